@@ -25,19 +25,30 @@ final class BenchEpCommand extends Subcommand {
             description = "Token counts for each rank (default: as for 'gradus ep').")
     List<Integer> tokens = List.of();
 
+    @Option(
+            names = "--sms",
+            split = ",",
+            paramLabel = "N",
+            description = "Counts of each GPU's multiprocessors that dispatch and combine may use (default: all).")
+    List<Integer> multiprocessors = List.of();
+
+    @Mixin
+    GpuLimits.Features features = new GpuLimits.Features();
+
     @Mixin
     BenchOptions options = new BenchOptions();
 
     @Override
     int run(Terminal terminal) {
         EpOptions layer = inputs.options(options.seed);
-        EpBench bench = new EpBench(layer, inputs.settings(), options.budget());
+        EpBench bench = new EpBench(layer, features.applyTo(inputs.settings()), options.budget());
         List<BatchSource> sources = tokens.isEmpty()
                 ? List.of(inputs.source(null, options.seed))
                 : tokens.stream()
                         .map(count -> inputs.source(count, options.seed))
                         .toList();
-        List<Point> points = bench.points(Variants.select(Ep.variants(), options.names), sources, options.threads);
+        List<Point> points = bench.sweep(
+                bench.points(Variants.select(Ep.variants(), options.names), sources, options.threads), multiprocessors);
         options.validate();
         List<Point> baselines = options.noBaselines ? List.of() : bench.baselines(points);
 

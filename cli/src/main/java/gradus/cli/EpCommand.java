@@ -33,6 +33,9 @@ final class EpCommand extends Subcommand {
     @Mixin
     EpInputs inputs = new EpInputs();
 
+    @Mixin
+    GpuLimits gpu = new GpuLimits();
+
     @Option(
             names = "--tokens",
             paramLabel = "T",
@@ -65,7 +68,7 @@ final class EpCommand extends Subcommand {
 
     @Override
     int run(Terminal terminal) {
-        Settings settings = inputs.settings().withThreads(threads);
+        Settings settings = gpu.applyTo(inputs.settings().withThreads(threads));
         EpOptions options = inputs.options(seed);
         EpVariant variant = Ep.variant(name);
         if (repeat != null) {
@@ -89,6 +92,7 @@ final class EpCommand extends Subcommand {
             rig.requireSameAsVerified();
 
             List<String> notes = new ArrayList<>(variant.warning().stream().toList());
+            job.detail().filter(_ -> variant.rung().tier().onGpu()).ifPresent(notes::add);
             if (folder != null) {
                 terminal.begin("writing the results");
                 rig.writeTo(folder);

@@ -16,10 +16,10 @@ import gradus.core.internal.ep.Limits;
 import gradus.core.internal.ep.Router;
 import gradus.core.internal.ep.SeededBatch;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -85,11 +85,8 @@ final class EpInputs {
     @Option(names = "--inner", paramLabel = "N", description = "The inner width of ffn (default: 32).")
     int inner = 32;
 
-    @Option(
-            names = "--timeout",
-            paramLabel = "SECONDS",
-            description = "The longest wait on a rank (default: ${DEFAULT-VALUE}).")
-    double timeoutSeconds = Settings.defaults().timeout().toSeconds();
+    @Mixin
+    Placement placement = new Placement();
 
     private enum Kind {
         IDENTITY,
@@ -98,7 +95,7 @@ final class EpInputs {
     }
 
     Settings settings() {
-        return Settings.defaults().withTimeout(Duration.ofNanos((long) (timeoutSeconds * 1e9)));
+        return placement.settings();
     }
 
     EpOptions options(long seed) {

@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
 import gradus.harness.internal.ep.EpLayer;
 import gradus.harness.internal.ep.EpResult;
@@ -48,7 +49,9 @@ final class EpTables {
         for (EpResult result : results) {
             addCaveats(result, notes);
             if (result.timing() != null) {
-                String subject = result.variant() + " on " + Figures.count(result.threads(), "thread");
+                String subject = Ep.variant(result.variant()).rung().tier().onGpu()
+                        ? result.variant()
+                        : result.variant() + " on " + Figures.count(result.threads(), "thread");
                 notes.add(subject, result.timing().detail());
                 notes.add(
                         result.variant(),
@@ -70,7 +73,7 @@ final class EpTables {
         String mark = timing.extrapolated() ? "~" : "";
         return List.of(
                 result.variant(),
-                Integer.toString(result.threads()),
+                result.multiprocessors() == null ? Integer.toString(result.threads()) : result.multiprocessors() + "sm",
                 mark + Figures.seconds(timing.dispatchSeconds()),
                 spread(timing.dispatchIntervalSeconds(), timing.dispatchSeconds()),
                 Figures.seconds(timing.dispatchP99Seconds()),

@@ -38,6 +38,9 @@ final class VerifyCommand extends Subcommand {
     @Mixin
     Placement placement = new Placement();
 
+    @Mixin
+    GpuLimits gpu = new GpuLimits();
+
     private record Entry(
             String workload,
             String variant,
@@ -50,7 +53,7 @@ final class VerifyCommand extends Subcommand {
 
     @Override
     int run(Terminal terminal) {
-        Settings settings = workers.applyTo(placement.settings());
+        Settings settings = gpu.applyTo(workers.applyTo(placement.settings()));
         List<Variant> variants = Variants.select(
                 Variants.all().stream()
                         .filter(variant -> workload == null || variant.workload() == workload)

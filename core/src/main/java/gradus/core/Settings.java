@@ -2,9 +2,11 @@ package gradus.core;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How much of the machine a variant may use. Immutable; a variant ignores the settings that do not concern it. */
@@ -19,18 +21,23 @@ public final class Settings implements Serializable {
     private final Duration timeout;
     private final int ranks;
     private final @Nullable String transport;
+    private final GpuShare gpu;
 
-    private Settings(int threads, List<Integer> devices, Duration timeout, int ranks, @Nullable String transport) {
+    private record GpuShare(int multiprocessors, Set<GpuFeature> withheld) implements Serializable {}
+
+    private Settings(
+            int threads, List<Integer> devices, Duration timeout, int ranks, @Nullable String transport, GpuShare gpu) {
         this.threads = threads;
         this.devices = devices;
         this.timeout = timeout;
         this.ranks = ranks;
         this.transport = transport;
+        this.gpu = gpu;
     }
 
     /** Every core that this process may use, which the JVM works out from affinity and container quotas. */
     public static Settings defaults() {
-        return new Settings(UNSET, List.of(), Duration.ofMinutes(2), UNSET, null);
+        return new Settings(UNSET, List.of(), Duration.ofMinutes(2), UNSET, null, new GpuShare(UNSET, Set.of()));
     }
 
     public int threads() {
@@ -62,30 +69,51 @@ public final class Settings implements Serializable {
         return Optional.ofNullable(transport);
     }
 
+    /** How many multiprocessors of each GPU dispatch and combine may take from the model. Empty means all. */
+    public OptionalInt multiprocessors() {
+        return gpu.multiprocessors == UNSET ? OptionalInt.empty() : OptionalInt.of(gpu.multiprocessors);
+    }
+
+    /** Whether dispatch and combine may use this feature on a GPU that has it. */
+    public boolean allows(GpuFeature feature) {
+        return !gpu.withheld.contains(feature);
+    }
+
     public Settings withThreads(int threads) {
-        return new Settings(count("thread", threads), devices, timeout, ranks, transport);
+        return new Settings(count("thread", threads), devices, timeout, ranks, transport, gpu);
     }
 
     public Settings withDevices(List<Integer> devices) {
         if (devices.stream().anyMatch(device -> device < 0)) {
             throw new BadInputException("Devices are numbered from 0, so " + devices + " cannot be used.");
         }
-        return new Settings(threads, List.copyOf(devices), timeout, ranks, transport);
+        return new Settings(threads, List.copyOf(devices), timeout, ranks, transport, gpu);
     }
 
     public Settings withTimeout(Duration timeout) {
         if (!timeout.isPositive()) {
             throw new BadInputException("The timeout must be more than zero seconds.");
         }
-        return new Settings(threads, devices, timeout, ranks, transport);
+        return new Settings(threads, devices, timeout, ranks, transport, gpu);
     }
 
     public Settings withRanks(int ranks) {
-        return new Settings(threads, devices, timeout, count("rank", ranks), transport);
+        return new Settings(threads, devices, timeout, count("rank", ranks), transport, gpu);
     }
 
     public Settings withTransport(String transport) {
-        return new Settings(threads, devices, timeout, ranks, transport);
+        return new Settings(threads, devices, timeout, ranks, transport, gpu);
+    }
+
+    public Settings withMultiprocessors(int multiprocessors) {
+        GpuShare share = new GpuShare(count("multiprocessor", multiprocessors), gpu.withheld);
+        return new Settings(threads, devices, timeout, ranks, transport, share);
+    }
+
+    public Settings without(GpuFeature feature) {
+        Set<GpuFeature> withheld = EnumSet.of(feature);
+        withheld.addAll(gpu.withheld);
+        return new Settings(threads, devices, timeout, ranks, transport, new GpuShare(gpu.multiprocessors, withheld));
     }
 
     private static int count(String what, int count) {

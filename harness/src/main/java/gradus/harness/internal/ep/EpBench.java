@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gradus.core.BadInputException;
 import gradus.core.Settings;
+import gradus.core.Tier;
 import gradus.core.Variant.Role;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
@@ -24,12 +25,26 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One benchmark run: it measures points, and relates each to the copy measured in the same run. */
 public final class EpBench {
 
-    /** One thing to measure: a variant on a batch, on so many threads. */
-    public record Point(String name, BatchSource source, int threads) implements Serializable {
+    /** One thing to measure: a variant on a batch, on so many threads, and perhaps on a part of each GPU. */
+    public record Point(
+            String name,
+            BatchSource source,
+            int threads,
+            @Nullable Integer multiprocessors) implements Serializable {
+        Point(String name, BatchSource source, int threads) {
+            this(name, source, threads, null);
+        }
+
+        Settings applyTo(Settings settings) {
+            Settings own = settings.withThreads(threads);
+            return multiprocessors == null ? own : own.withMultiprocessors(multiprocessors);
+        }
+
         EpVariant variant() {
             return Ep.variant(name);
         }
@@ -74,6 +89,22 @@ public final class EpBench {
         return points.stream().distinct().toList();
     }
 
+    /** Repeats each point whose kernels move the rows for each count of multiprocessors. The copy keeps them all. */
+    public List<Point> sweep(List<Point> points, List<Integer> multiprocessors) {
+        multiprocessors.forEach(settings::withMultiprocessors);
+        List<Point> swept = new ArrayList<>();
+        for (Point point : points) {
+            Tier tier = point.variant().rung().tier();
+            boolean kernels = point.variant().role() == Role.RUNG && (tier == Tier.GPU || tier == Tier.MULTI_GPU);
+            if (kernels && !multiprocessors.isEmpty()) {
+                multiprocessors.forEach(count -> swept.add(new Point(point.name, point.source, point.threads, count)));
+            } else {
+                swept.add(point);
+            }
+        }
+        return swept.stream().distinct().toList();
+    }
+
     /** The further points that the ratios of these need. */
     public List<Point> baselines(List<Point> points) {
         return points.stream()
@@ -90,7 +121,7 @@ public final class EpBench {
         if (earlier != null && earlier.status() != Status.OK) {
             return;
         }
-        Settings own = settings.withThreads(point.threads);
+        Settings own = point.applyTo(settings);
         Duration deadline = budget.deadline(traffic(point.source).combineBytes(options));
         Reply<Measurement> reply = point.variant()
                 .obstacle(own)
@@ -133,7 +164,8 @@ public final class EpBench {
                 .filter(peer -> peer.role() == Role.YARDSTICK)
                 .filter(peer -> peer.rung().tier().onGpu()
                         == point.variant().rung().tier().onGpu())
-                .map(peer -> new Point(peer.name(), point.source, threads))
+                .map(peer ->
+                        new Point(peer.name(), point.source, peer.rung().tier().onGpu() ? 1 : threads))
                 .findFirst();
     }
 }

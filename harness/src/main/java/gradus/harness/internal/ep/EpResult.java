@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of an ep benchmark. The components are the JSON keys, which docs/ep.md explains.
  *
+ * @param multiprocessors the limit on each GPU, if one was set
  * @param samples each round's dispatch plus its combine
  */
 public record EpResult(
@@ -24,6 +25,7 @@ public record EpResult(
         Status status,
         @Nullable String reason,
         int threads,
+        @JsonInclude(Include.NON_NULL) @Nullable Integer multiprocessors,
         @JsonUnwrapped EpLayer layer,
         String idea,
         @JsonUnwrapped @Nullable Timing timing,
@@ -65,6 +67,7 @@ public record EpResult(
                 reply.status(),
                 reply.reason(),
                 point.threads(),
+                point.multiprocessors(),
                 layer,
                 variant.rung().idea(),
                 measured == null ? null : timing(measured, layer, copy == null ? null : Round.median(copy.rounds())),
