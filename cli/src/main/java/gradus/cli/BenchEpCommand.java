@@ -6,6 +6,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.internal.ep.BatchSource;
 import gradus.harness.internal.ep.EpBench;
 import gradus.harness.internal.ep.EpBench.Point;
+import gradus.harness.internal.ep.EpLoad;
 import gradus.harness.internal.ep.EpResult;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,22 +50,30 @@ final class BenchEpCommand extends Subcommand {
                         .toList();
         List<Point> points = bench.sweep(
                 bench.points(Variants.select(Ep.variants(), options.names), sources, options.threads), multiprocessors);
-        options.validate();
         List<Point> baselines = options.noBaselines ? List.of() : bench.baselines(points);
+        List<EpLoad> loads = sources.stream()
+                .distinct()
+                .map(source -> EpLoad.of(source, layer))
+                .toList();
 
-        terminal.expect(options.forks * (points.size() + baselines.size()));
-        for (int fork = 0; fork < options.forks; fork++) {
-            for (Point point :
-                    Stream.concat(points.stream(), baselines.stream()).toList()) {
-                terminal.begin(point.toString());
-                bench.measure(point);
+        try (BenchRun run = options.start(terminal)) {
+            terminal.expect(options.forks * (points.size() + baselines.size()));
+            for (int fork = 0; fork < options.forks; fork++) {
+                for (Point point :
+                        Stream.concat(points.stream(), baselines.stream()).toList()) {
+                    terminal.begin(point.toString());
+                    bench.measure(point);
+                    run.keep(findings(bench.results(points), bench.results(baselines), loads, layer));
+                }
             }
+            return run.finish(findings(bench.results(points), bench.results(baselines), loads, layer));
         }
+    }
 
-        List<EpResult> results = points.stream().map(bench::result).toList();
-        List<EpResult> copies = baselines.stream().map(bench::result).toList();
+    private static Findings findings(
+            List<EpResult> results, List<EpResult> copies, List<EpLoad> loads, EpOptions layer) {
         List<Table> tables =
                 EpTables.of(Stream.concat(results.stream(), copies.stream()).toList(), layer);
-        return BenchReport.of(options.seed, List.of(), results, copies).deliver(tables, options.out, terminal);
+        return new Findings(List.of(), null, List.copyOf(results), List.copyOf(copies), List.of(), loads, tables);
     }
 }

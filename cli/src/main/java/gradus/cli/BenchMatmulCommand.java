@@ -13,9 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "matmul", description = "Time the matrix product with its search, each variant in a JVM of its own.")
 final class BenchMatmulCommand extends Subcommand {
@@ -30,12 +28,10 @@ final class BenchMatmulCommand extends Subcommand {
                     "Rank counts for the MPI variants, whose --threads are each rank's. Several counts add a model of the scaling.")
     List<Integer> ranks = List.of();
 
-    @Option(names = "--weak", description = "Weak scaling: a size is one rank's, and R ranks get R times its rows.")
+    @Option(
+            names = "--weak",
+            description = "Weak scaling: a size is one thread's or rank's, and N of them get N times its rows.")
     boolean weak;
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // picocli sets it.
-    CommandSpec command;
 
     @Mixin
     BenchOptions options = new BenchOptions();
@@ -46,44 +42,54 @@ final class BenchMatmulCommand extends Subcommand {
     @Override
     int run(Terminal terminal) {
         MatmulBench bench = new MatmulBench(placement.settings(), options.seed, options.budget());
-        boolean threadsGiven = command.commandLine().getParseResult().hasMatchedOption("--threads");
+        boolean threadsGiven = options.command.commandLine().getParseResult().hasMatchedOption("--threads");
         RankSweep sweep = new RankSweep(ranks, threadsGiven ? options.threads : List.of(), weak);
         List<List<Point>> series =
                 MatmulBench.points(Variants.select(Matmul.variants(), options.names), sizes, options.threads).stream()
                         .flatMap(point -> sweep.series(point).stream())
                         .toList();
         List<Point> points = series.stream().flatMap(List::stream).distinct().toList();
-        options.validate();
+        MatmulBench.requireRoom(points);
 
-        terminal.expect(options.forks * points.size() + baselines(bench, points).size() + 2);
-        for (int fork = 0; fork < options.forks; fork++) {
-            for (Point point : points) {
-                terminal.begin(point.toString());
-                bench.measure(point);
+        try (BenchRun run = options.start(terminal)) {
+            terminal.expect(
+                    options.forks * points.size() + baselines(bench, points).size() + 2);
+            for (int fork = 0; fork < options.forks; fork++) {
+                for (Point point : points) {
+                    terminal.begin(point.toString());
+                    bench.measure(point);
+                    run.keep(findings(bench, points, List.of()));
+                }
             }
+            for (Point baseline : baselines(bench, points)) {
+                terminal.begin(baseline.toString());
+                bench.measureBaseline(baseline);
+                run.keep(findings(bench, points, List.of()));
+            }
+            if (!options.noBaselines) {
+                terminal.begin("the peak and the bandwidth");
+                points.forEach(bench::measurePeak);
+                run.keep(findings(bench, points, List.of()));
+            }
+            if (ranks.size() > 1) {
+                terminal.begin("a ping-pong");
+            }
+            return run.finish(findings(bench, points, Scaling.models(bench, series, weak, placement.settings())));
         }
-        List<Point> baselines = baselines(bench, points);
-        for (Point baseline : baselines) {
-            terminal.begin(baseline.toString());
-            bench.measureBaseline(baseline);
-        }
-        if (!options.noBaselines) {
-            terminal.begin("the FMA peak");
-            points.forEach(bench::measurePeak);
-        }
+    }
 
-        List<MatmulResult> results = points.stream().map(bench::result).toList();
-        List<MatmulResult> baselineResults =
-                baselines.stream().map(bench::result).toList();
-        if (ranks.size() > 1) {
-            terminal.begin("a ping-pong");
-        }
-        List<ScalingModel> models = Scaling.models(bench, series, weak, placement.settings());
-        List<Table> tables = new ArrayList<>(MatmulTables.of(results, baselineResults));
+    private Findings findings(MatmulBench bench, List<Point> points, List<ScalingModel> models) {
+        List<MatmulResult> results = bench.results(points), baselines = bench.results(baselines(bench, points));
+        List<Table> tables = new ArrayList<>(MatmulTables.of(results, baselines));
         models.stream().map(RankTables::model).forEach(tables::add);
-        return BenchReport.of(options.seed, bench.peaks(), results, baselineResults)
-                .withModels(models)
-                .deliver(tables, options.out, terminal);
+        return new Findings(
+                bench.peaks(),
+                bench.gpuPeak(),
+                List.copyOf(results),
+                List.copyOf(baselines),
+                models,
+                List.of(),
+                tables);
     }
 
     private List<Point> baselines(MatmulBench bench, List<Point> points) {

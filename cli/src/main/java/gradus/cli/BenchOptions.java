@@ -6,7 +6,9 @@ import gradus.harness.internal.Budget;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of {@code bench} that do not depend on the workload. */
 final class BenchOptions {
@@ -39,18 +41,21 @@ final class BenchOptions {
     @Nullable
     Path out;
 
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
     Budget budget() {
         return new Budget(budgetSeconds);
     }
 
-    /** Refuses what would otherwise fail after minutes of work. */
-    void validate() {
+    /** First refuses what would otherwise fail after minutes of work. */
+    BenchRun start(Terminal terminal) {
         if (forks < 1) {
             throw new BadInputException("--forks must be at least 1, not " + forks + ".");
         }
         threads.forEach(Settings.defaults()::withThreads);
-        if (out != null) {
-            ResultFiles.prepare(out);
-        }
+        return new BenchRun(
+                ShellCommand.of(command.commandLine().getParseResult().originalArgs()), seed, out, terminal);
     }
 }

@@ -2,51 +2,84 @@ package gradus.cli;
 
 import gradus.cli.Terminal.Style;
 import gradus.core.Settings;
-import gradus.core.Tier;
-import gradus.core.Variant.Role;
+import gradus.core.ep.Ep;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.internal.Budget;
 import gradus.harness.internal.Result;
 import gradus.harness.internal.Status;
+import gradus.harness.internal.ep.EpLoad;
+import gradus.harness.internal.ep.EpResult;
 import gradus.harness.internal.matmul.MatmulBench;
 import gradus.harness.internal.matmul.MatmulResult;
 import gradus.harness.internal.matmul.MatmulResult.Ratios;
 import gradus.harness.internal.matmul.MatmulResult.Timing;
 import gradus.harness.internal.matmul.Point;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "demo", description = "Climb both ladders on this machine, in about half a minute.")
+@Command(name = "demo", description = "Climb both ladders on this machine, in about half a minute, and write a report.")
 final class DemoCommand extends Subcommand {
     /** Not a power of two, at which the triple loop's cache conflicts would inflate every speedup. */
     private static final Shape SHAPE = Shape.square(1000);
 
     private static final Budget MATMUL_BUDGET = new Budget(2);
     private static final Budget EP_BUDGET = new Budget(1.5);
+    private static final String FOLDER = "gradus-demo";
     private static final long SEED = 1;
     private static final int BAR_CELLS_PER_DOUBLING = 2;
 
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description =
+                    "Where the report goes (default: " + FOLDER + ", or a temporary folder if this one is read-only).")
+    @Nullable
+    Path out;
+
     @Override
     int run(Terminal terminal) {
-        List<Result> results = new ArrayList<>(climbMatmul(terminal));
-        results.addAll(EpDemo.climb(SEED, EP_BUDGET, terminal));
-        terminal.line("\nNext: gradus bench matmul --sizes 2048, or gradus ep --routing zipf");
-        BenchReport report = BenchReport.of(SEED, List.of(), results, List.of());
-        terminal.result(report);
-        return report.exitStatus();
+        Settings settings = Settings.defaults();
+        boolean gpu = Matmul.variant("cuda").obstacle(settings).isEmpty();
+        try (BenchRun run = new BenchRun("gradus demo", SEED, folder(), terminal)) {
+            List<MatmulResult> matmul = climbMatmul(
+                    DemoRungs.of(Matmul.variants(), gpu), terminal, so -> run.keep(findings(so, List.of(), List.of())));
+            EpDemo ep = new EpDemo(SEED, EP_BUDGET);
+            List<EpLoad> loads = List.of(ep.load());
+            List<EpResult> layers =
+                    ep.climb(DemoRungs.of(Ep.variants(), gpu), terminal, so -> run.keep(findings(matmul, so, loads)));
+            terminal.line("\nThe whole ladders: gradus bench matmul, and gradus bench ep");
+            return run.finish(findings(matmul, layers, loads));
+        }
     }
 
-    private static List<MatmulResult> climbMatmul(Terminal terminal) {
+    private Path folder() {
+        if (out != null) {
+            return out;
+        }
+        return Files.isWritable(Path.of("."))
+                ? Path.of(FOLDER)
+                : Path.of(System.getProperty("java.io.tmpdir"), FOLDER + "-" + UUID.randomUUID());
+    }
+
+    /** The ladders were printed as they grew, so there are no tables. */
+    private static Findings findings(List<MatmulResult> matmul, List<EpResult> ep, List<EpLoad> loads) {
+        List<Result> results =
+                Stream.<Result>concat(matmul.stream(), ep.stream()).toList();
+        return new Findings(List.of(), null, results, List.of(), List.of(), loads, List.of());
+    }
+
+    private static List<MatmulResult> climbMatmul(
+            List<MatmulVariant> ladder, Terminal terminal, Consumer<List<MatmulResult>> keep) {
         Settings settings = Settings.defaults();
-        List<MatmulVariant> ladder = Matmul.variants().stream()
-                .filter(variant -> variant.role() != Role.CHOOSER)
-                // On one host the distributed rungs show nothing new, and their ranks take seconds to start.
-                .filter(variant -> variant.rung().tier().compareTo(Tier.GPU) <= 0)
-                .toList();
         List<Point> points = MatmulBench.points(ladder, List.of(SHAPE), List.of(settings.threads()));
         MatmulBench bench = new MatmulBench(settings, SEED, MATMUL_BUDGET);
 
@@ -58,6 +91,7 @@ final class DemoCommand extends Subcommand {
         for (Point point : points) {
             terminal.begin(point.name());
             bench.measure(point);
+            keep.accept(bench.results(points));
             print(bench.result(point), terminal);
             MatmulTables.addCaveats(bench.result(point), notes);
             Timing timing = bench.result(point).timing();
@@ -66,7 +100,7 @@ final class DemoCommand extends Subcommand {
             }
         }
         notes.print(terminal);
-        return points.stream().map(bench::result).toList();
+        return bench.results(points);
     }
 
     private static void print(MatmulResult result, Terminal terminal) {

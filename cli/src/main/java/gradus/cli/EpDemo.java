@@ -2,8 +2,8 @@ package gradus.cli;
 
 import gradus.cli.Terminal.Style;
 import gradus.core.Settings;
-import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpVariant;
 import gradus.core.internal.Ints;
 import gradus.core.internal.ep.BatchSource;
 import gradus.core.internal.ep.Router;
@@ -11,10 +11,11 @@ import gradus.core.internal.ep.SeededBatch;
 import gradus.harness.internal.Budget;
 import gradus.harness.internal.ep.EpBench;
 import gradus.harness.internal.ep.EpBench.Point;
-import gradus.harness.internal.ep.EpLayer;
+import gradus.harness.internal.ep.EpLoad;
 import gradus.harness.internal.ep.EpResult;
 import gradus.harness.internal.ep.EpResult.Timing;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The second half of {@code gradus demo}: the ladder of dispatch and combine. */
 final class EpDemo {
@@ -27,17 +28,25 @@ final class EpDemo {
 
     private static final int TOP_K = 8;
 
-    private EpDemo() {}
+    private final int ranks = Math.min(EpInputs.defaultRanks(), MOST_RANKS);
+    private final BatchSource source;
+    private final EpBench bench;
 
-    static List<EpResult> climb(long seed, Budget budget, Terminal terminal) {
-        int ranks = Math.min(EpInputs.defaultRanks(), MOST_RANKS);
-        BatchSource source = new SeededBatch(
+    EpDemo(long seed, Budget budget) {
+        source = new SeededBatch(
                 ranks, Ints.roundUp(64, ranks), TOKENS_IN_ALL / ranks, HIDDEN, TOP_K, Router.UNIFORM, seed);
-        EpBench bench = new EpBench(OPTIONS, Settings.defaults(), budget);
-        List<Point> points = bench.points(Ep.variants(), List.of(source), List.of(ranks));
+        bench = new EpBench(OPTIONS, Settings.defaults(), budget);
+    }
 
-        String title = "Dispatch and combine: "
-                + EpLayer.of(source, source.traffic(), OPTIONS).sizes();
+    EpLoad load() {
+        return EpLoad.of(source, OPTIONS);
+    }
+
+    /** Hands {@code keep} the results so far after each rung. */
+    List<EpResult> climb(List<EpVariant> ladder, Terminal terminal, Consumer<List<EpResult>> keep) {
+        List<Point> points = bench.points(ladder, List.of(source), List.of(ranks));
+
+        String title = "Dispatch and combine: " + load().layer().sizes();
         terminal.line("\n" + terminal.styled(Style.BOLD, title));
         terminal.line("\n" + terminal.styled(Style.FAINT, DemoCommand.row("rung", "GB/s", "speedup", "(log scale)")));
         terminal.expect(points.size());
@@ -45,6 +54,7 @@ final class EpDemo {
         for (Point point : points) {
             terminal.begin(point.name());
             bench.measure(point);
+            keep.accept(bench.results(points));
             EpResult result = bench.result(point);
             Timing timing = result.timing(),
                     first = bench.result(points.getFirst()).timing();
@@ -60,7 +70,7 @@ final class EpDemo {
         }
         notes.add("every rung", "timed so briefly that the compiler may still be at work. See gradus bench ep.");
         notes.print(terminal);
-        return points.stream().map(bench::result).toList();
+        return bench.results(points);
     }
 
     private static double seconds(Timing timing) {

@@ -41,17 +41,22 @@ final class ResultFiles {
         Stream.of(JSON, CSV, HTML).map(folder::resolve).forEach(AtomicFile::requireWritable);
     }
 
-    /** Returns the path of the report. */
-    static Path write(BenchReport report, List<Table> tables, Path folder) {
+    static Path page(Path folder) {
+        return folder.resolve(HTML).toAbsolutePath().normalize();
+    }
+
+    static void write(BenchReport report, Path folder) {
         AtomicFile.write(folder.resolve(JSON), file -> Files.writeString(file, Json.text(report) + "\n"));
         AtomicFile.write(folder.resolve(CSV), file -> writeCsv(report, file));
-        AtomicFile.write(folder.resolve(HTML), file -> Files.writeString(file, html(report, tables)));
-        return folder.resolve(HTML);
+        AtomicFile.write(
+                folder.resolve(HTML),
+                file -> Files.writeString(file, html(report, report.findings().tables())));
     }
 
     /** One row a result, with a column for every JSON key that holds a single value. */
     private static void writeCsv(BenchReport report, Path file) throws IOException {
-        List<JsonNode> rows = report.results().stream().map(Json::tree).toList();
+        List<JsonNode> rows =
+                report.findings().results().stream().map(Json::tree).toList();
         Set<String> columns = new LinkedHashSet<>();
         rows.forEach(row -> row.propertyStream()
                 .filter(property -> property.getValue().isValueNode())
@@ -84,7 +89,7 @@ final class ResultFiles {
                             "hardware",
                             Hardware.summary(report.machine()),
                             "peaks",
-                            report.peakSummary(),
+                            report.findings().peakSummary(),
                             "tables",
                             tables));
         }

@@ -3,6 +3,7 @@ package gradus.cuda.tensor;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.internal.GpuCeiling.OnTensorCores;
 import gradus.core.matmul.Shape;
 import gradus.cuda.internal.Gpu;
 import gradus.cuda.internal.GpuVariant;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** The top rung on one GPU, whose kernel and lesson are in {@code wgmma.cu}. */
-public final class CudaTensor extends GpuVariant {
+public final class CudaTensor extends GpuVariant implements OnTensorCores {
     private static final TensorKernel KERNEL = new TensorKernel("wgmma", true);
 
     /** Measured on an H100, for the kernel alone. */

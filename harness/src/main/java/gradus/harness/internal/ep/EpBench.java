@@ -139,6 +139,11 @@ public final class EpBench {
         return EpResult.of(point, options, traffic(point.source), requireNonNull(replies.get(point)), copy);
     }
 
+    /** The results of those of the points that have been measured so far. */
+    public List<EpResult> results(List<Point> points) {
+        return points.stream().filter(replies::containsKey).map(this::result).toList();
+    }
+
     private Traffic traffic(BatchSource source) {
         return traffic.computeIfAbsent(source, BatchSource::traffic);
     }

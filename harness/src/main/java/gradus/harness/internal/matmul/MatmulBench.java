@@ -5,6 +5,7 @@ import gradus.core.Tier;
 import gradus.core.Variant.Role;
 import gradus.core.internal.Deployment;
 import gradus.core.internal.DistributedVariant;
+import gradus.core.internal.GpuCeiling.OnTensorCores;
 import gradus.core.internal.Memory;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
@@ -34,6 +35,7 @@ public final class MatmulBench {
     private final Budget budget;
     private final Map<Point, Reply<Measurement>> replies = new HashMap<>();
     private final List<Peak> peaks = new ArrayList<>();
+    private Peak.@Nullable OfGpu gpuPeak;
 
     public MatmulBench(Settings settings, long seed, Budget budget) {
         this.settings = settings;
@@ -41,16 +43,21 @@ public final class MatmulBench {
         this.budget = budget;
     }
 
-    /** Every variant at every size and thread count, size by size. Refuses a size that cannot fit, before any work. */
+    /** Every variant at every size and thread count, size by size. */
     public static List<Point> points(List<MatmulVariant> variants, List<Shape> shapes, List<Integer> threads) {
-        if (!variants.stream().allMatch(DistributedVariant.class::isInstance)) { // Ranks check their own memory.
-            shapes.forEach(shape -> Memory.requireHeap("A " + shape + " product", shape.bytes()));
-        }
         return shapes.stream()
                 .flatMap(shape -> variants.stream()
                         .flatMap(variant -> threads.stream().map(count -> Point.of(variant, shape, count))))
                 .distinct()
                 .toList();
+    }
+
+    /** Refuses a size that cannot fit, before any work. Ranks check their own memory. */
+    public static void requireRoom(List<Point> points) {
+        points.stream()
+                .filter(point -> !(point.variant() instanceof DistributedVariant))
+                .forEach(point -> Memory.requireHeap(
+                        "A " + point.shape() + " product", point.shape().bytes()));
     }
 
     /** The further points that the ratios of these need: the first and last sequential rungs, and the vendor's. What
@@ -78,15 +85,29 @@ public final class MatmulBench {
         measure(point, sequential ? new Budget(Math.min(budget.seconds(), SEQUENTIAL_BASELINE_SECONDS)) : budget);
     }
 
-    /** Measures the FMA peak of the CPU cores that this point ran on, unless that is known. */
+    /** Measures the ceilings of the hardware that this point ran on, unless they are known. */
     public void measurePeak(Point point) {
-        if (!point.onGpu() && seconds(point).isPresent() && peak(point).isEmpty()) {
+        if (seconds(point).isEmpty() || peakGflops(point).isPresent()) {
+            return;
+        }
+        if (point.onGpu()) {
+            gpuPeak = Peak.measureGpu(settings).orElse(null);
+        } else {
             peerThreads(point).flatMap(Peak::measure).ifPresent(peaks::add);
         }
     }
 
     public List<Peak> peaks() {
         return List.copyOf(peaks);
+    }
+
+    public Peak.@Nullable OfGpu gpuPeak() {
+        return gpuPeak;
+    }
+
+    /** The results of those of the points that have been measured so far. */
+    public List<MatmulResult> results(List<Point> points) {
+        return points.stream().filter(replies::containsKey).map(this::result).toList();
     }
 
     /** The result of a measured point, with the ratios that are known so far. */
@@ -116,9 +137,10 @@ public final class MatmulBench {
                         .flatMap(rung -> seconds(rung).stream())
                         .min(Double::compare));
         Optional<Point> vendor = vendor(point).filter(peer -> seconds(peer).isPresent());
-        Optional<Double> secondsAtPeak = peak(point)
-                .filter(_ -> point.variant().role() != Role.CHOOSER)
-                .map(peak -> point.shape().flops() / 1e9 / peak.gflops());
+        Optional<Double> secondsAtPeak = peerThreads(point)
+                .flatMap(_ -> peakGflops(point))
+                .filter(_ -> point.variant().role() != Role.CHOOSER && !(point.variant() instanceof OnTensorCores))
+                .map(gflops -> point.shape().flops() / 1e9 / gflops);
         return new Ratios(
                 over(seconds(sequential.getFirst()), seconds),
                 over(bestSequential, seconds),
@@ -137,11 +159,14 @@ public final class MatmulBench {
                 .map(measured -> Statistics.median(measured.samples()));
     }
 
-    private Optional<Peak> peak(Point point) {
+    private Optional<Double> peakGflops(Point point) {
+        if (point.onGpu()) {
+            return Optional.ofNullable(gpuPeak).map(Peak.OfGpu::gflops);
+        }
         return peerThreads(point)
-                .flatMap(threads -> peaks.stream()
-                        .filter(peak -> !point.onGpu() && peak.threads() == threads)
-                        .findFirst());
+                .flatMap(threads ->
+                        peaks.stream().filter(peak -> peak.threads() == threads).findFirst())
+                .map(Peak::gflops);
     }
 
     /**

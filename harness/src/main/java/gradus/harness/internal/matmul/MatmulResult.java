@@ -54,6 +54,7 @@ public record MatmulResult(
             @Nullable String caveat,
             Map<String, Double> phases,
             @Nullable Double endToEndSeconds,
+            List<Double> endToEndIntervalSeconds,
             List<Double> endToEndSamples) {}
 
     /** Each is absent if its other side was not measured. */
@@ -95,6 +96,7 @@ public record MatmulResult(
 
     private static Timing timing(Point point, Measurement measured) {
         double median = Statistics.median(measured.samples());
+        List<Double> endToEnd = measured.endToEndSamples();
         return new Timing(
                 median,
                 Statistics.medianInterval(measured.samples()),
@@ -110,7 +112,8 @@ public record MatmulResult(
                         .flatMap(Deployment::caveat)
                         .orElse(null),
                 measured.phases(),
-                measured.endToEndSamples().isEmpty() ? null : Statistics.median(measured.endToEndSamples()),
-                measured.endToEndSamples());
+                endToEnd.isEmpty() ? null : Statistics.median(endToEnd),
+                endToEnd.isEmpty() ? List.of() : Statistics.medianInterval(endToEnd),
+                endToEnd);
     }
 }

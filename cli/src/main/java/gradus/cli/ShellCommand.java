@@ -1,0 +1,24 @@
+package gradus.cli;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** The command line that repeats a run, for a POSIX shell. */
+final class ShellCommand {
+    private ShellCommand() {}
+
+    /** Leaves out where the output went: pasted as it was, the command would overwrite the results that it is from. */
+    static String of(List<String> arguments) {
+        StringJoiner line = new StringJoiner(" ").add("gradus");
+        for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
+            String word = rest.next();
+            if (word.equals("--out") && rest.hasNext()) {
+                rest.next();
+            } else if (!word.startsWith("--out=") && !word.equals("--json") && !word.equals("--verbose")) {
+                line.add(word.matches("[\\w,./:=+-]+") ? word : "'" + word.replace("'", "'\\''") + "'");
+            }
+        }
+        return line.toString();
+    }
+}
