@@ -178,7 +178,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <fork>true</fork>
               <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
@@ -196,6 +195,8 @@
                 <arg>-Xlint:all,-incubating,-processing,-restricted,-serial,-try,-options,-path,-classfile</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
+                <!-- For the javac that an older Java's Maven forks. On JDK 25 Maven compiles in its own JVM, with
+                     these flags from .mvn/jvm.config, and so starts Error Prone once. -->
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J-XX:+UseSerialGC</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
