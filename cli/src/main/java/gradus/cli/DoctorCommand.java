@@ -6,7 +6,7 @@ import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
-import gradus.cuda.CudaInstallation;
+import gradus.cuda.internal.CudaInstallation;
 import gradus.harness.internal.Machine;
 import gradus.mpi.internal.launch.Transport;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package gradus.cli;
 
-import gradus.cuda.CudaInstallation;
+import gradus.cuda.internal.CudaInstallation;
 import gradus.harness.internal.Machine;
 
 /** This machine, as results and headings name it. */

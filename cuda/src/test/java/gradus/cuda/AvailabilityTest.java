@@ -8,6 +8,7 @@ import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Shape;
+import gradus.cuda.internal.CudaInstallation;
 import gradus.cuda.internal.Driver;
 import gradus.cuda.internal.Gpus;
 import java.util.List;

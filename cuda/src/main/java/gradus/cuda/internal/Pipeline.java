@@ -21,7 +21,7 @@ import jcuda.driver.CUevent;
  * <p>A row of C needs all of B but only its own row of A. So once B is up, one panel of rows can be multiplied while
  * the next ones are on their way up and the last one is on its way down.
  */
-public final class Pipeline {
+final class Pipeline {
     /** Up to here, waking other threads takes longer than copying everything on this one. */
     static final int SMALL_BYTES = Lane.BYTES;
 
@@ -41,7 +41,7 @@ public final class Pipeline {
     private final List<CUevent> computed = new ArrayList<>();
     private final Phases phases = new Phases();
 
-    public Pipeline(DeviceProduct device) {
+    Pipeline(DeviceProduct device) {
         this.device = device;
         this.whole = device.whole();
         this.panelRows = device.multiplier().takesPanels()
@@ -55,7 +55,7 @@ public final class Pipeline {
         return (int) Math.min(shape.m(), step * Math.ceilDiv(shape.m(), step * MAX_PANELS));
     }
 
-    public void load(HostArrays host) {
+    void load(HostArrays host) {
         phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
         try (Transfers transfers = device.transfers()) {
             transfers.upload(host.b(), 0, whole.b(), whole.k() * whole.n());
@@ -65,7 +65,7 @@ public final class Pipeline {
         phases.charge(UPLOAD);
     }
 
-    public TwoSmallest run() {
+    TwoSmallest run() {
         phases.restart(COMPUTE);
         device.queueAll();
         TwoSmallest search = device.await();
@@ -73,7 +73,7 @@ public final class Pipeline {
         return search;
     }
 
-    public void fetch(HostArrays host) {
+    void fetch(HostArrays host) {
         phases.restart(DOWNLOAD);
         try (Transfers transfers = device.transfers()) {
             downloadRows(transfers, host, 0, whole.m());
@@ -83,7 +83,7 @@ public final class Pipeline {
     }
 
     /** Load, run and fetch, overlapped. */
-    public TwoSmallest multiply(HostArrays host) {
+    TwoSmallest multiply(HostArrays host) {
         phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
         if (shape().bytes() <= SMALL_BYTES) {
             return multiplySmall(host);
@@ -93,7 +93,7 @@ public final class Pipeline {
         }
     }
 
-    public Map<String, Double> phases() {
+    Map<String, Double> phases() {
         return phases.seconds();
     }
 

@@ -1,9 +1,5 @@
-package gradus.cuda;
+package gradus.cuda.internal;
 
-import gradus.cuda.internal.CublasLibrary;
-import gradus.cuda.internal.Driver;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.Nvrtc;
 import java.util.List;
 import java.util.stream.IntStream;
 
