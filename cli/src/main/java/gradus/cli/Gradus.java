@@ -55,12 +55,9 @@ final class Gradus {
 
     static int run(String[] args, PrintWriter out, PrintWriter err) {
         Gradus options = new Gradus();
-        CommandLine commandLine = new CommandLine(options)
+        CommandLine commandLine = parser(options)
                 .setOut(out)
                 .setErr(err)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(Shape.class, Shape::parse)
                 .setParameterExceptionHandler((mistake, _) -> {
                     // Parsing stopped at the mistake, perhaps before these flags.
                     options.json = List.of(args).contains("--json");
@@ -72,6 +69,13 @@ final class Gradus {
         } catch (Error failure) {
             return options.fail(failure, out, err);
         }
+    }
+
+    static CommandLine parser(Gradus options) {
+        return new CommandLine(options)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Shape.class, Shape::parse);
     }
 
     private static String usageProblem(ParameterException mistake) {
