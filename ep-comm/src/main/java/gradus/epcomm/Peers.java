@@ -45,6 +45,7 @@ final class Peers {
      * Pauses once. Halfway to the timeout it tells the peers, so that they do not take a waiting rank for a dead one.
      */
     void pause() {
+        window.idle();
         long before = waited;
         waited = backoff.pause();
         if (before <= timeout / 2 && waited > timeout / 2) {

@@ -1,108 +1,109 @@
 package gradus.epcomm;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import gradus.core.BadInputException;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.epcomm.internal.Window;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.ArrayList;
+import gradus.epcomm.internal.Fabric.Event;
+import gradus.epcomm.internal.Fabric.Kind;
+import gradus.epcomm.internal.Wiring;
+import gradus.epcomm.internal.Wiring.Atomic;
+import gradus.epcomm.internal.Wiring.Ordering;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
+/** The whole ring path on the simulated fabric, where a rank can read no memory but its own. */
 class RingPathTest {
     private static final int HIDDEN = 7;
+    private static final int TOKENS = 12;
+    private static final Wiring UNSAFE = new Wiring(Ordering.RELAXED, Atomic.NATIVE, false);
 
-    private final EpConfig config = Base.config()
+    private final EpConfig.Builder builder = Base.config()
             .ranks(3)
             .experts(3)
             .hidden(HIDDEN)
-            .maxTokens(40)
+            .maxTokens(TOKENS)
             .path(DataPath.RING)
-            .ring(2, 1)
-            .build();
+            .ring(2, 1);
+    private final EpConfig config = builder.build();
+    private final Batch batch = new Batch(config, RowFormat.FP8, 1);
 
-    /** Holds every write back until the next signal, and lets a rank read no memory but its own. */
-    private record Delayed(Window inner, LongConsumer onPut, List<Runnable> held) implements Window {
-        @Override
-        public int rank() {
-            return inner.rank();
+    static List<Wiring> safeWirings() {
+        return Wiring.all().stream().filter(wiring -> !wiring.equals(UNSAFE)).toList();
+    }
+
+    @ParameterizedTest
+    @MethodSource("safeWirings")
+    void dispatchAndCombineAreRightWhereNoSignalOvertakes(Wiring wiring) {
+        for (long seed = 1; seed <= 3; seed++) {
+            assertThat(layer(new Lockstep(config, wiring, seed))).isNull();
         }
+    }
 
-        @Override
-        public MemorySegment memoryOf(int peer) {
-            assertEquals(rank(), peer);
-            return inner.local();
-        }
-
-        @Override
-        public void put(int peer, long offset, MemorySegment from, long fromOffset, long bytes) {
-            onPut.accept(bytes);
-            byte[] copy = from.asSlice(fromOffset, bytes).toArray(ValueLayout.JAVA_BYTE);
-            held.add(() -> inner.put(peer, offset, MemorySegment.ofArray(copy), 0, bytes));
-        }
-
-        @Override
-        public void signal(int peer, long offset, long value) {
-            held.reversed().forEach(Runnable::run);
-            held.clear();
-            inner.signal(peer, offset, value);
+    /** A stale count makes the library give up on its peer. A stale row goes unnoticed, until the batch's check. */
+    @Test
+    void overtakingSignalsSpoilResultsAndTheFenceMendsThem() {
+        List<Throwable> failures = LongStream.rangeClosed(1, 12)
+                .mapToObj(seed -> layer(new Lockstep(config, UNSAFE, seed)))
+                .toList();
+        assertThat(failures).doesNotContainNull().hasAtLeastOneElementOfType(AssertionError.class);
+        for (long seed = 1; seed <= 12; seed++) {
+            assertThat(layer(new Lockstep(config, UNSAFE.withFence(), seed))).isNull();
         }
     }
 
     @Test
-    void itNeedsOnlyWritesThatLandByTheirSignal() {
-        Batch batch = new Batch(config, RowFormat.FP8, 1);
-        run(_ -> {}, buffer -> batch.checkNormal(buffer, true, () -> {}));
+    void theSeedDecidesEveryEventOfALayer() {
+        assertThat(traceOf(5)).hasSizeGreaterThan(100).isEqualTo(traceOf(5)).isNotEqualTo(traceOf(6));
+    }
+
+    @Test
+    void theDirectPathIsRefusedOnTheFabric() {
+        Lockstep ranks = new Lockstep(builder.path(DataPath.DIRECT).build(), UNSAFE.withFence(), 1);
+        assertThat(layer(ranks)).isInstanceOf(BadInputException.class).hasMessageContaining("ring path");
     }
 
     /** Rank 0 sends to both peers. Rank 2 hangs at its first row until rank 1 has all of its own. */
     @Test
     void aStuckPeerHoldsUpNobodyElse() {
         int[][] experts = {{1, 2}, {-1, -1}, {0, -1}};
-        CompletableFuture<Integer> rank1 = new CompletableFuture<Integer>().orTimeout(20, TimeUnit.SECONDS);
-        LongConsumer hang = bytes -> {
-            if (bytes == 2 * HIDDEN) {
-                rank1.join();
+        AtomicInteger atRank1 = new AtomicInteger(), hangs = new AtomicInteger();
+        Lockstep ranks = new Lockstep(config, UNSAFE.withFence(), 1);
+        ranks.listener = event -> {
+            boolean isRow = event.kind() == Kind.WRITE_POSTED && event.bytes() == 2 * HIDDEN;
+            if (isRow && event.from() == 2 && atRank1.get() == 0) {
+                hangs.incrementAndGet();
+                ranks.await(2, () -> atRank1.get() > 0);
             }
         };
-        run(hang, buffer -> {
-            int[] ids = IntStream.range(0, 80)
+        Throwable failure = ranks.run(buffer -> {
+            int[] ids = IntStream.range(0, 2 * TOKENS)
                     .map(i -> experts[buffer.rank()][i % 2])
                     .toArray();
-            Received received = buffer.dispatch(Rows.zeros(40, HIDDEN), Routing.of(2, ids, new float[80]));
+            Received received = buffer.dispatch(Rows.zeros(TOKENS, HIDDEN), Routing.of(2, ids, new float[ids.length]));
             if (buffer.rank() == 1) {
-                rank1.complete(received.count());
+                atRank1.set(received.count());
             }
         });
-        assertThat(rank1).isCompletedWithValue(40);
+        assertThat(failure).isNull();
+        assertThat(hangs).hasValue(1);
+        assertThat(atRank1).hasValue(TOKENS);
     }
 
-    private void run(LongConsumer onPutOfRank2, Consumer<EpBuffer> body) {
-        List<MemorySegment> memories = Stream.generate(() -> Arena.ofAuto().allocate(config.sizeHint(), 128))
-                .limit(3)
-                .toList();
-        CompletableFuture<?>[] ranks = new CompletableFuture<?>[3];
-        for (int rank = 0; rank < 3; rank++) {
-            Window window =
-                    new Delayed(Window.shared(rank, memories), rank == 2 ? onPutOfRank2 : _ -> {}, new ArrayList<>());
-            Runnable task = () -> {
-                try (EpBuffer buffer = new EpBuffer(window, config, () -> {})) {
-                    body.accept(buffer);
-                }
-            };
-            ranks[rank] = CompletableFuture.runAsync(task, Thread.ofPlatform()::start);
-        }
-        CompletableFuture.allOf(ranks).join();
+    private List<Event> traceOf(long seed) {
+        Lockstep ranks = new Lockstep(config, UNSAFE.withFence(), seed);
+        assertThat(layer(ranks)).isNull();
+        return ranks.trace;
+    }
+
+    private Throwable layer(Lockstep ranks) {
+        return ranks.run(buffer -> batch.checkNormal(buffer, true, () -> {}));
     }
 }

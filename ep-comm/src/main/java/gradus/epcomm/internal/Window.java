@@ -24,6 +24,9 @@ public interface Window {
     /** Sets a counter in a peer's memory. It must not become visible before any earlier {@link #put} to that peer. */
     void signal(int peer, long offset, long value);
 
+    /** Called when the rank has found nothing to do. A transport that does not move by itself moves here. */
+    default void idle() {}
+
     /** A window on memory that all the ranks can address. */
     static Window shared(int rank, List<MemorySegment> memories) {
         return new SharedWindow(rank, List.copyOf(memories));
