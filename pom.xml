@@ -27,6 +27,7 @@
     <module>forkjoin</module>
     <module>cuda</module>
     <module>mpi-multigpu</module>
+    <module>grading</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,29 @@
+package gradus.grading.internal;
+
+import java.util.List;
+
+/**
+ * What an assignment file says. {@link AssignmentFile} reads it.
+ *
+ * @param entry the class, or for another language the file, that the grader calls
+ * @param threads the cores that a submission is timed on
+ * @param ranks the processes of a distributed interface
+ * @param allow the APIs that a submission may use beyond plain computation
+ * @param deny those that it may not, even if they are plain or allowed
+ */
+public record Assignment(
+        String name,
+        String title,
+        Kind kind,
+        String entry,
+        int threads,
+        int ranks,
+        List<String> allow,
+        List<String> deny,
+        Limits limits,
+        List<RubricItem> rubric) {
+
+    public double maxScore() {
+        return rubric.stream().mapToDouble(RubricItem::points).sum();
+    }
+}

@@ -1,0 +1,28 @@
+package gradus.grading.internal;
+
+import gradus.grading.internal.sandbox.Child;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One input, and the parent's verdict on what a child makes of it. */
+public interface Trial {
+
+    /**
+     * What a student can learn from a failure.
+     *
+     * @param mistake the likely one, in words that say nothing of the input, since a hidden case shows them too
+     * @param evidence the smallest failing case and its wrong cells, by the rule of {@link Grade.Item#feedback}
+     * @param replay one word from which {@link Kind#replay} makes that case again
+     */
+    record Explanation(Optional<String> mistake, List<String> evidence, String replay) {}
+
+    /** Such as "35x79x19, small integers". It holds no seed. */
+    String name();
+
+    /** Returns the seconds of the call that does the work, or throws {@link SubmissionFailure}. */
+    double run(Child child);
+
+    /** Looks into a failure of {@link #run}, for a second or two. The supplier replaces a child that has died. */
+    Explanation explain(SubmissionFailure failure, Supplier<Child> child);
+}

@@ -1,0 +1,31 @@
+package gradus.grading.internal.matmul;
+
+import gradus.core.BadInputException;
+import gradus.core.internal.FileErrors;
+import gradus.core.internal.Words;
+import gradus.core.matmul.Shape;
+
+/** All that it takes to make one case again. */
+record Input(Pattern pattern, Shape shape, int threads, long seed) {
+
+    static Input parse(String token) {
+        if (!token.matches("[a-z-]+:[^:]+:[1-9]\\d{0,3}:\\p{XDigit}{1,16}")) {
+            throw new BadInputException(FileErrors.quote(token)
+                    + " is not a case. Write PATTERN:SHAPE:THREADS:SEED, such" + " as integers:35x79x19:1:7.");
+        }
+        String[] parts = token.split(":", -1);
+        return new Input(
+                Words.parse(Pattern.class, "pattern", parts[0]),
+                Shape.parse(parts[1]),
+                Integer.parseInt(parts[2]),
+                Long.parseUnsignedLong(parts[3], 16));
+    }
+
+    String token() {
+        return Words.of(pattern) + ":" + shape + ":" + threads + ":" + Long.toHexString(seed);
+    }
+
+    String name() {
+        return shape + ", " + pattern + (threads > 1 ? ", " + threads + " threads" : "");
+    }
+}
