@@ -29,7 +29,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             MatmulCommand.class,
             EpCommand.class,
             VerifyCommand.class,
-            BenchCommand.class
+            BenchCommand.class,
+            GradeCommand.class,
+            AutogradeCommand.class
         },
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,

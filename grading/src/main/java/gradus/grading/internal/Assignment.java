@@ -23,6 +23,12 @@ public record Assignment(
         Limits limits,
         List<RubricItem> rubric) {
 
+    /** The name of the source file that holds the entry. */
+    public String entryFile() {
+        boolean isFile = kind.suffixes().stream().anyMatch(entry::endsWith);
+        return isFile ? entry : entry.substring(entry.lastIndexOf('.') + 1) + ".java";
+    }
+
     public double maxScore() {
         return rubric.stream().mapToDouble(RubricItem::points).sum();
     }

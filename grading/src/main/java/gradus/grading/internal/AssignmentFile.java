@@ -94,7 +94,7 @@ public final class AssignmentFile {
         return copy;
     }
 
-    private static Path fileIn(Path path) {
+    public static Path fileIn(Path path) {
         Path file = Files.isDirectory(path) ? path.resolve(NAME) : path;
         if (!Files.exists(file)) {
             throw new BadInputException("There is no " + file + ". Give the folder that holds " + NAME + ".");

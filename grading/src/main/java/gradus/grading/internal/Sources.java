@@ -34,7 +34,7 @@ final class Sources {
         if (files.isEmpty()) {
             throw new SubmissionFailure(Cause.REFUSED, "The submission has no " + suffixes.getFirst() + " file.");
         }
-        List<Path> chosen = choose(files, entryFile(assignment));
+        List<Path> chosen = choose(files, assignment.entryFile());
         long bytes = 0;
         for (Path file : chosen) {
             bytes += Files.size(base.resolve(file));
@@ -82,12 +82,6 @@ final class Sources {
             }
         });
         return files;
-    }
-
-    private static String entryFile(Assignment assignment) {
-        String entry = assignment.entry();
-        boolean isFile = assignment.kind().suffixes().stream().anyMatch(entry::endsWith);
-        return isFile ? entry : entry.substring(entry.lastIndexOf('.') + 1) + ".java";
     }
 
     /**

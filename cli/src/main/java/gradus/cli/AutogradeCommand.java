@@ -1,0 +1,68 @@
+package gradus.cli;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import gradus.core.RunFailedException;
+import gradus.core.internal.FileErrors;
+import gradus.grading.internal.Assignment;
+import gradus.grading.internal.AssignmentFile;
+import gradus.grading.internal.Grade;
+import gradus.grading.internal.Grader;
+import gradus.grading.internal.Mode;
+import gradus.grading.internal.batch.Marker;
+import gradus.grading.internal.intake.Intake;
+import gradus.grading.internal.intake.Layout;
+import gradus.grading.internal.intake.Submission;
+import gradus.grading.internal.platform.Platform;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** What the scripts of {@code assignment package} run. They always come with their own jar, so it is no promise. */
+@Command(name = "autograde", hidden = true, description = "Grade one submission, and report as a platform wants it.")
+final class AutogradeCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "PLATFORM")
+    Platform platform = Platform.GRADESCOPE;
+
+    @Parameters(index = "1", paramLabel = "ASSIGNMENT_DIR")
+    Path folder = Path.of("");
+
+    @Parameters(index = "2", paramLabel = "SUBMISSION")
+    Path path = Path.of("");
+
+    @Override
+    int run(Terminal terminal) {
+        Assignment assignment = AssignmentFile.read(folder);
+        Submission submission = new Intake(assignment.entryFile(), Layout.STUDENT, List.of(), _ -> {})
+                .read(List.of(path))
+                .getFirst();
+        Grade grade;
+        try (Grader grader = new Grader(Mode.STAFF)) {
+            grade = new Marker(assignment, sources -> grader.grade(assignment, sources, _ -> {}))
+                    .mark(submission.content());
+        }
+        platform.report(assignment.title(), submission.remarks(), grade).lines().forEach(terminal::line);
+        terminal.result(grade);
+        if (platform != Platform.ACTIONS) {
+            return ExitStatus.DONE;
+        }
+        String summary = System.getenv("GITHUB_STEP_SUMMARY");
+        if (summary != null) {
+            append(Path.of(summary), Platform.stepSummary(assignment.title(), submission.remarks(), grade));
+        }
+        boolean failed = grade.items().stream().anyMatch(item -> item.outcome() == Grade.Outcome.FAILED);
+        return failed || grade.fault() != null ? ExitStatus.FAILED : ExitStatus.DONE;
+    }
+
+    private static void append(Path file, String text) {
+        try {
+            Files.writeString(file, text, CREATE, APPEND);
+        } catch (IOException e) {
+            throw new RunFailedException(file + " could not be written: " + FileErrors.reason(e) + ".", e);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package gradus.grading.internal.batch;
+
+import gradus.core.GradusException;
+import gradus.core.internal.Cleanup;
+import gradus.grading.internal.Assignment;
+import gradus.grading.internal.Grade;
+import gradus.grading.internal.intake.Submission;
+import gradus.grading.internal.sandbox.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** Gives any submission a {@link Grade}: the engine's, a failure with its reason, or one that is marked as a fault. */
+public record Marker(Assignment assignment, Function<Path, Grade> engine) {
+
+    public Grade mark(Submission.Content content) {
+        try {
+            return switch (content) {
+                case Submission.Sources(var files) -> run(files);
+                case Submission.Refused(String reason) ->
+                    new Grade(all(assignment, Grade.Outcome.FAILED, reason), null, List.of());
+                case Submission.Unreadable(String reason) -> fault(assignment, reason);
+            };
+        } catch (GradusException e) {
+            return fault(assignment, String.valueOf(e.getMessage()));
+        } catch (IOException | RuntimeException | VirtualMachineError e) {
+            return fault(assignment, "The grader failed with " + e + ".");
+        }
+    }
+
+    public static Grade fault(Assignment assignment, String reason) {
+        return new Grade(all(assignment, Grade.Outcome.WITHHELD, "The grader failed."), reason, List.of());
+    }
+
+    private Grade run(Map<String, byte[]> files) throws IOException {
+        Path folder = Files.createTempDirectory("gradus-submission-");
+        try (var _ = new Cleanup(() -> Folders.delete(folder))) {
+            for (Map.Entry<String, byte[]> source : files.entrySet()) {
+                Path file = folder.resolve(source.getKey());
+                Files.createDirectories(Objects.requireNonNull(file.getParent()));
+                Files.write(file, source.getValue());
+            }
+            return engine.apply(folder);
+        }
+    }
+
+    private static List<Grade.Item> all(Assignment assignment, Grade.Outcome outcome, String reason) {
+        return assignment.rubric().stream()
+                .map(item -> new Grade.Item(item.name(), 0, item.points(), outcome, reason, List.of(), null))
+                .toList();
+    }
+}

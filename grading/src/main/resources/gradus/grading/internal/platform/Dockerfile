@@ -1,0 +1,5 @@
+# Adds a JDK 25 and bubblewrap to Tango's image. In this folder: docker build -t gradus_image .
+ARG BASE=autograding_image
+FROM ${BASE}
+ADD autograde.tar /tmp/
+RUN /tmp/autograder/install && rm -rf /tmp/autograder

@@ -1,0 +1,30 @@
+name: Gradus
+
+on:
+  push:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  grade:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: "25"
+      - name: Install bubblewrap
+        continue-on-error: true # The result says which protections were in force.
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu denies bubblewrap its namespaces otherwise. The runner is thrown away after this job.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Grade
+        run: java -XX:MaxRAMPercentage=80 -jar .github/gradus/gradus.jar autograde actions .github/gradus/assignment .
