@@ -1,5 +1,7 @@
 package gradus.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
@@ -8,6 +10,7 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
 import gradus.core.internal.ep.BatchSource;
 import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.Links;
 import gradus.core.internal.ep.ResultFolder;
 import gradus.core.internal.ep.Traffic;
 import gradus.harness.WrongResultException;
@@ -46,8 +49,13 @@ final class EpCommand extends Subcommand {
     @Option(names = "--seed", paramLabel = "N", description = "The seed of tokens, routing and ffn (default: 1).")
     long seed = 1;
 
-    @Option(names = "--variant", paramLabel = "V", description = "One from 'gradus list' (default: threads).")
-    String name = "threads";
+    @Option(
+            names = "--variant",
+            paramLabel = "V",
+            description =
+                    "One from 'gradus list' (default: threads; mpi with --transport, --ranks-per-node or mpirun).")
+    @Nullable
+    String chosen;
 
     @Option(names = "--threads", paramLabel = "T", description = "Workers for forkjoin (default: every core).")
     int threads = Settings.defaults().threads();
@@ -70,6 +78,7 @@ final class EpCommand extends Subcommand {
     int run(Terminal terminal) {
         Settings settings = gpu.applyTo(inputs.settings().withThreads(threads));
         EpOptions options = inputs.options(seed);
+        String name = requireNonNullElse(chosen, inputs.asksForMpi() ? "mpi" : "threads");
         EpVariant variant = Ep.variant(name);
         if (repeat != null) {
             Limits.within("--repeat", repeat, 1, 1_000_000);
@@ -92,13 +101,27 @@ final class EpCommand extends Subcommand {
             rig.requireSameAsVerified();
 
             List<String> notes = new ArrayList<>(variant.warning().stream().toList());
-            job.detail().filter(_ -> variant.rung().tier().onGpu()).ifPresent(notes::add);
+            Links links = Links.of(job).orElse(null);
+            job.detail()
+                    .filter(_ -> variant.rung().tier().onGpu() || links != null)
+                    .ifPresent(notes::add);
+            if (links == null && options.ranksPerNode().isPresent()) {
+                notes.add(name + " has no network, so its rows took one hop. For two, use mpi or mpi-gpu.");
+            }
             if (folder != null) {
                 terminal.begin("writing the results");
                 rig.writeTo(folder);
                 folder.leftover().ifPresent(file -> notes.add(file + " and its like are left from an earlier run."));
             }
-            EpReport.of(name, EpLayer.of(source, traffic, options), traffic, options, rounds, rig.fullShare(), notes)
+            EpReport.of(
+                            name,
+                            EpLayer.of(source, traffic, options),
+                            traffic,
+                            options,
+                            rounds,
+                            links,
+                            rig.fullShare(),
+                            notes)
                     .print(options, out, terminal);
             return ExitStatus.DONE;
         } catch (WrongResultException e) {

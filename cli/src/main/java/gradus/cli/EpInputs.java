@@ -15,6 +15,7 @@ import gradus.core.internal.ep.BatchSource;
 import gradus.core.internal.ep.Limits;
 import gradus.core.internal.ep.Router;
 import gradus.core.internal.ep.SeededBatch;
+import gradus.mpi.internal.launch.UserLaunch;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -35,9 +36,19 @@ final class EpInputs {
     @Nullable
     Path folder;
 
-    @Option(names = "--ranks", paramLabel = "R", description = "Ranks (default: one for each core, at least 2).")
+    @Option(
+            names = "--ranks",
+            paramLabel = "R",
+            description = "Ranks (default: one for each core, at least 2; or as many as your mpirun started).")
     @Nullable
     Integer ranks;
+
+    @Option(
+            names = "--ranks-per-node",
+            paramLabel = "P",
+            description = "Take two hops: over MPI to a node of P ranks, then through its shared memory.")
+    @Nullable
+    Integer ranksPerNode;
 
     @Option(names = "--hidden", paramLabel = "H", description = "Channels in a token (default: 1024).")
     @Nullable
@@ -99,7 +110,7 @@ final class EpInputs {
     }
 
     EpOptions options(long seed) {
-        return EpOptions.defaults()
+        EpOptions options = EpOptions.defaults()
                 .withMode(mode())
                 .withFormat(Words.parse(RowFormat.class, "dtype", dtype))
                 .withPath(Words.parse(EpOptions.Path.class, "path", path))
@@ -110,6 +121,14 @@ final class EpInputs {
                             case SCALE -> new Expert.Scale();
                             case FFN -> new Expert.Ffn(inner, seed);
                         });
+        return ranksPerNode == null ? options : options.withRanksPerNode(ranksPerNode);
+    }
+
+    /** Whether the options or a launcher call for ranks that exchange messages. */
+    boolean asksForMpi() {
+        return ranksPerNode != null
+                || placement.transport != null
+                || UserLaunch.ranks().isPresent();
     }
 
     /** The folder's batch, or a seeded one with so many tokens a rank; null asks for the default. */
@@ -124,7 +143,9 @@ final class EpInputs {
             }
             return BatchFolder.open(folder, experts);
         }
-        int r = Limits.within("The rank count", requireNonNullElse(ranks, defaultRanks()), 1, Limits.RANKS);
+        int inNodes = ranksPerNode == null ? defaultRanks() : Math.max(2, defaultRanks() / ranksPerNode) * ranksPerNode;
+        int r = Limits.within(
+                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(inNodes)), 1, Limits.RANKS);
         int e = experts != null
                 ? experts
                 : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, Limits.WIDTH), r);

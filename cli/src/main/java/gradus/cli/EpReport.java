@@ -6,6 +6,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
 import gradus.core.ep.RowFormat;
+import gradus.core.internal.ep.Links;
 import gradus.core.internal.ep.Traffic;
 import gradus.harness.internal.ep.EpLayer;
 import gradus.harness.internal.ep.Round;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,7 @@ record EpReport(
         long pairs,
         long trips,
         long deduplicationSavesBytes,
+        @JsonUnwrapped @Nullable Links links,
         List<String> notes) {
     private static final int LABEL_WIDTH = 10;
 
@@ -42,6 +45,7 @@ record EpReport(
             Traffic traffic,
             EpOptions options,
             List<Round> rounds,
+            @Nullable Links links,
             double fullyCheckedShare,
             List<String> notes) {
         Round median = Round.median(rounds);
@@ -66,6 +70,7 @@ record EpReport(
                 pairs,
                 trips,
                 (pairs - traffic.rows(options.mode())) * thereAndBack,
+                links,
                 notes);
     }
 
@@ -79,6 +84,10 @@ record EpReport(
         terminal.labelled("dispatch", LABEL_WIDTH, moved(layer.dispatchBytes(), dispatchSeconds));
         terminal.labelled("compute", LABEL_WIDTH, Figures.seconds(expertSeconds) + " in the experts");
         terminal.labelled("combine", LABEL_WIDTH, moved(layer.combineBytes(), combineSeconds));
+        if (links != null) {
+            LinkTable.of("Bytes sent", List.of(Map.entry(variant, links))).print(terminal);
+            terminal.line("");
+        }
         terminal.labelled(terminal.styled(Style.GOOD, "verified"), LABEL_WIDTH, verdict(options));
         if (out != null) {
             terminal.labelled("wrote", LABEL_WIDTH, out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
@@ -127,13 +136,14 @@ record EpReport(
 
     private String verdict(EpOptions options) {
         boolean network = options.expert() instanceof Expert.Ffn;
-        String how = network || options.logFmt() ? "within tolerance of" : "bit for bit against";
+        boolean twoHops = links != null && links.ranksPerNode() != null;
+        String how = network || options.logFmt() || twoHops ? "within tolerance of" : "bit for bit against";
         String sample = "; " + Figures.number(100 * fullyCheckedShare) + "% of the tokens in full"
                 + (network ? "" : ", the rest in 128 channels each");
         return how + " a dense computation" + (fullyCheckedShare < 1 ? sample : "");
     }
 
-    private static String bytes(long bytes) {
+    static String bytes(long bytes) {
         if (bytes >= 1e9) {
             return Figures.gigabytes(bytes);
         }

@@ -2,10 +2,14 @@ package gradus.cli;
 
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
+import gradus.core.internal.ep.Links;
 import gradus.harness.internal.ep.EpLayer;
 import gradus.harness.internal.ep.EpResult;
 import gradus.harness.internal.ep.EpResult.Timing;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Ep results as one table for each token count. */
 final class EpTables {
@@ -18,13 +22,31 @@ final class EpTables {
         return results.stream()
                 .map(EpResult::layer)
                 .distinct()
-                .map(layer -> table(
+                .flatMap(layer -> tables(
                         layer,
                         options,
                         results.stream()
                                 .filter(result -> result.layer().equals(layer))
                                 .toList()))
                 .toList();
+    }
+
+    private static Stream<Table> tables(EpLayer layer, EpOptions options, List<EpResult> results) {
+        List<Map.Entry<String, Links>> links = results.stream()
+                .flatMap(result -> Stream.ofNullable(result.links()).map(own -> Map.entry(result.variant(), own)))
+                .toList();
+        Table times = table(layer, options, results);
+        return links.isEmpty()
+                ? Stream.of(times)
+                : Stream.of(times, LinkTable.of("Bytes sent: " + layer.sizes(), links));
+    }
+
+    private static @Nullable String besideAlltoallv(EpResult result, Timing timing) {
+        return timing.dispatchAlltoallvRatio() == null || result.links() == null
+                ? null
+                : "dispatch has " + Figures.number(timing.dispatchAlltoallvRatio())
+                        + " of the speed of alltoallv, and combine " + Figures.number(timing.combineAlltoallvRatio())
+                        + ".";
     }
 
     /** What a reader must know before trusting this result's figures. */
@@ -53,6 +75,7 @@ final class EpTables {
                         ? result.variant()
                         : result.variant() + " on " + Figures.count(result.threads(), "thread");
                 notes.add(subject, result.timing().detail());
+                notes.add(result.variant(), besideAlltoallv(result, result.timing()));
                 notes.add(
                         result.variant(),
                         result.samples().size() < 100 ? "under 100 rounds, so p99 is the slowest." : null);

@@ -8,6 +8,7 @@ import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.core.internal.Cleanup;
 import gradus.core.internal.Memory;
+import gradus.epcomm.internal.SharedFile;
 import gradus.epcomm.internal.Signals;
 import gradus.epcomm.internal.Window;
 import java.io.IOException;
@@ -17,13 +18,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -39,59 +36,41 @@ public final class SharedMemory implements AutoCloseable {
     private static final String VERSION = "gradus-ep 1\n";
 
     private static final int TEXT_BYTES = 1024;
-    private static final String PREFIX = "gradus-ep-";
-    private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,18})-\\d+");
 
-    /** Younger files are left alone, since their creator may be alive in a container whose processes are hidden. */
-    private static final Duration STALE_AFTER = Duration.ofMinutes(10);
+    private final SharedFile file;
 
-    private final Path path;
-    private final Cleanup cleanup;
-
-    private SharedMemory(Path path) {
-        this.path = path;
-        this.cleanup = new Cleanup(() -> unlink(path));
+    private SharedMemory(SharedFile file) {
+        this.file = file;
     }
 
     /** Creates the memory in /dev/shm, or in the temporary folder on a system without one. */
     public static SharedMemory create(EpConfig config) {
-        Path shm = Path.of("/dev/shm");
-        return create(config, Files.isWritable(shm) ? shm : Path.of(System.getProperty("java.io.tmpdir")));
+        return create(config, SharedFile.defaultFolder());
     }
 
     /** Creates the memory in a folder, which should lie in memory rather than on a disk. */
     public static SharedMemory create(EpConfig config, Path folder) {
         String what = "Shared memory for " + config.ranks + " ranks";
         Memory.require(what, config.map.groupSize, Memory.physical(), "this machine", MemoryMap.CURE);
-        try {
-            sweep(folder);
-            long free = Files.getFileStore(folder).getUsableSpace();
-            Memory.require(what, fileBytes(config), free, folder.toString(), MemoryMap.CURE);
-            // A temporary file is made for its owner alone, under a name that nobody can prepare.
-            SharedMemory memory = new SharedMemory(Files.createTempFile(
-                    folder, PREFIX + ProcessHandle.current().pid() + "-", ""));
-            try (RandomAccessFile file = new RandomAccessFile(memory.path.toFile(), "rw")) {
-                file.write((VERSION + config + "\n").getBytes(US_ASCII));
-                file.setLength(fileBytes(config));
-            } catch (IOException e) {
-                memory.close();
-                throw e;
-            }
-            return memory;
+        SharedFile file = SharedFile.create(folder, what, fileBytes(config), MemoryMap.CURE);
+        try (RandomAccessFile content = new RandomAccessFile(file.path().toFile(), "rw")) {
+            content.write((VERSION + config + "\n").getBytes(US_ASCII));
+            content.setLength(fileBytes(config));
         } catch (IOException e) {
-            throw new RunFailedException(
-                    "Cannot create shared memory in " + folder + " (" + e + "). Use another folder.", e);
+            file.close();
+            throw SharedFile.failure(folder, e);
         }
+        return new SharedMemory(file);
     }
 
     public Path path() {
-        return path;
+        return file.path();
     }
 
     /** Removes the name if it is still there. Ranks that have joined are not disturbed. */
     @Override
     public void close() {
-        cleanup.close();
+        file.close();
     }
 
     /**
@@ -110,7 +89,7 @@ public final class SharedMemory implements AutoCloseable {
             if (!ValueLayout.JAVA_LONG.varHandle().compareAndSet(file, flag(rank), 0L, 1L)) {
                 throw new BadInputException("Rank " + rank + " has already joined. Give each process its own rank.");
             }
-            try (Cleanup _ = new Cleanup(() -> unlink(path))) {
+            try (Cleanup _ = new Cleanup(() -> SharedFile.unlink(path))) {
                 awaitAll(file, config, rank, patience);
             }
             List<MemorySegment> memories = IntStream.range(0, config.ranks)
@@ -154,28 +133,6 @@ public final class SharedMemory implements AutoCloseable {
                                     + Peers.seconds(patience) + ". See whether it started, and its own error.");
                 }
             }
-        }
-    }
-
-    private static void sweep(Path folder) throws IOException {
-        long cutoff = System.currentTimeMillis() - STALE_AFTER.toMillis();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, PREFIX + "*")) {
-            for (Path file : files) {
-                Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
-                if (name.matches()
-                        && file.toFile().lastModified() < cutoff
-                        && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
-                    unlink(file);
-                }
-            }
-        }
-    }
-
-    private static void unlink(Path path) {
-        try {
-            Files.deleteIfExists(path);
-        } catch (IOException refused) {
-            // It is another user's, or the system cannot unlink a mapped file; the creator's close tries again.
         }
     }
 

@@ -2,7 +2,9 @@ package gradus.core.ep;
 
 import gradus.core.BadInputException;
 import gradus.core.internal.Words;
+import gradus.core.internal.ep.Limits;
 import java.io.Serializable;
+import java.util.OptionalInt;
 
 /** How a layer's rows travel, and what its experts compute. Immutable. */
 public final class EpOptions implements Serializable {
@@ -23,13 +25,16 @@ public final class EpOptions implements Serializable {
         RING
     }
 
+    private static final int ONE_HOP = 0;
+
     private final Mode mode;
     private final RowFormat format;
     private final Path path;
     private final boolean logFmt;
     private final Expert expert;
+    private final int ranksPerNode;
 
-    private EpOptions(Mode mode, RowFormat format, Path path, boolean logFmt, Expert expert) {
+    private EpOptions(Mode mode, RowFormat format, Path path, boolean logFmt, Expert expert, int ranksPerNode) {
         if (logFmt && mode != Mode.LOW_LATENCY) {
             throw new BadInputException("Only low-latency combine can send LogFMT. Choose that mode, or leave it off.");
         }
@@ -38,11 +43,12 @@ public final class EpOptions implements Serializable {
         this.path = path;
         this.logFmt = logFmt;
         this.expert = expert;
+        this.ranksPerNode = ranksPerNode;
     }
 
     /** Normal mode on the direct path, in BF16, with identity experts. */
     public static EpOptions defaults() {
-        return new EpOptions(Mode.NORMAL, RowFormat.BF16, Path.DIRECT, false, new Expert.Identity());
+        return new EpOptions(Mode.NORMAL, RowFormat.BF16, Path.DIRECT, false, new Expert.Identity(), ONE_HOP);
     }
 
     public Mode mode() {
@@ -67,30 +73,50 @@ public final class EpOptions implements Serializable {
         return expert;
     }
 
+    /** How many consecutive ranks form a node, if rows take two hops; empty if they go straight to their ranks. */
+    public OptionalInt ranksPerNode() {
+        return ranksPerNode == ONE_HOP ? OptionalInt.empty() : OptionalInt.of(ranksPerNode);
+    }
+
     public EpOptions withMode(Mode mode) {
-        return new EpOptions(mode, format, path, logFmt, expert);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
     }
 
     public EpOptions withFormat(RowFormat format) {
-        return new EpOptions(mode, format, path, logFmt, expert);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
     }
 
     public EpOptions withPath(Path path) {
-        return new EpOptions(mode, format, path, logFmt, expert);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
     }
 
     public EpOptions withLogFmt(boolean logFmt) {
-        return new EpOptions(mode, format, path, logFmt, expert);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
     }
 
     public EpOptions withExpert(Expert expert) {
-        return new EpOptions(mode, format, path, logFmt, expert);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+    }
+
+    /**
+     * A token crosses the network once for each node that wants it, and is forwarded there through shared memory. Each
+     * node's sum is rounded on the way back. A variant with no network takes one hop all the same.
+     */
+    public EpOptions withRanksPerNode(int ranksPerNode) {
+        Limits.within("The ranks in a node", ranksPerNode, 1, Limits.RANKS);
+        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+    }
+
+    /** Undoes {@link #withRanksPerNode}. */
+    public EpOptions withOneHop() {
+        return new EpOptions(mode, format, path, logFmt, expert, ONE_HOP);
     }
 
     /** In the command line's words, such as "normal, bf16, ring path, scale experts". */
     @Override
     public String toString() {
         String route = mode == Mode.NORMAL ? ", " + Words.of(path) + " path" : logFmt ? ", LogFMT combine" : "";
-        return Words.of(mode) + ", " + Words.of(format) + route + ", " + expert.name() + " experts";
+        String nodes = ranksPerNode == ONE_HOP ? "" : ", nodes of " + ranksPerNode;
+        return Words.of(mode) + ", " + Words.of(format) + route + nodes + ", " + expert.name() + " experts";
     }
 }

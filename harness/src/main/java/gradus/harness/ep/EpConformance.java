@@ -1,10 +1,12 @@
 package gradus.harness.ep;
 
 import gradus.core.Settings;
+import gradus.core.Variant.Role;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
+import gradus.core.internal.ep.NetworkedVariant;
 import gradus.harness.ConformanceReport;
 import gradus.harness.internal.ep.Cases;
 import gradus.harness.internal.ep.Rig;
@@ -18,12 +20,12 @@ import java.util.concurrent.CompletionException;
 public final class EpConformance {
     private EpConformance() {}
 
-    /** Runs every case that has no more ranks than the variant can run. */
+    /** Runs every case whose ranks the variant can run. Those with two hops are only for rungs with a network. */
     public static ConformanceReport run(EpVariant variant, Settings settings) {
         variant.requireAvailable(settings);
         Map<String, Runnable> cases = new LinkedHashMap<>();
         Cases.all().stream()
-                .filter(test -> test.batch().ranks() <= variant.maxRanks())
+                .filter(test -> suits(variant, test.batch().ranks(), test.options(), settings))
                 .forEach(test -> cases.put(test.name(), () -> check(variant, test.batch(), test.options(), settings)));
         return ConformanceReport.of(cases);
     }
@@ -42,6 +44,13 @@ public final class EpConformance {
             rig.verify();
             rig.runAgain();
         }
+    }
+
+    private static boolean suits(EpVariant variant, int ranks, EpOptions options, Settings settings) {
+        boolean oneHop = options.ranksPerNode().isEmpty();
+        return variant instanceof NetworkedVariant networked
+                ? (oneHop || variant.role() == Role.RUNG) && networked.canPlace(ranks, options, settings)
+                : oneHop && ranks <= variant.maxRanks();
     }
 
     /**

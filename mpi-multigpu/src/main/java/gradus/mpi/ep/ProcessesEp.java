@@ -6,31 +6,31 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.ep.Arrivals;
-import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.SteppedJob;
+import gradus.core.internal.ep.SteppedJob.Step;
+import gradus.epcomm.EpBuffer;
+import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
-import gradus.mpi.ep.SharedRank.Order;
-import gradus.mpi.internal.launch.Channel;
+import gradus.mpi.internal.comm.Communicator;
+import gradus.mpi.internal.ep.EpRanks;
+import gradus.mpi.internal.ep.RankWork;
 import gradus.mpi.internal.launch.ProcessRanks;
 import gradus.mpi.internal.launch.RankGroup;
 import gradus.simd.internal.ep.VectorEpVariant;
 import gradus.threads.internal.ep.RankLayer;
 import java.lang.foreign.Arena;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each rank a process, as every real deployment does. The ranks run the same {@link RankLayer} as on threads, in
- * {@link SharedRank}, and share nothing but one mapped file.
+ * Gives each rank a process, as every real deployment does. The ranks run the same {@link RankLayer} as on threads,
+ * and share nothing but one mapped file.
  *
  * <p>Removes: the common fate. A rank has its own heap and its own pauses, and if it dies the error names it.
  *
@@ -39,9 +39,6 @@ import org.jspecify.annotations.Nullable;
  * <p>{@code ./gradus bench ep --variants threads,processes}
  */
 public final class ProcessesEp implements VectorEpVariant {
-    /** What a JVM takes before it holds any rows. */
-    private static final long JVM_BYTES = 128L << 20;
-
     @Override
     public Rung rung() {
         return new Rung("processes", Tier.MULTICORE, 30, "a process for each rank, over shared memory");
@@ -59,8 +56,7 @@ public final class ProcessesEp implements VectorEpVariant {
 
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
-        long copies = 2L * shape.ranks() * shape.maxTokens() + shape.maxRows();
-        double own = (double) shape.ranks() * JVM_BYTES + Limits.rowBytes(copies, shape.hidden());
+        double own = EpRanks.memoryBytes(shape, shape.ranks(), shape.ranks());
         return (long) (own + RankLayer.memoryBytes(shape, options, settings));
     }
 
@@ -68,84 +64,49 @@ public final class ProcessesEp implements VectorEpVariant {
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         // The memory's name is needed only until every rank has mapped it. After that no crash can leave it behind.
         try (SharedMemory memory = SharedMemory.create(RankLayer.config(shape, options, settings.timeout()))) {
-            RankGroup group = ProcessRanks.open(shape.ranks(), settings.timeout(), SharedRank.class);
-            SharedRank.Setup setup = new SharedRank.Setup(memory.path().toString(), shape, options, settings.timeout());
-            tell(group, Order.JOIN, (_, rank) -> setup.writeTo(rank));
-            return new Job(shape, options, group);
+            RankGroup group = ProcessRanks.open(shape.ranks(), settings.timeout(), EpRanks.program());
+            return new EpRanks(group, new Joining(memory.path().toString(), settings.timeout()), shape, options);
         }
     }
 
-    private static void tell(RankGroup group, Order order, BiConsumer<Integer, Channel> details) {
-        group.call(Words.of(order), (rank, channel) -> {
-            channel.writeText(order.name());
-            details.accept(rank, channel);
-            return true;
-        });
+    /** This runs in each rank's own JVM. */
+    private record Joining(String memory, Duration timeout) implements RankWork.Factory {
+        @Override
+        public RankWork open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+            EpConfig config = RankLayer.config(shape, options, timeout);
+            EpBuffer buffer = SharedMemory.join(Path.of(memory), config, world.rank(), timeout);
+            return new Rank(buffer, new RankLayer(buffer, shape, options, arena));
+        }
     }
 
-    private static final class Job extends SteppedJob {
-        private final RankGroup group;
-        private final Arena arena;
+    private static final class Rank implements RankWork {
+        private final EpBuffer buffer;
+        private final RankLayer layer;
+        private @Nullable Consumer<Step> loaded;
 
-        /** Where a rank's received rows are brought, if anybody asks for them. */
-        private @Nullable Rows shown;
-
-        @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
-        Job(EpShape shape, EpOptions options, RankGroup group) {
-            super(shape, options);
-            this.group = group;
-            arena = Arena.ofShared();
+        Rank(EpBuffer buffer, RankLayer layer) {
+            this.buffer = buffer;
+            this.layer = layer;
         }
 
         @Override
-        public void load(Batch batch, List<Rows> out) {
-            super.load(batch, out);
-            tell(group, Order.LOAD, (rank, channel) -> {
-                Wire.write(batch.routings().get(rank), channel);
-                Wire.write(batch.tokens().get(rank), channel);
-            });
+        public void load(Rows x, Routing routing, Rows out) {
+            loaded = step -> layer.take(step, x, routing, out);
         }
 
         @Override
-        protected double take(Step step) {
-            List<long[]> spans = group.call(Words.of(step), (_, channel) -> {
-                channel.writeText(Order.STEP.name());
-                channel.writeText(step.name());
-                return new long[] {channel.readLong(), channel.readLong()};
-            });
-            long firstStart = spans.stream().mapToLong(span -> span[0]).min().orElseThrow();
-            long lastFinish = spans.stream().mapToLong(span -> span[1]).max().orElseThrow();
-            return Math.max(1, lastFinish - firstStart) / 1e9;
+        public void take(Step step) {
+            requireNonNull(loaded).accept(step);
         }
 
         @Override
-        protected Arrivals arrivals(int wanted) {
-            if (shown == null) {
-                shown = Rows.allocate(arena, shape.maxRows(), shape.hidden(), options.format());
-            }
-            Rows room = shown;
-            AtomicReference<@Nullable Arrivals> arrivals = new AtomicReference<>();
-            tell(group, Order.SHOW, (rank, channel) -> {
-                channel.writeLong(wanted);
-                if (rank == wanted) {
-                    Routing routing = Wire.readRouting(channel);
-                    arrivals.set(new Arrivals(Wire.read(channel, room.slice(0, routing.tokens())), routing));
-                }
-            });
-            return requireNonNull(arrivals.get());
-        }
-
-        @Override
-        public void fetch() {
-            tell(group, Order.FETCH, (rank, channel) -> Wire.read(channel, out(rank)));
+        public Arrivals arrivals() {
+            return layer.arrivals();
         }
 
         @Override
         public void close() {
-            group.close();
-            if (arena.scope().isAlive()) {
-                arena.close();
-            }
+            buffer.close();
         }
     }
 }

@@ -55,6 +55,7 @@ public final class Limits {
             throw new BadInputException(variant.name() + " runs at most " + variant.maxRanks() + " ranks, not "
                     + shape.ranks() + ". Use fewer, or another variant.");
         }
+        requireWholeNodes(shape.ranks(), options);
         double slots = (double) shape.ranks() * shape.maxRows() * (options.mode() == Mode.NORMAL ? shape.topK() : 1);
         double heap = slots * SLOT_BYTES + (double) shape.ranks() * shape.experts() * 2 * Integer.BYTES;
         if (options.expert() instanceof Expert.Ffn ffn) {
@@ -68,12 +69,20 @@ public final class Limits {
         Memory.requireHeap(what, (long) heap);
     }
 
+    public static void requireWholeNodes(int ranks, EpOptions options) {
+        int perNode = options.ranksPerNode().orElse(1);
+        if (ranks % perNode != 0) {
+            throw new BadInputException(ranks + " ranks do not make whole nodes of " + perNode
+                    + ". Give --ranks-per-node a number that divides the ranks.");
+        }
+    }
+
     /** The bytes of so many BF16 rows. A double cannot overflow, and its cast to long saturates. */
     public static double rowBytes(long rows, int hidden) {
         return (double) rows * RowFormat.BF16.pitch(hidden);
     }
 
-    private static void requireMemory(String what, double bytes) {
+    public static void requireMemory(String what, double bytes) {
         Memory.require(what, (long) bytes, available(), "this machine", "Use fewer ranks, tokens or channels.");
     }
 

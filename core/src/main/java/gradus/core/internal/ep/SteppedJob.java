@@ -86,7 +86,7 @@ public abstract class SteppedJob implements EpJob {
         return seconds;
     }
 
-    private void requireLast(Step step, String call) {
+    protected final void requireLast(Step step, String call) {
         if (last != step) {
             throw new IllegalStateException(call + " comes straight after " + Words.of(step));
         }

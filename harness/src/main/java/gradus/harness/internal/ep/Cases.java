@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /** The conformance suite's inputs. They come in order of their rank count, so that a variant can keep its ranks. */
 public final class Cases {
@@ -64,8 +65,20 @@ public final class Cases {
         all.everyWay("ragged ranks", ragged(3, 15, 12, 127, 6, 1));
         all.everyWay("groups of experts", seeded(3, 12, 7, 33, 5, Router.GROUPED));
 
+        Batch four = ragged(4, 12, 9, 260, 5, 4);
+        for (int perNode : List.of(1, 2, 4)) {
+            all.inNodes(perNode, "four ranks", four, DIRECT, DIRECT.withFormat(RowFormat.FP8), LOW, LOW_FP8);
+        }
+        Batch wide = seeded(4, 8, 3, 1100, 3, Router.ZIPF);
+        all.inNodes(2, "lossy sums", wide, logFmt.withExpert(IDENTITY), DIRECT.withExpert(FFN), logFmt.withExpert(FFN));
+        all.inNodes(2, "special values on four ranks", special(wide), DIRECT, LOW_FP8);
+        all.inNodes(2, "a node that receives nothing", seeded(4, 4, 2, 3, 1, Router.HOT), DIRECT, LOW);
+        all.inNodes(2, "no tokens on four ranks", seeded(4, 4, 0, 3, 1, Router.UNIFORM), DIRECT, LOW);
+
         all.add("144 ranks", ragged(144, 288, 2, 8, 8, 2), DIRECT, LOW_FP8);
+        all.inNodes(8, "144 ranks", ragged(144, 288, 2, 8, 8, 2), DIRECT);
         all.add("160 ranks", ragged(160, 160, 2, 8, 8, 3), RING, LOW);
+        all.inNodes(8, "160 ranks", ragged(160, 160, 2, 8, 8, 3), DIRECT.withFormat(RowFormat.FP8));
         return List.copyOf(all.cases);
     }
 
@@ -92,6 +105,10 @@ public final class Cases {
 
     private void everyWay(String name, Batch batch) {
         add(name, batch, DIRECT, RING, RING.withFormat(RowFormat.FP8), LOW, LOW_FP8);
+    }
+
+    private void inNodes(int ranksPerNode, String name, Batch batch, EpOptions... ways) {
+        Stream.of(ways).forEach(options -> add(name, batch, options.withRanksPerNode(ranksPerNode)));
     }
 
     private void add(String name, Batch batch, EpOptions... ways) {

@@ -12,6 +12,7 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
 import gradus.core.internal.ep.BatchSource;
 import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.NetworkedVariant;
 import gradus.core.internal.ep.SeededBatch;
 import gradus.core.internal.ep.Traffic;
 import gradus.harness.internal.Budget;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One benchmark run: it measures points, and relates each to the copy measured in the same run. */
@@ -109,13 +111,13 @@ public final class EpBench {
     public List<Point> baselines(List<Point> points) {
         return points.stream()
                 .filter(point -> point.variant().obstacle(settings).isEmpty())
-                .flatMap(point -> yardstick(point).stream())
+                .flatMap(point -> Stream.concat(yardstick(point).stream(), collective(point).stream()))
                 .distinct()
                 .filter(baseline -> !points.contains(baseline))
                 .toList();
     }
 
-    /** Verifies and times a point in a JVM of its own. Again, it pools the rounds; one failure stands. */
+    /** Verifies and times a point in a JVM of its own, unless only this one can reach its ranks. Again, it pools the rounds; one failure stands. */
     public void measure(Point point) {
         Reply<Measurement> earlier = replies.get(point);
         if (earlier != null && earlier.status() != Status.OK) {
@@ -123,10 +125,12 @@ public final class EpBench {
         }
         Settings own = point.applyTo(settings);
         Duration deadline = budget.deadline(traffic(point.source).combineBytes(options));
+        Measure task = new Measure(point, options, own, budget);
+        boolean tied = point.variant() instanceof NetworkedVariant networked && networked.isTiedToThisJvm();
         Reply<Measurement> reply = point.variant()
                 .obstacle(own)
                 .map(Reply::<Measurement>skipped)
-                .orElseGet(() -> Fork.call(new Measure(point, options, own, budget), deadline));
+                .orElseGet(() -> tied ? Fork.attempt(task) : Fork.call(task, deadline));
         if (earlier != null && earlier.value() != null && reply.value() != null) {
             reply = new Reply<>(Status.OK, earlier.value().pooled(reply.value()), null);
         }
@@ -135,8 +139,21 @@ public final class EpBench {
 
     /** The result of a measured point, with its ratios if its yardstick has been measured. */
     public EpResult result(Point point) {
-        Measurement copy = yardstick(point).map(replies::get).map(Reply::value).orElse(null);
-        return EpResult.of(point, options, traffic(point.source), requireNonNull(replies.get(point)), copy);
+        return EpResult.of(
+                point,
+                options,
+                traffic(point.source),
+                requireNonNull(replies.get(point)),
+                median(yardstick(point)),
+                median(collective(point)));
+    }
+
+    private @Nullable Round median(Optional<Point> yardstick) {
+        return yardstick
+                .map(replies::get)
+                .map(Reply::value)
+                .map(measured -> Round.median(measured.rounds()))
+                .orElse(null);
     }
 
     /** The results of those of the points that have been measured so far. */
@@ -161,12 +178,25 @@ public final class EpBench {
         throw refusals.getFirst();
     }
 
+    /** For a variant with a network: MPI's own all-to-all of the same rows, if the ranks talk over that MPI. */
+    private Optional<Point> collective(Point point) {
+        return Ep.variants().stream()
+                .filter(peer -> peer.role() == Role.YARDSTICK && peer instanceof NetworkedVariant)
+                .filter(peer -> point.variant() instanceof NetworkedVariant
+                        && peer.obstacle(settings).isEmpty())
+                .map(peer -> new Point(
+                        peer.name(),
+                        point.source,
+                        peer.threads(traffic(point.source).shape(options.mode()).ranks(), settings)))
+                .findFirst();
+    }
+
     /** The copy on the same hardware and as many threads. Threads beyond the cores would only slow it down. */
     private Optional<Point> yardstick(Point point) {
-        boolean rung = point.variant().role() == Role.RUNG;
+        boolean rung = point.variant().role() == Role.RUNG || point.variant() instanceof NetworkedVariant;
         int threads = rung ? Math.min(point.threads, Runtime.getRuntime().availableProcessors()) : point.threads;
         return Ep.variants().stream()
-                .filter(peer -> peer.role() == Role.YARDSTICK)
+                .filter(peer -> peer.role() == Role.YARDSTICK && !(peer instanceof NetworkedVariant))
                 .filter(peer -> peer.rung().tier().onGpu()
                         == point.variant().rung().tier().onGpu())
                 .map(peer ->

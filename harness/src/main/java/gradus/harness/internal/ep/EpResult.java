@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
+import gradus.core.internal.ep.Links;
 import gradus.core.internal.ep.Traffic;
 import gradus.harness.internal.Fork.Reply;
 import gradus.harness.internal.Result;
@@ -29,10 +30,11 @@ public record EpResult(
         @JsonUnwrapped EpLayer layer,
         String idea,
         @JsonUnwrapped @Nullable Timing timing,
+        @JsonUnwrapped @Nullable Links links,
         List<Double> samples)
         implements Result {
 
-    /** Present when the status is OK. The ratios are absent if the copy was not measured. */
+    /** Present when the status is OK. A ratio is absent if its yardstick was not measured. */
     @JsonInclude(Include.NON_NULL)
     public record Timing(
             double dispatchSeconds,
@@ -43,6 +45,8 @@ public record EpResult(
             double combineP99Seconds,
             @Nullable Double dispatchCopyRatio,
             @Nullable Double combineCopyRatio,
+            @Nullable Double dispatchAlltoallvRatio,
+            @Nullable Double combineAlltoallvRatio,
             double expertSeconds,
             double wallSeconds,
             boolean extrapolated,
@@ -57,7 +61,8 @@ public record EpResult(
             EpOptions options,
             Traffic traffic,
             Reply<Measurement> reply,
-            @Nullable Measurement copy) {
+            @Nullable Round copy,
+            @Nullable Round alltoallv) {
         EpVariant variant = point.variant();
         EpLayer layer = EpLayer.of(point.source(), traffic, options);
         Measurement measured = reply.value();
@@ -70,13 +75,14 @@ public record EpResult(
                 point.multiprocessors(),
                 layer,
                 variant.rung().idea(),
-                measured == null ? null : timing(measured, layer, copy == null ? null : Round.median(copy.rounds())),
+                measured == null ? null : timing(measured, layer, copy, alltoallv),
+                measured == null ? null : measured.links(),
                 measured == null
                         ? List.of()
                         : Round.each(measured.rounds(), round -> round.dispatch() + round.combine()));
     }
 
-    private static Timing timing(Measurement measured, EpLayer layer, @Nullable Round copy) {
+    private static Timing timing(Measurement measured, EpLayer layer, @Nullable Round copy, @Nullable Round alltoallv) {
         Round median = Round.median(measured.rounds());
         List<Double> dispatch = Round.each(measured.rounds(), Round::dispatch);
         List<Double> combine = Round.each(measured.rounds(), Round::combine);
@@ -89,6 +95,8 @@ public record EpResult(
                 Statistics.percentile(combine, 99),
                 copy == null ? null : copy.dispatch() / median.dispatch(),
                 copy == null ? null : copy.combine() / median.combine(),
+                alltoallv == null ? null : alltoallv.dispatch() / median.dispatch(),
+                alltoallv == null ? null : alltoallv.combine() / median.combine(),
                 median.experts(),
                 median.wall(),
                 measured.tokens() < layer.tokens(),

@@ -1,5 +1,6 @@
 package gradus.harness.internal.ep;
 
+import gradus.core.internal.ep.Links;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,11 +15,12 @@ record Measurement(
         int tokens,
         List<Round> rounds,
         @Nullable String detail,
-        @Nullable String warning) implements Serializable {
+        @Nullable String warning,
+        @Nullable Links links) implements Serializable {
 
     /** With the rounds of another JVM's measurement of the same thing. */
     Measurement pooled(Measurement other) {
         List<Round> both = Stream.concat(rounds.stream(), other.rounds.stream()).toList();
-        return new Measurement(Math.min(tokens, other.tokens), both, detail, warning);
+        return new Measurement(Math.min(tokens, other.tokens), both, detail, warning, links);
     }
 }

@@ -56,6 +56,10 @@ final class Oracle {
         Routing routing = batch.routings().get(source);
         double[] tolerance = new double[count];
         boolean exact = isChannelWise() && !options.logFmt();
+        boolean twoHops = options.ranksPerNode().isPresent();
+        // A node's sum is rounded too, after which the last rounding may fall the other way.
+        double roundings = (exact ? 0 : ROUNDINGS) + (twoHops ? ROUNDINGS : 0);
+        Map<Integer, NodeSum> nodeSums = new TreeMap<>();
 
         // The slots that are summed and rounded together: each rank's, ranks ascending; in low-latency mode, all.
         Map<Integer, float[]> partialSums = new TreeMap<>();
@@ -68,18 +72,26 @@ final class Oracle {
             float weight = routing.weight(token, slot);
             double[] error = new double[count];
             float[] y = round(output(expert, x, error)), sum = partialSums.computeIfAbsent(rank, _ -> new float[count]);
-            if (options.logFmt()) {
+            if (options.logFmt() && twoHops) {
+                int node = expert
+                        / (batch.experts()
+                                / batch.ranks()
+                                * options.ranksPerNode().getAsInt());
+                nodeSums.computeIfAbsent(node, _ -> new NodeSum(count)).add(weight, y, error);
+            } else if (options.logFmt()) {
                 addLogFmtError(y, error);
             }
             for (int i = 0; i < count; i++) {
                 sum[i] = Math.fma(weight, y[i], sum[i]);
             }
-            for (int i = 0; !exact && i < count; i++) {
-                tolerance[i] += Math.abs(weight) * (error[i] + ROUNDINGS * Math.abs(y[i]) + UNDERFLOW) + UNDERFLOW;
+            for (int i = 0; roundings > 0 && i < count; i++) {
+                tolerance[i] += Math.abs(weight) * (error[i] + roundings * Math.abs(y[i]) + UNDERFLOW) + UNDERFLOW;
             }
         }
+        nodeSums.values().forEach(sum -> sum.addLogFmtErrorTo(tolerance));
         if (options.mode() == Mode.LOW_LATENCY) {
-            return new Expected(round(partialSums.getOrDefault(0, new float[count])), exact ? null : tolerance);
+            return new Expected(
+                    round(partialSums.getOrDefault(0, new float[count])), roundings == 0 ? null : tolerance);
         }
         float[] total = new float[count];
         for (float[] sum : partialSums.values()) {
@@ -87,7 +99,7 @@ final class Oracle {
                 total[i] += Formats.roundToBf16(sum[i]);
             }
         }
-        return new Expected(round(total), exact ? null : tolerance);
+        return new Expected(round(total), roundings == 0 ? null : tolerance);
     }
 
     /** An expert's output, and in {@code error} how far a right one may be from it. */
@@ -131,6 +143,31 @@ final class Oracle {
             }
         }
         return product;
+    }
+
+    /** On two hops LogFMT carries a node's weighted sum, and not each expert's output. */
+    private static final class NodeSum {
+        private final float[] sum;
+        private final double[] doubt;
+
+        NodeSum(int count) {
+            sum = new float[count];
+            doubt = new double[count];
+        }
+
+        void add(float weight, float[] y, double[] error) {
+            for (int i = 0; i < sum.length; i++) {
+                sum[i] = Math.fma(weight, y[i], sum[i]);
+                // An output that is not exact may also have been rounded the other way.
+                doubt[i] += error[i] == 0 ? 0 : Math.abs(weight) * (error[i] + ROUNDINGS * Math.abs(y[i]));
+            }
+        }
+
+        void addLogFmtErrorTo(double[] tolerance) {
+            double[] error = doubt.clone();
+            addLogFmtError(round(sum), error);
+            Arrays.setAll(tolerance, i -> tolerance[i] + error[i] - doubt[i]);
+        }
     }
 
     /** Half a step to the nearest point of the group's grid, and one step more for an approximate logarithm. */

@@ -6,6 +6,7 @@ import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.Rows;
+import gradus.core.internal.ep.Links;
 import gradus.core.internal.ep.ResultFolder;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
@@ -32,7 +33,7 @@ public final class Rig {
         this.batch = batch;
         computes = role != Role.YARDSTICK;
         out = batch.allocateOutput(arena);
-        check = new LayerCheck(batch, options);
+        check = new LayerCheck(batch, job instanceof Links.Counter ? options : options.withOneHop());
         inputHash = hash(batch.tokens());
     }
 

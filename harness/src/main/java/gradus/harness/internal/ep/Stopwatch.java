@@ -11,6 +11,8 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.internal.ep.BatchSource;
 import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.Links;
+import gradus.core.internal.ep.NetworkedVariant;
 import gradus.harness.WrongResultException;
 import gradus.harness.internal.Budget;
 import gradus.harness.internal.Sampler;
@@ -35,8 +37,9 @@ final class Stopwatch {
         try (Arena arena = Arena.ofShared()) {
             Batch whole = source.load(arena);
             // A yardstick is always whole: a part of it would fit the cache better, and spoil every ratio.
-            Batch batch =
-                    variant.role() == Role.YARDSTICK ? whole : affordable(variant, whole, options, settings, budget);
+            // So is a rung with a network, whose bytes are counted and not estimated.
+            boolean neverCut = variant.role() == Role.YARDSTICK || variant instanceof NetworkedVariant;
+            Batch batch = neverCut ? whole : affordable(variant, whole, options, settings, budget);
             EpShape shape = batch.shape(options.mode());
             try (EpJob job = variant.prepare(shape, options, settings)) {
                 Rig rig = new Rig(job, variant.role(), batch, options, arena);
@@ -53,7 +56,8 @@ final class Stopwatch {
                                 .map(round -> round.times(scale(whole, batch)))
                                 .toList(),
                         job.detail().orElse(null),
-                        variant.warning().orElse(null));
+                        variant.warning().orElse(null),
+                        variant.role() == Role.YARDSTICK ? null : Links.of(job).orElse(null));
             }
         }
     }

@@ -100,6 +100,16 @@ public final class Collectives {
         return group.all(List.of(received, sent));
     }
 
+    /** MPI's all-to-all: gives each rank its equal share of these numbers, and returns their shares for this one. */
+    public static int[] swap(Communicator group, int[] numbers) {
+        int[] theirs = new int[numbers.length];
+        MemorySegment out = MemorySegment.ofArray(numbers), in = MemorySegment.ofArray(theirs);
+        long bytes = out.byteSize() / group.size();
+        startAllToAll(group, to -> out.asSlice(to * bytes, bytes), from -> in.asSlice(from * bytes, bytes))
+                .await();
+        return theirs;
+    }
+
     /** Begins with the next rank, so that not everybody turns to rank 0 at once. */
     private static Request withOthers(Communicator group, IntFunction<Request> start) {
         List<Request> requests = new ArrayList<>();

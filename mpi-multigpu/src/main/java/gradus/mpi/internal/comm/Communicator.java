@@ -63,6 +63,11 @@ public final class Communicator {
         return (int) IntStream.range(0, rank).filter(this::sharesHostWith).count();
     }
 
+    /** The lowest member on this host, which tells the host from the others. */
+    public int firstOnHost() {
+        return IntStream.range(0, size()).filter(this::sharesHostWith).min().orElseThrow();
+    }
+
     /** The members on this host, which share its cores. */
     public int localSize() {
         return (int) IntStream.range(0, size()).filter(this::sharesHostWith).count();
@@ -115,6 +120,20 @@ public final class Communicator {
     /** Whether every request of this rank has been seen to end. */
     public boolean isIdle() {
         return traffic.isIdle();
+    }
+
+    /** All that this rank has ever started to send to another, on any communicator. */
+    public long bytesSentTo(int other) {
+        return traffic.bytesSentTo(members[other]);
+    }
+
+    Link link() {
+        return traffic.link();
+    }
+
+    /** The members, numbered as on the link. */
+    int[] members() {
+        return members.clone();
     }
 
     Request startCollectiveSend(MemorySegment data, int to) {

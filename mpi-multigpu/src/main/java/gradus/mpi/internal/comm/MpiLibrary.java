@@ -52,7 +52,11 @@ final class MpiLibrary {
     }
 
     void call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
-        int error = invoke(function, a, b, c, d, e, f, g);
+        check(invoke(function, a, b, c, d, e, f, g));
+    }
+
+    /** Throws unless a function's result means success. */
+    void check(int error) {
         if (error != 0) {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment text = arena.allocate(TEXT_BYTES);

@@ -46,6 +46,11 @@ public final class NativeLink implements Link {
         size = result.get(JAVA_INT, 0);
     }
 
+    /** Whoever calls it holds this link's lock. */
+    MpiLibrary library() {
+        return mpi;
+    }
+
     @Override
     public int rank() {
         return rank;

@@ -12,10 +12,20 @@ final class Traffic {
     private final Link link;
     private final Activity activity;
     private final List<Message> pending = new ArrayList<>();
+    private final long[] bytesSent;
 
     Traffic(Link link, Activity activity) {
         this.link = link;
         this.activity = activity;
+        bytesSent = new long[link.size()];
+    }
+
+    Link link() {
+        return link;
+    }
+
+    long bytesSentTo(int peer) {
+        return bytesSent[peer];
     }
 
     Request start(Message.Lane lane, MemorySegment data) {
@@ -30,6 +40,7 @@ final class Traffic {
         }
         Message message = new Message(lane, data, ahead);
         pending.add(message);
+        bytesSent[lane.peer()] += lane.outgoing() ? data.byteSize() : 0;
         message.startPieces(link);
         return new Request(this, List.of(message));
     }

@@ -81,14 +81,20 @@ final class Crew {
         return true;
     }
 
-    /** Gives an order to the first {@code ranks} ranks, and holds a conversation with each on a thread of its own. */
+    /** Gives an order to the ranks from {@code first} up to {@code end}, and holds a conversation with each on a thread of its own. */
     synchronized <T> List<Answer<T>> order(
-            Order order, long job, String phase, int ranks, Duration timeout, RankGroup.Conversation<T> conversation) {
-        AtomicReferenceArray<Answer<T>> answers = new AtomicReferenceArray<>(ranks);
+            Order order,
+            long job,
+            String phase,
+            int first,
+            int end,
+            Duration timeout,
+            RankGroup.Conversation<T> conversation) {
+        AtomicReferenceArray<Answer<T>> answers = new AtomicReferenceArray<>(end);
         try {
             if (watch.isHealthy()) {
-                watch.begin(phase, ranks);
-                IntStream.range(0, ranks)
+                watch.begin(phase, first, end);
+                IntStream.range(first, end)
                         .forEach(rank -> talk(rank, channel -> {
                             channel.writeText(order.name());
                             channel.writeLong(job);
@@ -109,7 +115,7 @@ final class Crew {
         if (startupSeconds == 0) {
             startupSeconds = (System.nanoTime() - site.startTime()) / 1e9;
         }
-        return IntStream.range(0, ranks).mapToObj(answers::get).toList();
+        return IntStream.range(first, end).mapToObj(answers::get).toList();
     }
 
     private RuntimeException end(RuntimeException failure) {

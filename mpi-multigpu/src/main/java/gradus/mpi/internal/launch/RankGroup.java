@@ -4,6 +4,7 @@ import gradus.core.BadInputException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -37,7 +38,7 @@ public final class RankGroup implements AutoCloseable {
         this.release = release;
         this.size = size;
         this.timeout = timeout;
-        crew.order(Order.OPEN, job, RankServer.START_UP, size, LocalSite.startLimit(timeout), (_, channel) -> {
+        crew.order(Order.OPEN, job, RankServer.START_UP, 0, size, LocalSite.startLimit(timeout), (_, channel) -> {
             channel.writeLong(size);
             channel.writeText(program.getName());
             return true;
@@ -88,13 +89,24 @@ public final class RankGroup implements AutoCloseable {
 
     /** Has every rank {@link RankProgram#serve} once, starting in {@code phase}. Gives the results in rank order. */
     public <T> List<T> call(String phase, Conversation<T> conversation) {
+        List<Crew.Answer<T>> answers = serve(phase, 0, size, conversation);
+        phases = answers.stream().map(Crew.Answer::phases).toList();
+        return answers.stream().map(Crew.Answer::value).toList();
+    }
+
+    /** The same for one rank alone, which must then need no other. */
+    public <T> T callOne(int rank, String phase, Conversation<T> conversation) {
+        return serve(phase, Objects.checkIndex(rank, size), rank + 1, conversation)
+                .getFirst()
+                .value();
+    }
+
+    private <T> List<Crew.Answer<T>> serve(String phase, int first, int end, Conversation<T> conversation) {
         if (closed) {
             throw new IllegalStateException("the group is closed");
         }
         UserLaunch.setTimeout(timeout);
-        List<Crew.Answer<T>> answers = crew.order(Order.SERVE, job, phase, size, timeout, conversation);
-        phases = answers.stream().map(Crew.Answer::phases).toList();
-        return answers.stream().map(Crew.Answer::value).toList();
+        return crew.order(Order.SERVE, job, phase, first, end, timeout, conversation);
     }
 
     /** For each rank, the seconds of the last call in each of its phases, by the rank's own clock. */
@@ -109,7 +121,7 @@ public final class RankGroup implements AutoCloseable {
         }
         closed = true;
         if (crew.isHealthy()) {
-            crew.order(Order.CLOSE, job, "shut-down", size, timeout, (_, _) -> true);
+            crew.order(Order.CLOSE, job, "shut-down", 0, size, timeout, (_, _) -> true);
             release.accept(crew);
         } else {
             crew.site().kill();

@@ -1,6 +1,7 @@
 package gradus.mpi.internal.launch;
 
 import gradus.core.BadInputException;
+import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.mpi.internal.comm.MpiInstallation;
 import gradus.mpi.internal.comm.MpjInstallation;
@@ -22,6 +23,11 @@ public enum Transport {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         "There is no transport '" + name + "'. Choose from " + Arrays.toString(values()) + "."));
+    }
+
+    /** The one that the settings name, or else the best. */
+    public static Transport of(Settings settings) {
+        return settings.transport().map(Transport::named).orElseGet(Transport::best);
     }
 
     /** The best one installed. Never {@link #MPJ_TCP}, which opens ports to the network. */
@@ -47,11 +53,14 @@ public enum Transport {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** Whether all the ranks are threads of one JVM. */
+    public boolean sharesJvm() {
+        return this == THREADS || this == MPJ;
+    }
+
     /** The most ranks that Gradus starts on one host. A slip of the finger must not start thousands of JVMs. */
-    int maxRanks() {
-        return this == THREADS || this == MPJ
-                ? 512
-                : Math.max(64, Runtime.getRuntime().availableProcessors());
+    public int maxRanks() {
+        return sharesJvm() ? 512 : Math.max(64, Runtime.getRuntime().availableProcessors());
     }
 
     Launcher launcher() {

@@ -35,7 +35,7 @@ final class Watch {
         this.latest = new Report.Alive[ranks];
         this.heardAt = new long[ranks];
         this.lastWords = lastWords;
-        begin(RankServer.START_UP, ranks);
+        begin(RankServer.START_UP, 0, ranks);
     }
 
     /** Runs until the rank closes its channel. */
@@ -52,12 +52,12 @@ final class Watch {
         }
     }
 
-    /** The first {@code ranks} ranks have been given an order. */
-    synchronized void begin(String phase, int ranks) {
+    /** The ranks from {@code first} up to {@code end} have been given an order. */
+    synchronized void begin(String phase, int first, int end) {
         Arrays.fill(latest, new Report.Alive(phase, Activity.NOBODY, 0));
         Arrays.fill(heardAt, clock);
         working.clear();
-        working.set(0, ranks);
+        working.set(first, end);
     }
 
     synchronized void finished(int rank) {

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -35,10 +34,7 @@ record Census(List<Entry> entries) {
                     .map(text -> Long.parseLong(text.replace(" kB", "")) * 1024)
                     .orElse(Long.MAX_VALUE);
             return new Entry(
-                    IntStream.range(0, world.size())
-                            .filter(world::sharesHostWith)
-                            .min()
-                            .orElseThrow(),
+                    world.firstOnHost(),
                     ProcessHandle.current().pid(),
                     parseCpus(linuxValue("/proc/self/status", "Cpus_allowed_list:")
                             .orElse("0-" + (cores - 1))),

@@ -36,7 +36,7 @@ final class RankJob implements DistributedJob {
     private boolean hasInputs;
 
     static RankJob open(RankVariant variant, Shape shape, Settings settings) {
-        Transport transport = RankVariant.transport(settings);
+        Transport transport = Transport.of(settings);
         RankGroup group = RankGroup.open(transport, variant.ranks(settings), settings.timeout(), MatmulRank.class);
         try {
             return new RankJob(variant, shape, settings, transport, group);

@@ -60,7 +60,7 @@ public abstract class RankVariant implements DistributedVariant {
     @Override
     public final List<Ping> pingPong(Settings settings) {
         // All of a launcher's processes, since the first and the last are the likeliest to be on different hosts.
-        Transport transport = transport(settings);
+        Transport transport = Transport.of(settings);
         int ranks = transport == Transport.NATIVE ? UserLaunch.ranks().orElse(2) : 2;
         return PingPong.measure(transport, ranks, settings.timeout(), PING_BYTES).stream()
                 .map(sample -> new Ping(sample.bytes(), sample.seconds()))
@@ -70,9 +70,5 @@ public abstract class RankVariant implements DistributedVariant {
     @Override
     public final boolean isTiedToThisJvm() {
         return UserLaunch.ranks().isPresent();
-    }
-
-    static Transport transport(Settings settings) {
-        return settings.transport().map(Transport::named).orElseGet(Transport::best);
     }
 }

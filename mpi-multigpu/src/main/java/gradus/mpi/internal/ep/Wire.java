@@ -1,11 +1,18 @@
-package gradus.mpi.ep;
+package gradus.mpi.internal.ep;
 
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.mpi.internal.launch.Channel;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 
-/** Routings and rows on the channel between a rank and its caller. */
+/** Routings, rows and small objects on the channel between a rank and its caller. */
 final class Wire {
     private Wire() {}
 
@@ -23,6 +30,28 @@ final class Wire {
         channel.read(MemorySegment.ofArray(ids));
         channel.read(MemorySegment.ofArray(weights));
         return Routing.of(topK, ids, weights);
+    }
+
+    static void writeObject(Serializable value, Channel channel) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
+            objects.writeObject(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        channel.writeLong(bytes.size());
+        channel.write(MemorySegment.ofArray(bytes.toByteArray()));
+    }
+
+    /** Only the processes of this job can reach its channels. */
+    static <T extends Serializable> T readObject(Channel channel, Class<T> type) {
+        byte[] bytes = new byte[channel.readInt()];
+        channel.read(MemorySegment.ofArray(bytes));
+        try {
+            return type.cast(new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject());
+        } catch (IOException | ClassNotFoundException e) {
+            throw new IllegalStateException("the other end runs another version of Gradus", e);
+        }
     }
 
     /** Row by row, since the two ends need not have the same pitch. */

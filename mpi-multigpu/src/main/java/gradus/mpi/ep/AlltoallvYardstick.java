@@ -1,0 +1,162 @@
+package gradus.mpi.ep;
+
+import gradus.core.RunFailedException;
+import gradus.core.Rung;
+import gradus.core.Settings;
+import gradus.core.Tier;
+import gradus.core.ep.Arrivals;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.Placement;
+import gradus.core.ep.Routing;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.RowKernels;
+import gradus.core.ep.Rows;
+import gradus.core.internal.VectorModule;
+import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.SteppedJob.Step;
+import gradus.mpi.internal.comm.Alltoallv;
+import gradus.mpi.internal.comm.Alltoallv.Side;
+import gradus.mpi.internal.comm.Collectives;
+import gradus.mpi.internal.comm.Communicator;
+import gradus.mpi.internal.ep.MpiVariant;
+import gradus.mpi.internal.ep.Parts;
+import gradus.mpi.internal.ep.RankWork;
+import gradus.mpi.internal.ep.Trips;
+import gradus.mpi.internal.launch.Transport;
+import gradus.simd.ep.VectorRowKernels;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/**
+ * The speed of MPI: each step is one bare {@code MPI_Alltoallv} of the rows that the flat path sends in it. The layout,
+ * the counts, the cast and the packing are done beforehand, and nothing is summed.
+ *
+ * <p>{@code ./gradus bench ep --variants mpi,alltoallv --hidden 7168}
+ */
+public final class AlltoallvYardstick extends MpiVariant {
+
+    @Override
+    public Rung rung() {
+        return new Rung("alltoallv", Tier.MPI, 0, "MPI's own all-to-all, of rows already packed");
+    }
+
+    @Override
+    public Role role() {
+        return Role.YARDSTICK;
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return VectorModule.obstacle()
+                .or(Transport.NATIVE::obstacle)
+                .or(() -> Optional.of("it calls the MPI library. Use --transport native.")
+                        .filter(_ -> Transport.of(settings) != Transport.NATIVE));
+    }
+
+    @Override
+    protected double rankBytes(EpShape shape, EpOptions options) {
+        return Limits.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
+    }
+
+    @Override
+    protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+        return new Rank(world, shape, options, arena);
+    }
+
+    /** The rows of one step, and the call that moves them. */
+    private record Move(Rows from, Parts out, Rows into, Parts in, Alltoallv call) {
+        static Move of(Communicator world, Rows from, Parts out, Rows into, Parts in) {
+            Side sent = new Side(from.memory(), out.counts()), received = new Side(into.memory(), in.counts());
+            return new Move(from, out, into, in, new Alltoallv(world, sent, received, from.pitch()));
+        }
+
+        /** Then wipes what arrived, so that later rounds must bring it again. */
+        void check(Communicator world) {
+            if (!Arrays.equals(Collectives.swap(world, checksums(from, out)), checksums(into, in))) {
+                throw new RunFailedException("MPI_Alltoallv delivered other rows than were sent.");
+            }
+            into.memory().fill((byte) 0);
+        }
+
+        private static int[] checksums(Rows rows, Parts parts) {
+            int[] sums = parts.counts();
+            for (int peer = 0; peer < sums.length; peer++) {
+                CRC32C sum = new CRC32C();
+                for (int row = parts.start(peer); row < parts.start(peer + 1); row++) {
+                    sum.update(rows.slice(row, 1).memory().toArray(ValueLayout.JAVA_BYTE));
+                }
+                sums[peer] = (int) sum.getValue();
+            }
+            return sums;
+        }
+    }
+
+    private static final class Rank implements RankWork {
+        private final Communicator world;
+        private final Placement placement;
+        private final Mode mode;
+        private final Rows packed;
+        private final Rows inbox;
+        private final Rows results;
+        private final Rows returned;
+
+        /** Dispatch's, then combine's. */
+        private List<Move> moves = List.of();
+
+        Rank(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+            this.world = world;
+            placement = shape.placement();
+            mode = options.mode();
+            packed = Rows.allocate(arena, Trips.most(shape, mode), shape.hidden(), options.format());
+            inbox = Rows.allocate(arena, shape.maxRows(), shape.hidden(), options.format());
+            results = Rows.allocate(arena, inbox.count(), shape.hidden(), RowFormat.BF16);
+            returned = Rows.allocate(arena, packed.count(), shape.hidden(), RowFormat.BF16);
+            results.memory().fill((byte) (1 | world.rank()));
+        }
+
+        @Override
+        public void load(Rows x, Routing routing, Rows sums) {
+            close();
+            Trips trips = Trips.of(mode, routing, placement, world.rank());
+            Parts out = trips.parts().merged(mode == Mode.NORMAL ? 1 : placement.localExperts());
+            Parts in = new Parts(Collectives.swap(world, out.counts()));
+            int[] tokens = trips.sortedTokens();
+            RowKernels kernels = new VectorRowKernels();
+            for (int row = 0; row < tokens.length; row++) {
+                kernels.cast(x, tokens[row], packed, row);
+            }
+            moves = List.of(Move.of(world, packed, out, inbox, in), Move.of(world, results, in, returned, out));
+        }
+
+        @Override
+        public void take(Step step) {
+            switch (step) {
+                case DISPATCH -> moves.getFirst().call.run();
+                case EXPERTS -> {}
+                case COMBINE -> moves.getLast().call.run();
+            }
+        }
+
+        @Override
+        public Arrivals arrivals() {
+            throw new UnsupportedOperationException("a yardstick computes no layer");
+        }
+
+        @Override
+        public void fetch() {
+            moves.forEach(move -> move.check(world));
+        }
+
+        @Override
+        public void close() {
+            moves.forEach(move -> move.call.close());
+            moves = List.of();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package gradus.mpi.internal.ep;
+
+import gradus.core.internal.ep.Links;
+import gradus.core.internal.ep.SteppedJob.Step;
+import gradus.mpi.internal.comm.Communicator;
+import java.util.OptionalInt;
+
+/** Reads one rank's byte counters around the steps of a round. Without a size for the nodes, each host is one. */
+record Meter(Communicator world, OptionalInt ranksPerNode) {
+
+    private record Reading(long network, long node) {}
+
+    Links.Bytes round(RankWork work) {
+        Reading start = read(work);
+        work.take(Step.DISPATCH);
+        Reading dispatched = read(work);
+        work.take(Step.EXPERTS);
+        work.take(Step.COMBINE);
+        Reading end = read(work);
+        return new Links.Bytes(
+                dispatched.network - start.network,
+                dispatched.node - start.node,
+                end.network - dispatched.network,
+                end.node - dispatched.node);
+    }
+
+    private Reading read(RankWork work) {
+        long network = 0, node = work.sharedBytes();
+        for (int peer = 0; peer < world.size(); peer++) {
+            if (sharesNodeWith(peer)) {
+                node += world.bytesSentTo(peer);
+            } else {
+                network += world.bytesSentTo(peer);
+            }
+        }
+        return new Reading(network, node);
+    }
+
+    private boolean sharesNodeWith(int peer) {
+        return ranksPerNode.isEmpty()
+                ? world.sharesHostWith(peer)
+                : peer / ranksPerNode.getAsInt() == world.rank() / ranksPerNode.getAsInt();
+    }
+}

@@ -1,0 +1,151 @@
+package gradus.mpi.internal.ep;
+
+import gradus.core.BadInputException;
+import gradus.core.Settings;
+import gradus.core.ep.Ep;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.Links;
+import gradus.core.internal.ep.NetworkedVariant;
+import gradus.mpi.internal.comm.Collectives;
+import gradus.mpi.internal.comm.Communicator;
+import gradus.mpi.internal.launch.RankGroup;
+import gradus.mpi.internal.launch.Transport;
+import gradus.mpi.internal.launch.UserLaunch;
+import java.lang.foreign.Arena;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+
+/** A variant whose ranks exchange messages. It says what one rank does, and inherits the launch and the byte counts. */
+public abstract class MpiVariant implements NetworkedVariant {
+
+    /** Runs on each rank. The arena outlives the work. */
+    protected abstract RankWork work(
+            Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena);
+
+    /** About how much host memory one rank's work takes. */
+    protected double rankBytes(EpShape shape, EpOptions options) {
+        return MpiLayer.hostBytes(shape, options);
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Transport.of(settings).obstacle();
+    }
+
+    /** Under the user's launcher this host may have a single rank. The ranks then check their own hosts. */
+    @Override
+    public final long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        int ranks = isLaunched(settings) ? 1 : shape.ranks();
+        int jvms = Transport.of(settings).sharesJvm() ? 1 : ranks;
+        return (long) (EpRanks.memoryBytes(shape, ranks, jvms) + ranks * rankBytes(shape, options));
+    }
+
+    @Override
+    public final boolean canPlace(int ranks, EpOptions options, Settings settings) {
+        if (!isLaunched(settings)) {
+            return ranks <= Transport.of(settings).maxRanks();
+        }
+        if (ranks > UserLaunch.ranks().orElseThrow()) {
+            return false;
+        }
+        try (RankGroup group = open(ranks, settings)) {
+            return Hosts.of(group).obstacle(options).isEmpty();
+        }
+    }
+
+    @Override
+    public final boolean isTiedToThisJvm() {
+        return UserLaunch.ranks().isPresent();
+    }
+
+    @Override
+    public final EpJob prepare(EpShape shape, EpOptions given, Settings settings) {
+        EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
+        Limits.requireWholeNodes(shape.ranks(), options);
+        RankGroup group = open(shape.ranks(), settings);
+        try {
+            Hosts hosts = Hosts.of(group);
+            hosts.obstacle(options).ifPresent(obstacle -> {
+                throw new BadInputException(obstacle);
+            });
+            return new Job(group, hosts, new Factory(name(), settings), shape, options);
+        } catch (RuntimeException e) {
+            group.close();
+            throw e;
+        }
+    }
+
+    private static RankGroup open(int ranks, Settings settings) {
+        return RankGroup.open(Transport.of(settings), ranks, settings.timeout(), EpRank.class);
+    }
+
+    private static boolean isLaunched(Settings settings) {
+        return UserLaunch.ranks().isPresent() && Transport.of(settings) == Transport.NATIVE;
+    }
+
+    private record Factory(String name, Settings settings) implements RankWork.Factory {
+        @Override
+        public RankWork open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+            MpiVariant variant = (MpiVariant) Ep.variant(name);
+            if (world.localRank() == 0) {
+                String what = "This layer on the " + world.localSize() + " ranks of its host";
+                Limits.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
+            }
+            Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
+            return variant.work(world, shape, options, settings, arena);
+        }
+    }
+
+    private static final class Job extends EpRanks implements Links.Counter {
+        private record Counts(Links.Bytes own, Links.Bytes flat) {
+            Counts plus(Counts other) {
+                return new Counts(own.plus(other.own), flat.plus(other.flat));
+            }
+        }
+
+        private final RankGroup group;
+        private final int hosts;
+        private final Transport transport;
+
+        Job(RankGroup group, Hosts hosts, Factory factory, EpShape shape, EpOptions options) {
+            super(group, factory, shape, options);
+            this.group = group;
+            this.hosts = hosts.count();
+            transport = Transport.of(factory.settings);
+        }
+
+        @Override
+        public Links links() {
+            requireLast(Step.COMBINE, "links");
+            Counts total = ask(
+                            group,
+                            EpRank.Order.COUNT,
+                            (_, channel) -> new Counts(
+                                    Wire.readObject(channel, Links.Bytes.class),
+                                    Wire.readObject(channel, Links.Bytes.class)))
+                    .stream()
+                    .reduce(Counts::plus)
+                    .orElseThrow();
+            OptionalInt perNode = options.ranksPerNode();
+            return new Links(
+                    transport.toString(), hosts, perNode.isEmpty() ? null : perNode.getAsInt(), total.own, total.flat);
+        }
+
+        @Override
+        public Optional<String> detail() {
+            String where = devices().stream()
+                    .filter(device -> !device.isEmpty())
+                    .distinct()
+                    .map(device -> ", " + device)
+                    .collect(Collectors.joining());
+            String caveat =
+                    shape.ranks() > hosts ? " Ranks that share a host prove correctness, not interconnect speed." : "";
+            return Optional.of("over " + group.description() + " on " + hosts + (hosts == 1 ? " host" : " hosts")
+                    + where + "." + caveat);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package gradus.mpi.internal.ep;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import gradus.core.RunFailedException;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.Routing;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.Rows;
+import gradus.core.internal.ep.Limits;
+import gradus.epcomm.internal.SharedFile;
+import gradus.mpi.internal.comm.Collectives;
+import gradus.mpi.internal.comm.Communicator;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+
+/**
+ * The memory that the ranks of a node share: a file that each maps, with everybody's inbox, labels and results. Rows are
+ * numbered through all the inboxes. Whatever touches another rank's is counted.
+ */
+final class Node {
+    private static final int NAME_BYTES = 4096;
+    private static final String CURE = "Use fewer tokens, or give /dev/shm more room (Docker: --shm-size).";
+
+    private final Communicator group;
+    private final int rowsPerRank;
+    private final int slots;
+    private final Rows inboxes;
+    private final Rows results;
+    private final MemorySegment ids;
+    private final MemorySegment weights;
+    private long bytes;
+
+    /** All the node's ranks call this together. Their host must have room for {@code nodesOnHost} such files. */
+    Node(Communicator group, int nodesOnHost, Processor processor, EpShape shape, EpOptions options) {
+        this.group = group;
+        rowsPerRank = shape.maxRows();
+        slots = shape.topK();
+        int rows = Limits.within("The rows that a node receives", (long) group.size() * rowsPerRank, 0, Limits.ARRAY);
+        RowFormat format = options.format();
+        long pitch = format.pitch(shape.hidden()), resultPitch = RowFormat.BF16.pitch(shape.hidden());
+        long resultsAt = format == RowFormat.BF16 ? 0 : rows * pitch, labelsAt = resultsAt + rows * resultPitch;
+        long labelBytes = options.mode() == Mode.NORMAL ? (long) rows * slots * Integer.BYTES : 0;
+
+        MemorySegment memory = map(Processor.wholePages(labelsAt + 2 * labelBytes), nodesOnHost, processor.arena);
+        processor.adopt(memory);
+        inboxes = new Rows(memory, rows, shape.hidden(), format, pitch);
+        results = new Rows(memory.asSlice(resultsAt), rows, shape.hidden(), RowFormat.BF16, resultPitch);
+        ids = memory.asSlice(labelsAt, labelBytes);
+        weights = memory.asSlice(labelsAt + labelBytes, labelBytes);
+    }
+
+    Communicator group() {
+        return group;
+    }
+
+    /** This rank's number in the node. */
+    int place() {
+        return group.rank();
+    }
+
+    int firstRowOf(int place) {
+        return place * rowsPerRank;
+    }
+
+    Rows inbox() {
+        return inboxes.slice(firstRowOf(place()), rowsPerRank);
+    }
+
+    Rows results() {
+        return results.slice(firstRowOf(place()), rowsPerRank);
+    }
+
+    void put(int row, Rows from, int fromRow) {
+        MemorySegment.copy(from.memory(), from.offset(fromRow), inboxes.memory(), inboxes.offset(row), from.rowBytes());
+        count(row, from.rowBytes());
+    }
+
+    void put(int row, Labels label) {
+        MemorySegment.copy(label.ids(), 0, ids, JAVA_INT, labelOffset(row), slots);
+        MemorySegment.copy(label.weights(), 0, weights, JAVA_FLOAT, labelOffset(row), slots);
+        count(row, 2 * labelOffset(1));
+    }
+
+    /** Of the first rows of this rank's inbox. */
+    Routing labels(int rows) {
+        long start = labelOffset(firstRowOf(place())), length = labelOffset(rows);
+        return Routing.of(
+                slots,
+                ids.asSlice(start, length).toArray(JAVA_INT),
+                weights.asSlice(start, length).toArray(JAVA_FLOAT));
+    }
+
+    /** Everybody's results, for a caller that will read these rows. */
+    Rows resultsFor(int[] rows) {
+        IntStream.of(rows).forEach(row -> count(row, results.rowBytes()));
+        return results;
+    }
+
+    /** What any rank wrote before this, all see after it. The fences do what {@code MPI_Win_sync} does in C. */
+    void meet() {
+        VarHandle.releaseFence();
+        Collectives.barrier(group);
+        VarHandle.acquireFence();
+    }
+
+    /** All that this rank has written into the others' rows, or read from them. */
+    long bytes() {
+        return bytes;
+    }
+
+    private void count(int row, long length) {
+        bytes += row / rowsPerRank == place() ? 0 : length;
+    }
+
+    private long labelOffset(int row) {
+        return (long) row * slots * Integer.BYTES;
+    }
+
+    /** The file has a name only until every rank has mapped it, so no crash after that can leave it behind. */
+    private MemorySegment map(long size, int nodesOnHost, Arena arena) {
+        Collectives.barrier(group);
+        if (place() != 0) {
+            return share("", size, arena);
+        }
+        String what = "The shared memory of this host's nodes";
+        try (SharedFile file = SharedFile.create(SharedFile.defaultFolder(), what, nodesOnHost * size, CURE)) {
+            return share(file.path().toString(), size, arena);
+        }
+    }
+
+    /** The first rank tells the name. Mapping gives the file its size. */
+    private MemorySegment share(String name, long size, Arena arena) {
+        MemorySegment text = MemorySegment.ofArray(new byte[NAME_BYTES]);
+        text.setString(0, name);
+        Collectives.broadcast(group, text, 0);
+        try (FileChannel file = FileChannel.open(Path.of(text.getString(0)), READ, WRITE)) {
+            MemorySegment memory = file.map(FileChannel.MapMode.READ_WRITE, 0, size, arena);
+            Collectives.barrier(group);
+            return memory;
+        } catch (IOException e) {
+            throw new RunFailedException(
+                    "The node's shared memory cannot be opened (" + e + "). Its ranks must see the same /dev/shm.", e);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package gradus.mpi.internal.ep;
+
+import gradus.core.ep.Routing;
+import gradus.core.ep.Rows;
+
+/** One rank's way to get tokens to their experts, and the results back. All ranks make the same calls together. */
+sealed interface Route permits FlatPath, LowLatencyPath, TwoHops {
+
+    /** Room for all the rows that may arrive. */
+    Rows inbox();
+
+    /** Host memory of the inbox's shape. Unless it is the inbox, it is spare between the calls. */
+    default Rows landing() {
+        return inbox();
+    }
+
+    /** Room for their results, in the same order. It may be the inbox. */
+    Rows results();
+
+    /** Fills the start of the inbox, and returns those rows' labels. */
+    Routing dispatch(Rows x, Routing routing);
+
+    void combine(Rows out);
+
+    /** See {@link RankWork#sharedBytes}. */
+    default long sharedBytes() {
+        return 0;
+    }
+}
