@@ -33,6 +33,16 @@ record Attempt(
         boolean late,
         double seconds) {
 
+    /** What can be wrong. */
+    enum Part {
+        INPUTS,
+        LATE,
+        PRODUCT,
+        MINIMA
+    }
+
+    record Fault(Part part, String sentence) {}
+
     static Attempt of(Input input, boolean resident, Child child) {
         Shape shape = input.shape();
         Matrix a = input.pattern().a(shape, input.seed());
@@ -58,25 +68,27 @@ record Attempt(
         return new Attempt(input, a, b, new Matrix(shape.m(), shape.n(), c), indices, intact, late, reply.seconds());
     }
 
-    /** Why this is wrong, as the middle of a sentence; empty if it is right. */
-    Optional<String> fault() {
+    /** Empty if the attempt is right. */
+    Optional<Fault> fault() {
         if (!intact) {
-            return Optional.of("it changed A or B");
+            return Optional.of(new Fault(Part.INPUTS, "It changed A or B, which it may only read."));
         }
         if (late) {
-            return Optional.of("C was still changing after the call had returned");
+            return Optional.of(new Fault(Part.LATE, "C was still changing after the call had returned."));
         }
-        return productFault().or(this::minimaFault);
+        return productFault().or(() -> input.productOnly() ? Optional.empty() : minimaFault());
     }
 
-    Optional<String> productFault() {
+    private Optional<Fault> productFault() {
         try {
             Poison.requireGone(c);
             Product product = Product.of(c);
             input.pattern().judge(new ProductCheck(a, b, product, product.rescan(), Accuracy.PER_CELL));
             return Optional.empty();
         } catch (WrongResultException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
+            String message = String.valueOf(e.getMessage());
+            return Optional.of(
+                    new Fault(Part.PRODUCT, Character.toUpperCase(message.charAt(0)) + message.substring(1) + "."));
         }
     }
 
@@ -88,13 +100,15 @@ record Attempt(
                 .toList();
     }
 
-    private Optional<String> minimaFault() {
+    private Optional<Fault> minimaFault() {
         List<Integer> right = rightIndices();
         List<Integer> padded = right.size() == 1 ? List.of(right.getFirst(), -1) : right;
         if (indices.equals(right) || indices.equals(padded)) {
             return Optional.empty();
         }
-        return Optional.of("it gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded));
+        return Optional.of(new Fault(
+                Part.MINIMA,
+                "It gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded) + "."));
     }
 
     private String cells(List<Integer> some) {

@@ -52,7 +52,8 @@ public abstract class MatmulKind implements Kind {
 
     @Override
     public final Trial timed(Assignment assignment, String shape, long seed) {
-        return new MatmulTrial(new Input(Pattern.UNIFORM, Shape.parse(shape), assignment.threads(), seed), resident());
+        return new MatmulTrial(
+                new Input(Pattern.UNIFORM, Shape.parse(shape), assignment.threads(), seed, false), resident());
     }
 
     @Override

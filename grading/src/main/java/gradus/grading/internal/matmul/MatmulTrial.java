@@ -4,12 +4,21 @@ import gradus.grading.internal.SubmissionFailure;
 import gradus.grading.internal.SubmissionFailure.Cause;
 import gradus.grading.internal.Trial;
 import gradus.grading.internal.sandbox.Child;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One product. */
-record MatmulTrial(Input input, boolean resident) implements Trial {
+final class MatmulTrial implements Trial {
+    private final Input input;
+    private final boolean resident;
+
+    /** Kept because a race may never show again. */
+    private @Nullable Attempt wrong;
+
+    MatmulTrial(Input input, boolean resident) {
+        this.input = input;
+        this.resident = resident;
+    }
 
     @Override
     public String name() {
@@ -20,13 +29,15 @@ record MatmulTrial(Input input, boolean resident) implements Trial {
     public double run(Child child) {
         Attempt attempt = Attempt.of(input, resident, child);
         attempt.fault().ifPresent(fault -> {
-            throw new SubmissionFailure(Cause.WRONG, Character.toUpperCase(fault.charAt(0)) + fault.substring(1) + ".");
+            wrong = attempt;
+            throw new SubmissionFailure(Cause.WRONG, fault.sentence());
         });
         return attempt.seconds();
     }
 
     @Override
     public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
-        return new Explanation(Optional.empty(), List.of(), input.token());
+        Investigation investigation = new Investigation(resident, child);
+        return wrong == null ? investigation.ofCrash(input, failure) : investigation.ofWrong(wrong);
     }
 }

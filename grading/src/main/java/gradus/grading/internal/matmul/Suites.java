@@ -16,18 +16,20 @@ final class Suites {
 
     private final List<Input> inputs = new ArrayList<>();
     private final SplittableRandom random;
+    private final boolean productOnly;
 
-    private Suites(long seed) {
+    private Suites(long seed, boolean productOnly) {
+        this.productOnly = productOnly;
         random = new SplittableRandom(seed);
     }
 
     static List<Input> inputs(String suite, int threads, long seed) {
-        return new Suites(seed).make(suite, threads);
+        return new Suites(seed, suite.equals("shapes") || suite.equals("accuracy")).make(suite, threads);
     }
 
-    /** With {@link Pattern#UNIFORM} last, these leave a wrong product no room. */
+    /** Together these leave a wrong product no room. */
     static List<Input> probes(Shape shape, int threads, long seed) {
-        Suites suites = new Suites(seed);
+        Suites suites = new Suites(seed, false);
         suites.add(shape.toString(), threads, Pattern.INTEGERS, Pattern.MANTISSA, Pattern.UNIFORM);
         return suites.inputs;
     }
@@ -43,16 +45,12 @@ final class Suites {
                         "64 65x63x66 13x11x385 5x7x513 1x300x70 300x1x70 3x1100x5 1100x3x5 129x131x33",
                         threads,
                         Pattern.INTEGERS);
-                // No list of special cases can cover a shape that is drawn afresh.
-                add(
-                        random.nextInt(20, 100) + "x" + random.nextInt(20, 100) + "x" + random.nextInt(20, 100),
-                        threads,
-                        Pattern.INTEGERS);
+                add(drawnShape(), threads, Pattern.INTEGERS);
             }
             case "accuracy" ->
                 add("5x3x2 37x41x43 9x10x1030", threads, Pattern.MANTISSA, Pattern.UNIFORM, Pattern.TINY);
             case "minima" -> {
-                add("1 1x2x1 2x1x1", threads, Pattern.INTEGERS);
+                add("1 1x2x1 2x1x1 1x257x1 257x1x1 65x63x66 13x11x385 " + drawnShape(), threads, Pattern.INTEGERS);
                 add(
                         "2x3x3 " + RAGGED,
                         threads,
@@ -79,11 +77,16 @@ final class Suites {
         return inputs;
     }
 
+    /** No list of special cases in a submission can cover it. */
+    private String drawnShape() {
+        return random.nextInt(20, 100) + "x" + random.nextInt(20, 100) + "x" + random.nextInt(20, 100);
+    }
+
     private void add(String shapes, int threads, Pattern... patterns) {
         for (String shape : shapes.split(" ", -1)) {
             for (Pattern pattern : patterns) {
                 // Short enough to type into a replay command.
-                inputs.add(new Input(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32)));
+                inputs.add(new Input(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32), productOnly));
             }
         }
     }
