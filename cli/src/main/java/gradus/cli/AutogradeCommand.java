@@ -13,6 +13,7 @@ import gradus.grading.internal.Mode;
 import gradus.grading.internal.batch.Marker;
 import gradus.grading.internal.intake.Intake;
 import gradus.grading.internal.intake.Layout;
+import gradus.grading.internal.intake.Starter;
 import gradus.grading.internal.intake.Submission;
 import gradus.grading.internal.platform.Platform;
 import java.io.IOException;
@@ -37,7 +38,8 @@ final class AutogradeCommand extends Subcommand {
     @Override
     int run(Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder);
-        Submission submission = new Intake(assignment.entryFile(), Layout.STUDENT, List.of(), _ -> {})
+        Starter starter = Starter.of(AssignmentFile.fileIn(folder));
+        Submission submission = new Intake(assignment.entryFile(), starter, Layout.STUDENT, List.of(), _ -> {})
                 .read(List.of(path))
                 .getFirst();
         Grade grade;

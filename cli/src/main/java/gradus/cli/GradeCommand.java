@@ -19,6 +19,7 @@ import gradus.grading.internal.batch.Marker;
 import gradus.grading.internal.batch.Store;
 import gradus.grading.internal.intake.Intake;
 import gradus.grading.internal.intake.Layout;
+import gradus.grading.internal.intake.Starter;
 import gradus.grading.internal.intake.Submission;
 import gradus.grading.internal.sandbox.Folders;
 import java.io.IOException;
@@ -93,7 +94,8 @@ final class GradeCommand extends Subcommand {
     int run(Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder);
         List<Path> notWork = out == null ? List.of(folder) : List.of(folder, out);
-        List<Submission> found = new Intake(assignment.entryFile(), layout, notWork, notes::add).read(paths);
+        Starter starter = Starter.of(AssignmentFile.fileIn(folder));
+        List<Submission> found = new Intake(assignment.entryFile(), starter, layout, notWork, notes::add).read(paths);
         if (found.isEmpty()) {
             throw new BadInputException("There is no submission in " + paths.getFirst() + ".");
         }

@@ -26,6 +26,7 @@ public final class Intake {
     private static final int MAX_WRAPPERS = 4;
 
     private final MainFile main;
+    private final Starter starter;
     private final Layout layout;
     private final List<Path> excluded;
     private final Consumer<String> notes;
@@ -35,8 +36,9 @@ public final class Intake {
      * @param excluded folders that are nobody's work, though they may lie among it
      * @param notes hears how a path was divided, and what in it was passed over
      */
-    public Intake(String mainFile, Layout layout, List<Path> excluded, Consumer<String> notes) {
+    public Intake(String mainFile, Starter starter, Layout layout, List<Path> excluded, Consumer<String> notes) {
         this.main = new MainFile(mainFile);
+        this.starter = starter;
         this.layout = layout;
         this.excluded =
                 excluded.stream().filter(Files::exists).map(Intake::real).toList();
@@ -210,11 +212,12 @@ public final class Intake {
 
     private List<Submission> submissions(String place, List<Pile> piles) {
         return piles.stream()
-                .map(pile -> Unpacker.read(pile, place + File.separator + pile.place(), main))
+                .map(pile -> Unpacker.read(pile, place + File.separator + pile.place(), main, starter))
                 .toList();
     }
 
     private List<Submission> single(Path path, String name, List<Item> items) {
-        return List.of(Unpacker.read(new Pile(new Student(name, ""), "", items, List.of()), path.toString(), main));
+        return List.of(
+                Unpacker.read(new Pile(new Student(name, ""), "", items, List.of()), path.toString(), main, starter));
     }
 }

@@ -29,11 +29,16 @@ final class Unpacker {
         this.remarks = new ArrayList<>(remarks);
     }
 
-    static Submission read(Pile pile, String origin, MainFile main) {
+    static Submission read(Pile pile, String origin, MainFile main, Starter starter) {
         Unpacker unpacker = new Unpacker(main, pile.remarks());
         Content content;
         try {
-            content = new Submission.Sources(unpacker.sources(unpacker.opened(pile.items())));
+            SortedMap<String, byte[]> sources = unpacker.sources(unpacker.opened(pile.items()));
+            List<String> lent = starter.lend(sources, main);
+            if (!lent.isEmpty()) {
+                unpacker.remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
+            }
+            content = new Submission.Sources(sources);
         } catch (Refusal refusal) {
             content = new Submission.Refused(String.valueOf(refusal.getMessage()));
         } catch (IOException e) {

@@ -12,6 +12,7 @@ import gradus.grading.internal.Assignment;
 import gradus.grading.internal.AssignmentFile;
 import gradus.grading.internal.batch.Feedback;
 import gradus.grading.internal.batch.Marker;
+import gradus.grading.internal.intake.Starter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileVisitOption;
@@ -133,6 +134,9 @@ public final class Packager {
                 .file("gradus.jar", PLAIN, jar)
                 .file(ASSIGNMENT, PRIVATE, AssignmentFile.fileIn(folder))
                 .text(faultFile, PLAIN, fault);
+        Starter.of(AssignmentFile.fileIn(folder))
+                .files()
+                .forEach((name, text) -> parcel.bytes("assignment/starter/" + name, PLAIN, text));
         if (java != null) {
             addRuntime(parcel, java);
         }

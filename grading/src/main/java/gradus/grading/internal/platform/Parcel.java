@@ -36,7 +36,10 @@ final class Parcel {
     private final List<Member> members = new ArrayList<>();
 
     Parcel text(String name, int mode, String text) {
-        byte[] bytes = text.replace("\r\n", "\n").getBytes(UTF_8);
+        return bytes(name, mode, text.replace("\r\n", "\n").getBytes(UTF_8));
+    }
+
+    Parcel bytes(String name, int mode, byte[] bytes) {
         members.add(new Member(name, mode, bytes.length, () -> new ByteArrayInputStream(bytes)));
         return this;
     }

@@ -12,6 +12,7 @@ import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.batch.Batch.Redo;
 import gradus.grading.internal.intake.Intake;
 import gradus.grading.internal.intake.Layout;
+import gradus.grading.internal.intake.Starter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -85,7 +86,8 @@ public final class Classroom {
         graded.clear();
         try (Store store = Store.open(out, "hw")) {
             Batch batch = new Batch(store, new Marker(ASSIGNMENT, this::grade), assignmentDigest, redo);
-            var found = new Intake("Solution.java", Layout.AUTO, List.of(out), _ -> {}).read(List.of(paths));
+            var found = new Intake("Solution.java", new Starter(new TreeMap<>()), Layout.AUTO, List.of(out), _ -> {})
+                    .read(List.of(paths));
             return batch.enrol(found, only, replace).stream().map(batch::grade).toList();
         }
     }

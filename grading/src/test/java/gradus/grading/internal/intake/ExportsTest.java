@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -163,6 +164,31 @@ class ExportsTest {
         assertEveryForm(
                 files("hw/matmul/Solution.java", "mine", "hw/util/Helper.java", "", "hw/docs/report.pdf", ""),
                 Map.of("export", "mine"));
+    }
+
+    @Test
+    void aBareFileIsLentWhatItUsesOfTheStarter() throws IOException {
+        files(
+                        "starter/src/Solution.java",
+                        "package p; class Solution {}",
+                        "starter/src/Block.java",
+                        "package p; class Block { Keys keys; }",
+                        "starter/src/Keys.java",
+                        "package p; class Keys {}",
+                        "starter/src/Own.java",
+                        "package p; class Own {}",
+                        "starter/src/Main.java",
+                        "package p; class Main {}",
+                        "ann.java",
+                        "package p; /* Run Main. */ class Solution { Block block; Own own; record Own() {} }")
+                .folder(dir);
+        Submission ann = new Intake(
+                        "Solution.java", Starter.of(dir.resolve("assignment.toml")), Layout.AUTO, List.of(), _ -> {})
+                .read(List.of(dir.resolve("ann.java")))
+                .getFirst();
+        assertThat(((Submission.Sources) ann.content()).files())
+                .containsOnlyKeys("Solution.java", "Block.java", "Keys.java");
+        assertThat(ann.remarks()).containsExactly("Taken from the starter: Block.java, Keys.java.");
     }
 
     @Test

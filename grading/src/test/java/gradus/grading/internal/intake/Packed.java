@@ -76,7 +76,8 @@ public final class Packed {
     }
 
     static List<Submission> read(Layout layout, Path... paths) {
-        return new Intake("Solution.java", layout, List.of(), _ -> {}).read(List.of(paths));
+        return new Intake("Solution.java", new Starter(new TreeMap<>()), layout, List.of(), _ -> {})
+                .read(List.of(paths));
     }
 
     /** For each student, the text of their Solution.java or else why there is none. */
