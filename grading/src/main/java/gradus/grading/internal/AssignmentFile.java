@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -54,6 +55,7 @@ public final class AssignmentFile {
         Kind kind = kind(top);
         int threads = top.count("threads", 1, 1024, 1);
         String name = top.text("name", word -> requireWord("name", word));
+        Limits limits = top.has("limits") ? limits(top.section("limits")) : Limits.DEFAULT;
         return new Assignment(
                 name,
                 top.has("title") ? top.text("title") : name,
@@ -63,8 +65,8 @@ public final class AssignmentFile {
                 top.count("ranks", 1, 64, threads),
                 top.texts("allow", ApiPolicy::requireKnown),
                 top.texts("deny", ApiPolicy::requireKnown),
-                top.has("limits") ? limits(top.section("limits")) : Limits.DEFAULT,
-                rubric(top, kind));
+                limits,
+                rubric(top, kind, shape -> requireRoom(shape, kind, limits)));
     }
 
     /** The text of the file without its hidden shapes: what students get. Takes the file or its folder. */
@@ -145,6 +147,16 @@ public final class AssignmentFile {
         }
     }
 
+    /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */
+    private static void requireRoom(String shape, Kind kind, Limits limits) {
+        kind.requireShape(shape);
+        long neededMb = Math.ceilDiv(3 * kind.harnessBytes(shape), 1 << 20);
+        if (neededMb > limits.memoryMb()) {
+            throw new BadInputException("The shape " + shape + " needs memory_mb = " + neededMb
+                    + " or more under [limits], but it is " + limits.memoryMb() + ".");
+        }
+    }
+
     private static Limits limits(Section limits) {
         limits.allowOnly("call_seconds", "total_seconds", "timing_seconds", "memory_mb", "processes", "output_kb");
         Limits usual = Limits.DEFAULT;
@@ -161,7 +173,7 @@ public final class AssignmentFile {
         return limits.has(key) ? Duration.ofMillis(Math.round(1000 * limits.number(key, 0.01, 3600))) : otherwise;
     }
 
-    private static List<RubricItem> rubric(Section top, Kind kind) {
+    private static List<RubricItem> rubric(Section top, Kind kind, Consumer<String> shapeCheck) {
         List<RubricItem> rubric = new ArrayList<>();
         for (Section section : top.sections("rubric")) {
             if (!section.has("check")) {
@@ -180,9 +192,9 @@ public final class AssignmentFile {
                         "full");
             }
             RubricItem item = switch (section.choice("check", List.of("cases", "technique", "speed"))) {
-                case "cases" -> cases(section, kind);
+                case "cases" -> cases(section, kind, shapeCheck);
                 case "technique" -> technique(section, kind);
-                default -> speed(section, kind);
+                default -> speed(section, kind, shapeCheck);
             };
             if (rubric.stream().anyMatch(earlier -> earlier.name().equals(item.name()))) {
                 throw section.mistake("name", "An earlier item has this name. Give each item its own.");
@@ -196,15 +208,14 @@ public final class AssignmentFile {
         return List.copyOf(rubric);
     }
 
-    private static RubricItem cases(Section item, Kind kind) {
+    private static RubricItem cases(Section item, Kind kind, Consumer<String> shapeCheck) {
         item.allowOnly("name", "points", "check", "suites", "shapes", HIDDEN);
         List<String> suites = item.texts("suites", Section.among("suite", kind.suites()));
-        List<String> shapes = item.texts("shapes", kind::requireShape);
+        List<String> shapes = item.texts("shapes", shapeCheck);
         if (suites.isEmpty() && shapes.isEmpty()) {
             throw item.mistake("check", "This item needs suites or shapes, so that students can check it too.");
         }
-        return new RubricItem.Cases(
-                item.text("name"), points(item), suites, shapes, item.texts(HIDDEN, kind::requireShape));
+        return new RubricItem.Cases(item.text("name"), points(item), suites, shapes, item.texts(HIDDEN, shapeCheck));
     }
 
     private static RubricItem technique(Section item, Kind kind) {
@@ -217,7 +228,7 @@ public final class AssignmentFile {
         return new RubricItem.Technique(item.text("name"), points(item), uses, avoids);
     }
 
-    private static RubricItem speed(Section item, Kind kind) {
+    private static RubricItem speed(Section item, Kind kind, Consumer<String> shapeCheck) {
         item.allowOnly("name", "points", "check", "shape", "baseline", "zero", "full");
         List<String> rungs = Variants.all().stream()
                 .filter(variant -> variant.workload() == kind.workload() && variant.role() != Variant.Role.CHOOSER)
@@ -228,7 +239,7 @@ public final class AssignmentFile {
         if (full <= zero) {
             throw item.mistake("full", "full must be more than zero, the ratio at which points begin.");
         }
-        String shape = item.text("shape", kind::requireShape);
+        String shape = item.text("shape", shapeCheck);
         return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
     }
 

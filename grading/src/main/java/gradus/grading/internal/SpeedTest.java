@@ -55,12 +55,15 @@ final class SpeedTest {
         Optional<String> obstacle = fitness.obstacle(assignment.threads());
         SpeedScore score =
                 new SpeedScore(assignment, item, samples, fitness.usableCores().size());
-        int rounds = obstacle.isPresent() ? 1 : mode == Mode.STUDENT ? 2 : 3;
+        boolean repeats = obstacle.isEmpty() && mode == Mode.STAFF;
         long start = System.nanoTime();
         try {
-            do {
-                round();
-            } while (--rounds > 0 && score.isBorderline() && since(start) < 2.5 * roundSeconds);
+            round();
+            if (repeats && score.isBorderline()) {
+                do {
+                    round();
+                } while (score.isBorderline() && since(start) < 2.5 * roundSeconds);
+            }
         } catch (UnavailableException e) {
             return Item.of(item, Outcome.WITHHELD, "Withheld, since " + e.getMessage(), List.of());
         } catch (SubmissionFailure failure) {

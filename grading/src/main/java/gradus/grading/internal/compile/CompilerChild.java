@@ -51,6 +51,9 @@ final class CompilerChild {
         var errors = diagnostics.getDiagnostics().stream()
                 .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR)
                 .toList();
+        if (errors.isEmpty()) {
+            throw new Refusal("The compiler gave up on it. It is too large or too deeply nested.");
+        }
         StringBuilder lines = new StringBuilder("It does not compile.");
         errors.stream().limit(SHOWN_ERRORS).forEach(error -> {
             // javac's own words, with the line and a caret, but without the scratch folder.

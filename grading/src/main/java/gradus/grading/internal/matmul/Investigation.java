@@ -109,13 +109,12 @@ final class Investigation {
         return attempt(first.input()).filter(fresh -> fresh.fault().isEmpty()).map(_ -> Mistake.STATE);
     }
 
-    /** Whole numbers are the easiest to follow by hand. A lost minimum can pass for a wrong tie, so ties come last. */
+    /** Whole numbers are the easiest to follow by hand. Among few cells or equal ones, one slip of a search looks like another. */
     private Attempt plainest(Attempt first, Part part) {
         Input input = first.input();
         Stream<Input> plainer = part == Part.PRODUCT
                 ? Stream.of(input.with(Pattern.INTEGERS))
                 : Stream.of(Pattern.FALLING, Pattern.ENDS, Pattern.NEIGHBOURS)
-                        .filter(_ -> MinimaDiagnosis.of(first).equals(Optional.of(Mistake.TIE)))
                         .map(pattern -> input.with(pattern).with(TELLING));
         return plainer.flatMap(other -> failing(other, part).stream())
                 .findFirst()

@@ -75,6 +75,9 @@ public final class Child implements AutoCloseable {
      */
     public Reply call(String... words) {
         greet();
+        if (!timeLeft.isPositive()) {
+            throw outOfTime(timeLeft);
+        }
         return request(timeLeft.compareTo(limits.call()) < 0 ? timeLeft : limits.call(), words);
     }
 
@@ -197,16 +200,20 @@ public final class Child implements AutoCloseable {
             throw stop(Cause.STOPPED, tooMuchMemory());
         }
         if (waited.compareTo(limit) > 0) {
-            boolean total = limit.compareTo(limits.call()) < 0;
-            throw stop(
-                    Cause.TOO_SLOW,
-                    String.format(
-                            Locale.ROOT,
-                            total
-                                    ? "Its calls took more than %.1f s in all, and it was stopped."
-                                    : "It had not returned after %.1f s, and was stopped.",
-                            (total ? limits.total() : limit).toMillis() / 1e3));
+            throw outOfTime(limit);
         }
+    }
+
+    private SubmissionFailure outOfTime(Duration limit) {
+        return stop(
+                Cause.TOO_SLOW,
+                limit.compareTo(limits.call()) < 0
+                        ? "Its calls took more than " + seconds(limits.total()) + " in all, and it was stopped."
+                        : "It had not returned after " + seconds(limit) + ", and was stopped.");
+    }
+
+    private static String seconds(Duration time) {
+        return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1e3);
     }
 
     private SubmissionFailure ended() throws InterruptedException {

@@ -1,0 +1,179 @@
+package gradus.grading.internal;
+
+import static gradus.grading.internal.Fixture.HONEST;
+import static gradus.grading.internal.Fixture.STAFF;
+import static gradus.grading.internal.Fixture.assignment;
+import static gradus.grading.internal.Fixture.cases;
+import static gradus.grading.internal.Fixture.grade;
+import static gradus.grading.internal.Fixture.speed;
+import static gradus.grading.internal.Fixture.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gradus.grading.internal.Grade.Item;
+import gradus.grading.internal.Grade.Outcome;
+import gradus.grading.internal.sandbox.Child;
+import gradus.grading.internal.sandbox.Launch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleBiFunction;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The children are real. Where a score is asserted, the seconds are scripted. */
+class TimingTest {
+    private static final String START =
+            "allow = ['threads']\n[limits]\ntiming_seconds = 0.1\n" + cases("Right", "shapes = ['3']");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aMidScaleSpeedIsTimedAgainInNewProcessesAndAClearOneIsNot() {
+        Set<Child> children = new HashSet<>();
+        ToDoubleBiFunction<Trial, Child> same = (_, child) -> {
+            children.add(child);
+            return 0.01;
+        };
+
+        Item middle = grade(STAFF, timedBy(same, assignment(START + speed(0.5, 2))), folder, HONEST, "")
+                .items()
+                .getLast();
+        assertThat(middle.earned()).isEqualTo(20);
+        assertThat(children).hasSizeGreaterThan(2);
+
+        children.clear();
+        Item clear = grade(STAFF, timedBy(same, assignment(START + speed(0.1, 0.5))), folder)
+                .items()
+                .getLast();
+        assertThat(clear.outcome()).isEqualTo(Outcome.PASSED);
+        assertThat(children).hasSize(2);
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aThreadLeftRunningIsStoppedWhileTheBaselineRuns() {
+        List<Boolean> stopped = new ArrayList<>();
+        Set<Trial> seen = new HashSet<>();
+        ToDoubleBiFunction<Trial, Child> spy = (trial, _) -> {
+            if (!seen.add(trial)) { // The second to get an input is the baseline.
+                stopped.add(isStudentStopped());
+            }
+            return 0.01;
+        };
+        String saboteur = "static { new Thread(() -> { while (true) Thread.yield(); }).start(); }";
+
+        grade(STAFF, timedBy(spy, assignment(START + speed(0.1, 0.5))), folder, HONEST, saboteur);
+
+        assertThat(stopped).isNotEmpty().containsOnly(true);
+    }
+
+    @Test
+    void tooFewCoresWithholdOnlyTheSpeed() {
+        try (Grader small = new Grader(Mode.STAFF, Fixture.ISOLATION, new Fitness(folder, 1))) {
+            Grade grade = grade(small, assignment(START + speed(0.001, 0.002)), folder, HONEST, "");
+
+            assertThat(grade.items()).extracting(Item::outcome).containsExactly(Outcome.PASSED, Outcome.WITHHELD);
+            assertThat(grade.items().getLast().reason())
+                    .isEqualTo("Withheld, since the timing needs 2 cores, and this machine has 1.");
+            assertThat(grade.withheld()).isEqualTo(40);
+        }
+    }
+
+    @Test
+    void aMissingDeviceWithholdsEverything() {
+        Assignment needsGpu =
+                changing("obstacle", _ -> Optional.of("there is no GPU."), assignment(START + speed(1, 2)));
+
+        Grade grade = grade(STAFF, needsGpu, folder, HONEST, "");
+
+        assertThat(grade.withheld()).isEqualTo(50);
+        assertThat(grade.items().getFirst().reason()).contains("there is no GPU");
+    }
+
+    @Test
+    void aBrokenBaselineIsTheGradersFault() {
+        Assignment broken = changing("baseline", _ -> Launch.of(Object.class), assignment(START + speed(1, 2)));
+
+        Grade grade = STAFF.grade(broken, write(folder, "Matmul.java", Fixture.source(HONEST, "")), _ -> {});
+
+        assertThat(grade.fault()).startsWith("A child process did not start.");
+        assertThat(grade.items()).extracting(Item::outcome).containsOnly(Outcome.WITHHELD);
+    }
+
+    /** A signal takes effect a moment after it is sent, so this looks several times. */
+    private static boolean isStudentStopped() {
+        ProcessHandle student = ProcessHandle.current()
+                .descendants()
+                .filter(process -> process.info().command().orElse("").endsWith("java"))
+                .filter(process -> read(process, "cmdline").contains("JavaChild"))
+                .findFirst()
+                .orElseThrow();
+        long deadline = System.nanoTime() + 1_000_000_000L;
+        while (!read(student, "status").contains("(stopped)") && System.nanoTime() - deadline < 0) {
+            Thread.onSpinWait();
+        }
+        return read(student, "status").contains("(stopped)");
+    }
+
+    private static String read(ProcessHandle process, String file) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid(), file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private record Scripted(Trial real, ToDoubleBiFunction<Trial, Child> seconds) implements Trial {
+        @Override
+        public String name() {
+            return real.name();
+        }
+
+        @Override
+        public double run(Child child) {
+            real.run(child);
+            return seconds.applyAsDouble(real, child);
+        }
+
+        @Override
+        public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
+            return real.explain(failure, child);
+        }
+    }
+
+    private static Assignment timedBy(ToDoubleBiFunction<Trial, Child> seconds, Assignment assignment) {
+        return changing("timed", real -> new Scripted((Trial) real, seconds), assignment);
+    }
+
+    /** The same assignment, but for what one method of its kind returns. */
+    private static Assignment changing(String name, UnaryOperator<Object> change, Assignment real) {
+        Kind kind = (Kind) Proxy.newProxyInstance(
+                Kind.class.getClassLoader(), new Class<?>[] {Kind.class}, (_, method, arguments) -> {
+                    Object result = method.invoke(real.kind(), arguments);
+                    return method.getName().equals(name) ? change.apply(result) : result;
+                });
+        return new Assignment(
+                real.name(),
+                real.title(),
+                kind,
+                real.entry(),
+                real.threads(),
+                real.ranks(),
+                real.allow(),
+                real.deny(),
+                real.limits(),
+                real.rubric());
+    }
+}
