@@ -30,7 +30,7 @@ final class GpuLimits {
                 names = "--without",
                 split = ",",
                 paramLabel = "FEATURE",
-                description = "Dispatch and combine as on GPUs that lack peer-access or bulk-copy.")
+                description = "Dispatch and combine as on GPUs that lack peer-access, bulk-copy or native-casts.")
         List<String> names = List.of();
 
         Settings applyTo(Settings settings) {

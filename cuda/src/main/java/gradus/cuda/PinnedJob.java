@@ -121,7 +121,7 @@ final class PinnedJob implements MatmulJob {
         List<Piece> pieces = new ArrayList<>();
         for (long first = 0; first < cells; first += PIECE_FLOATS) {
             int floats = (int) Math.min(PIECE_FLOATS, cells - first);
-            Pinned memory = device.workspace().pin(floats * Float.BYTES);
+            Pinned memory = device.workspace().pin((long) floats * Float.BYTES);
             pieces.add(new Piece(memory, (int) first, floats, address + first * Float.BYTES));
         }
         return pieces;

@@ -4,8 +4,6 @@ import static gradus.core.internal.DistributedJob.COLLECTION;
 import static gradus.core.internal.DistributedJob.COMPUTE;
 import static gradus.core.internal.DistributedJob.DISTRIBUTION;
 import static gradus.cuda.internal.Driver.check;
-import static jcuda.driver.CUresult.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-import static jcuda.driver.CUresult.CUDA_ERROR_TOO_MANY_PEERS;
 
 import gradus.core.internal.Ints;
 import gradus.core.matmul.Shape;
@@ -29,7 +27,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.JCudaDriver;
 
@@ -70,7 +67,8 @@ final class GpuWorker implements AutoCloseable {
         long bytesEach = new Shape(grid.blockRows(), shape.n(), shape.k()).bytes();
         for (Gpu gpu : Set.copyOf(gpus)) {
             gpu.requireFree("A " + shape + " product", Collections.frequency(gpus, gpu) * bytesEach);
-            Set.copyOf(gpus).forEach(peer -> enablePeerAccess(gpu, peer));
+            // Without it, the driver takes a copy between two GPUs through host memory: slower, but as right.
+            Set.copyOf(gpus).forEach(gpu::openAccessTo);
         }
         List<GpuWorker> workers = new ArrayList<>();
         try {
@@ -183,19 +181,5 @@ final class GpuWorker implements AutoCloseable {
     /** The address of this worker's slice in some worker's B. */
     private long sliceIn(Product product) {
         return product.b() + (long) sliceStart * Float.BYTES;
-    }
-
-    /** Without peer access, the driver takes a copy between two GPUs through host memory: slower, but as right. */
-    private static void enablePeerAccess(Gpu gpu, Gpu peer) {
-        if (gpu.ordinal() != peer.ordinal() && gpu.canAccess(peer)) {
-            CUcontext theirs = new CUcontext();
-            peer.bind();
-            check(JCudaDriver.cuCtxGetCurrent(theirs), "finding a peer's context");
-            gpu.bind();
-            int status = JCudaDriver.cuCtxEnablePeerAccess(theirs, 0);
-            if (status != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED && status != CUDA_ERROR_TOO_MANY_PEERS) {
-                check(status, "opening access to " + peer);
-            }
-        }
     }
 }

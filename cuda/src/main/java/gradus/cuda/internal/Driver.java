@@ -10,6 +10,8 @@ import jcuda.driver.JCudaDriver;
 public final class Driver {
     private static final int OLDEST_MAJOR_VERSION = 12;
     private static final String INSTALL = "Install one for CUDA 12 or later from https://www.nvidia.com/drivers.";
+    private static final Optional<NativeLibrary> LIBRARY =
+            NativeLibrary.open(NativeLibrary.WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
     private static final Optional<String> OBSTACLE = start();
 
     private Driver() {}
@@ -52,6 +54,11 @@ public final class Driver {
         }
     }
 
+    /** Calls the driver past JCuda, for what that cannot express. Returns the status. */
+    static int call(String function, Object... arguments) {
+        return LIBRARY.orElseThrow().call(function, arguments);
+    }
+
     private static String cure(int status) {
         return switch (status) {
             case CUresult.CUDA_ERROR_ILLEGAL_ADDRESS,
@@ -72,8 +79,7 @@ public final class Driver {
 
     private static Optional<String> start() {
         // Asked first, since JCuda would bury a missing driver under a page about its own library.
-        if (NativeLibrary.open(NativeLibrary.WINDOWS ? "nvcuda.dll" : "libcuda.so.1")
-                .isEmpty()) {
+        if (LIBRARY.isEmpty()) {
             return Optional.of("NVIDIA driver not found. With an NVIDIA GPU on Linux or Windows, install it from"
                     + " https://www.nvidia.com/drivers.");
         }

@@ -6,6 +6,8 @@ import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_CLOCK_RATE;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+import static jcuda.driver.CUresult.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+import static jcuda.driver.CUresult.CUDA_ERROR_TOO_MANY_PEERS;
 
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
@@ -13,6 +15,7 @@ import gradus.core.internal.Memory;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUmodule;
@@ -129,6 +132,22 @@ public final class Gpu {
         return can[0] != 0;
     }
 
+    /** Lets this GPU's kernels and copies reach the other's memory directly, if they can; and says whether they do. */
+    public boolean openAccessTo(Gpu peer) {
+        if (peer.ordinal == ordinal) {
+            return true;
+        }
+        if (!canAccess(peer)) {
+            return false;
+        }
+        bind();
+        int status = JCudaDriver.cuCtxEnablePeerAccess(peer.retainContext(), 0);
+        if (status != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED && status != CUDA_ERROR_TOO_MANY_PEERS) {
+            check(status, "opening access to " + peer);
+        }
+        return status != CUDA_ERROR_TOO_MANY_PEERS;
+    }
+
     /** Refuses {@code what} unless this many bytes of device memory are free. */
     public void requireFree(String what, long bytes) {
         bind();
@@ -145,8 +164,12 @@ public final class Gpu {
 
     /** The {@code extern "C"} kernel with this name in a resource such as "naive.cu", compiled at first use. */
     public Kernel kernel(String file, String name) {
-        bind();
-        return new Kernel(this, modules.computeIfAbsent(file, this::load), name);
+        return kernel(file, name, nvrtc -> nvrtc.target(capability.digits()));
+    }
+
+    /** The same as the oldest GPU would get it, as PTX that the driver finishes for this one. */
+    public Kernel oldestKernel(String file, String name) {
+        return kernel(file, name, _ -> "compute_" + OLDEST.digits());
     }
 
     @Override
@@ -165,9 +188,15 @@ public final class Gpu {
         return primary;
     }
 
-    private CUmodule load(String file) {
+    private Kernel kernel(String file, String name, Function<Nvrtc, String> targetOf) {
+        bind();
         Nvrtc nvrtc = Nvrtc.find().orElseThrow(() -> new UnavailableException(Nvrtc.missing()));
-        byte[] code = nvrtc.compile(KernelSource.load(file), nvrtc.target(capability.digits()), KernelCache.ofUser());
+        String target = targetOf.apply(nvrtc);
+        return new Kernel(this, modules.computeIfAbsent(file + " " + target, _ -> load(nvrtc, file, target)), name);
+    }
+
+    private static CUmodule load(Nvrtc nvrtc, String file, String target) {
+        byte[] code = nvrtc.compile(KernelSource.load(file), target, KernelCache.ofUser());
         CUmodule module = new CUmodule();
         check(JCudaDriver.cuModuleLoadData(module, code), "loading " + file);
         return module;

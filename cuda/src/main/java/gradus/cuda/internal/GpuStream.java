@@ -45,11 +45,21 @@ public final class GpuStream {
     }
 
     public void upload(Pinned from, long offset, long address, long bytes) {
-        check(JCudaDriver.cuMemcpyHtoDAsync(Address.onDevice(address), from.at(offset), bytes, bound()), "uploading");
+        copy(from.segment().address() + offset, address, bytes);
     }
 
     public void download(long address, Pinned to, long offset, long bytes) {
-        check(JCudaDriver.cuMemcpyDtoHAsync(to.at(offset), Address.onDevice(address), bytes, bound()), "downloading");
+        copy(address, to.segment().address() + offset, bytes);
+    }
+
+    /** Queues a copy. Device and pinned memory share one address space, so the driver knows which is which. */
+    public void copy(long from, long to, long bytes) {
+        check(JCudaDriver.cuMemcpyAsync(Address.onDevice(to), Address.onDevice(from), bytes, bound()), "copying");
+    }
+
+    /** The driver's {@code CUstream}, for other libraries. */
+    public long handle() {
+        return Address.of(stream);
     }
 
     /** Waits for all that is queued. A failure or a timeout names the activity, such as "multiplying". */

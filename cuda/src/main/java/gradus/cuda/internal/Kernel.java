@@ -1,7 +1,9 @@
 package gradus.cuda.internal;
 
 import static gradus.cuda.internal.Driver.check;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
 
 import java.util.Arrays;
 import jcuda.Pointer;
@@ -28,8 +30,15 @@ public final class Kernel {
     /** Gives each block of later launches this much dynamic shared memory, which may be more than the usual 48 KB. */
     public Kernel withSharedBytes(int bytes) {
         gpu.bind();
+        // The limit belongs to the function, which other jobs share. So it is set to the most, and never lowered.
+        int[] fixed = {0};
         check(
-                JCudaDriver.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
+                JCudaDriver.cuFuncGetAttribute(fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function),
+                "asking about " + name);
+        int most = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed[0];
+        check(
+                JCudaDriver.cuFuncSetAttribute(
+                        function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, Math.max(bytes, most)),
                 "giving " + name + " " + bytes + " bytes of shared memory");
         sharedBytes = bytes;
         return this;
@@ -37,7 +46,7 @@ public final class Kernel {
 
     /**
      * Queues the kernel on a one-dimensional grid, the only dimension that reaches 2³¹−1 blocks. An argument is an
-     * Integer, a Float, a Long (also for a device address) or a {@link Product}.
+     * Integer, a Float, a Long (also for a device address), a {@link Product} or a {@link Struct}.
      */
     public void launch(GpuStream stream, long blocks, int threads, Object... arguments) {
         Pointer parameters =
@@ -66,6 +75,7 @@ public final class Kernel {
             case Long value -> Pointer.to(new long[] {value});
             case Float value -> Pointer.to(new float[] {value});
             case Product product -> Pointer.to(product.toStruct());
+            case Struct struct -> Pointer.to(struct.toBytes());
             default -> throw new IllegalArgumentException("a kernel cannot take a " + argument.getClass());
         };
     }

@@ -1,32 +1,33 @@
 package gradus.cuda.internal;
 
 import static gradus.cuda.internal.Driver.check;
+import static java.lang.foreign.ValueLayout.ADDRESS;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import jcuda.Pointer;
 import jcuda.driver.JCudaDriver;
 
 /** Host memory that the system may neither move nor swap, so that a GPU can copy it while the CPU does other work. */
 public final class Pinned {
-    private final Pointer pointer = new Pointer();
     private final MemorySegment segment;
 
-    /** The size is an int because JCuda wraps the memory in a ByteBuffer. */
-    Pinned(Gpu gpu, int bytes) {
+    /** JCuda would wrap the memory in a ByteBuffer, which ends at 2 GB. */
+    Pinned(Gpu gpu, long bytes) {
         gpu.bind();
-        check(JCudaDriver.cuMemHostAlloc(pointer, bytes, 0), "pinning " + bytes + " bytes of host memory");
-        segment = MemorySegment.ofAddress(Address.of(pointer)).reinterpret(bytes);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = arena.allocate(ADDRESS);
+            int flags = JCudaDriver.CU_MEMHOSTALLOC_PORTABLE | JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
+            check(Driver.call("cuMemHostAlloc", address, bytes, flags), "pinning " + bytes + " bytes of host memory");
+            segment = address.get(ADDRESS, 0).reinterpret(bytes);
+        }
     }
 
+    /** Every GPU's kernels can reach it too, at the same address. */
     public MemorySegment segment() {
         return segment;
     }
 
-    Pointer at(long offset) {
-        return pointer.withByteOffset(offset);
-    }
-
     void free() {
-        JCudaDriver.cuMemFreeHost(pointer);
+        Driver.call("cuMemFreeHost", segment);
     }
 }

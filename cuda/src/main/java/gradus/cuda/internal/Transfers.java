@@ -1,8 +1,7 @@
 package gradus.cuda.internal;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import gradus.core.RunFailedException;
+import gradus.core.ep.Rows;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,10 +10,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves floats between Java arrays and a GPU.
+ * Moves Java arrays and rows of tokens to and from a GPU.
  *
  * <p>The GPU can only reach pinned memory, and one thread fills that at a seventh of the rate at which the bus empties
  * it. So a transfer is cut into chunks, and several threads each take a chunk through a {@link Lane}.
@@ -28,7 +28,40 @@ public final class Transfers implements AutoCloseable {
             THREADS, Thread.ofPlatform().daemon().name("gradus-gpu-copy-", 0).factory());
 
     private interface ChunkMover {
-        void move(Lane lane, int offset, int count);
+        void move(Lane lane, long offset, int count);
+    }
+
+    /** Runs of bytes on the host, which on the device lie at a pitch of their own. */
+    private record Lines(MemorySegment memory, int count, long bytes, long pitch, long devicePitch) {
+        static Lines of(Rows rows) {
+            return new Lines(
+                    rows.memory(),
+                    rows.count(),
+                    rows.rowBytes(),
+                    rows.pitch(),
+                    rows.format().pitch(rows.hidden()));
+        }
+
+        static Lines of(MemorySegment words) {
+            return new Lines(words, 1, words.byteSize(), words.byteSize(), words.byteSize());
+        }
+
+        long words() {
+            return count * devicePitch / Float.BYTES;
+        }
+
+        /** Pairs each piece of a line with its place in a buffer that holds the device's bytes from start to end. */
+        void forEachPiece(MemorySegment buffer, long start, long end, BiConsumer<MemorySegment, MemorySegment> copy) {
+            for (long line = start / devicePitch; line * devicePitch < end; line++) {
+                long first = Math.max(start, line * devicePitch),
+                        length = Math.min(end, line * devicePitch + bytes) - first;
+                if (length > 0) {
+                    copy.accept(
+                            memory.asSlice(first + line * (pitch - devicePitch), length),
+                            buffer.asSlice(first - start, length));
+                }
+            }
+        }
     }
 
     /** A transfer under way. */
@@ -62,20 +95,30 @@ public final class Transfers implements AutoCloseable {
 
     /** Starts copying {@code count} floats from {@code from[first...]} to the device. */
     public Pending upload(float[] from, int first, long address, int count) {
-        return inChunks(count, (lane, offset, floats) -> {
-            MemorySegment.copy(from, first + offset, lane.buffer().segment(), JAVA_FLOAT, 0, floats);
-            lane.stream().upload(lane.buffer(), 0, address + bytes(offset), bytes(floats));
-            lane.stream().await("uploading", timeout);
-        });
+        return upload(MemorySegment.ofArray(from).asSlice(bytes(first), bytes(count)), address);
     }
 
     /** Starts copying {@code count} floats, which the device has finished writing, to {@code to[first...]}. */
     public Pending download(long address, float[] to, int first, int count) {
-        return inChunks(count, (lane, offset, floats) -> {
-            lane.stream().download(address + bytes(offset), lane.buffer(), 0, bytes(floats));
-            lane.stream().await("downloading", timeout);
-            MemorySegment.copy(lane.buffer().segment(), JAVA_FLOAT, 0, to, first + offset, floats);
-        });
+        return download(address, MemorySegment.ofArray(to).asSlice(bytes(first), bytes(count)));
+    }
+
+    /** Starts copying rows to the device, where they lie at their format's own pitch. */
+    public Pending upload(Rows from, long address) {
+        return upload(Lines.of(from), address);
+    }
+
+    public Pending download(long address, Rows to) {
+        return download(address, Lines.of(to));
+    }
+
+    /** Starts copying a whole number of 32-bit words, such as those of an int array. */
+    public Pending upload(MemorySegment from, long address) {
+        return upload(Lines.of(from), address);
+    }
+
+    public Pending download(long address, MemorySegment to) {
+        return download(address, Lines.of(to));
     }
 
     /** Waits for every transfer that was started. */
@@ -98,24 +141,45 @@ public final class Transfers implements AutoCloseable {
      * transfers: the bus is slow to take data out of a core's own cache, where a small chunk would still be. At n = 8192
      * on an H100 with 12 threads, chunks of 4 MB took 23 ms in all, and chunks of 2 MB took 30.
      */
-    private static int chunkFloats(int count) {
+    private static int chunkFloats(long count) {
         return count >= 2 * LARGEST_CHUNK
                 ? LARGEST_CHUNK
                 : Math.clamp(Math.ceilDiv(count, THREADS), SMALLEST_CHUNK, LARGEST_CHUNK);
     }
 
-    private Pending inChunks(int count, ChunkMover mover) {
+    private Pending upload(Lines from, long address) {
+        return inChunks(from.words(), (lane, offset, words) -> {
+            from.forEachPiece(
+                    lane.buffer().segment(),
+                    bytes(offset),
+                    bytes(offset + words),
+                    (host, pinned) -> pinned.copyFrom(host));
+            lane.stream().upload(lane.buffer(), 0, address + bytes(offset), bytes(words));
+            lane.stream().await("uploading", timeout);
+        });
+    }
+
+    private Pending download(long address, Lines to) {
+        return inChunks(to.words(), (lane, offset, words) -> {
+            lane.stream().download(address + bytes(offset), lane.buffer(), 0, bytes(words));
+            lane.stream().await("downloading", timeout);
+            to.forEachPiece(lane.buffer().segment(), bytes(offset), bytes(offset + words), MemorySegment::copyFrom);
+        });
+    }
+
+    private Pending inChunks(long count, ChunkMover mover) {
         int chunk = chunkFloats(count);
         List<CompletableFuture<Void>> chunks = new ArrayList<>();
         for (long next = 0; next < count; next += chunk) {
-            int offset = (int) next;
-            chunks.add(CompletableFuture.runAsync(() -> move(mover, offset, Math.min(chunk, count - offset)), COPIERS));
+            long offset = next;
+            chunks.add(CompletableFuture.runAsync(
+                    () -> move(mover, offset, (int) Math.min(chunk, count - offset)), COPIERS));
         }
         started.add(new Pending(chunks));
         return started.getLast();
     }
 
-    private void move(ChunkMover mover, int offset, int count) {
+    private void move(ChunkMover mover, long offset, int count) {
         RuntimeException earlier = failure;
         if (earlier != null) {
             throw earlier;

@@ -56,16 +56,20 @@ public final class Workspace implements AutoCloseable {
         return Address.of(memory);
     }
 
-    public Pinned pin(int bytes) {
+    public Pinned pin(long bytes) {
         Pinned memory = new Pinned(gpu, bytes);
         onClose(memory::free);
         return memory;
     }
 
     CUevent event() {
+        return event(CU_EVENT_DISABLE_TIMING);
+    }
+
+    CUevent event(int flags) {
         gpu.bind();
         CUevent event = new CUevent();
-        check(JCudaDriver.cuEventCreate(event, CU_EVENT_DISABLE_TIMING), "creating an event");
+        check(JCudaDriver.cuEventCreate(event, flags), "creating an event");
         onClose(() -> JCudaDriver.cuEventDestroy(event));
         return event;
     }

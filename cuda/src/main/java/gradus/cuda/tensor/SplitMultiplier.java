@@ -9,6 +9,7 @@ import gradus.cuda.internal.GpuStream;
 import gradus.cuda.internal.Kernel;
 import gradus.cuda.internal.Multiplier;
 import gradus.cuda.internal.Product;
+import gradus.cuda.internal.Replay;
 import gradus.cuda.internal.TiledKernel;
 import gradus.cuda.internal.Workspace;
 import java.lang.foreign.MemorySegment;

@@ -26,7 +26,7 @@ public final class PinnedMemory {
     }
 
     public MemorySegment allocate(long bytes) {
-        Pinned buffer = uploads.pin(Math.toIntExact(bytes));
+        Pinned buffer = uploads.pin(bytes);
         byAddress.put(buffer.segment().address(), buffer);
         return seat.adopt(buffer.segment());
     }

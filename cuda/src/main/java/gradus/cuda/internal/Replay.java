@@ -1,20 +1,18 @@
-package gradus.cuda.tensor;
+package gradus.cuda.internal;
 
 import static gradus.cuda.internal.Driver.check;
 import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
 
-import gradus.cuda.internal.GpuStream;
-import gradus.cuda.internal.Workspace;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.JCudaDriver;
 
 /** Several launches, recorded once as a CUDA graph, so that one call to the driver queues them all. */
-final class Replay {
+public final class Replay {
     private final CUgraphExec executable = new CUgraphExec();
 
     /** Records what {@code launches} queues on the stream, without running it. */
-    Replay(Workspace workspace, GpuStream stream, Runnable launches) {
+    public Replay(Workspace workspace, GpuStream stream, Runnable launches) {
         check(JCudaDriver.cuStreamBeginCapture(stream.bound(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "recording");
         CUgraph graph = new CUgraph();
         int recorded;
@@ -30,7 +28,7 @@ final class Replay {
         workspace.onClose(() -> JCudaDriver.cuGraphExecDestroy(executable));
     }
 
-    void queue(GpuStream stream) {
+    public void queue(GpuStream stream) {
         check(JCudaDriver.cuGraphLaunch(executable, stream.bound()), "launching a graph");
     }
 }

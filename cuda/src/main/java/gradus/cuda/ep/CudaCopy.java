@@ -1,0 +1,195 @@
+package gradus.cuda.ep;
+
+import gradus.core.RunFailedException;
+import gradus.core.Rung;
+import gradus.core.Settings;
+import gradus.core.Tier;
+import gradus.core.ep.Arrivals;
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
+import gradus.core.ep.Rows;
+import gradus.core.internal.ep.Limits;
+import gradus.core.internal.ep.Traffic;
+import gradus.cuda.internal.DeviceClock;
+import gradus.cuda.internal.Gpu;
+import gradus.cuda.internal.GpuStream;
+import gradus.cuda.internal.Kernel;
+import gradus.cuda.internal.Workspace;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.stream.DoubleStream;
+
+/**
+ * The speed of a GPU's memory: each step copies half the bytes that the real one must read and write, in one straight
+ * run on every multiprocessor. It takes the fastest of the driver's copy and some kernels, timed as the rungs are.
+ */
+public final class CudaCopy implements EpVariant {
+    private static final String KERNELS = "ep/copy.cu";
+    private static final int VECTOR_BYTES = 16;
+    private static final int TRIALS = 9;
+    private static final List<Integer> BLOCK_THREADS = List.of(128, 256, 512);
+
+    @Override
+    public Rung rung() {
+        return new Rung("cuda-copy", Tier.GPU, 0, "a plain device copy that moves as many bytes");
+    }
+
+    @Override
+    public Role role() {
+        return Role.YARDSTICK;
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Gpu.obstacle(settings);
+    }
+
+    @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        Gpu gpu = Gpu.of(settings);
+        // A row of FP8 can be longer than one of BF16, if there are very few channels; but never than its pitch.
+        double rows = Limits.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
+        gpu.requireFree("The copy of this layer", (long) rows);
+        Workspace workspace = new Workspace(gpu);
+        try {
+            return new Job(workspace, (long) (rows / 2) + VECTOR_BYTES, options, settings.timeout());
+        } catch (RuntimeException e) {
+            workspace.close();
+            throw e;
+        }
+    }
+
+    /** One way to queue a copy of so many vectors. */
+    private record Copier(String name, LongConsumer queue) {}
+
+    private record Copy(Copier copier, long vectors) {}
+
+    private static final class Job implements EpJob {
+        private final Workspace workspace;
+        private final EpOptions options;
+        private final Duration timeout;
+        private final DeviceClock clock;
+        private final long source;
+        private final long target;
+        private final MemorySegment wrong;
+        private final List<Copier> copiers = new ArrayList<>();
+        private Copy dispatch;
+        private Copy combine;
+
+        Job(Workspace workspace, long bytes, EpOptions options, Duration timeout) {
+            this.workspace = workspace;
+            this.options = options;
+            this.timeout = timeout;
+            clock = new DeviceClock(workspace, timeout);
+            source = workspace.allocate("The copy's source", bytes);
+            target = workspace.allocate("The copy's target", bytes);
+            wrong = workspace.pin(Integer.BYTES).segment();
+            sweep("fill_pattern", source, bytes / Long.BYTES);
+
+            GpuStream stream = workspace.stream();
+            copiers.add(new Copier("the driver's", vectors -> stream.copy(source, target, vectors * VECTOR_BYTES)));
+            for (String name : List.of("copy_vectors", "copy_streaming")) {
+                Kernel kernel = workspace.gpu().kernel(KERNELS, name);
+                BLOCK_THREADS.forEach(threads -> copiers.add(new Copier(
+                        name + " in blocks of " + threads,
+                        vectors -> kernel.launch(
+                                stream, Math.ceilDiv(vectors, threads), threads, source, target, vectors))));
+            }
+            dispatch = new Copy(copiers.getFirst(), 1);
+            combine = dispatch;
+        }
+
+        @Override
+        public void load(Batch batch, List<Rows> out) {
+            Traffic traffic = new Traffic(batch.experts(), batch.routings(), batch.hidden());
+            long there = vectors(traffic.dispatchBytes(options)), back = vectors(traffic.combineBytes(options));
+            dispatch = fastest(there, back);
+            combine = fastest(back, there);
+            workspace.stream().fill(target, 0, Math.max(there, back) * VECTOR_BYTES / Integer.BYTES);
+        }
+
+        @Override
+        public double dispatch() {
+            return time(dispatch);
+        }
+
+        @Override
+        public Arrivals received(int rank) {
+            throw new UnsupportedOperationException("a yardstick computes no layer");
+        }
+
+        @Override
+        public double runExperts() {
+            return 0;
+        }
+
+        @Override
+        public double combine() {
+            return time(combine);
+        }
+
+        @Override
+        public void fetch() {
+            workspace.requireOpen();
+            long words = Math.max(dispatch.vectors, combine.vectors) * VECTOR_BYTES / Long.BYTES;
+            sweep("check_pattern", target, words, wrong.fill((byte) 0).address());
+            if (wrong.get(ValueLayout.JAVA_INT, 0) != 0) {
+                throw new RunFailedException("The device copy differs from its source.");
+            }
+        }
+
+        @Override
+        public Optional<String> detail() {
+            return Optional.of("the fastest copy was " + dispatch.copier.name + " for dispatch, and "
+                    + combine.copier.name + " for combine");
+        }
+
+        @Override
+        public void close() {
+            workspace.close();
+        }
+
+        private static long vectors(long readAndWritten) {
+            return Math.max(1, Math.ceilDiv(readAndWritten, 2 * VECTOR_BYTES));
+        }
+
+        /** Each trial follows the other step's copy, as in a round, so that it finds the cache as it will then. */
+        private Copy fastest(long vectors, long otherStep) {
+            record Trial(Copy copy, double seconds) {}
+            return copiers.stream()
+                    .map(copier -> new Copy(copier, vectors))
+                    .map(copy -> new Trial(copy, medianAfter(new Copy(copy.copier, otherStep), copy)))
+                    .min(Comparator.comparingDouble(Trial::seconds))
+                    .orElseThrow()
+                    .copy();
+        }
+
+        private double medianAfter(Copy before, Copy copy) {
+            double[] seconds = new double[TRIALS];
+            for (int trial = 0; trial < TRIALS; trial++) {
+                before.copier.queue.accept(before.vectors);
+                seconds[trial] = time(copy);
+            }
+            return DoubleStream.of(seconds).sorted().toArray()[TRIALS / 2];
+        }
+
+        private double time(Copy copy) {
+            return clock.seconds("copying", () -> copy.copier.queue.accept(copy.vectors));
+        }
+
+        private void sweep(String kernel, Object... arguments) {
+            Gpu gpu = workspace.gpu();
+            gpu.kernel(KERNELS, kernel).launch(workspace.stream(), gpu.multiprocessors(), 1024, arguments);
+            workspace.stream().await("going over the copy", timeout);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package gradus.cuda.ep;
+
+import gradus.core.BadInputException;
+import gradus.core.Settings;
+import gradus.core.ep.Arrivals;
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.Rows;
+import gradus.cuda.internal.Replay;
+import gradus.cuda.internal.Workspace;
+import gradus.cuda.internal.ep.Geometry;
+import gradus.cuda.internal.ep.Geometry.Buffer;
+import gradus.cuda.internal.ep.Mover;
+import gradus.cuda.internal.ep.OneGpu;
+import gradus.cuda.internal.ep.Site;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The {@code cuda} rung as a library: all the ranks of a layer on one GPU, for one thread at a time.
+ *
+ * <p>{@link #dispatch}, {@link #runExperts} and {@link #combine} only queue kernels on one stream. The host never needs
+ * a count, so in either mode they can be {@link #record recorded} as a CUDA graph. Every call that moves data to or
+ * from the host first waits for the stream. Host rows must not belong to a confined arena.
+ *
+ * {@snippet :
+ * try (GpuRanks ranks = GpuRanks.open(shape, options, Settings.defaults())) {
+ *     Runnable layer = ranks.record(() -> { ranks.dispatch(); ranks.runExperts(); ranks.combine(); });
+ *     ranks.load(batch);
+ *     layer.run();
+ *     ranks.fetch(out);
+ * }
+ * }
+ */
+public final class GpuRanks implements AutoCloseable {
+
+    /**
+     * One rank's device addresses, for kernels of your own on {@link #stream}. They never change. Rows lie at their
+     * format's {@link gradus.core.ep.RowFormat#pitch pitch}.
+     *
+     * @param tokenCount one int, at most the shape's tokens
+     * @param ids an int for each token and slot; one that is no expert's id is skipped
+     * @param weights a float for each token and slot
+     * @param expertCounts an int for each local expert: its received tokens
+     * @param firstRows where rows are by expert, an int for each local expert: its first row
+     * @param results a BF16 row for each received one. Combine reads them here, with no copy
+     */
+    public record Addresses(
+            long tokenCount,
+            long tokens,
+            long ids,
+            long weights,
+            long received,
+            long expertCounts,
+            long firstRows,
+            long results,
+            long out) {}
+
+    private final OneGpu gpu;
+    private final Site site;
+    private final EpShape shape;
+
+    private GpuRanks(Geometry geometry, Settings settings) {
+        new CudaEp().requireAvailable(settings);
+        gpu = OneGpu.open(geometry, settings, Mover::tuned);
+        site = gpu.site();
+        shape = geometry.shape();
+    }
+
+    /** Ranks in the options' mode. Refuses a shape that does not fit on the GPU. */
+    public static GpuRanks open(EpShape shape, EpOptions options, Settings settings) {
+        return new GpuRanks(Geometry.of(shape, options, false), settings);
+    }
+
+    /**
+     * Normal mode with a row for each token and local expert, grouped by expert, so that each expert sees one matrix.
+     * Groups start on multiples of {@code alignment}, with rows of zeros between them. Combine applies the weights, and
+     * gives normal mode's bits. The shape counts rows as low-latency mode does, without the padding.
+     */
+    public static GpuRanks openExpanded(EpShape shape, EpOptions options, Settings settings, int alignment) {
+        return new GpuRanks(Geometry.expanded(shape, options, alignment), settings);
+    }
+
+    /** Uploads every rank's tokens and routing. */
+    public void load(Batch batch) {
+        shape.requireFits(batch, site.geometry().rowsAsIn(), batch.tokens());
+        site.load(batch);
+    }
+
+    /** Queues the layout, and then the sending of each token to its experts' ranks, with any cast. */
+    public void dispatch() {
+        gpu.mover().layout().run();
+        dispatchAgain();
+    }
+
+    /** Queues the sending alone: new tokens along the last dispatch's routes, as the backward pass of combine does. */
+    public void dispatchAgain() {
+        gpu.mover().send().run();
+    }
+
+    /** Queues the options' experts. Your own can write the {@link Addresses#results} instead. */
+    public void runExperts() {
+        gpu.experts().run();
+    }
+
+    /** Queues the sum of each token's results. */
+    public void combine() {
+        gpu.mover().combine().run();
+    }
+
+    /**
+     * Records what {@code calls} queues, without running it; they must not wait for the GPU. The result queues it all
+     * with one call to the driver, for whatever tokens and routing are on the device by then.
+     */
+    public Runnable record(Runnable calls) {
+        Workspace workspace = site.workspace();
+        Replay graph = new Replay(workspace, workspace.stream(), calls);
+        return () -> graph.queue(workspace.stream());
+    }
+
+    /** Waits for all that is queued. Fails if a routing made on the device sent a rank more rows than its shape has. */
+    public void await() {
+        site.await();
+    }
+
+    /** Downloads the output, into rows shaped like the tokens. */
+    public void fetch(List<Rows> out) {
+        List<Integer> counts =
+                IntStream.range(0, shape.ranks()).mapToObj(this::tokens).toList();
+        if (!out.stream().map(Rows::count).toList().equals(counts)) {
+            throw new BadInputException("The output must have " + counts + " rows by rank, as the tokens do.");
+        }
+        out.forEach(rows -> rows.requireBf16("The output", shape.hidden()));
+        site.fetch(out);
+    }
+
+    /** Downloads what the last dispatch brought to a rank. In the expanded layout a row has its routing weight. */
+    public Arrivals received(int rank, Arena arena) {
+        return site.arrivals(rank, arena);
+    }
+
+    /** Uploads results that were made on the host, one for each received row. */
+    public void putResults(int rank, Rows results) {
+        results.requireBf16("The results", shape.hidden());
+        int rows = site.ints(Buffer.ROW_COUNTS, rank)[0];
+        if (results.count() != rows) {
+            throw new BadInputException("Rank " + rank + " received " + rows + " rows, and needs as many results, not "
+                    + results.count() + ".");
+        }
+        site.transfer(transfers -> transfers.upload(results, site.address(Buffer.RESULTS, rank)));
+    }
+
+    /** Downloads the last dispatch's layout of a rank's tokens. */
+    public GpuLayout layout(int rank) {
+        return new GpuLayout(shape.placement(), tokens(rank), site.ints(Buffer.MARKS, rank));
+    }
+
+    /** The tokens that each of a rank's experts has received, in all the layouts so far. */
+    public long[] rowsPerExpert(int rank) {
+        return site.longs(Buffer.ROWS_PER_EXPERT, rank);
+    }
+
+    public Addresses addresses(int rank) {
+        return new Addresses(
+                site.address(Buffer.TOKEN_COUNTS, rank),
+                site.address(Buffer.TOKENS, rank),
+                site.address(Buffer.IDS, rank),
+                site.address(Buffer.WEIGHTS, rank),
+                site.receivedRows(rank),
+                site.address(Buffer.EXPERT_COUNTS, rank),
+                site.address(Buffer.FIRST_ROWS, rank),
+                site.address(Buffer.RESULTS, rank),
+                site.address(Buffer.OUT, rank));
+    }
+
+    /** The {@code CUstream} on which everything is queued, in the GPU's primary context. */
+    public long stream() {
+        return site.workspace().stream().handle();
+    }
+
+    @Override
+    public void close() {
+        gpu.close();
+    }
+
+    private int tokens(int rank) {
+        return site.ints(Buffer.TOKEN_COUNTS, rank)[0];
+    }
+}

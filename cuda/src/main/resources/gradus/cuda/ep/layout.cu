@@ -1,0 +1,155 @@
+// The layout of the cuda and multi-gpu rungs: a stable counting sort in three steps, none of which the host sees.
+//
+// A *bucket* is an expert, or a rank as a whole; each rank's buckets are its experts and then itself. A *word* is 32
+// consecutive tokens of one rank, with a bit for each. Bits remove a token's repeats within a rank, and counting the
+// bits below a token's own gives its place, so the order never depends on which thread came first.
+#include "ep/layer.cuh"
+
+__device__ inline unsigned wordsPerRank(const Layer& layer) { return ceilDiv(layer.maxTokens, WARP); }
+__device__ inline unsigned bucketsPerRank(const Layer& layer) { return layer.localExperts + 1; }
+__device__ inline size_t allBuckets(const Layer& layer) { return layer.ranks * bucketsPerRank(layer); }
+
+// Step 1, at the sender. A block for each word marks where its tokens go, and tells each bucket's rank how many.
+KERNEL mark_tokens(Layer layer) {
+    constexpr unsigned AT_ONCE = 2048;
+    __shared__ unsigned marks[AT_ONCE];
+    unsigned words = wordsPerRank(layer), perRank = bucketsPerRank(layer), buckets = allBuckets(layer);
+    for (unsigned word = blockIdx.x; word < layer.ownRanks * words; word += gridDim.x) {
+        unsigned own = word / words, first = word % words * WARP;
+        int slots = min(WARP, layer.maxTokens - int(first)) * layer.topK, tokens = layer.tokenCounts[own] - first;
+        const int* ids = layer.ids + (own * layer.maxTokens + first) * layer.topK;
+        for (unsigned base = 0; base < buckets; base += AT_ONCE) {
+            unsigned count = min(AT_ONCE, buckets - base);
+            for (unsigned i = threadIdx.x; i < count; i += blockDim.x) marks[i] = 0;
+            __syncthreads();
+            for (int i = threadIdx.x; i < slots; i += blockDim.x) {
+                unsigned rank = layer.rankOf(ids[i]);
+                unsigned expert = ids[i] + rank - base, whole = rank * perRank + layer.localExperts - base;
+                int token = i / layer.topK;
+                if (token >= tokens || rank == layer.ranks) continue;
+                if (expert < count) atomicOr(&marks[expert], 1u << token);
+                if (whole < count) atomicOr(&marks[whole], 1u << token);
+            }
+            __syncthreads();
+            for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+                size_t local = (base + i) % perRank;
+                layer.marks[size_t(word) * buckets + base + i] = marks[i];
+                int* counts = layer.part<int>(COUNTS, (base + i) / perRank);
+                counts[(local * layer.ranks + layer.firstRank) * words + word] = __popc(marks[i]);
+            }
+        }
+    }
+}
+
+// A warp tells each word of each rank where its tokens for one bucket start, from row `next` on. Returns the end.
+__device__ int grant(const Layer& layer, int rank, size_t local, int next) {
+    unsigned words = wordsPerRank(layer), all = layer.ranks * words;
+    const int* counts = layer.part<int>(COUNTS, rank) + local * all;
+    int count = lane() < all ? counts[lane()] : 0;
+    for (unsigned word = lane(); word - lane() < all; word += WARP) {
+        int following = word + WARP < all ? counts[word + WARP] : 0;  // On its way while this one is summed.
+        int start = claim(count, next);
+        size_t entry = word % words * allBuckets(layer) + rank * bucketsPerRank(layer) + local;
+        if (word < all) layer.part<int>(STARTS, word / words)[entry] = start;
+        count = following;
+    }
+    return next;
+}
+
+// Step 2, at the receiver. A block for each rank turns the counts into rows, and hands them to the senders.
+KERNEL grant_rows(Layer layer) {
+    unsigned all = layer.ranks * wordsPerRank(layer);
+    int warp = threadIdx.x / WARP, warps = blockDim.x / WARP, experts = layer.localExperts;
+    for (int own = blockIdx.x; own < layer.ownRanks; own += gridDim.x) {
+        int rank = layer.firstRank + own, rows = 0;
+        int *expertCounts = layer.expertCounts + own * experts, *firstRows = layer.firstRows + own * (experts + 1);
+        for (int expert = warp; expert < experts; expert += warps) {
+            const int* counts = layer.part<int>(COUNTS, rank) + size_t(expert) * all;
+            int share = 0, total = 0;
+#pragma unroll 8
+            for (unsigned word = lane(); word < all; word += WARP) share += counts[word];
+            claim(share, total);
+            if (lane() == 0) {
+                expertCounts[expert] = total;
+                atomicAdd(&layer.rowsPerExpert[own * experts + expert], total);
+            }
+        }
+        if (layer.order == COMPACT) {
+            if (warp == 0) rows = grant(layer, rank, experts, 0);
+        } else {
+            __syncthreads();
+            for (int expert = lane(); warp == 0 && expert - int(lane()) < experts; expert += WARP) {
+                int count = expert < experts ? expertCounts[expert] : 0;
+                int first = claim(ceilDiv(count, layer.alignment) * layer.alignment, rows);
+                if (expert < experts) firstRows[expert] = first;
+            }
+            __syncthreads();
+            for (int expert = warp; expert < experts; expert += warps) grant(layer, rank, expert, firstRows[expert]);
+        }
+        if (threadIdx.x == 0) {
+            firstRows[experts] = rows;
+            layer.rowCounts[own] = min(rows, layer.maxRows);
+            if (rows > layer.maxRows) layer.report(TOO_MANY_ROWS, rank, rows);
+        }
+    }
+}
+
+// A token's row in a bucket that it goes to. One beyond the rank's room comes back as maxRows, and is never written.
+__device__ unsigned rowIn(const Layer& layer, unsigned token, unsigned bucket) {
+    unsigned own = token / layer.maxTokens, word = token % layer.maxTokens / WARP, bit = token % layer.maxTokens % WARP;
+    unsigned start = __ldg(layer.part<int>(STARTS, layer.firstRank + own) + word * allBuckets(layer) + bucket);
+    unsigned marks = __ldg(layer.marks + (own * wordsPerRank(layer) + word) * allBuckets(layer) + bucket);
+    return min(start + bitsBelow(marks, bit), unsigned(layer.maxRows));
+}
+
+// Step 3, at the sender. A thread for each slot labels its row, and notes for dispatch and combine where that is.
+KERNEL plan_routes(Layer layer) {
+    for (unsigned i = thisThread(); i < layer.ownTokens() * layer.topK; i += allThreads()) {
+        unsigned token = i / layer.topK, slot = i % layer.topK, expert = layer.ids[i], rank = layer.rankOf(expert);
+        Label label = {int(expert - rank * layer.localExperts), layer.weights[i]};
+        if (!layer.exists(token)) continue;
+
+        // Normal mode sums by rank, so there the token's slots are sorted: each counts those that come before it.
+        unsigned position = layer.order == LOW_LATENCY ? slot : 0;
+        bool firstOfRank = true, lastOfRank = true;
+        for (unsigned k = 0; layer.order != LOW_LATENCY && k < layer.topK; k++) {
+            unsigned other = layer.rankOf(__ldg(layer.ids + token * layer.topK + k));
+            position += other < rank || (other == rank && k < slot);
+            firstOfRank &= other != rank || k >= slot;
+            lastOfRank &= other != rank || k <= slot;
+            if (layer.order == COMPACT && other < layer.ranks) {  // Every row of the token has a label for this slot.
+                unsigned row = rowIn(layer, token, other * bucketsPerRank(layer) + layer.localExperts);
+                Label* labels = layer.part<Label>(LABELS, other);
+                if (row < layer.maxRows) labels[row * layer.topK + slot] = other == rank ? label : Label{-1, 0};
+            }
+        }
+
+        bool compact = layer.order == COMPACT, travels = rank < layer.ranks && (firstOfRank || !compact);
+        unsigned bucket = rank * bucketsPerRank(layer) + (compact ? layer.localExperts : label.expert);
+        unsigned row = travels ? rowIn(layer, token, bucket) : layer.maxRows;
+        char *target = nullptr, *result = nullptr;
+        if (row < layer.maxRows) {
+            target = layer.receivedRow(rank, row);
+            result = layer.mailboxPitch ? layer.mailbox(token, position) : layer.resultRow(rank, row);
+            if (layer.mailboxPitch) layer.part<char*>(RETURNS, rank)[row] = result;
+            Label* labels = layer.part<Label>(LABELS, rank);
+            if (!compact) labels[row] = {label.expert, layer.order == EXPANDED ? label.weight : 1};
+        }
+        layer.targets[token * layer.topK + position] = target;
+        layer.terms[token * layer.topK + position] = {result, compact ? 1 : label.weight, lastOfRank};
+    }
+}
+
+// In the expanded layout, a warp clears each row between an expert's last and the next expert's first.
+KERNEL pad_experts(Layer layer) {
+    for (unsigned i = thisWarp(); i < layer.ownRanks * layer.localExperts * (layer.alignment - 1); i += allWarps()) {
+        unsigned expert = i / (layer.alignment - 1), own = expert / layer.localExperts;
+        int row = layer.firstRows[expert + own] + layer.expertCounts[expert] + i % (layer.alignment - 1);
+        if (row >= min(layer.firstRows[expert + own + 1], layer.maxRows)) continue;
+        char* padding = layer.receivedRow(layer.firstRank + own, row);
+        for (int at = lane() * VECTOR_BYTES; at < layer.receivedPitch; at += WARP * VECTOR_BYTES) {
+            storeVector(padding + at, {});
+        }
+        if (lane() == 0) layer.part<Label>(LABELS, layer.firstRank + own)[row] = {-1, 0};
+    }
+}

@@ -1,0 +1,110 @@
+// cuda-simple: the definition, with a warp where the CPU had a loop.
+//
+// Removes: the CPU's memory, which is tens of times slower than a GPU's.
+// Next bottleneck: requests, not bytes. A lane moves two bytes at a time, a token is read and cast again for each of
+// its rows, and one warp for each rank lays out while the rest of the GPU waits.
+//
+//   ./gradus bench ep --variants cuda-simple --ranks 8 --hidden 7168
+#include "ep/layer.cuh"
+#include "ep/logfmt.cuh"
+
+// The first of a token's slots that names one of `count` experts from `first` on, or -1.
+__device__ int slotFor(const Layer& layer, unsigned token, int first, int count) {
+    for (int slot = 0; slot < layer.topK; slot++) {
+        int expert = layer.ids[token * layer.topK + slot];
+        if (expert >= first && expert < first + count) return slot;
+    }
+    return -1;
+}
+
+__device__ void label(const Layer& layer, int rank, int row, unsigned token, int slot) {
+    Label* labels = layer.part<Label>(LABELS, rank);
+    if (layer.order == LOW_LATENCY) {
+        labels[row] = {layer.ids[token * layer.topK + slot] % layer.localExperts, 1};
+        return;
+    }
+    for (int k = 0; k < layer.topK; k++) {
+        int expert = layer.ids[token * layer.topK + k];
+        Label here = {expert % layer.localExperts, layer.weights[token * layer.topK + k]};
+        labels[row * layer.topK + k] = layer.rankOf(expert) == rank ? here : Label{-1, 0};
+    }
+}
+
+// A warp for each rank goes through every token, 32 at a time, and gives the next rows to those that it wants. In
+// low-latency mode it does so once for each expert. `places` starts as -1, and gets the row of each slot that travels.
+KERNEL simple_layout(Layer layer, int* places) {
+    int atOnce = layer.order == LOW_LATENCY ? 1 : layer.localExperts;
+    for (int rank = thisWarp(); rank < layer.ranks; rank += allWarps()) {
+        int rows = 0;
+        for (int expert = rank * layer.localExperts; layer.rankOf(expert) == rank; expert += atOnce) {
+            for (unsigned token = lane(); token - lane() < layer.ownTokens(); token += WARP) {
+                bool exists = token < layer.ownTokens() && layer.exists(token);
+                int slot = exists ? slotFor(layer, token, expert, atOnce) : -1;
+                int row = claim(slot >= 0, rows);
+                if (slot >= 0) {
+                    places[token * layer.topK + slot] = row;
+                    label(layer, rank, row, token, slot);
+                }
+            }
+        }
+        if (lane() == 0) layer.rowCounts[rank] = rows;
+    }
+}
+
+// A warp for each slot copies its token to its row.
+KERNEL simple_dispatch(Layer layer, const int* places) {
+    for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
+        if (places[i] < 0) continue;
+        const Bf16* x = reinterpret_cast<const Bf16*>(layer.tokens + i / layer.topK * layer.pitch);
+        char* row = layer.receivedRow(layer.rankOf(layer.ids[i]), places[i]);
+        if (layer.format == BF16) {
+            for (int c = lane(); c < layer.hidden; c += WARP) reinterpret_cast<Bf16*>(row)[c] = x[c];
+            continue;
+        }
+        for (int group = 0; group < layer.hidden; group += GROUP) {
+            int end = min(group + GROUP, layer.hidden);
+            float largest = 0;
+            for (int c = group + lane(); c < end; c += WARP) largest = fmaxf(largest, fabsf(fromBf16(x[c])));
+            Scaling scaling(largestOf<WARP>(largest), layer.format);
+            for (int c = group + lane(); c < end; c += WARP) row[c] = toFp8(fromBf16(x[c]) * scaling.multiplier);
+            if (lane() == 0) storeScale(row, layer.format, layer.hidden, group, scaling.scale);
+        }
+    }
+}
+
+// A warp for each slot sends its result to the token's mailbox in LogFMT, and replaces it by what that decodes to.
+KERNEL simple_logfmt(Layer layer, const int* places) {
+    for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
+        if (places[i] < 0) continue;
+        char* result = layer.resultRow(layer.rankOf(layer.ids[i]), places[i]);
+        char* message = layer.mailbox(i / layer.topK, i % layer.topK);
+        encodeLogFmt(result, layer.hidden, message);
+        __syncwarp();
+        for (int start = 0; start < layer.hidden; start += Sixteen::WARP_CHANNELS) {
+            Sixteen y = decodeLogFmt(message, layer.hidden, start);
+            int first = start + lane() * Sixteen::CHANNELS;
+            for (int half = 0; half < 2 && first < layer.hidden; half++) {
+                storeVector(result + 2 * first + half * VECTOR_BYTES, y.vector(half));
+            }
+        }
+    }
+}
+
+// A warp for each token, and a lane for each channel. Normal mode sums by rank, and low-latency mode by slot.
+KERNEL simple_combine(Layer layer, const int* places) {
+    bool bySlot = layer.order == LOW_LATENCY;
+    for (unsigned token = thisWarp(); token < layer.ownTokens(); token += allWarps()) {
+        if (!layer.exists(token)) continue;
+        for (int c = lane(); c < layer.hidden; c += WARP) {
+            float sum = 0;
+            for (int term = 0; term < (bySlot ? layer.topK : layer.ranks); term++) {
+                int slot = bySlot ? term : slotFor(layer, token, term * layer.localExperts, layer.localExperts);
+                unsigned i = token * layer.topK + slot;
+                if (slot < 0 || places[i] < 0) continue;
+                const Bf16* y = reinterpret_cast<const Bf16*>(layer.resultRow(layer.rankOf(layer.ids[i]), places[i]));
+                sum = fmaf(bySlot ? layer.weights[i] : 1, fromBf16(y[c]), sum);
+            }
+            reinterpret_cast<Bf16*>(layer.out + token * layer.pitch)[c] = toBf16(sum);
+        }
+    }
+}

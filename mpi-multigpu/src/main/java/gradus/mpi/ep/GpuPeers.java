@@ -1,0 +1,166 @@
+package gradus.mpi.ep;
+
+import static java.util.Objects.requireNonNull;
+
+import gradus.core.GpuFeature;
+import gradus.core.RunFailedException;
+import gradus.core.Settings;
+import gradus.cuda.internal.Gpu;
+import gradus.cuda.internal.Workspace;
+import gradus.cuda.internal.ep.Alarm;
+import gradus.cuda.internal.ep.DeviceExperts;
+import gradus.cuda.internal.ep.Geometry;
+import gradus.cuda.internal.ep.Geometry.Buffer;
+import gradus.cuda.internal.ep.Launcher;
+import gradus.cuda.internal.ep.Launches;
+import gradus.cuda.internal.ep.Site;
+import gradus.mpi.internal.matmul.Devices;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Places {@link MultiGpuEp}'s ranks on the GPUs, gives each its stream and its memory, and connects them. */
+final class GpuPeers implements AutoCloseable {
+    /** The most hardware queues that a GPU has. Further streams would only share them. */
+    private static final int MOST_STREAMS = 32;
+
+    /** The host waits this much longer than a kernel does, so that the kernel's report comes first. */
+    private static final Duration GRACE = Duration.ofSeconds(10);
+
+    private final Settings settings;
+    private final List<Workspace> workspaces = new ArrayList<>();
+    private final List<Site> sites = new ArrayList<>();
+    private final List<Launches> launches = new ArrayList<>();
+    private final Alarm alarm;
+    private @Nullable RunFailedException failure;
+
+    /** What the ranks of one GPU have in common. */
+    private record Card(int streams, OptionalInt multiprocessorsEach, boolean staged, List<Workspace> workspaces) {}
+
+    /** Consecutive ranks share a device. Refuses a layer unless every GPU has room for all of its ranks. */
+    GpuPeers(Geometry geometry, Settings settings) {
+        this.settings = settings;
+        List<Integer> devices = Devices.of(settings);
+        int ranks = geometry.shape().ranks();
+        List<Gpu> gpus = IntStream.range(0, ranks)
+                .mapToObj(rank -> Gpu.of(devices.get((int) ((long) rank * devices.size() / ranks))))
+                .toList();
+        Map<Gpu, Card> cards = new HashMap<>();
+        gpus.forEach(gpu -> cards.computeIfAbsent(gpu, _ -> card(gpu, gpus, geometry)));
+        geometry.requireCountable();
+        try {
+            cards.forEach((gpu, card) -> {
+                while (card.workspaces.size() < card.streams) {
+                    card.workspaces.add(new Workspace(gpu));
+                    workspaces.add(card.workspaces.getLast());
+                }
+            });
+            alarm = new Alarm(workspaces.getFirst(), settings.timeout());
+            for (int rank = 0; rank < ranks; rank++) {
+                Card card = requireNonNull(cards.get(gpus.get(rank)));
+                Collections.rotate(card.workspaces, -1);
+                Workspace workspace = card.workspaces.getLast();
+                sites.add(Site.ofOne(workspace, geometry, rank, card.staged, alarm, settings.timeout()));
+                launches.add(
+                        new Launches(sites.getLast(), new Launcher(workspace, settings, card.multiprocessorsEach)));
+            }
+            sites.forEach(site -> site.connect(sites));
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Whether some window would lie in host memory. It asks the driver, and changes nothing. */
+    static boolean mayStage(Settings settings) {
+        List<Gpu> gpus = Devices.of(settings).stream().distinct().map(Gpu::of).toList();
+        return !settings.allows(GpuFeature.PEER_ACCESS)
+                || gpus.stream()
+                        .anyMatch(gpu -> gpus.stream().anyMatch(peer -> !peer.equals(gpu) && !peer.canAccess(gpu)));
+    }
+
+    /** By rank. */
+    List<Site> sites() {
+        return sites;
+    }
+
+    Launches launches(int rank) {
+        return launches.get(rank);
+    }
+
+    /** Waits for every stream, and throws what a kernel reported. The ranks' barriers are then out of step for good. */
+    void await(String activity) {
+        try {
+            workspaces.forEach(workspace ->
+                    workspace.stream().await(activity, settings.timeout().plus(GRACE)));
+            alarm.check();
+        } catch (RunFailedException e) {
+            failure = failure == null ? e : failure;
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** How long all the ranks together have waited for each, in all the steps so far. */
+    long[] waitNanos() {
+        long[] total = new long[sites.size()];
+        for (int rank = 0; rank < sites.size(); rank++) {
+            long[] own = sites.get(rank).longs(Buffer.WAIT_NANOS, rank);
+            Arrays.setAll(total, peer -> total[peer] + own[peer]);
+        }
+        return total;
+    }
+
+    String describe() {
+        List<Integer> ordinals = sites.stream()
+                .map(site -> site.workspace().gpu().ordinal())
+                .distinct()
+                .toList();
+        long staged = sites.stream().filter(Site::isStaged).count();
+        long[] waits = waitNanos();
+        int slowest = IntStream.range(0, waits.length)
+                .boxed()
+                .max(Comparator.comparingLong(rank -> waits[rank]))
+                .orElseThrow();
+        return String.format(
+                Locale.ROOT,
+                "%d streams on devices %s, %s; %.0f%% of the waiting was for rank %d%s",
+                workspaces.size(),
+                ordinals,
+                staged == 0 ? "peer writes" : staged + " ranks staged through host memory",
+                100.0 * waits[slowest] / Math.max(1, Arrays.stream(waits).sum()),
+                slowest,
+                ordinals.size() == 1 && staged == 0 ? ". One card measures its own memory, and no link" : "");
+    }
+
+    @Override
+    public void close() {
+        workspaces.reversed().forEach(Workspace::close);
+    }
+
+    /**
+     * A waiting kernel keeps a block on a multiprocessor, so ranks share streams before they could occupy half of
+     * those: the kernels that they wait for must find room.
+     */
+    private Card card(Gpu gpu, List<Gpu> everyRanks, Geometry geometry) {
+        int ranks = Collections.frequency(everyRanks, gpu);
+        OptionalInt limit = Launcher.limitOn(gpu, settings);
+        int streams =
+                Math.min(Math.clamp(gpu.multiprocessors() / 2, 1, MOST_STREAMS), Math.min(ranks, limit.orElse(ranks)));
+        boolean staged = !settings.allows(GpuFeature.PEER_ACCESS)
+                || !everyRanks.stream().distinct().allMatch(peer -> peer.openAccessTo(gpu));
+        gpu.requireFree(
+                "This layer", (long) (ranks * (geometry.deviceBytes(staged) + DeviceExperts.bytes(geometry, 1))));
+        return new Card(streams, limit.stream().map(all -> all / streams).findFirst(), staged, new ArrayList<>());
+    }
+}

@@ -1,0 +1,144 @@
+package gradus.mpi.ep;
+
+import static gradus.cuda.internal.ep.Launcher.inOrder;
+import static java.util.Objects.requireNonNull;
+
+import gradus.core.Rung;
+import gradus.core.Settings;
+import gradus.core.Tier;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
+import gradus.core.internal.Words;
+import gradus.core.internal.ep.SteppedJob.Step;
+import gradus.cuda.internal.Replay;
+import gradus.cuda.internal.Workspace;
+import gradus.cuda.internal.ep.Alarm.Awaited;
+import gradus.cuda.internal.ep.DeviceExperts;
+import gradus.cuda.internal.ep.Geometry;
+import gradus.cuda.internal.ep.Launches;
+import gradus.cuda.internal.ep.Site;
+import gradus.cuda.internal.ep.SiteJob;
+import gradus.mpi.internal.matmul.Devices;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Each rank has its own stream and memory, on any GPU of this host, and writes into its peers' memory: data, then a
+ * signal. The kernels are {@code cuda}'s, with a barrier from peers.cu wherever one rank needs what another wrote.
+ *
+ * <p>Removes: the single GPU, whose memory had to hold every expert.
+ *
+ * <p>Next bottleneck: the links between the GPUs, and the one host, which has only so many slots.
+ *
+ * <p>{@code ./gradus bench ep --variants cuda,multi-gpu --ranks 8 --hidden 7168 --devices 0,1}
+ */
+public final class MultiGpuEp implements EpVariant {
+
+    @Override
+    public Rung rung() {
+        return new Rung("multi-gpu", Tier.MULTI_GPU, 10, "write into peers' memory: data, then a signal");
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Devices.obstacle(settings);
+    }
+
+    @Override
+    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        boolean staged = obstacle(settings).isEmpty() && GpuPeers.mayStage(settings);
+        double pinned =
+                staged ? shape.ranks() * Geometry.of(shape, options, true).windowBytes() : 0;
+        return (long) (pinned + SiteJob.hostBytes(shape, options));
+    }
+
+    @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        GpuPeers peers = new GpuPeers(Geometry.of(shape, options, true), settings);
+        try {
+            return new Job(peers, settings);
+        } catch (RuntimeException e) {
+            peers.close();
+            throw e;
+        }
+    }
+
+    /** One rank's part of a step, in phases. A phase waits only for signals that the phase before it sends. */
+    private static List<Runnable> phases(Step step, Site site, Launches rank, Settings settings) {
+        Duration timeout = settings.timeout();
+        Runnable signal = rank.signalPeers();
+        return switch (step) {
+            case DISPATCH ->
+                List.of(
+                        inOrder(rank.markTokens(), signal),
+                        inOrder(rank.awaitPeers(Awaited.COUNTS, timeout), rank.grantRows(), signal),
+                        inOrder(rank.awaitPeers(Awaited.PLACES, timeout), rank.planRoutes(), rank.sendTokens(), signal),
+                        inOrder(rank.awaitPeers(Awaited.ROWS, timeout), rank.unstageRows()));
+            case EXPERTS -> List.of(DeviceExperts.prepare(site.workspace(), site.geometry(), site.inboxes(), settings));
+            case COMBINE ->
+                List.of(
+                        inOrder(rank.returnResults(), signal),
+                        inOrder(rank.awaitPeers(Awaited.RESULTS, timeout), rank.sumResults()));
+        };
+    }
+
+    static final class Job extends SiteJob {
+        private final GpuPeers peers;
+
+        /** For each step, by rank and phase. */
+        private final Map<Step, List<List<Replay>>> graphs = new EnumMap<>(Step.class);
+
+        Job(GpuPeers peers, Settings settings) {
+            super(peers.sites());
+            this.peers = peers;
+            for (Step step : Step.values()) {
+                graphs.put(
+                        step,
+                        IntStream.range(0, shape.ranks())
+                                .mapToObj(rank -> record(step, rank, settings))
+                                .toList());
+            }
+        }
+
+        @Override
+        protected double take(Step step) {
+            return take(step, IntStream.range(0, shape.ranks()).toArray());
+        }
+
+        /**
+         * Queues a phase on every rank before the next phase on any. So each signal is queued before any wait for it,
+         * and no wait can hold up the kernel that would end it: not where streams share a hardware queue, nor under a
+         * tool that runs one kernel at a time. GPUs share no clock, so the host's times the step, launches included.
+         */
+        double take(Step step, int... ranks) {
+            List<List<Replay>> byRank = requireNonNull(graphs.get(step));
+            long start = System.nanoTime();
+            for (int phase = 0; phase < byRank.getFirst().size(); phase++) {
+                for (int rank : ranks) {
+                    byRank.get(rank).get(phase).queue(peers.sites().get(rank).workspace().stream());
+                }
+            }
+            peers.await("in " + Words.of(step));
+            return (System.nanoTime() - start) / 1e9;
+        }
+
+        @Override
+        public Optional<String> detail() {
+            return Optional.of(peers.describe());
+        }
+
+        private List<Replay> record(Step step, int rank, Settings settings) {
+            Site site = peers.sites().get(rank);
+            Workspace workspace = site.workspace();
+            return phases(step, site, peers.launches(rank), settings).stream()
+                    .map(launches -> new Replay(workspace, workspace.stream(), launches))
+                    .toList();
+        }
+    }
+}
