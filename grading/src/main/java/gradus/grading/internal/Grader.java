@@ -7,8 +7,10 @@ import gradus.core.internal.FileErrors;
 import gradus.grading.internal.Grade.Item;
 import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.compile.Javac;
+import gradus.grading.internal.sandbox.Child;
 import gradus.grading.internal.sandbox.Folders;
 import gradus.grading.internal.sandbox.Isolation;
+import gradus.grading.internal.sandbox.Launch;
 import gradus.grading.internal.sandbox.Sandbox;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -87,7 +89,7 @@ public final class Grader implements AutoCloseable {
                 progress.accept("compiling");
                 Kind.Program program = assignment
                         .kind()
-                        .build(new Bench(assignment, Sources.of(submission, assignment), folder, javac));
+                        .build(new Bench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
                 assignment.kind().obstacle(assignment).ifPresent(obstacle -> {
                     throw new UnavailableException(obstacle);
                 });
@@ -121,8 +123,13 @@ public final class Grader implements AutoCloseable {
                 .toList();
     }
 
-    private record Bench(Assignment assignment, Map<String, String> sources, Path folder, Javac javac)
+    private record Bench(Assignment assignment, Map<String, String> sources, Path folder, Javac javac, Sandbox sandbox)
             implements Workbench {
+        @Override
+        public Child start(Launch launch) {
+            return sandbox.start(launch, folder, assignment.limits(), assignment.threads());
+        }
+
         @Override
         public Classes compileJava(List<Class<?>> provided) {
             try {

@@ -154,7 +154,7 @@ final class SpeedTest {
 
     private double runBaseline(Trial trial, Child baseline) {
         try {
-            return trial.run(baseline);
+            return trial.runBaseline(baseline);
         } catch (SubmissionFailure e) {
             throw new RunFailedException("The baseline " + item.baseline() + " failed. " + e.reason(), e);
         }

@@ -23,6 +23,11 @@ public interface Trial {
     /** Returns the seconds of the call that does the work, or throws {@link SubmissionFailure}. */
     double run(Child child);
 
+    /** The same for the baseline's child, where a rung cannot give the very answers that students must. */
+    default double runBaseline(Child child) {
+        return run(child);
+    }
+
     /** Looks into a failure of {@link #run}, for a second or two. The supplier replaces a child that has died. */
     Explanation explain(SubmissionFailure failure, Supplier<Child> child);
 }

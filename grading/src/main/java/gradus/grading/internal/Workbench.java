@@ -1,5 +1,7 @@
 package gradus.grading.internal;
 
+import gradus.grading.internal.sandbox.Child;
+import gradus.grading.internal.sandbox.Launch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -32,4 +34,7 @@ public interface Workbench {
      *     has copies. The submission's own copies are dropped. They may refer only to the JDK and to each other
      */
     Classes compileJava(List<Class<?>> provided);
+
+    /** Starts another language's compiler, confined as the submission will be. The caller closes it. */
+    Child start(Launch launch);
 }

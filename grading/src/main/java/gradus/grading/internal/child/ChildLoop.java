@@ -38,6 +38,8 @@ public final class ChildLoop {
     public enum Status {
         OK,
         THREW,
+        MISHAP,
+        FATAL,
         REFUSED,
         UNAVAILABLE
     }
@@ -59,6 +61,17 @@ public final class ChildLoop {
     public static final class Refusal extends RuntimeException {
         public Refusal(String lines) {
             super(lines);
+        }
+    }
+
+    /** This input went wrong in a way that has words of its own, such as a deadlock. The first line is the reason. */
+    public static final class Mishap extends RuntimeException {
+        private final Status status;
+
+        /** After a fatal one the child is of no more use, and the parent ends it. */
+        public Mishap(String lines, boolean fatal) {
+            super(lines);
+            status = fatal ? Status.FATAL : Status.MISHAP;
         }
     }
 
@@ -96,6 +109,8 @@ public final class ChildLoop {
                                     .getTotalThreadAllocatedBytes());
                         default -> handler.answer(words, exchange);
                     };
+        } catch (Mishap e) {
+            return e.status + " " + e.getMessage();
         } catch (Refusal e) {
             return Status.REFUSED + " " + e.getMessage();
         } catch (UnavailableException e) {

@@ -181,6 +181,12 @@ public final class Child implements AutoCloseable {
         if (parts[0].equals(Status.UNAVAILABLE.name())) {
             throw new UnavailableException(first);
         }
+        if (parts[0].equals(Status.MISHAP.name())) {
+            throw new SubmissionFailure(Cause.THREW, first, details);
+        }
+        if (parts[0].equals(Status.FATAL.name())) {
+            throw stop(Cause.STOPPED, first);
+        }
         if (parts[0].equals(Status.REFUSED.name())) {
             throw new SubmissionFailure(Cause.REFUSED, first, details);
         }
