@@ -184,7 +184,7 @@ final class CheckCommand extends Subcommand {
         return text.replace("gradus check --replay", "gradus check " + quoted + " --replay");
     }
 
-    private static void paragraph(String text, Terminal terminal) {
+    static void paragraph(String text, Terminal terminal) {
         if (text.startsWith(" ")) {
             terminal.line(INDENT + text);
         } else {

@@ -30,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             EpCommand.class,
             VerifyCommand.class,
             BenchCommand.class,
+            AssignmentCommand.class,
             CheckCommand.class,
             GradeCommand.class,
             AutogradeCommand.class

@@ -1,0 +1,10 @@
+package gradus.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "assignment",
+        description = "Write, check and package an assignment for a class.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {AssignmentListCommand.class, AssignmentNewCommand.class, AssignmentCheckCommand.class})
+final class AssignmentCommand {}

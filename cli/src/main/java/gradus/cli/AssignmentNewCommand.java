@@ -1,0 +1,38 @@
+package gradus.cli;
+
+import gradus.grading.internal.AssignmentFile;
+import gradus.grading.internal.course.CourseFolder;
+import gradus.grading.internal.course.Lesson;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "new", description = "Write an assignment to edit: its file, the students' starter and the solution.")
+@SuppressWarnings("NullAway.Init") // picocli sets the parameters.
+final class AssignmentNewCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "NAME", description = "One of those in 'gradus assignment list'.")
+    private String name;
+
+    @Parameters(index = "1", paramLabel = "DIR", description = "The folder to write. Nothing in it is replaced.")
+    private Path directory;
+
+    private record Written(String name, String assignment, String starter, String solution) {}
+
+    @Override
+    int run(Terminal terminal) {
+        Lesson lesson = Lesson.named(name);
+        CourseFolder folder = new CourseFolder(directory);
+        folder.create(lesson);
+        terminal.line("Wrote " + lesson.id() + " to " + directory + ":");
+        terminal.labelled("  " + AssignmentFile.NAME, 20, "the shapes, rubric and limits, for the staff");
+        terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
+        terminal.labelled("  solution/", 20, "the staff's solution");
+        terminal.line("\nEdit them, and before release run: gradus assignment check " + directory);
+        terminal.result(new Written(
+                lesson.id(),
+                directory.resolve(AssignmentFile.NAME).toString(),
+                folder.starter().toString(),
+                folder.solution().toString()));
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,113 @@
+package gradus.grading.internal.course;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.core.BadInputException;
+import gradus.core.internal.AtomicFile;
+import gradus.core.internal.Cleanup;
+import gradus.core.internal.FileErrors;
+import gradus.grading.internal.AssignmentFile;
+import gradus.grading.internal.sandbox.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
+public record CourseFolder(Path root) {
+    static final String STARTER = "starter", SOLUTION = "solution";
+
+    private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Edits here are lost.";
+
+    /** Takes an existing assignment's folder, or its file. */
+    public static CourseFolder of(Path path) {
+        return new CourseFolder(Files.isRegularFile(path) ? path.resolveSibling("") : path);
+    }
+
+    /** Writes a new assignment. It replaces nothing, and leaves no half-written file or project behind. */
+    public void create(Lesson lesson) {
+        List<String> parts = List.of(STARTER, SOLUTION, AssignmentFile.NAME);
+        if (Files.exists(root, LinkOption.NOFOLLOW_LINKS) && !Files.isDirectory(root)) {
+            throw new BadInputException(root + " is not a folder. Give the name of a new one.");
+        }
+        for (String part : parts) {
+            if (Files.exists(root.resolve(part), LinkOption.NOFOLLOW_LINKS)) {
+                throw new BadInputException(
+                        root.resolve(part) + " already exists, and nothing was written. Give a new folder.");
+            }
+        }
+        Path draft = root.resolve(".gradus-" + UUID.randomUUID() + ".tmp");
+        try (var _ = new Cleanup(() -> Folders.delete(draft))) {
+            for (var file : lesson.files().entrySet()) {
+                Path path = draft.resolve(file.getKey());
+                Files.createDirectories(path.resolveSibling(""));
+                Files.writeString(path, file.getValue());
+            }
+            for (String part : parts) {
+                Files.move(draft.resolve(part), root.resolve(part));
+            }
+        } catch (IOException e) {
+            throw new BadInputException(root + " cannot be written (" + FileErrors.reason(e) + "). Choose another.", e);
+        }
+    }
+
+    public Path starter() {
+        return root.resolve(STARTER);
+    }
+
+    public Path solution() {
+        return root.resolve(SOLUTION);
+    }
+
+    /** The starter's files that no longer say what the assignment file says; none if there is no starter. */
+    public List<Path> stale() {
+        return List.copyOf(corrections().keySet());
+    }
+
+    /** Rewrites the {@link #stale} files, and returns them. */
+    public List<Path> refresh() {
+        List<Path> rewritten = new ArrayList<>();
+        corrections().forEach((file, text) -> {
+            AtomicFile.write(file, temporary -> Files.writeString(temporary, text));
+            rewritten.add(file);
+        });
+        return rewritten;
+    }
+
+    /** What students see of the assignment file, by path within the folder. */
+    static Map<String, String> derivedFiles(String publicCopy) {
+        String rubric = RubricPage.of(AssignmentFile.parse(AssignmentFile.NAME, publicCopy));
+        return Map.of(
+                STARTER + "/" + AssignmentFile.NAME, "# " + MADE + "\n" + publicCopy,
+                STARTER + "/RUBRIC.md", "<!-- " + MADE + " -->\n" + rubric);
+    }
+
+    private Map<Path, String> corrections() {
+        Map<Path, String> corrections = new TreeMap<>();
+        if (Files.isDirectory(starter())) {
+            derivedFiles(AssignmentFile.publicCopy(root)).forEach((name, text) -> {
+                if (!holds(root.resolve(name), text)) {
+                    corrections.put(root.resolve(name), text);
+                }
+            });
+        }
+        return corrections;
+    }
+
+    /** Git may have changed the line ends. */
+    private static boolean holds(Path file, String text) {
+        try {
+            return Files.isRegularFile(file)
+                    && new String(Files.readAllBytes(file), UTF_8)
+                            .replace("\r\n", "\n")
+                            .equals(text);
+        } catch (IOException e) {
+            throw FileErrors.unreadable(file, e);
+        }
+    }
+}

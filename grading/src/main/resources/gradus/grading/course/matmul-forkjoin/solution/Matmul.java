@@ -1,0 +1,68 @@
+package assignment;
+
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.RecursiveTask;
+
+/**
+ * Halves C until the pieces are small, and lets idle workers steal halves. Each task returns its own two smallest
+ * cells and its parent merges them, so the search shares nothing.
+ */
+public final class Matmul {
+    /** A leaf has enough rows to repay its copy of B, and rows that are long enough to repay a loop's start. */
+    private static final int LEAF_ROWS = 96, LEAF_COLS = 1024;
+
+    private Matmul() {}
+
+    public static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, int threads) {
+        try (ForkJoinPool pool = new ForkJoinPool(threads)) {
+            Product whole = new Product(Block.of(a, m, k), Block.of(b, k, n), Block.of(c, m, n));
+            return pool.invoke(whole).indices();
+        }
+    }
+
+    @SuppressWarnings("serial") // Tasks are Serializable, but these never leave the pool.
+    private static final class Product extends RecursiveTask<TwoSmallest> {
+        private final Block a, b, c;
+
+        Product(Block a, Block b, Block c) {
+            this.a = a;
+            this.b = b;
+            this.c = c;
+        }
+
+        /** It never halves k, since both halves would write the same cells. */
+        @Override
+        protected TwoSmallest compute() {
+            int m = c.rows(), n = c.cols();
+            if (n > LEAF_COLS) {
+                return both(columns(0, n / 2), columns(n / 2, n));
+            }
+            if (m > LEAF_ROWS) {
+                return both(rows(0, m / 2), rows(m / 2, m));
+            }
+            TwoSmallest search = new TwoSmallest();
+            c.clear();
+            c.addProduct(a, b);
+            c.offerTo(search, 0);
+            return search;
+        }
+
+        private Product rows(int from, int to) {
+            return new Product(a.sliceRows(from, to), b, c.sliceRows(from, to));
+        }
+
+        private Product columns(int from, int to) {
+            return new Product(a, b.sliceCols(from, to), c.sliceCols(from, to));
+        }
+
+        /** Offers one half to thieves, and works on the other meanwhile. */
+        private static TwoSmallest both(Product mine, Product offered) {
+            offered.fork();
+            TwoSmallest search = mine.compute();
+            TwoSmallest other = offered.join();
+            search.offerKey(other.firstKey());
+            search.offerKey(other.secondKey());
+            return search;
+        }
+    }
+}
