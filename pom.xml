@@ -28,6 +28,7 @@
     <module>cuda</module>
     <module>mpi-multigpu</module>
     <module>grading</module>
+    <module>labs</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -28,6 +28,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DoctorCommand.class,
             MatmulCommand.class,
             EpCommand.class,
+            LabCommand.class,
             VerifyCommand.class,
             BenchCommand.class,
             AssignmentCommand.class,

@@ -2,6 +2,7 @@ package gradus.cli;
 
 import java.io.Console;
 import java.io.PrintWriter;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
@@ -91,8 +92,18 @@ final class Terminal implements AutoCloseable {
     }
 
     String bar(int length) {
-        boolean blocks = watched && System.out.charset().newEncoder().canEncode('█');
-        return styled(Style.BAR, (blocks ? "█" : "#").repeat(length));
+        return styled(Style.BAR, glyph('█', '#').repeat(length));
+    }
+
+    String glyph(char onScreen, char plain) {
+        return String.valueOf(watched && System.out.charset().newEncoder().canEncode(onScreen) ? onScreen : plain);
+    }
+
+    /** Waits for Enter, but only if a person is there to press it. */
+    void pause() {
+        if (watched && !json) {
+            var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
+        }
     }
 
     /** Starts a progress line for so many calls of {@link #begin}. */

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>gradus</groupId>
+    <artifactId>gradus</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>gradus-labs</artifactId>
+  <description>Short live experiments for lectures.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-harness</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-sequential</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-threads</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-cuda</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
