@@ -99,7 +99,7 @@ final class EpInputs {
     @Mixin
     Placement placement = new Placement();
 
-    private enum Kind {
+    enum Kind {
         IDENTITY,
         SCALE,
         FFN

@@ -26,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DemoCommand.class,
             ListCommand.class,
             DoctorCommand.class,
+            CompletionCommand.class,
             MatmulCommand.class,
             EpCommand.class,
             LabCommand.class,

@@ -1,0 +1,142 @@
+package gradus.cli;
+
+import gradus.core.GpuFeature;
+import gradus.core.Variant;
+import gradus.core.Variants;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.RowFormat;
+import gradus.core.internal.Words;
+import gradus.core.internal.ep.Router;
+import gradus.mpi.internal.launch.Transport;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.Parameters;
+
+/** picocli writes the script from the commands themselves, so a new command or option needs no word here. */
+@Command(
+        name = "completion",
+        description = "Print a completion script for bash and zsh.",
+        footer =
+                "%nTo try it: source <(gradus completion)%nTo keep it, save it in a file and source that from ~/.bashrc"
+                        + " or ~/.zshrc.")
+final class CompletionCommand extends Subcommand {
+
+    /** The options that take an enum's words as plain text, and so do not tell picocli what those are. */
+    private static final Map<String, Class<? extends Enum<?>>> WORDS = Map.of(
+            "--mode", EpOptions.Mode.class,
+            "--path", EpOptions.Path.class,
+            "--dtype", RowFormat.class,
+            "--routing", Router.class,
+            "--expert", EpInputs.Kind.class,
+            "--transport", Transport.class,
+            "--without", GpuFeature.class);
+
+    /** picocli completes whole words. This shows it only the last part of --variant=re, or of a list like naive,re. */
+    private static final String PARTS_OF_WORDS = """
+
+            function _complete_gradus_part() {
+              local word=${COMP_WORDS[COMP_CWORD]} head=
+              # bash splits a word at '=', and zsh does not.
+              if [[ $word == '=' ]]; then
+                word=
+              elif [[ ${COMP_WORDS[COMP_CWORD-1]} == '=' ]]; then
+                COMP_WORDS[COMP_CWORD-1]=${COMP_WORDS[COMP_CWORD-2]}
+              elif [[ $word == --*=* ]]; then
+                COMP_WORDS[COMP_CWORD-1]=${word%%=*} head=${word%%=*}= word=${word#*=}
+              fi
+              if [[ $word == *,* && " LIST_OPTIONS " == *" ${COMP_WORDS[COMP_CWORD-1]} "* ]]; then
+                head=$head${word%,*}, word=${word##*,}
+              fi
+              COMP_WORDS[COMP_CWORD]=$word
+              _complete_gradus
+              if [[ -n $head && -n ${COMPREPLY[*]} ]]; then COMPREPLY=("${COMPREPLY[@]/#/$head}"); fi
+            }
+            complete -F _complete_gradus_part -o default gradus
+            """;
+
+    enum Shell {
+        BASH,
+        ZSH
+    }
+
+    @Parameters(arity = "0..1", paramLabel = "SHELL", description = "bash or zsh. One script serves both.")
+    Shell shell = Shell.BASH;
+
+    @Override
+    int run(Terminal terminal) {
+        CommandLine gradus = new CommandLine(new Gradus());
+        addChoices(gradus.getCommandSpec());
+        String lists = listOptions(gradus).distinct().collect(Collectors.joining(" "));
+        String script = AutoComplete.bash("gradus", gradus) + PARTS_OF_WORDS.replace("LIST_OPTIONS", lists);
+        terminal.line(script);
+        terminal.result(Map.of("shell", Words.of(shell), "script", script));
+        return ExitStatus.DONE;
+    }
+
+    private static Stream<String> listOptions(CommandLine command) {
+        return Stream.concat(
+                command.getCommandSpec().options().stream()
+                        .filter(option -> option.splitRegex().equals(","))
+                        .map(OptionSpec::longestName),
+                command.getSubcommands().values().stream().flatMap(CompletionCommand::listOptions));
+    }
+
+    private static void addChoices(CommandSpec command) {
+        for (OptionSpec option : List.copyOf(command.options())) {
+            choicesFor(option, command)
+                    .ifPresent(words -> command.remove(option)
+                            .addOption(option.toBuilder()
+                                    .completionCandidates(words)
+                                    .build()));
+        }
+        for (PositionalParamSpec positional : List.copyOf(command.positionalParameters())) {
+            choicesFor(positional)
+                    .ifPresent(words -> command.remove(positional)
+                            .addPositional(positional.toBuilder()
+                                    .completionCandidates(words)
+                                    .build()));
+        }
+        command.subcommands().values().forEach(child -> addChoices(child.getCommandSpec()));
+    }
+
+    private static Optional<List<String>> choicesFor(OptionSpec option, CommandSpec command) {
+        if (List.of("--variant", "--variants").contains(option.longestName())) {
+            return Optional.of(variantsFor(command));
+        }
+        Class<?> kind = WORDS.get(option.longestName());
+        return kind != null ? Optional.of(wordsOf(kind)) : choicesFor(option);
+    }
+
+    private static Optional<List<String>> choicesFor(ArgSpec argument) {
+        Class<?> kind = argument.auxiliaryTypes()[0];
+        if (kind.isEnum()) {
+            return Optional.of(wordsOf(kind));
+        }
+        return Optional.of(List.of(argument.paramLabel().split("\\|"))).filter(words -> words.size() > 1);
+    }
+
+    /** A command named after a workload takes only that workload's variants. */
+    private static List<String> variantsFor(CommandSpec command) {
+        List<Variant> own = Variants.all().stream()
+                .filter(variant -> variant.workload().id().equals(command.name()))
+                .toList();
+        return (own.isEmpty() ? Variants.all() : own)
+                .stream().map(Variant::name).distinct().toList();
+    }
+
+    private static List<String> wordsOf(Class<?> kind) {
+        return Stream.of(kind.getEnumConstants())
+                .map(constant -> Words.of((Enum<?>) constant))
+                .toList();
+    }
+}
