@@ -62,7 +62,7 @@ public interface Kind {
     /** The sharpest trials of one shape. They also warm a submission up before it is timed on that shape. */
     List<Trial> probes(Assignment assignment, String shape, long seed);
 
-    /** One timed call. It is run on the submission and then on the baseline, and never again. */
+    /** One timed call. */
     Trial timed(Assignment assignment, String shape, long seed);
 
     /** The trial that an {@link Trial.Explanation#replay} names, or a BadInputException. */

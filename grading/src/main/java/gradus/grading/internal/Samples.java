@@ -1,52 +1,55 @@
 package gradus.grading.internal;
 
-import gradus.harness.internal.Statistics;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** The timed calls of one speed item, in pairs of the submission's and the baseline's, and what else was measured. */
+/**
+ * The timed calls of one speed item, the submission's and the baseline's, and what else was measured.
+ *
+ * <p>Each side's time is that of its fastest call, since warm-up, an unlucky compilation and a neighbour on the host
+ * only ever add time. On a shared Zen 3, three gradings gave ratios of 2.22 to 2.29 so, and 1.70 to 2.43 by medians.
+ */
 final class Samples {
+    /** The fastest call is believed as far as this many come near it. */
+    private static final int WITNESSES = 3;
+
     final List<Double> own = new ArrayList<>();
     final List<Double> baseline = new ArrayList<>();
 
-    /** Of the submission, over its timed calls. */
-    double cpuSeconds, allocatedBytes;
+    /** Of the submission, once it was warm. */
+    double coresUsed, bytesPerCall;
 
-    /** While the pairs ran: the time that passed, and the CPU time that other programs took. */
+    /** While the calls ran: the time that passed, and the CPU time that other programs took. */
     double wallSeconds, foreignSeconds;
 
     int count() {
         return own.size();
     }
 
-    /** The two calls of a pair are moments apart, so a change in the machine's speed cancels. */
+    double ownSeconds() {
+        return Collections.min(own);
+    }
+
+    double baselineSeconds() {
+        return Collections.min(baseline);
+    }
+
     double ratio() {
-        return Statistics.median(ratios());
+        return baselineSeconds() / ownSeconds();
     }
 
-    /** The two ends of the 95% interval of {@link #ratio}. */
-    List<Double> interval() {
-        return Statistics.medianInterval(ratios());
+    /** The ratio without the benefit of the submission's luckiest calls. */
+    double cautiousRatio() {
+        return baselineSeconds() / witnessed(own);
     }
 
-    /** From the fastest call of each, which a disturbance is least likely to have touched. */
-    double bestRatio() {
-        return Statistics.percentile(baseline, 1) / Statistics.percentile(own, 1);
-    }
-
-    /** The baseline's upper quartile over its lower. It is the same code every time, so this measures the machine. */
+    /** How far apart the baseline's fastest calls are. It is the same code every time, so this measures the machine. */
     double baselineSpread() {
-        return Statistics.percentile(baseline, 75) / Statistics.percentile(baseline, 25);
+        return witnessed(baseline) / baselineSeconds();
     }
 
-    double coresUsed() {
-        return cpuSeconds / own.stream().mapToDouble(Double::doubleValue).sum();
-    }
-
-    private List<Double> ratios() {
-        return IntStream.range(0, count())
-                .mapToObj(pair -> baseline.get(pair) / own.get(pair))
-                .toList();
+    private static double witnessed(List<Double> seconds) {
+        return seconds.stream().sorted().limit(WITNESSES).toList().getLast();
     }
 }

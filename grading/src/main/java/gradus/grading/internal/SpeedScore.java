@@ -4,7 +4,6 @@ import gradus.grading.internal.Grade.Item;
 import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.Grade.Timing;
 import gradus.grading.internal.compile.ApiPolicy;
-import gradus.harness.internal.Statistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,33 +16,28 @@ import java.util.Set;
  * @param cores those on which {@link Samples#foreignSeconds} was counted
  */
 record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples, int cores) {
-    /** Two JVMs that run the same code differ by about this much, which no number of calls in one of them shows. */
-    private static final double BETWEEN_JVMS = 1.05;
-
-    private static final double MOST_SPREAD = 1.5;
+    private static final double MOST_SPREAD = 1.25;
     private static final double MOST_CORES_LOST = 0.3;
     private static final int FEWEST_TO_JUDGE_SPREAD = 8;
 
-    /** Whether the points could well be different, so that another round is worth its time. */
-    boolean isBorderline() {
-        List<Double> interval = samples.interval();
-        return item.pointsAt(interval.getFirst() / BETWEEN_JVMS) != item.pointsAt(interval.getLast() * BETWEEN_JVMS);
+    /** Whether a ratio that differs by this factor would earn other points. */
+    boolean isWithin(double factor) {
+        return samples.ratio() * factor > item.zero() && samples.ratio() / factor < item.full();
     }
 
     Item item(Optional<String> obstacle, Set<String> uses) {
         double ratio = samples.ratio();
-        double seconds = Statistics.median(samples.own);
+        double seconds = samples.ownSeconds();
         Timing timing = new Timing(
                 ratio,
                 seconds,
-                Statistics.median(samples.baseline),
+                samples.baselineSeconds(),
                 assignment.kind().rate(item.shape(), seconds),
                 samples.count());
         String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
         List<String> feedback = new ArrayList<>();
-        // Noise cannot have earned full marks if the undisturbed calls earn them too.
-        Optional<String> unfit =
-                obstacle.or(() -> Math.min(ratio, samples.bestRatio()) >= item.full() ? Optional.empty() : noise());
+        // Noise takes nothing from a submission that earns full marks again and again in spite of it.
+        Optional<String> unfit = obstacle.or(() -> samples.cautiousRatio() >= item.full() ? Optional.empty() : noise());
         if (unfit.isPresent()) {
             feedback.add(format("As a rough guide only: %s Full marks need %.3g.", speed, item.full()));
             feedback.addAll(hints(uses, false));
@@ -73,9 +67,11 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples,
             return Optional.of(format(
                     "other programs kept %.1f of this machine's %d cores busy during the timing", foreign, cores));
         }
-        if (samples.count() >= FEWEST_TO_JUDGE_SPREAD && samples.baselineSpread() > MOST_SPREAD && isBorderline()) {
+        if (samples.count() >= FEWEST_TO_JUDGE_SPREAD
+                && samples.baselineSpread() > MOST_SPREAD
+                && isWithin(samples.baselineSpread())) {
             return Optional.of(format(
-                    "this machine is too noisy: the baseline's own time varied by %.0f%%",
+                    "this machine is too noisy: the baseline's fastest calls differ by %.0f%%",
                     100 * (samples.baselineSpread() - 1)));
         }
         return Optional.empty();
@@ -97,15 +93,14 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples,
     private List<String> hints(Set<String> uses, boolean coresWereFree) {
         List<String> hints = new ArrayList<>();
         int threads = assignment.threads();
-        double used = Math.min(samples.coresUsed(), threads);
-        if (threads > 1 && coresWereFree && samples.cpuSeconds > 0) {
+        double used = Math.min(samples.coresUsed, threads);
+        if (threads > 1 && coresWereFree && used > 0) {
             hints.add(format("It kept %.1f of its %d cores busy.", used, threads)
                     + (used < 0.75 * threads
                             ? " Look for work that one thread does alone, uneven shares, or a lock."
                             : ""));
         }
-        double megabytes =
-                (samples.allocatedBytes / samples.count() - assignment.kind().harnessBytes(item.shape())) / 1e6;
+        double megabytes = (samples.bytesPerCall - assignment.kind().harnessBytes(item.shape())) / 1e6;
         // Packing copies the inputs once or twice. Boxing allocates for every few multiply-adds.
         if (megabytes > 1 + 4 * assignment.kind().harnessBytes(item.shape()) / 1e6) {
             boolean vectors =

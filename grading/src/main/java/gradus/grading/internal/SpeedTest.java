@@ -9,19 +9,22 @@ import gradus.grading.internal.child.ChildLoop;
 import gradus.grading.internal.sandbox.Child;
 import gradus.grading.internal.sandbox.ProcessTree;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 
-/** Times a submission and its baseline in turn, in rounds of fresh JVMs. Every call has new inputs and is checked. */
+/** Times a submission and its baseline in turn, in rounds of fresh JVMs. Each of its calls has new inputs, and is checked. */
 final class SpeedTest {
-    /** Shares of a round that each side's warm-up lasts at least. */
-    private static final double OWN_WARM_UP = 0.3, BASELINE_WARM_UP = 0.15;
+    /** How near the scale a ratio must be to get a second round, and a third. One JVM can be twice as slow as the next. */
+    private static final double SECOND_ROUND = 2, THIRD_ROUND = 1.15;
 
-    private static final int FEWEST_PAIRS = 5;
-    private static final int MOST_PAIRS = 200;
+    /** The share of a round in which the JIT compilers may still use every core. */
+    private static final double UNPINNED = 0.15;
+
+    private static final int FEWEST_PAIRS = 3;
 
     private final Assignment assignment;
     private final RubricItem.Speed item;
@@ -53,23 +56,27 @@ final class SpeedTest {
     /** Throws {@link SubmissionFailure} for {@link #latestTrial}. */
     Item run() {
         Optional<String> obstacle = fitness.obstacle(assignment.threads());
+        if (obstacle.isPresent() && mode == Mode.STAFF) {
+            return withheld(obstacle.get() + "."); // A student is still timed, as a rough guide.
+        }
         SpeedScore score =
                 new SpeedScore(assignment, item, samples, fitness.usableCores().size());
-        boolean repeats = obstacle.isEmpty() && mode == Mode.STAFF;
+
         long start = System.nanoTime();
         try {
             round();
-            if (repeats && score.isBorderline()) {
-                do {
+            if (mode == Mode.STAFF && score.isWithin(SECOND_ROUND)) {
+                round();
+                boolean hasTime = since(start) < 2.5 * roundSeconds;
+                if (hasTime && score.isWithin(THIRD_ROUND)) {
                     round();
-                } while (score.isBorderline() && since(start) < 2.5 * roundSeconds);
+                }
             }
         } catch (UnavailableException e) {
-            return Item.of(item, Outcome.WITHHELD, "Withheld, since " + e.getMessage(), List.of());
+            return withheld(String.valueOf(e.getMessage()));
         } catch (SubmissionFailure failure) {
             if (failure.how() == Cause.TOO_SLOW && obstacle.isPresent()) {
-                return Item.of(
-                        item, Outcome.WITHHELD, "Withheld, since " + obstacle.get() + ".", List.of(failure.reason()));
+                return withheld(obstacle.get() + ".");
             }
             throw failure;
         }
@@ -80,67 +87,86 @@ final class SpeedTest {
         return latestTrial;
     }
 
+    private Item withheld(String why) {
+        return Item.of(item, Outcome.WITHHELD, "Withheld, since " + why, List.of());
+    }
+
     private void round() {
         long start = System.nanoTime();
         candidate.close();
         Child own = candidate.child();
+        // However fast it is, we keep it busy for this long.
+        own.setTimeLeft(own.timeLeft().plus(assignment.limits().timing().multipliedBy(2)));
         try (Child baseline = candidate.startBaseline(item.baseline())) {
             own.greet();
             baseline.greet();
-            long warming = System.nanoTime();
+            // The baseline is our own code, so one checked input is enough for it.
+            Trial same = freshTrial();
+            frozen(own, () -> ofBaseline(() -> same.runBaseline(baseline)));
+            DoubleSupplier again = () -> frozen(own, () -> ofBaseline(() -> same.repeatBaseline(baseline)));
             if (samples.count() == 0) {
                 assignment
                         .kind()
                         .probes(assignment, item.shape(), seeds.getAsLong())
                         .forEach(probe -> runOwn(probe, own));
             }
-            warmUp(() -> runOwn(freshTrial(), own), warming, OWN_WARM_UP * roundSeconds);
-            frozen(
-                    own,
-                    () -> warmUp(
-                            () -> runBaseline(freshTrial(), baseline),
-                            System.nanoTime(),
-                            BASELINE_WARM_UP * roundSeconds));
-            // Only now, so that the JIT compilers had the other cores.
             List<Integer> cores = fitness.usableCores();
             if (cores.size() > assignment.threads()) {
+                long warming = System.nanoTime();
+                while (since(warming) < UNPINNED * roundSeconds) {
+                    runOwn(freshTrial(), own);
+                    double _ = again.getAsDouble();
+                }
                 own.processes().pin(cores.subList(0, assignment.threads()));
                 baseline.processes().pin(cores.subList(0, assignment.threads()));
             }
-            measure(own, baseline, cores, Math.max(roundSeconds - since(start), 0.4 * roundSeconds));
+
+            double ours = cpuSeconds(own, baseline);
+            OptionalDouble busy = fitness.busySeconds(cores);
+            long measuring = System.nanoTime();
+            alternate(own, again, Math.max(roundSeconds - since(start), roundSeconds / 2));
+            samples.wallSeconds += since(measuring);
+            double byUs = cpuSeconds(own, baseline) - ours;
+            busy.ifPresent(before ->
+                    samples.foreignSeconds += fitness.busySeconds(cores).orElse(before) - before - byUs);
         }
     }
 
-    /** Goes on past its time while calls still get faster, as they do until the JIT compiler has finished. */
-    private void warmUp(DoubleSupplier call, long start, double seconds) {
-        double best = Double.POSITIVE_INFINITY;
-        boolean improving = true;
-        while (since(start) < (improving ? roundSeconds : seconds)) {
-            double latest = call.getAsDouble();
-            improving = latest < 0.9 * best;
-            best = Math.min(best, latest);
-        }
-    }
-
-    private void measure(Child own, Child baseline, List<Integer> cores, double seconds) {
-        double allocated = allocated(own);
-        double ownCpu = own.processes().cpuSeconds();
-        double ours = cpuSeconds(own, baseline);
-        OptionalDouble busy = fitness.busySeconds(cores);
+    /** Goes on, for up to twice its time, while either side still gets faster, as it does until it is compiled. */
+    private void alternate(Child own, DoubleSupplier baseline, double seconds) {
         long start = System.nanoTime();
-        int pairs = 0;
+        List<Reading> readings = new ArrayList<>(List.of(Reading.of(own, 0)));
+        boolean unfinished;
         do {
-            Trial trial = freshTrial();
-            samples.own.add(runOwn(trial, own));
-            frozen(own, () -> samples.baseline.add(runBaseline(trial, baseline)));
-            pairs++;
-        } while (pairs < MOST_PAIRS
-                && (since(start) < seconds || (pairs < FEWEST_PAIRS && samples.ratio() > item.zero() / 2)));
-        samples.wallSeconds += since(start);
-        busy.ifPresent(before -> samples.foreignSeconds +=
-                fitness.busySeconds(cores).orElse(before) - before - (cpuSeconds(own, baseline) - ours));
-        samples.cpuSeconds += own.processes().cpuSeconds() - ownCpu;
-        samples.allocatedBytes += allocated(own) - allocated;
+            boolean improving = improves(samples.own, runOwn(freshTrial(), own));
+            improving |= improves(samples.baseline, baseline.getAsDouble());
+            readings.add(Reading.of(own, readings.getLast().callSeconds + samples.own.getLast()));
+            boolean tooFew = readings.size() <= FEWEST_PAIRS && samples.ratio() > item.zero() / SECOND_ROUND;
+            unfinished = tooFew || since(start) < (improving ? 2 * seconds : seconds);
+        } while (unfinished);
+
+        // The first half holds the JIT compilers' work, and the vectors that were boxed until they had done it.
+        int half = (readings.size() - 1) / 2;
+        Reading from = readings.get(half);
+        Reading to = readings.getLast();
+        samples.coresUsed = (to.cpuSeconds - from.cpuSeconds) / (to.callSeconds - from.callSeconds);
+        samples.bytesPerCall = (to.allocatedBytes - from.allocatedBytes) / (readings.size() - 1 - half);
+    }
+
+    /** Adds a sample, and tells whether it clearly beats all before it. */
+    private static boolean improves(List<Double> earlier, double seconds) {
+        boolean best = earlier.stream().allMatch(other -> seconds < 0.9 * other);
+        earlier.add(seconds);
+        return best;
+    }
+
+    /** Running totals of the submission. The bytes are the child's word, so they serve for hints only. */
+    private record Reading(double callSeconds, double cpuSeconds, double allocatedBytes) {
+        static Reading of(Child own, double callSeconds) {
+            String bytes = own.call(ChildLoop.ALLOCATED).text();
+            return new Reading(
+                    callSeconds, own.processes().cpuSeconds(), bytes.matches("\\d+") ? Double.parseDouble(bytes) : 0);
+        }
     }
 
     private Trial freshTrial() {
@@ -152,29 +178,23 @@ final class SpeedTest {
         return trial.run(own);
     }
 
-    private double runBaseline(Trial trial, Child baseline) {
+    private double ofBaseline(DoubleSupplier call) {
         try {
-            return trial.runBaseline(baseline);
+            return call.getAsDouble();
         } catch (SubmissionFailure e) {
             throw new RunFailedException("The baseline " + item.baseline() + " failed. " + e.reason(), e);
         }
     }
 
     /** So that no thread which the submission left running can slow the baseline. */
-    private static void frozen(Child own, Runnable work) {
+    private static double frozen(Child own, DoubleSupplier work) {
         ProcessTree processes = own.processes();
         processes.freeze();
         try {
-            work.run();
+            return work.getAsDouble();
         } finally {
             processes.thaw();
         }
-    }
-
-    /** The child's word, so it serves for hints only. */
-    private static double allocated(Child own) {
-        String bytes = own.call(ChildLoop.ALLOCATED).text();
-        return bytes.matches("\\d+") ? Double.parseDouble(bytes) : 0;
     }
 
     private static double cpuSeconds(Child own, Child baseline) {

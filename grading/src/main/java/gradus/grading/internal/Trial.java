@@ -28,6 +28,11 @@ public interface Trial {
         return run(child);
     }
 
+    /** Times the same input again, on the baseline that has just passed it, where a check would only cost time. */
+    default double repeatBaseline(Child baseline) {
+        return runBaseline(baseline);
+    }
+
     /** Looks into a failure of {@link #run}, for a second or two. The supplier replaces a child that has died. */
     Explanation explain(SubmissionFailure failure, Supplier<Child> child);
 }

@@ -149,6 +149,13 @@ class DiagnosisTest {
     }
 
     @Test
+    void anExceptionInAWorkerIsReportedWithItsLine() {
+        Item item = check("shapes", "Thread.ofPlatform().start(() -> c[-1] = 0).join(); return null;", "");
+
+        assertThat(text(item)).contains("It threw ArrayIndexOutOfBoundsException", "at Matmul.java:4");
+    }
+
+    @Test
     void anUnknownMistakeGetsNoNameButAMap() {
         Item item = check(
                 "shapes", "product(m, n, k, a, b, c); if (m > 30 && n > 30) c[c.length - 1] += 0.5f; return null;", "");

@@ -37,8 +37,8 @@ class SpeedScoreTest {
     @Test
     void itSaysWhatTheNextPointsNeedAndWhatWasMeasured() {
         add(10, 1, 1);
-        samples.cpuSeconds = 11;
-        samples.allocatedBytes = 10 * 300e6;
+        samples.coresUsed = 1.1;
+        samples.bytesPerCall = 300e6;
 
         assertThat(text(item()))
                 .contains(
@@ -55,20 +55,20 @@ class SpeedScoreTest {
         assertThat(item().outcome()).isEqualTo(Outcome.WITHHELD);
         assertThat(item().reason()).contains("other programs kept 1.0 of this machine's 2 cores busy");
 
-        add(20, 1, 8);
-        assertThat(item().outcome()).as("the baseline was slowed").isEqualTo(Outcome.WITHHELD);
+        add(1, 0.01, 0.1);
+        assertThat(item().outcome()).as("one lucky call").isEqualTo(Outcome.WITHHELD);
 
-        add(20, 0.01, 0.1);
+        add(2, 0.01, 0.1);
         assertThat(item().outcome()).isEqualTo(Outcome.PASSED);
     }
 
     @Test
     void anUnsteadyBaselineWithholdsButAnUnsteadySubmissionDoesNot() {
-        add(5, 1, 1);
-        add(5, 3, 1);
+        add(1, 1, 1);
+        add(9, 3, 1);
         assertThat(item().outcome()).isEqualTo(Outcome.PARTIAL);
 
-        add(10, 2, 2);
+        add(1, 3, 0.5);
         assertThat(item().reason()).contains("too noisy");
     }
 

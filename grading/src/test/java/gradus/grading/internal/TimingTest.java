@@ -54,7 +54,7 @@ class TimingTest {
         assertThat(children).hasSizeGreaterThan(2);
 
         children.clear();
-        Item clear = grade(STAFF, timedBy(same, assignment(START + speed(0.1, 0.5))), folder)
+        Item clear = grade(STAFF, timedBy(same, assignment(START + speed(0.1, 0.4))), folder)
                 .items()
                 .getLast();
         assertThat(clear.outcome()).isEqualTo(Outcome.PASSED);
@@ -67,14 +67,14 @@ class TimingTest {
         List<Boolean> stopped = new ArrayList<>();
         Set<Trial> seen = new HashSet<>();
         ToDoubleBiFunction<Trial, Child> spy = (trial, _) -> {
-            if (!seen.add(trial)) { // The second to get an input is the baseline.
+            if (!seen.add(trial)) { // Only the baseline gets an input twice.
                 stopped.add(isStudentStopped());
             }
             return 0.01;
         };
         String saboteur = "static { new Thread(() -> { while (true) Thread.yield(); }).start(); }";
 
-        grade(STAFF, timedBy(spy, assignment(START + speed(0.1, 0.5))), folder, HONEST, saboteur);
+        grade(STAFF, timedBy(spy, assignment(START + speed(0.1, 0.4))), folder, HONEST, saboteur);
 
         assertThat(stopped).isNotEmpty().containsOnly(true);
     }

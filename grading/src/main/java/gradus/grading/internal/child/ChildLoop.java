@@ -92,6 +92,7 @@ public final class ChildLoop {
                 }
             }
             String answer = attempt(handler, fields.subList(2, fields.size()), exchange);
+            Thread.interrupted(); // A flag that the submission left set must not end this loop.
             byte[] line = (fields.getFirst() + answer.replace('\n', '\t')).getBytes(UTF_8);
             line = Arrays.copyOf(line, Math.min(line.length + 1, LONGEST_REPLY));
             line[line.length - 1] = '\n';

@@ -54,8 +54,7 @@ record Attempt(
         MemorySegment.copy(b.values(), 0, exchange, JAVA_FLOAT, bStart, b.values().length);
         MemorySegment shared = exchange.asSlice(cStart, shape.bytes() - cStart);
 
-        child.call(MatmulChild.PREPARE, shape.toString(), String.valueOf(input.threads()), String.valueOf(resident));
-        Child.Reply reply = child.call(MatmulChild.RUN);
+        Child.Reply reply = multiply(input, resident, child);
         float[] atReturn = resident ? null : shared.toArray(JAVA_FLOAT);
         boolean intact = child.call(MatmulChild.FINISH).text().equals(MatmulChild.INTACT);
         float[] c = atReturn == null ? shared.toArray(JAVA_FLOAT) : atReturn;
@@ -66,6 +65,16 @@ record Attempt(
                 .map(word -> Math.clamp(Long.parseLong(word), Integer.MIN_VALUE, Integer.MAX_VALUE))
                 .toList();
         return new Attempt(input, a, b, new Matrix(shape.m(), shape.n(), c), indices, intact, late, reply.seconds());
+    }
+
+    /** Has the child multiply what the shared memory holds. */
+    static Child.Reply multiply(Input input, boolean resident, Child child) {
+        child.call(
+                MatmulChild.PREPARE,
+                input.shape().toString(),
+                String.valueOf(input.threads()),
+                String.valueOf(resident));
+        return child.call(MatmulChild.RUN);
     }
 
     /** Empty if the attempt is right. */

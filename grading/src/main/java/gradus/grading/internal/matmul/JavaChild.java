@@ -10,6 +10,7 @@ import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the method that {@link JavaMatmul} describes. The arguments are the folder of classes and the entry class. */
@@ -19,6 +20,7 @@ final class JavaChild implements MatmulChild.Multiplier {
 
     private final StudentCode code;
     private final String entry;
+    private final AtomicReference<@Nullable Throwable> uncaught = new AtomicReference<>();
     private @Nullable MethodHandle multiply;
     private Shape shape = Shape.square(1);
     private float[] a = {}, b = {}, c = {};
@@ -30,7 +32,12 @@ final class JavaChild implements MatmulChild.Multiplier {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        MatmulChild.serve(new JavaChild(new StudentCode(Path.of(args[0]), List.of()), args[1]));
+        JavaChild child = new JavaChild(new StudentCode(Path.of(args[0]), List.of()), args[1]);
+        Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> {
+            child.uncaught.compareAndSet(null, thrown);
+            System.err.println(StudentCode.describe(thrown)); // In case the other threads now wait for ever.
+        });
+        MatmulChild.serve(child);
     }
 
     @Override
@@ -52,6 +59,13 @@ final class JavaChild implements MatmulChild.Multiplier {
 
     @Override
     public int @Nullable [] run() throws Throwable {
-        return (int[]) Objects.requireNonNull(multiply).invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, threads);
+        uncaught.set(null);
+        int[] minima =
+                (int[]) Objects.requireNonNull(multiply).invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, threads);
+        Throwable inAWorker = uncaught.get();
+        if (inAWorker != null) {
+            throw inAWorker;
+        }
+        return minima;
     }
 }

@@ -36,6 +36,11 @@ final class MatmulTrial implements Trial {
     }
 
     @Override
+    public double repeatBaseline(Child baseline) {
+        return Attempt.multiply(input, resident, baseline).seconds();
+    }
+
+    @Override
     public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
         Investigation investigation = new Investigation(resident, child);
         return wrong == null ? investigation.ofCrash(input, failure) : investigation.ofWrong(wrong);

@@ -41,7 +41,13 @@ public final class Child implements AutoCloseable {
     private Duration timeLeft;
     private boolean greeted;
 
-    Child(Process process, FileChannel exchangeFile, Limits limits, long memoryBytes, Runnable afterwards) {
+    Child(
+            Process process,
+            FileChannel exchangeFile,
+            Limits limits,
+            long memoryBytes,
+            Runnable before,
+            Runnable afterwards) {
         this.process = process;
         this.tree = new ProcessTree(process);
         this.transcript = new Transcript(process.getInputStream(), 1024L * limits.outputKb());
@@ -51,6 +57,7 @@ public final class Child implements AutoCloseable {
         this.timeLeft = limits.total();
         ProcessTree doomed = tree;
         this.cleanup = new Cleanup(() -> {
+            before.run();
             doomed.kill();
             afterwards.run();
         });
@@ -223,7 +230,14 @@ public final class Child implements AutoCloseable {
     }
 
     private SubmissionFailure ended() throws InterruptedException {
-        String status = process.waitFor(PATROL) ? " with status " + process.exitValue() : "";
+        // Ctrl-C reaches the child too, perhaps first. That must never become a grade.
+        Thread.sleep(PATROL);
+        try {
+            new Cleanup(() -> {}).close();
+        } catch (IllegalStateException shuttingDown) {
+            throw new InterruptedException();
+        }
+        String status = process.isAlive() ? "" : " with status " + process.exitValue();
         return stop(Cause.STOPPED, "Its process ended" + status + " before the call returned.");
     }
 

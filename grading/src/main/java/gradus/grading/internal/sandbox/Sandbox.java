@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 
+import gradus.core.internal.ChildJvm;
 import gradus.core.internal.Cleanup;
 import gradus.core.internal.VectorModule;
 import gradus.grading.internal.Limits;
@@ -15,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -128,7 +130,20 @@ public final class Sandbox implements AutoCloseable {
         environment.putAll(launch.environment());
         long memoryBytes =
                 (trusted ? Integer.MAX_VALUE : (long) limits.memoryMb() + JVM_MB + launch.extraMemoryMb()) << 20;
-        return new Child(builder.start(), exchange, limits, memoryBytes, () -> Folders.delete(home));
+        Process process = builder.start();
+        return new Child(
+                process,
+                exchange,
+                limits,
+                memoryBytes,
+                trusted ? () -> askToEnd(process) : () -> {},
+                () -> Folders.delete(home));
+    }
+
+    /** So that a baseline can end its ranks, and remove their files and shared memory. */
+    private static void askToEnd(Process process) {
+        process.destroy();
+        ChildJvm.awaitExit(List.of(process), Duration.ofSeconds(2));
     }
 
     /** Java and Gradus may be installed where only root can read them. Then the child's user gets a copy. */
