@@ -6,5 +6,10 @@ import picocli.CommandLine.Command;
         name = "assignment",
         description = "Write, check and package an assignment for a class.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {AssignmentListCommand.class, AssignmentNewCommand.class, AssignmentCheckCommand.class})
+        subcommands = {
+            AssignmentListCommand.class,
+            AssignmentNewCommand.class,
+            AssignmentCheckCommand.class,
+            AssignmentPackageCommand.class
+        })
 final class AssignmentCommand {}

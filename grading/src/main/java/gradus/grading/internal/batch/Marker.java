@@ -9,13 +9,21 @@ import gradus.grading.internal.sandbox.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** Gives any submission a {@link Grade}: the engine's, a failure with its reason, or one that is marked as a fault. */
 public record Marker(Assignment assignment, Function<Path, Grade> engine) {
+
+    /**
+     * Ctrl-C reaches the submission's process too, whose death looks like its own failure. This gives Gradus time to
+     * start shutting down, after which no file can be written.
+     */
+    private static final Duration SIGNAL_DELAY = Duration.ofMillis(200);
 
     public Grade mark(Submission.Content content) {
         try {
@@ -44,7 +52,11 @@ public record Marker(Assignment assignment, Function<Path, Grade> engine) {
                 Files.createDirectories(Objects.requireNonNull(file.getParent()));
                 Files.write(file, source.getValue());
             }
-            return engine.apply(folder);
+            Grade grade = engine.apply(folder);
+            if (grade.items().stream().anyMatch(item -> item.outcome() == Grade.Outcome.FAILED)) {
+                LockSupport.parkNanos(SIGNAL_DELAY.toNanos());
+            }
+            return grade;
         }
     }
 

@@ -174,6 +174,7 @@ public final class Packager {
     private String resources() {
         int cores = Math.max(assignment.threads(), assignment.ranks());
         int gigabytes = Math.ceilDiv(2 * (assignment.limits().memoryMb() + 512) + 512, 1024);
-        return "at least " + cores + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB";
+        return (assignment.entryFile().endsWith(".cu") ? "an NVIDIA GPU, " : "") + "at least " + cores
+                + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB";
     }
 }
