@@ -38,7 +38,8 @@ class CheckCommandTest {
         assertThat(right.out()).contains("Score: 7.5 of 7.5 (last time 0)");
 
         Path history = Files.writeString(project.resolve(".gradus/history.json"), "{\"format\": 2}");
-        assertThat(gradus("check", project, "--json").json().get("score").asDouble()).isEqualTo(7.5);
+        assertThat(gradus("check", project, "--json").json().get("score").asDouble())
+                .isEqualTo(7.5);
         assertThat(history).hasContent("{\"format\": 2}");
     }
 

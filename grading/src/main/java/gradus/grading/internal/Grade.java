@@ -47,7 +47,7 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
     /**
      * What a speed item measured.
      *
-     * @param ratio the submission's speed over the baseline's, each in its fastest call
+     * @param ratio the submission's speed over the baseline's, each in its fastest calls
      * @param rate the submission's speed in the workload's unit, such as "41.2 GFLOP/s"
      */
     public record Timing(double ratio, double seconds, double baselineSeconds, String rate, int samples) {}

@@ -14,5 +14,5 @@ import java.time.Duration;
  */
 public record Limits(Duration call, Duration total, Duration timing, int memoryMb, int processes, int outputKb) {
     public static final Limits DEFAULT =
-            new Limits(Duration.ofSeconds(5), Duration.ofSeconds(60), Duration.ofSeconds(3), 512, 256, 1024);
+            new Limits(Duration.ofSeconds(5), Duration.ofSeconds(60), Duration.ofMillis(3500), 512, 256, 1024);
 }

@@ -7,12 +7,15 @@ import java.util.List;
 /**
  * The timed calls of one speed item, the submission's and the baseline's, and what else was measured.
  *
- * <p>Each side's time is that of its fastest call, since warm-up, an unlucky compilation and a neighbour on the host
- * only ever add time. On a shared Zen 3, three gradings gave ratios of 2.22 to 2.29 so, and 1.70 to 2.43 by medians.
+ * <p>Each side's time is the mean of its few fastest calls, since warm-up, an unlucky compilation and a neighbour on the
+ * host only ever add time. On a shared Zen 3, the ratios of one submission's gradings lay 5% apart so, 9% apart by the
+ * single fastest calls, and 43% apart by the median of each pair's ratio.
  */
 final class Samples {
-    /** The fastest call is believed as far as this many come near it. */
-    private static final int WITNESSES = 3;
+    private static final int FASTEST = 3;
+
+    /** Of fewer calls than this for each that counts, some that count would still be cold. */
+    private static final int CALLS_FOR_EACH = 4;
 
     final List<Double> own = new ArrayList<>();
     final List<Double> baseline = new ArrayList<>();
@@ -28,11 +31,11 @@ final class Samples {
     }
 
     double ownSeconds() {
-        return Collections.min(own);
+        return typicalFastest(own);
     }
 
     double baselineSeconds() {
-        return Collections.min(baseline);
+        return typicalFastest(baseline);
     }
 
     double ratio() {
@@ -41,15 +44,25 @@ final class Samples {
 
     /** The ratio without the benefit of the submission's luckiest calls. */
     double cautiousRatio() {
-        return baselineSeconds() / witnessed(own);
+        return Collections.min(baseline) / witnessed(own);
     }
 
     /** How far apart the baseline's fastest calls are. It is the same code every time, so this measures the machine. */
     double baselineSpread() {
-        return witnessed(baseline) / baselineSeconds();
+        return witnessed(baseline) / Collections.min(baseline);
+    }
+
+    private static double typicalFastest(List<Double> seconds) {
+        int count = Math.clamp(seconds.size() / CALLS_FOR_EACH, 1, FASTEST);
+        return seconds.stream()
+                .mapToDouble(Double::doubleValue)
+                .sorted()
+                .limit(count)
+                .average()
+                .orElseThrow();
     }
 
     private static double witnessed(List<Double> seconds) {
-        return seconds.stream().sorted().limit(WITNESSES).toList().getLast();
+        return seconds.stream().sorted().limit(FASTEST).toList().getLast();
     }
 }
