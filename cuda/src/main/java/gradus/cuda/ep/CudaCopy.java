@@ -4,7 +4,6 @@ import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
@@ -13,6 +12,7 @@ import gradus.core.ep.EpVariant;
 import gradus.core.ep.Rows;
 import gradus.core.internal.ep.Limits;
 import gradus.core.internal.ep.Traffic;
+import gradus.core.internal.ep.YardstickJob;
 import gradus.cuda.internal.DeviceClock;
 import gradus.cuda.internal.Gpu;
 import gradus.cuda.internal.GpuStream;
@@ -36,7 +36,7 @@ public final class CudaCopy implements EpVariant {
     private static final String KERNELS = "ep/copy.cu";
     private static final int VECTOR_BYTES = 16;
     private static final int TRIALS = 9;
-    private static final List<Integer> BLOCK_THREADS = List.of(128, 256, 512);
+    private static final List<Integer> BLOCK_THREADS = List.of(128, 256, 512, 1024);
 
     @Override
     public Rung rung() {
@@ -56,12 +56,11 @@ public final class CudaCopy implements EpVariant {
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         Gpu gpu = Gpu.of(settings);
-        // A row of FP8 can be longer than one of BF16, if there are very few channels; but never than its pitch.
         double rows = Limits.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
         Workspace workspace = new Workspace(gpu);
         try {
-            return new Job(workspace, (long) (rows / 2) + VECTOR_BYTES, options, settings.timeout());
+            return new Job(workspace, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout());
         } catch (RuntimeException e) {
             workspace.close();
             throw e;
@@ -73,8 +72,9 @@ public final class CudaCopy implements EpVariant {
 
     private record Copy(Copier copier, long vectors) {}
 
-    private static final class Job implements EpJob {
+    private static final class Job implements YardstickJob {
         private final Workspace workspace;
+        private final EpShape shape;
         private final EpOptions options;
         private final Duration timeout;
         private final DeviceClock clock;
@@ -85,8 +85,9 @@ public final class CudaCopy implements EpVariant {
         private Copy dispatch;
         private Copy combine;
 
-        Job(Workspace workspace, long bytes, EpOptions options, Duration timeout) {
+        Job(Workspace workspace, long bytes, EpShape shape, EpOptions options, Duration timeout) {
             this.workspace = workspace;
+            this.shape = shape;
             this.options = options;
             this.timeout = timeout;
             clock = new DeviceClock(workspace, timeout);
@@ -110,6 +111,7 @@ public final class CudaCopy implements EpVariant {
 
         @Override
         public void load(Batch batch, List<Rows> out) {
+            shape.requireFits(batch, options.mode(), out);
             Traffic traffic = new Traffic(batch.experts(), batch.routings(), batch.hidden());
             long there = vectors(traffic.dispatchBytes(options)), back = vectors(traffic.combineBytes(options));
             dispatch = fastest(there, back);
@@ -120,16 +122,6 @@ public final class CudaCopy implements EpVariant {
         @Override
         public double dispatch() {
             return time(dispatch);
-        }
-
-        @Override
-        public Arrivals received(int rank) {
-            throw new UnsupportedOperationException("a yardstick computes no layer");
-        }
-
-        @Override
-        public double runExperts() {
-            return 0;
         }
 
         @Override

@@ -2,7 +2,8 @@
 // Compute capability 9.0 only.
 //
 // Removes: an instruction for every 512 bytes, and the registers that hold them on their way.
-// Next bottleneck: the memory, or on few multiprocessors their links to it.
+// Next bottleneck: the same as before. The memory, or on few multiprocessors their links to it, were already full, so
+// this gains a few per cent at most.
 //
 //   ./gradus bench ep --variants cuda --ranks 8 --hidden 7168 --sms 8,16,32 [--without bulk-copy]
 #include "ep/layer.cuh"
@@ -21,16 +22,19 @@ KERNEL dispatch_bulk(Layer layer, int pieceBytes) {
     }
     __syncwarp();
 
+    unsigned long long evictFirst;  // For the stores. On an H100 it took a dispatch from 1,045 us to 1,033.
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(evictFirst));
+
     unsigned pieces = ceilDiv(layer.pitch, pieceBytes), parity = 0;
     for (unsigned i = thisWarp(); i < layer.ownTokens() * pieces; i += allWarps()) {
         unsigned token = i / pieces;
         if (!layer.exists(token)) continue;
         int offset = i % pieces * pieceBytes, bytes = min(pieceBytes, int(layer.pitch) - offset);
         if (lane() == 0) {
-            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+                         ::"r"(barrier), "r"(bytes) : "memory");
             asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                         :
-                         : "r"(buffer), "l"(layer.tokens + token * layer.pitch + offset), "r"(bytes), "r"(barrier)
+                         ::"r"(buffer), "l"(layer.tokens + token * layer.pitch + offset), "r"(bytes), "r"(barrier)
                          : "memory");
         }
         for (int slot = lane(); slot < layer.topK; slot += WARP) {
@@ -39,8 +43,8 @@ KERNEL dispatch_bulk(Layer layer, int pieceBytes) {
             asm volatile("{ .reg .pred full; again: mbarrier.try_wait.parity.shared::cta.b64 full, [%0], %1; "
                          "@!full bra again; }" ::"r"(barrier), "r"(parity) : "memory");
             if (target == nullptr) continue;
-            asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-                         ::"l"(target + offset), "r"(buffer), "r"(bytes) : "memory");
+            asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
+                         ::"l"(target + offset), "r"(buffer), "r"(bytes), "l"(evictFirst) : "memory");
         }
         // The buffer is free once the stores have read it, which is well before they arrive.
         asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");

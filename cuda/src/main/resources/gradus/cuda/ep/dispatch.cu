@@ -1,7 +1,7 @@
 // cuda's dispatch: read each token once, 16 bytes a lane, and store it straight into all of its rows.
 //
 // Removes: cuda-simple's narrow accesses, and its reading and casting a token once for each row.
-// Next bottleneck: the memory itself. On few multiprocessors it is their threads, which bulk.cu relieves.
+// Next bottleneck: the memory itself or, on few multiprocessors, their links to it.
 //
 //   ./gradus bench ep --variants cuda-simple,cuda --ranks 8 --hidden 7168
 #include "ep/layer.cuh"

@@ -97,7 +97,10 @@ KERNEL network_prefix(Inboxes in, Network net) {
 }
 
 KERNEL network_list(Inboxes in, Network net) {
-    forEachPair(in, [&](unsigned pair, int expert) { net.rows[net.places[pair] += net.firsts[expert]] = pair / in.slots; });
+    forEachPair(in, [&](unsigned pair, int expert) {
+        net.places[pair] += net.firsts[expert];
+        net.rows[net.places[pair]] = pair / in.slots;
+    });
 }
 
 // The product of registers.cu, for every tile of the list. `load(place, first)` gives eight of a pair's `depth` inputs.
@@ -117,8 +120,9 @@ __device__ void multiply(const Inboxes& in, const Network& net, const float* wei
         const float* matrix = weights + 1ll * expert * depth * cols;
         float sums[CELLS][CELLS] = {};
         for (int base = 0; base < depth; base += TILE_DEPTH) {
-            Eight x = first + loadRow < end && base + loadDepth < depth ? load(first + loadRow, base + loadDepth) : Eight();
-            for (int i = 0; i < Eight::CHANNELS; i++) a[loadDepth + i][loadRow] = base + loadDepth + i < depth ? x.values[i] : 0;
+            int left = first + loadRow < end ? depth - base - loadDepth : 0;
+            Eight x = left > 0 ? load(first + loadRow, base + loadDepth) : Eight();
+            for (int i = 0; i < Eight::CHANNELS; i++) a[loadDepth + i][loadRow] = i < left ? x.values[i] : 0;
             for (int i = threadIdx.x; i < TILE_DEPTH * TILE_COLS; i += TILE_THREADS) {
                 int k = base + i / TILE_COLS, col = firstCol + i % TILE_COLS;
                 b[i / TILE_COLS][i % TILE_COLS] = k < depth && col < cols ? matrix[k * cols + col] : 0;
@@ -133,7 +137,8 @@ __device__ void multiply(const Inboxes& in, const Network& net, const float* wei
             __syncthreads();
         }
         for (int i = 0; i < CELLS; i++) {
-            if (first + ownRow + i < end && firstCol + ownCol < cols) store(first + ownRow + i, firstCol + ownCol, sums[i]);
+            int place = first + ownRow + i, col = firstCol + ownCol;
+            if (place < end && col < cols) store(place, col, sums[i]);
         }
     }
 }

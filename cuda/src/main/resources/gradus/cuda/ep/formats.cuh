@@ -163,7 +163,7 @@ struct Sixteen {
     }
 };
 
-// A lane's sixteen channels in FP8, cast once and then stored in any number of rows. The whole warp makes them together.
+// A lane's sixteen channels in FP8, cast once and then stored in any number of rows. The whole warp casts together.
 class Fp8Vector {
   public:
     __device__ Fp8Vector(const char* row, int format, int hidden, int first)

@@ -6,6 +6,7 @@
 #include "ep/layer.cuh"
 
 __device__ inline unsigned wordsPerRank(const Layer& layer) { return ceilDiv(layer.maxTokens, WARP); }
+__device__ inline unsigned allWords(const Layer& layer) { return layer.ranks * wordsPerRank(layer); }
 __device__ inline unsigned bucketsPerRank(const Layer& layer) { return layer.localExperts + 1; }
 __device__ inline size_t allBuckets(const Layer& layer) { return layer.ranks * bucketsPerRank(layer); }
 
@@ -41,50 +42,63 @@ KERNEL mark_tokens(Layer layer) {
     }
 }
 
-// A warp tells each word of each rank where its tokens for one bucket start, from row `next` on. Returns the end.
-__device__ int grant(const Layer& layer, int rank, size_t local, int next) {
-    unsigned words = wordsPerRank(layer), all = layer.ranks * words;
-    const int* counts = layer.part<int>(COUNTS, rank) + local * all;
-    int count = lane() < all ? counts[lane()] : 0;
-    for (unsigned word = lane(); word - lane() < all; word += WARP) {
-        int following = word + WARP < all ? counts[word + WARP] : 0;  // On its way while this one is summed.
-        int start = claim(count, next);
-        size_t entry = word % words * allBuckets(layer) + rank * bucketsPerRank(layer) + local;
-        if (word < all) layer.part<int>(STARTS, word / words)[entry] = start;
-        count = following;
+// What a rank was told about one of its buckets: a count for each word of each rank. A whole warp calls each method.
+struct Bucket {
+    const Layer& layer;
+    unsigned rank, local;
+
+    __device__ const int* counts() const { return layer.part<int>(COUNTS, rank) + size_t(local) * allWords(layer); }
+
+    __device__ int tokensBefore(int end) const {
+        const int* all = counts();
+        int share = 0, total = 0;
+#pragma unroll 8
+        for (int word = lane(); word < end; word += WARP) share += __ldg(all + word);
+        claim(share, total);
+        return total;
     }
-    return next;
-}
+
+    // Tells the words from `first` to `end` where their tokens start, the first of them in row `next`.
+    __device__ void grant(unsigned first, unsigned end, int next) const {
+        for (unsigned word = first + lane(); word - lane() < end; word += WARP) {
+            int start = claim(word < end ? __ldg(counts() + word) : 0, next);
+            size_t entry = word % wordsPerRank(layer) * allBuckets(layer) + rank * bucketsPerRank(layer) + local;
+            if (word < end) layer.part<int>(STARTS, word / wordsPerRank(layer))[entry] = start;
+        }
+    }
+};
 
 // Step 2, at the receiver. A block for each rank turns the counts into rows, and hands them to the senders.
 KERNEL grant_rows(Layer layer) {
-    unsigned all = layer.ranks * wordsPerRank(layer);
-    int warp = threadIdx.x / WARP, warps = blockDim.x / WARP, experts = layer.localExperts;
-    for (int own = blockIdx.x; own < layer.ownRanks; own += gridDim.x) {
-        int rank = layer.firstRank + own, rows = 0;
+    unsigned words = allWords(layer), experts = layer.localExperts;
+    unsigned warp = threadIdx.x / WARP, warps = blockDim.x / WARP;
+    for (unsigned own = blockIdx.x; own < layer.ownRanks; own += gridDim.x) {
+        unsigned rank = layer.firstRank + own;
         int *expertCounts = layer.expertCounts + own * experts, *firstRows = layer.firstRows + own * (experts + 1);
-        for (int expert = warp; expert < experts; expert += warps) {
-            const int* counts = layer.part<int>(COUNTS, rank) + size_t(expert) * all;
-            int share = 0, total = 0;
-#pragma unroll 8
-            for (unsigned word = lane(); word < all; word += WARP) share += counts[word];
-            claim(share, total);
+        for (unsigned expert = warp; expert < experts; expert += warps) {
+            int tokens = Bucket{layer, rank, expert}.tokensBefore(words);
             if (lane() == 0) {
-                expertCounts[expert] = total;
-                atomicAdd(&layer.rowsPerExpert[own * experts + expert], total);
+                expertCounts[expert] = tokens;
+                atomicAdd(&layer.rowsPerExpert[own * experts + expert], tokens);
             }
         }
-        if (layer.order == COMPACT) {
-            if (warp == 0) rows = grant(layer, rank, experts, 0);
-        } else {
+        int rows = 0;
+        if (layer.order == COMPACT) {  // One bucket, with a slice for each warp.
+            Bucket whole = {layer, rank, experts};
+            unsigned slice = ceilDiv(words, warps), first = min(warp * slice, words);
+            whole.grant(first, min(first + slice, words), whole.tokensBefore(first));
+            if (warp == 0) rows = whole.tokensBefore(words);
+        } else {  // A bucket for each warp, once the first has put the buckets in a row.
             __syncthreads();
-            for (int expert = lane(); warp == 0 && expert - int(lane()) < experts; expert += WARP) {
+            for (unsigned expert = lane(); warp == 0 && expert - lane() < experts; expert += WARP) {
                 int count = expert < experts ? expertCounts[expert] : 0;
                 int first = claim(ceilDiv(count, layer.alignment) * layer.alignment, rows);
                 if (expert < experts) firstRows[expert] = first;
             }
             __syncthreads();
-            for (int expert = warp; expert < experts; expert += warps) grant(layer, rank, expert, firstRows[expert]);
+            for (unsigned expert = warp; expert < experts; expert += warps) {
+                Bucket{layer, rank, expert}.grant(0, words, firstRows[expert]);
+            }
         }
         if (threadIdx.x == 0) {
             firstRows[experts] = rows;

@@ -76,10 +76,10 @@ class MultiGpuEpTest {
     }
 
     @Test
-    void saysWhichPathItTakesAndWhomItWaitedFor() {
+    void saysWhichPathItTakes() {
         try (EpJob direct = loaded(ONE_CARD);
                 EpJob staged = loaded(STAGED)) {
-            assertThat(direct.detail().orElseThrow()).contains("3 streams", "peer writes", "waiting was for rank");
+            assertThat(direct.detail().orElseThrow()).contains("3 streams", "peer writes");
             assertThat(staged.detail().orElseThrow()).contains("3 ranks staged");
         }
     }
@@ -92,6 +92,7 @@ class MultiGpuEpTest {
             assertThatThrownBy(() -> job.take(Step.DISPATCH, 0, 2))
                     .isInstanceOf(RunFailedException.class)
                     .hasMessageMatching("Rank [02] waited 0.3 s for rank 1's counts in dispatch.*");
+            assertThat(job.detail().orElseThrow()).contains("of the waiting was for rank 1");
             assertThatThrownBy(job::dispatch).hasMessageContaining("rank 1's counts");
         }
         try (MultiGpuEp.Job job = loaded(impatient)) {

@@ -15,7 +15,7 @@ import java.util.OptionalInt;
 public final class Launcher {
     static final int MOST_THREADS = 1024;
 
-    /** On an H100 a full block for each multiprocessor took 1,087 µs to dispatch what these did in 1,050. */
+    /** On an H100 a full block for each multiprocessor took 1,087 us to dispatch what these did in 1,050. */
     private static final int THREADS = 256;
 
     private final Workspace workspace;

@@ -25,7 +25,7 @@ public final class Launches {
     private static final int MARK_THREADS = 256;
     private static final int HOPPER = 90;
 
-    /** On an H100, 8 x 4096 tokens of 14,336 bytes went whole in 1,035 µs, and in pieces of 2,048 in 1,051. */
+    /** On an H100, 8 x 4096 tokens of 14,336 bytes went whole in 1,035 us, and in pieces of 2,048 in 1,051. */
     private static final int BULK_PIECE_BYTES = 14336;
 
     private static final int BULK_BARRIER_BYTES = 8;

@@ -5,7 +5,6 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.Variant.Role;
-import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
@@ -16,6 +15,7 @@ import gradus.core.internal.Words;
 import gradus.core.internal.ep.Limits;
 import gradus.core.internal.ep.Race;
 import gradus.core.internal.ep.Traffic;
+import gradus.core.internal.ep.YardstickJob;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -90,7 +90,7 @@ public final class CopyYardstick implements EpVariant {
     /** What each thread copies in one step, and how. */
     private record Copy(long bytes, Copier copier) {}
 
-    private static final class Job implements EpJob {
+    private static final class Job implements YardstickJob {
         private final EpOptions options;
         private final int threads;
         private final ExecutorService pool;
@@ -130,16 +130,6 @@ public final class CopyYardstick implements EpVariant {
         @Override
         public double dispatch() {
             return time(dispatch);
-        }
-
-        @Override
-        public Arrivals received(int rank) {
-            throw new UnsupportedOperationException("a yardstick computes no layer");
-        }
-
-        @Override
-        public double runExperts() {
-            return 0;
         }
 
         @Override
