@@ -52,7 +52,8 @@ final class CompletionCommand extends Subcommand {
               elif [[ ${COMP_WORDS[COMP_CWORD-1]} == '=' ]]; then
                 COMP_WORDS[COMP_CWORD-1]=${COMP_WORDS[COMP_CWORD-2]}
               elif [[ $word == --*=* ]]; then
-                COMP_WORDS[COMP_CWORD-1]=${word%%=*} head=${word%%=*}= word=${word#*=}
+                COMP_WORDS[COMP_CWORD]=${word%%=*}
+                COMP_CWORD=$((COMP_CWORD + 1)) head=${word%%=*}= word=${word#*=}
               fi
               if [[ $word == *,* && " LIST_OPTIONS " == *" ${COMP_WORDS[COMP_CWORD-1]} "* ]]; then
                 head=$head${word%,*}, word=${word##*,}

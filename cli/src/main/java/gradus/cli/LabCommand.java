@@ -13,6 +13,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -115,12 +118,9 @@ final class LabCommand extends Subcommand {
         section("Question", List.of(lab.question()), terminal);
         pause(terminal);
 
-        terminal.expect(1);
-        terminal.begin("running the experiment");
         long start = System.nanoTime();
-        M measured = lab.measure(setup);
+        M measured = measure(lab, setup, terminal);
         double seconds = (System.nanoTime() - start) / 1e9;
-        terminal.close();
 
         List<Picture> pictures = lab.draw(measured);
         for (Picture picture : pictures) {
@@ -139,6 +139,16 @@ final class LabCommand extends Subcommand {
                 pictures.stream().map(PictureJson::of).toList(),
                 explanation.shown(),
                 explanation.paragraphs()));
+    }
+
+    /** A lab runs for its budget, so the progress line follows the clock. */
+    private static <M> M measure(Lab<M> lab, Setup setup, Terminal terminal) {
+        try (terminal;
+                ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor()) {
+            terminal.expect(1 + (int) Math.ceil(2 * setup.seconds()));
+            var _ = clock.scheduleAtFixedRate(() -> terminal.begin("measuring"), 0, 500, TimeUnit.MILLISECONDS);
+            return lab.measure(setup);
+        }
     }
 
     private void pause(Terminal terminal) {

@@ -26,7 +26,7 @@ final class GpuMemory implements Lab<GpuMemory.Measured> {
     private static final int WORDS = 1 << WORD_BITS;
     private static final int LOADS = 16;
 
-    /** Enough work between two readings of the host's clock that the wait for the GPU is a small part. */
+    /** One pass takes as little as 0.1 ms, so a sample is several. */
     private static final int LAUNCHES = 8;
 
     private static final int PASSES = 512;

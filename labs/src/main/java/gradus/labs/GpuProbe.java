@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
+import gradus.cuda.internal.DeviceClock;
 import gradus.cuda.internal.Gpu;
 import gradus.cuda.internal.GpuStream;
 import gradus.cuda.internal.Kernel;
@@ -17,12 +18,14 @@ final class GpuProbe implements AutoCloseable {
     private final GpuStream stream;
     private final Pinned word;
     private final Duration timeout;
+    private final DeviceClock clock;
 
     GpuProbe(Settings settings) {
         workspace = new Workspace(Gpu.of(settings));
         stream = workspace.stream();
         word = workspace.pin(Long.BYTES);
         timeout = settings.timeout();
+        clock = new DeviceClock(workspace, timeout);
     }
 
     Gpu gpu() {
@@ -38,13 +41,12 @@ final class GpuProbe implements AutoCloseable {
         stream.await("clearing memory", timeout);
     }
 
-    /** The seconds for so many launches in a row, by the host's clock. */
+    /** The seconds for so many launches in a row, by the GPU's clock. */
     double time(int launches, Kernel kernel, int blocks, int threads, Object... arguments) {
-        return Rounds.time(() -> {
+        return clock.seconds("running a lab's kernel", () -> {
             for (int i = 0; i < launches; i++) {
                 kernel.launch(stream, blocks, threads, arguments);
             }
-            stream.await("running a lab's kernel", timeout);
         });
     }
 

@@ -244,10 +244,10 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
                 slicingHelped
                         ? large + " Between slices the sender can serve others, so a small message waits only for what"
                                 + " is already in the ring. " + price
-                        : large + " Slicing made no clear difference.",
+                        : large + " Slicing did not clearly help. " + measured.crew.excuse(),
                 creditsHelped
                         ? slow + " A sender that waits at one full ring serves none of the others. A credit says that"
                                 + " there is room before it tries, so it can pass the slow peer by."
-                        : slow + " Credits made no clear difference.");
+                        : slow + " Credits did not clearly help. " + measured.crew.excuse());
     }
 }

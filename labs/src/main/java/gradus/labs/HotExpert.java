@@ -14,6 +14,7 @@ import gradus.core.internal.ep.Router;
 import gradus.core.internal.ep.SeededBatch;
 import gradus.core.internal.ep.SteppedJob.Step;
 import gradus.core.internal.ep.Traffic;
+import gradus.core.matmul.Matmul;
 import gradus.epcomm.EpGroup;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
@@ -44,7 +45,10 @@ final class HotExpert implements Lab<HotExpert.Measured> {
     private static final int INNER = 512;
     private static final int MOST_TOKENS = 512;
 
-    /** A short budget gets a smaller batch, since the first rounds run before the kernels are compiled. */
+    /** Dispatch is fully compiled only after hundreds of calls, which a small batch gets through sooner. */
+    private static final int WARM_UP_TOKENS = 32;
+
+    /** A short budget gets a smaller batch, since the first rounds run before all the code is compiled. */
     private static final int TOKENS_PER_BUDGET_SECOND = 500;
 
     /** {@code load} is the tokens that each rank receives. */
@@ -80,6 +84,8 @@ final class HotExpert implements Lab<HotExpert.Measured> {
 
     @Override
     public Measured measure(Setup setup) {
+        // Now, while the compiler can have a core: waiting ranks keep them all busy.
+        Matmul.variant("simd-packed").warmUp(setup.settings());
         int ranks = setup.crew().threads();
         int tokens = Math.clamp((long) (TOKENS_PER_BUDGET_SECOND * setup.seconds()), 8, MOST_TOKENS);
         EpShape shape = new EpShape(ranks, ranks * LOCAL_EXPERTS, HIDDEN, 1, tokens, ranks * tokens);
@@ -91,17 +97,25 @@ final class HotExpert implements Lab<HotExpert.Measured> {
             List<RankLayer> layers = IntStream.range(0, ranks)
                     .mapToObj(rank -> new RankLayer(group.buffer(rank), shape, options, arena))
                     .toList();
-            Batch uniform = new SeededBatch(ranks, shape.experts(), tokens, HIDDEN, 1, Router.UNIFORM, setup.seed())
-                    .load(arena);
+            Batch small = batch(shape, Math.min(tokens, WARM_UP_TOKENS), setup, arena);
+            List<Rows> smallOut = small.allocateOutput(arena);
+            Rounds.run(0.3 * setup.seconds(), List.of(small), batch -> run(team, layers, batch, smallOut));
+
+            Batch uniform = batch(shape, tokens, setup, arena);
             Batch hot = new Batch(
                     shape.experts(),
                     uniform.tokens(),
                     uniform.routings().stream().map(HotExpert::heat).toList());
             List<Rows> out = uniform.allocateOutput(arena);
             Map<Batch, List<Schedule>> runs =
-                    Rounds.run(setup.seconds(), List.of(uniform, hot), batch -> run(team, layers, batch, out));
+                    Rounds.run(0.7 * setup.seconds(), List.of(uniform, hot), batch -> run(team, layers, batch, out));
             return new Measured(setup.crew(), routed(uniform, runs), routed(hot, runs));
         }
+    }
+
+    private static Batch batch(EpShape shape, int tokens, Setup setup, Arena arena) {
+        return new SeededBatch(shape.ranks(), shape.experts(), tokens, HIDDEN, 1, Router.UNIFORM, setup.seed())
+                .load(arena);
     }
 
     /** Sends three tokens in four to expert 0. */

@@ -147,8 +147,8 @@ class ExplanationsTest {
         shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, helped, helped)))
                 .contains("Between slices", "pass the slow peer by", "not clearly slower");
         shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, delays(3, 600, 3, 3), same)))
-                .contains("paid with 3.0 times", "Credits made no clear difference");
-        shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, same, helped))).contains("Slicing made no clear");
+                .contains("paid with 3.0 times", "Credits did not clearly help");
+        shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, same, helped))).contains("Slicing did not clearly help");
         notShown(lab.explain(new HeadOfLine.Measured(ONE_CORE, same, same))).contains("one core");
     }
 
