@@ -129,11 +129,13 @@ class GradingIT {
 
     private Run shell(String script) throws IOException, InterruptedException {
         String home = System.getProperty("java.home");
-        ProcessBuilder builder = new ProcessBuilder("sh", "-ec", "gradus() { java -jar \"$JAR\" \"$@\"; }\n" + script)
+        ProcessBuilder builder = new ProcessBuilder(
+                        "sh", "-ec", "gradus() { java $JAVA_OPTS -jar \"$JAR\" \"$@\"; }\n" + script)
                 .directory(dir.toFile());
         builder.environment()
                 .put("JAR", Path.of("target/gradus.jar").toAbsolutePath().toString());
         builder.environment().put("JAVA_HOME", home);
+        builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1"); // These runs are too short for C2.
         builder.environment().put("PATH", home + "/bin" + File.pathSeparator + System.getenv("PATH"));
         Run run = Run.process(builder);
         assertThat(run.status()).as(run.toString()).isZero();
