@@ -113,7 +113,7 @@ final class AssignmentCheckCommand extends Subcommand {
     }
 
     private static Rehearsal rehearse(CourseFolder folder, Grader grader, Terminal terminal) {
-        Assignment assignment = AssignmentFile.read(folder.root());
+        Assignment assignment = AssignmentFile.read(folder.file());
         terminal.expect(2 * (1 + assignment.rubric().size()));
         Rehearsal rehearsal = Rehearsal.of(folder, assignment, grader, terminal::begin);
         terminal.close();

@@ -21,16 +21,16 @@ final class AssignmentNewCommand extends Subcommand {
     @Override
     int run(Terminal terminal) {
         Lesson lesson = Lesson.named(name);
-        CourseFolder folder = new CourseFolder(directory);
-        folder.create(lesson);
+        CourseFolder folder = CourseFolder.create(lesson, directory);
         terminal.line("Wrote " + lesson.id() + " to " + directory + ":");
         terminal.labelled("  " + AssignmentFile.NAME, 20, "the shapes, rubric and limits, for the staff");
         terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
         terminal.labelled("  solution/", 20, "the staff's solution");
-        terminal.line("\nEdit them, and before release run: gradus assignment check " + directory);
+        terminal.line("\nAfter every edit, this proves the marks and updates the starter's rubric:");
+        terminal.line("  gradus assignment check " + directory);
         terminal.result(new Written(
                 lesson.id(),
-                directory.resolve(AssignmentFile.NAME).toString(),
+                folder.file().toString(),
                 folder.starter().toString(),
                 folder.solution().toString()));
         return ExitStatus.DONE;

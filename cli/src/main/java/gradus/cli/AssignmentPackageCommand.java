@@ -3,6 +3,7 @@ package gradus.cli;
 import gradus.core.UnavailableException;
 import gradus.core.internal.Words;
 import gradus.grading.internal.AssignmentFile;
+import gradus.grading.internal.course.CourseFolder;
 import gradus.grading.internal.platform.Packager;
 import gradus.grading.internal.platform.Platform;
 import java.nio.file.Files;
@@ -35,6 +36,7 @@ final class AssignmentPackageCommand extends Subcommand {
     int run(Terminal terminal) {
         Path usual = AssignmentFile.fileIn(folder).resolveSibling("dist").resolve(Words.of(platform));
         Packager.Written written = new Packager(folder, ownJar(), java).write(platform, out == null ? usual : out);
+        CourseFolder.of(folder).staleness().ifPresent(terminal::error);
         List<String> files = written.files().stream().map(Path::toString).toList();
         files.forEach(file -> terminal.line("Wrote " + file));
         terminal.line("");

@@ -12,6 +12,7 @@ import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.Grader;
 import gradus.grading.internal.History;
 import gradus.grading.internal.Mode;
+import gradus.grading.internal.course.CourseFolder;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Files;
@@ -69,6 +70,9 @@ final class CheckCommand extends Subcommand {
         List<String> notes = new ArrayList<>(grade.protections().stream()
                 .filter(line -> line.startsWith("Missing"))
                 .toList());
+        if (project.endsWith("starter") && holdsAssignment(project.resolveSibling(""))) {
+            CourseFolder.of(project.resolveSibling("")).staleness().ifPresent(notes::add);
+        }
         Optional<History> history = replay == null ? remember(project, assignment, grade, notes) : Optional.empty();
 
         terminal.line(terminal.styled(Style.BOLD, assignment.title()));

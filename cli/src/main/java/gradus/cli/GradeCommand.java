@@ -17,6 +17,7 @@ import gradus.grading.internal.batch.Entry.Status;
 import gradus.grading.internal.batch.Feedback;
 import gradus.grading.internal.batch.Marker;
 import gradus.grading.internal.batch.Store;
+import gradus.grading.internal.course.CourseFolder;
 import gradus.grading.internal.intake.Intake;
 import gradus.grading.internal.intake.Layout;
 import gradus.grading.internal.intake.Starter;
@@ -93,6 +94,7 @@ final class GradeCommand extends Subcommand {
     @Override
     int run(Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder);
+        CourseFolder.of(folder).staleness().ifPresent(notes::add);
         List<Path> notWork = out == null ? List.of(folder) : List.of(folder, out);
         Starter starter = Starter.of(AssignmentFile.fileIn(folder));
         List<Submission> found = new Intake(assignment.entryFile(), starter, layout, notWork, notes::add).read(paths);

@@ -15,22 +15,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 
 /** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
-public record CourseFolder(Path root) {
+public record CourseFolder(Path file) {
     static final String STARTER = "starter", SOLUTION = "solution";
 
     private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Edits here are lost.";
 
     /** Takes an existing assignment's folder, or its file. */
     public static CourseFolder of(Path path) {
-        return new CourseFolder(Files.isRegularFile(path) ? path.resolveSibling("") : path);
+        return new CourseFolder(AssignmentFile.fileIn(path));
     }
 
     /** Writes a new assignment. It replaces nothing, and leaves no half-written file or project behind. */
-    public void create(Lesson lesson) {
+    public static CourseFolder create(Lesson lesson, Path root) {
         List<String> parts = List.of(STARTER, SOLUTION, AssignmentFile.NAME);
         if (Files.exists(root, LinkOption.NOFOLLOW_LINKS) && !Files.isDirectory(root)) {
             throw new BadInputException(root + " is not a folder. Give the name of a new one.");
@@ -54,27 +55,31 @@ public record CourseFolder(Path root) {
         } catch (IOException e) {
             throw new BadInputException(root + " cannot be written (" + FileErrors.reason(e) + "). Choose another.", e);
         }
+        return of(root);
     }
 
     public Path starter() {
-        return root.resolve(STARTER);
+        return file.resolveSibling(STARTER);
     }
 
     public Path solution() {
-        return root.resolve(SOLUTION);
+        return file.resolveSibling(SOLUTION);
     }
 
-    /** The starter's files that no longer say what the assignment file says; none if there is no starter. */
-    public List<Path> stale() {
-        return List.copyOf(corrections().keySet());
+    /** A warning, if there is a starter and it no longer says what the assignment file says. */
+    public Optional<String> staleness() {
+        return corrections().keySet().stream().noneMatch(Files::exists)
+                ? Optional.empty()
+                : Optional.of(starter() + " shows students another rubric than " + AssignmentFile.NAME
+                        + " has. To update it, run 'gradus assignment check'.");
     }
 
-    /** Rewrites the {@link #stale} files, and returns them. */
+    /** Brings the starter's copy of the file and its rubric page up to date, and returns those that changed. */
     public List<Path> refresh() {
         List<Path> rewritten = new ArrayList<>();
-        corrections().forEach((file, text) -> {
-            AtomicFile.write(file, temporary -> Files.writeString(temporary, text));
-            rewritten.add(file);
+        corrections().forEach((copy, text) -> {
+            AtomicFile.write(copy, temporary -> Files.writeString(temporary, text));
+            rewritten.add(copy);
         });
         return rewritten;
     }
@@ -90,9 +95,9 @@ public record CourseFolder(Path root) {
     private Map<Path, String> corrections() {
         Map<Path, String> corrections = new TreeMap<>();
         if (Files.isDirectory(starter())) {
-            derivedFiles(AssignmentFile.publicCopy(root)).forEach((name, text) -> {
-                if (!holds(root.resolve(name), text)) {
-                    corrections.put(root.resolve(name), text);
+            derivedFiles(AssignmentFile.publicCopy(file)).forEach((name, text) -> {
+                if (!holds(file.resolveSibling(name), text)) {
+                    corrections.put(file.resolveSibling(name), text);
                 }
             });
         }

@@ -24,15 +24,20 @@ public enum Lesson {
     MATMUL_VECTOR(
             "A tile of C in vector registers",
             "Matmul.java",
-            "shared/Main.java shared/Example.java shared/TwoSmallest.java"),
+            "shared/Main.java shared/Example.java shared/TwoSmallest.java") {
+        @Override
+        String onlyInSolution() {
+            return "shared/Block.java shared/Kernel.java";
+        }
+    },
     MATMUL_THREADS(
             "Threads, races and a lock-free minimum",
             "Matmul.java SharedMinima.java",
-            "shared/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java"),
+            "shared/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java shared/Kernel.java"),
     MATMUL_FORKJOIN(
             "Recursive tasks, work stealing and a reduction",
             "Matmul.java",
-            "shared/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java"),
+            "shared/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java shared/Kernel.java"),
     MATMUL_CUDA(
             "A kernel with shared memory and register tiles",
             "matmul.cu",
@@ -40,7 +45,7 @@ public enum Lesson {
     MATMUL_MPI(
             "Messages round a ring of ranks, without deadlock",
             "Matmul.java",
-            "matmul-mpi/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java"
+            "matmul-mpi/Main.java shared/Example.java shared/TwoSmallest.java shared/Block.java shared/Kernel.java"
                     + " /gradus/course/Communicator.java /gradus/course/World.java /gradus/course/Ranks.java"),
     EP_RING(
             "Dispatch and combine through bounded rings",

@@ -3,7 +3,6 @@ package gradus.grading.internal.course;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.grading.internal.Assignment;
-import gradus.grading.internal.AssignmentFile;
 import gradus.grading.internal.Grade;
 import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.Grader;
@@ -115,6 +114,6 @@ public record Rehearsal(Assignment assignment, Grade solution, Grade starter, bo
 
     /** Writes the suggested thresholds into the folder's assignment file. */
     public void calibrate(CourseFolder folder) {
-        Calibration.rewrite(folder.root().resolve(AssignmentFile.NAME), calibrations());
+        Calibration.rewrite(folder.file(), calibrations());
     }
 }

@@ -65,6 +65,9 @@ public final class CudaMatmul extends MatmulKind {
             Path sources = Files.createDirectory(bench.folder().resolve("cuda"));
             files.writeTo(sources);
             Path code = Files.write(bench.folder().resolve("kernel"), compile(bench, sources, files.entry()));
+            obstacle(bench.assignment()).ifPresent(reason -> {
+                throw new UnavailableException(reason + " The kernel compiles.");
+            });
             return new Program(GpuAccess.launch(KernelChild.class, code.toString()), files.words());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

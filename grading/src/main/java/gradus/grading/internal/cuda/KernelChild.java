@@ -47,9 +47,9 @@ final class KernelChild implements MatmulChild.Multiplier {
             try {
                 kernel = OutsideKernel.load(Gpu.of(0), Files.readAllBytes(code), "matmul");
             } catch (RunFailedException e) {
-                throw new Refusal(
-                        e.getMessage() + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"
-                                + "\nextern \"C\" __global__ void matmul(Product p)");
+                throw new Refusal("It has no kernel that the grader can launch. " + e.getMessage()
+                        + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"
+                        + "\nextern \"C\" __global__ void matmul(Product p)");
             }
         }
     }

@@ -11,27 +11,30 @@ final class TwoSmallest {
 
     private long first = NONE;
     private long second = NONE;
+    private float secondValue = Float.NaN;
 
     static long key(float value, int index) {
         // Adding 0.0 turns -0.0 into 0.0, and floatToIntBits gives every NaN the same bits, above those of infinity.
         int bits = Float.floatToIntBits(value + 0.0f);
-        // A negative float falls as its bits rise, so flip all of those but the sign.
-        int ordered = bits ^ (bits >> 31 & Integer.MAX_VALUE);
-        return (long) ordered << 32 | index;
+        return (long) flip(bits) << 32 | index;
+    }
+
+    /** A negative float falls as its bits rise, so this flips all of those but the sign. It is its own inverse. */
+    private static int flip(int bits) {
+        return bits < 0 ? bits ^ Integer.MAX_VALUE : bits;
     }
 
     static int index(long key) {
         return (int) key;
     }
 
-    void offer(float value, int index) {
-        offerKey(key(value, index));
-    }
-
     /** Offers {@code cells[from]} to {@code cells[to - 1]}, each under its index plus {@code offset}. */
     void offerRange(float[] cells, int from, int to, int offset) {
         for (int index = from; index < to; index++) {
-            offer(cells[index], offset + index);
+            if (cells[index] > secondValue) {
+                continue; // Nearly every cell leaves here. A NaN on either side goes on to the exact comparison.
+            }
+            offerKey(key(cells[index], offset + index));
         }
     }
 
@@ -39,6 +42,7 @@ final class TwoSmallest {
         if (key < second) {
             second = Math.max(first, key);
             first = Math.min(first, key);
+            secondValue = Float.intBitsToFloat(flip((int) (second >> 32)));
         }
     }
 

@@ -5,7 +5,9 @@ constexpr int BM = 128, BN = 128, BK = 8;  // A block's tile of C, and how much 
 constexpr int TM = 8, TN = 8;              // A thread's cells.
 constexpr int ACROSS = BN / TN, THREADS = BM / TM * ACROSS;
 
-extern "C" __constant__ Tiling matmul_tiling = {BM, BN, THREADS};
+extern "C" {
+__constant__ Tiling matmul_tiling = {BM, BN, THREADS};
+}
 
 // Copies part of a matrix, with zeros beyond its edges. Neighbouring threads read neighbouring words.
 template <int ROWS, int COLS>

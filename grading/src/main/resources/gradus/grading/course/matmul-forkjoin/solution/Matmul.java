@@ -4,12 +4,12 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RecursiveTask;
 
 /**
- * Halves C until the pieces are small, and lets idle workers steal halves. Each task returns its own two smallest
- * cells and its parent merges them, so the search shares nothing.
+ * Halves the longer side of C until the pieces are small, and lets idle workers steal halves. Each task returns its own
+ * two smallest cells and its parent merges them, so the search shares nothing.
  */
 public final class Matmul {
-    /** A leaf has enough rows to repay its copy of B, and rows that are long enough to repay a loop's start. */
-    private static final int LEAF_ROWS = 96, LEAF_COLS = 1024;
+    /** The longest side of a leaf. A smaller one would not repay the kernel's copies of A and B. */
+    private static final int LEAF = 640;
 
     private Matmul() {}
 
@@ -34,15 +34,12 @@ public final class Matmul {
         @Override
         protected TwoSmallest compute() {
             int m = c.rows(), n = c.cols();
-            if (n > LEAF_COLS) {
-                return both(columns(0, n / 2), columns(n / 2, n));
-            }
-            if (m > LEAF_ROWS) {
-                return both(rows(0, m / 2), rows(m / 2, m));
+            if (Math.max(m, n) > LEAF) {
+                return m > n ? both(rows(0, m / 2), rows(m / 2, m)) : both(columns(0, n / 2), columns(n / 2, n));
             }
             TwoSmallest search = new TwoSmallest();
             c.clear();
-            c.addProduct(a, b);
+            Kernel.addProduct(a, b, c);
             c.offerTo(search, 0);
             return search;
         }

@@ -19,7 +19,7 @@ public final class Matmul {
         myC.clear();
 
         int largest = Math.ceilDiv(k, size) * n;
-        float[] held = Arrays.copyOf(b, largest), arriving = new float[largest];
+        float[] held = b.length == largest ? b : Arrays.copyOf(b, largest), arriving = new float[largest];
         for (int step = 0; step < size; step++) {
             int owner = Math.floorMod(rank - step, size), nextOwner = Math.floorMod(owner - 1, size);
             int top = world.firstRow(k, owner), depth = share(world, k, owner);
@@ -27,7 +27,7 @@ public final class Matmul {
             // Neither call waits, so it does not matter that every rank sends at once.
             Request receive = world.beginReceive(arriving, 0, last ? 0 : share(world, k, nextOwner) * n, left);
             Request send = world.beginSend(held, 0, last ? 0 : depth * n, right);
-            myC.addProduct(myA.sliceCols(top, top + depth), Block.of(held, depth, n));
+            Kernel.addProduct(myA.sliceCols(top, top + depth), Block.of(held, depth, n), myC);
             receive.await();
             send.await();
             float[] spare = held;

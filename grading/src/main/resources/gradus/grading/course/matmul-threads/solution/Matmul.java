@@ -2,43 +2,37 @@ package assignment;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Threads take bands of rows from a shared counter, so that a slow core takes fewer. Each searches the cells that it
- * has just made, and merges its two best into the shared result once, at its end.
+ * Each thread makes one band of rows of C, and searches it. It touches the shared result only twice, at its end, so the
+ * threads hardly ever meet there.
  */
 public final class Matmul {
-    /** Enough rows to repay a band's copy of B, and few enough that no thread is left long on its own. */
-    private static final int BAND = 64;
-
     private Matmul() {}
 
     public static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, int threads)
             throws InterruptedException {
-        AtomicInteger nextRow = new AtomicInteger();
         SharedMinima minima = new SharedMinima();
-        Runnable worker = () -> {
-            TwoSmallest search = new TwoSmallest();
-            for (int top = nextRow.getAndAdd(BAND); top < m; top = nextRow.getAndAdd(BAND)) {
-                int bottom = Math.min(top + BAND, m);
-                Block band = Block.of(c, m, n).sliceRows(top, bottom);
-                band.clear();
-                band.addProduct(Block.of(a, m, k).sliceRows(top, bottom), Block.of(b, k, n));
-                band.offerTo(search, 0);
-            }
-            minima.offerKey(search.firstKey());
-            minima.offerKey(search.secondKey());
-        };
-
-        List<Thread> helpers = new ArrayList<>();
-        for (int helper = 1; helper < threads; helper++) {
-            helpers.add(Thread.ofPlatform().start(worker));
+        List<Thread> workers = new ArrayList<>();
+        for (long id = 0; id < threads; id++) {
+            // Bands differ by one row at most, and each begins where the last one ends.
+            int top = (int) (m * id / threads), bottom = (int) (m * (id + 1) / threads);
+            Block rowsOfA = Block.of(a, m, k).sliceRows(top, bottom);
+            Block band = Block.of(c, m, n).sliceRows(top, bottom);
+            workers.add(Thread.ofPlatform().start(() -> work(rowsOfA, Block.of(b, k, n), band, minima)));
         }
-        worker.run();
-        for (Thread helper : helpers) {
-            helper.join(); // All that the helper wrote is visible after this.
+        for (Thread worker : workers) {
+            worker.join(); // All that the worker wrote is visible after this.
         }
         return minima.indices();
+    }
+
+    private static void work(Block a, Block b, Block band, SharedMinima minima) {
+        band.clear();
+        Kernel.addProduct(a, b, band);
+        TwoSmallest search = new TwoSmallest();
+        band.offerTo(search, 0);
+        minima.offerKey(search.firstKey());
+        minima.offerKey(search.secondKey());
     }
 }
