@@ -2,14 +2,18 @@ package gradus.cli;
 
 import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gradus.core.Settings;
+import gradus.core.ep.Ep;
 import gradus.core.internal.NpyReader;
 import gradus.core.internal.NpyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -93,6 +97,8 @@ class EpCommandTest {
             --ranks 2 --experts 4 --top-k 5    | 5 different experts among 4
             --routing even                     | Choose from uniform, zipf, grouped, hot
             --logfmt                           | Only low-latency
+            --ranks 6 --ranks-per-node 4       | 6 ranks do not make whole nodes of 4
+            --ranks-per-node 0                 | ranks in a node must be from 1
             --variant copy                     | computes no layer
             --tokens 200000000 --hidden 100000 | bytes
             --ranks 4000 --tokens 1 --hidden 8192 --mode low-latency | This layer on threads needs
@@ -119,6 +125,36 @@ class EpCommandTest {
         Run run = gradus((Object[]) ("ep --variant simd --hidden 4 --repeat 1 " + options).split(" ", -1));
         assertThat(run.out()).contains("tokens each; imbalance", "rows each; imbalance", "saved", "verified");
         assertThat(run.out().lines()).allMatch(line -> line.matches("[ -~]{0,80}"));
+    }
+
+    @Test
+    void twoHopsShowTheirBytesBesideTheFlatPaths() {
+        String command = "ep --ranks 4 --ranks-per-node 2 --transport threads --tokens 8 --hidden 32 --repeat 1";
+        String text = gradus((Object[]) command.split(" ", -1)).out();
+        assertThat(text).contains("mpi, two hops", "mpi, flat", "of the flat path's bytes", "within tolerance");
+        assertThat(text.lines()).allMatch(line -> line.length() <= 80);
+
+        JsonNode json = gradus((Object[]) (command + " --json").split(" ", -1)).json();
+        assertThat(json.get("ranksPerNode").asInt()).isEqualTo(2);
+        assertThat(json.at("/linkBytes/combineNetwork").asInt())
+                .isPositive()
+                .isLessThan(json.at("/flatLinkBytes/combineNetwork").asInt());
+        assertThat(gradus((Object[]) (command + " --variant simd").split(" ", -1))
+                        .out())
+                .contains("simd has no network", "bit for bit");
+    }
+
+    @Test
+    void benchRelatesMpiToItsLibrarysAllToAll() {
+        Optional<String> obstacle = Ep.variant("alltoallv").obstacle(Settings.defaults());
+        assumeTrue(obstacle.isEmpty(), obstacle.orElse(""));
+        String command = "bench ep --variants mpi,alltoallv --no-baselines --ranks 1 --tokens 2 --budget 0.02 --json";
+        JsonNode results = gradus((Object[]) command.split(" ", -1)).json().get("results");
+        JsonNode mpi = results.get(0), library = results.get(1);
+        assertThat(mpi.get("dispatchAlltoallvRatio").asDouble())
+                .isEqualTo(library.get("dispatchSeconds").asDouble()
+                        / mpi.get("dispatchSeconds").asDouble());
+        assertThat(mpi.get("transport").asText()).isEqualTo("native");
     }
 
     @Test

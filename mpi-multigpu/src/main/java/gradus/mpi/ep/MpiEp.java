@@ -7,7 +7,6 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.LogFmt;
-import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.RowSum;
 import gradus.core.ep.Rows;
@@ -59,34 +58,48 @@ public final class MpiEp extends MpiVariant {
     @Override
     protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         RowWarmUp.before(shape, options);
-        return MpiLayer.on(new Core(world.rank(), shape, options, arena), world, shape, options);
+        return MpiLayer.on(new Core(world.rank(), shape, options, arena), world, shape, options, arena);
     }
 
     /** A core's own memory is the host's, so nothing is staged twice. */
     private static final class Core extends Processor {
-        /** Two Zen 3 cores dispatched in 21 ms with this, in 25 ms with 128 KiB, and in 29 ms with 4 MiB. */
-        private static final long MESSAGE_BYTES = 1 << 20;
+        /**
+         * A round's messages together should stay in the cache. Two Zen 3 ranks dispatched in 21 ms with messages of 1
+         * MiB, and in 29 ms with 4 MiB; eight Xeon ranks in 47 ms with 128 KiB, and in 56 ms with 1 MiB.
+         */
+        private static final long ROUND_BYTES = 1 << 20;
+
+        private static final long SHORTEST_MESSAGE_BYTES = 128 << 10;
+
+        private static final int PAGE_BYTES = 4096;
 
         private final int rank;
+        private final Arena arena;
         private final RowKernels kernels = new VectorRowKernels();
         private final RowSum sum = kernels.newSum(hidden);
         private final LogFmt logFmt = kernels.newLogFmt(hidden);
         private final Experts experts;
 
         Core(int rank, EpShape shape, EpOptions options, Arena arena) {
-            super(shape.hidden(), arena);
+            super(shape.hidden());
+            this.arena = arena;
             this.rank = rank;
             experts = new Experts(shape, options, kernels, new SimdPacked(), arena);
         }
 
         @Override
-        protected long messageBytes() {
-            return MESSAGE_BYTES;
+        protected long messageBytes(int peers) {
+            return Math.max(SHORTEST_MESSAGE_BYTES, ROUND_BYTES / peers);
         }
 
         @Override
-        protected Rows allocate(int count, RowFormat format) {
-            return staging(count, format);
+        protected MemorySegment own(long bytes) {
+            return staging(bytes);
+        }
+
+        @Override
+        protected MemorySegment staging(long bytes) {
+            return arena.allocate(bytes, PAGE_BYTES);
         }
 
         @Override

@@ -55,7 +55,7 @@ public final class Launcher {
     }
 
     /** A launch with so many warps' worth of work. */
-    Runnable warps(String name, long warps, Object... arguments) {
+    public Runnable warps(String name, long warps, Object... arguments) {
         int threads = limit.isPresent() ? MOST_THREADS : THREADS;
         return blocks(kernel(name), Math.ceilDiv(warps * Geometry.WARP, threads), threads, arguments);
     }

@@ -178,16 +178,20 @@ public final class EpBench {
         throw refusals.getFirst();
     }
 
-    /** For a variant with a network: MPI's own all-to-all of the same rows, if the ranks talk over that MPI. */
+    /**
+     * For a variant with a network: MPI's own all-to-all of the same rows, if the ranks talk over that MPI. It spins
+     * while it waits, so with more ranks than cores it would flatter the variant.
+     */
     private Optional<Point> collective(Point point) {
+        int ranks = traffic(point.source).shape(options.mode()).ranks();
+        if (!(point.variant() instanceof NetworkedVariant networked)
+                || (!networked.isTiedToThisJvm() && ranks > Runtime.getRuntime().availableProcessors())) {
+            return Optional.empty();
+        }
         return Ep.variants().stream()
                 .filter(peer -> peer.role() == Role.YARDSTICK && peer instanceof NetworkedVariant)
-                .filter(peer -> point.variant() instanceof NetworkedVariant
-                        && peer.obstacle(settings).isEmpty())
-                .map(peer -> new Point(
-                        peer.name(),
-                        point.source,
-                        peer.threads(traffic(point.source).shape(options.mode()).ranks(), settings)))
+                .filter(peer -> peer.obstacle(settings).isEmpty())
+                .map(peer -> new Point(peer.name(), point.source, ranks))
                 .findFirst();
     }
 

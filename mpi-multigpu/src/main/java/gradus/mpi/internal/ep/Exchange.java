@@ -39,8 +39,10 @@ final class Exchange {
     Exchange(Communicator group, Processor processor, EpOptions options, int mostSent, int mostReceived) {
         this.group = group;
         this.processor = processor;
-        chunkRows =
-                (int) Math.max(1, processor.messageBytes() / options.format().pitch(processor.hidden));
+        chunkRows = (int) Math.max(
+                1,
+                processor.messageBytes(Math.max(1, group.size() - 1))
+                        / options.format().pitch(processor.hidden));
         int roundRows = (int) Math.min((group.size() - 1L) * chunkRows, mostSent);
         Arrays.setAll(chunks, _ -> processor.staging(roundRows, options.format()));
         if (options.logFmt()) {
@@ -110,7 +112,7 @@ final class Exchange {
         int[] mine = processor.encode(results.slice(0, in.total()), logFmt.outgoing), theirs = new int[out.total()];
         start(group, MemorySegment.ofArray(mine), in, MemorySegment.ofArray(theirs), out, Integer.BYTES)
                 .await();
-        long[] sent = starts(mine), received = starts(theirs);
+        long[] sent = Processor.starts(mine), received = Processor.starts(theirs);
         Collectives.startAllToAll(
                         group,
                         peer -> messages(logFmt.outgoing, sent, in, peer),
@@ -122,14 +124,6 @@ final class Exchange {
 
     private Rows chunk(Rows rows, Parts parts, int peer, int done) {
         return rows.slice(parts.start(peer) + done, Math.min(chunkRows, parts.count(peer) - done));
-    }
-
-    private static long[] starts(int[] lengths) {
-        long[] starts = new long[lengths.length + 1];
-        for (int row = 0; row < lengths.length; row++) {
-            starts[row + 1] = starts[row] + lengths[row];
-        }
-        return starts;
     }
 
     private static MemorySegment messages(MemorySegment all, long[] starts, Parts rows, int peer) {

@@ -27,9 +27,11 @@ record Labels(int slots, int[] ids, float[] weights) {
         int experts = placement.localExperts();
         for (int slot = 0; slot < slots; slot++) {
             int local = routing.expert(token, slot) - rank * experts;
-            boolean there = local >= 0 && local < experts;
-            ids[row * slots + slot] = there ? local : Routing.NONE;
-            weights[row * slots + slot] = there ? routing.weight(token, slot) : 0;
+            // All ones, which is also NONE, for an expert elsewhere. No predictor could learn that as a branch.
+            int elsewhere = (local | (experts - 1 - local)) >> 31;
+            ids[row * slots + slot] = local | elsewhere;
+            weights[row * slots + slot] =
+                    Float.intBitsToFloat(Float.floatToRawIntBits(routing.weight(token, slot)) & ~elsewhere);
         }
     }
 

@@ -39,12 +39,11 @@ final class LowLatencyPath implements Route {
         this.processor = processor;
         placement = shape.placement();
         int rows = shape.maxRows();
-        boolean plain = options.format() == RowFormat.BF16;
         exchange = new Exchange(group, processor, options, Trips.most(shape, Mode.LOW_LATENCY), rows);
         landing = processor.staging(rows, options.format());
-        leaving = plain ? landing : processor.staging(rows, RowFormat.BF16);
+        leaving = options.format() == RowFormat.BF16 ? landing : processor.staging(rows, RowFormat.BF16);
         inbox = processor.allocate(rows, options.format());
-        results = plain ? inbox : processor.allocate(rows, RowFormat.BF16);
+        results = processor.allocate(rows, RowFormat.BF16);
     }
 
     @Override

@@ -13,6 +13,7 @@ import gradus.core.internal.ep.Experts;
 import gradus.core.internal.ep.Limits;
 import gradus.core.internal.ep.SteppedJob.Step;
 import gradus.mpi.internal.comm.Communicator;
+import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
 /** What one rank does in a layer over MPI. The route decides where rows go, and the processor is all that touches them. */
@@ -32,10 +33,10 @@ public final class MpiLayer implements RankWork {
     private @Nullable Loaded loaded;
     private @Nullable Routing labels;
 
-    private MpiLayer(Communicator world, Processor processor, EpShape shape, EpOptions options) {
+    private MpiLayer(Communicator world, Processor processor, EpShape shape, EpOptions options, Arena arena) {
         this.processor = processor;
         if (options.ranksPerNode().isPresent()) {
-            route = new TwoHops(world, processor, shape, options);
+            route = new TwoHops(world, processor, shape, options, arena);
         } else if (options.mode() == Mode.NORMAL) {
             route = new FlatPath(world, processor, shape, options);
         } else {
@@ -45,14 +46,14 @@ public final class MpiLayer implements RankWork {
         tokens = processor.allocate(shape.maxTokens(), RowFormat.BF16);
         sent = plain ? tokens : processor.allocate(shape.maxTokens(), options.format());
         inbox = processor.twin(route.inbox());
-        results = plain ? inbox : processor.twin(route.results());
+        results = processor.twin(route.results());
         sums = processor.allocate(shape.maxTokens(), RowFormat.BF16);
     }
 
     /** Takes over the processor. All ranks call this together. */
-    public static MpiLayer on(Processor processor, Communicator world, EpShape shape, EpOptions options) {
+    public static MpiLayer on(Processor processor, Communicator world, EpShape shape, EpOptions options, Arena arena) {
         try {
-            return new MpiLayer(world, processor, shape, options);
+            return new MpiLayer(world, processor, shape, options, arena);
         } catch (RuntimeException e) {
             processor.close();
             throw e;
@@ -62,8 +63,7 @@ public final class MpiLayer implements RankWork {
     /** At most, for a rank on a core. Two hops also need room for the flat path, to count its bytes. */
     static double hostBytes(EpShape shape, EpOptions options) {
         double rows = 3.0 * shape.maxTokens() + Experts.scratchRows(shape, options);
-        rows += hopRows(shape, options, options.mode())
-                + (options.mode() == Mode.NORMAL ? 0 : inboxRows(shape, options));
+        rows += hopRows(shape, options, options.mode()) + (options.mode() == Mode.NORMAL ? 0 : 2.0 * shape.maxRows());
         if (options.ranksPerNode().isPresent()) {
             EpShape rail = TwoHops.railShape(shape, options.ranksPerNode().getAsInt());
             rows += 4.0 * shape.maxTokens() + hopRows(rail, options, Mode.NORMAL) + inboxRows(shape, options);
@@ -73,7 +73,11 @@ public final class MpiLayer implements RankWork {
 
     private static double hopRows(EpShape shape, EpOptions options, Mode mode) {
         double sent = Trips.most(shape, mode);
-        return inboxRows(shape, options) + sent + (options.logFmt() ? sent + shape.maxRows() : 0);
+        double chunk = 1 + Processor.LONGEST_MESSAGE_BYTES / Limits.rowBytes(1, shape.hidden());
+        return inboxRows(shape, options)
+                + sent
+                + 2 * Math.min(sent, shape.ranks() * chunk)
+                + (options.logFmt() ? sent + shape.maxRows() : 0);
     }
 
     private static double inboxRows(EpShape shape, EpOptions options) {

@@ -40,7 +40,7 @@ public abstract class MpiVariant implements NetworkedVariant {
     @Override
     public final long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         int ranks = isLaunched(settings) ? 1 : shape.ranks();
-        int jvms = Transport.of(settings).sharesJvm() ? 1 : ranks;
+        int jvms = transport(shape, settings).sharesJvm() ? 1 : ranks;
         return (long) (EpRanks.memoryBytes(shape, ranks, jvms) + ranks * rankBytes(shape, options));
     }
 
@@ -52,7 +52,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         if (ranks > UserLaunch.ranks().orElseThrow()) {
             return false;
         }
-        try (RankGroup group = open(ranks, settings)) {
+        try (RankGroup group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout(), EpRank.class)) {
             return Hosts.of(group).obstacle(options).isEmpty();
         }
     }
@@ -66,21 +66,25 @@ public abstract class MpiVariant implements NetworkedVariant {
     public final EpJob prepare(EpShape shape, EpOptions given, Settings settings) {
         EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
         Limits.requireWholeNodes(shape.ranks(), options);
-        RankGroup group = open(shape.ranks(), settings);
+        Transport transport = transport(shape, settings);
+        RankGroup group = RankGroup.open(transport, shape.ranks(), settings.timeout(), EpRank.class);
         try {
             Hosts hosts = Hosts.of(group);
             hosts.obstacle(options).ifPresent(obstacle -> {
                 throw new BadInputException(obstacle);
             });
-            return new Job(group, hosts, new Factory(name(), settings), shape, options);
+            return new Job(group, transport, hosts, new Factory(name(), settings), shape, options);
         } catch (RuntimeException e) {
             group.close();
             throw e;
         }
     }
 
-    private static RankGroup open(int ranks, Settings settings) {
-        return RankGroup.open(Transport.of(settings), ranks, settings.timeout(), EpRank.class);
+    /** Unless a transport is named, a rung's ranks are threads if they are too many to be processes. */
+    private Transport transport(EpShape shape, Settings settings) {
+        boolean free = role() == Role.RUNG && settings.transport().isEmpty() && !isLaunched(settings);
+        Transport best = Transport.of(settings);
+        return free && shape.ranks() > best.maxRanks() ? Transport.THREADS : best;
     }
 
     private static boolean isLaunched(Settings settings) {
@@ -111,11 +115,11 @@ public abstract class MpiVariant implements NetworkedVariant {
         private final int hosts;
         private final Transport transport;
 
-        Job(RankGroup group, Hosts hosts, Factory factory, EpShape shape, EpOptions options) {
+        Job(RankGroup group, Transport transport, Hosts hosts, Factory factory, EpShape shape, EpOptions options) {
             super(group, factory, shape, options);
             this.group = group;
             this.hosts = hosts.count();
-            transport = Transport.of(factory.settings);
+            this.transport = transport;
         }
 
         @Override

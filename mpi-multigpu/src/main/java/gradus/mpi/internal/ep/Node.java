@@ -42,7 +42,7 @@ final class Node {
     private long bytes;
 
     /** All the node's ranks call this together. Their host must have room for {@code nodesOnHost} such files. */
-    Node(Communicator group, int nodesOnHost, Processor processor, EpShape shape, EpOptions options) {
+    Node(Communicator group, int nodesOnHost, Processor processor, EpShape shape, EpOptions options, Arena arena) {
         this.group = group;
         rowsPerRank = shape.maxRows();
         slots = shape.topK();
@@ -52,7 +52,7 @@ final class Node {
         long resultsAt = format == RowFormat.BF16 ? 0 : rows * pitch, labelsAt = resultsAt + rows * resultPitch;
         long labelBytes = options.mode() == Mode.NORMAL ? (long) rows * slots * Integer.BYTES : 0;
 
-        MemorySegment memory = map(Processor.wholePages(labelsAt + 2 * labelBytes), nodesOnHost, processor.arena);
+        MemorySegment memory = map(Math.max(1, labelsAt + 2 * labelBytes), nodesOnHost, arena);
         processor.adopt(memory);
         inboxes = new Rows(memory, rows, shape.hidden(), format, pitch);
         results = new Rows(memory.asSlice(resultsAt), rows, shape.hidden(), RowFormat.BF16, resultPitch);

@@ -3,7 +3,6 @@ package gradus.mpi.internal.ep;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -11,21 +10,23 @@ import java.lang.foreign.MemorySegment;
  * memory that it has {@link #adopt adopted}. MPI reaches only host memory. Every call has ended when it returns.
  */
 public abstract class Processor implements AutoCloseable {
-    private static final int PAGE_BYTES = 4096;
+    /** No {@link #messageBytes} is more, so that a layer can be sized before any processor exists. */
+    protected static final long LONGEST_MESSAGE_BYTES = 8 << 20;
 
     protected final int hidden;
-    protected final Arena arena;
 
-    protected Processor(int hidden, Arena arena) {
+    protected Processor(int hidden) {
         this.hidden = hidden;
-        this.arena = arena;
     }
 
-    /** The most to pack for one peer before sending it. */
-    protected abstract long messageBytes();
+    /** The most to pack for each of so many peers before sending it. */
+    protected abstract long messageBytes(int peers);
 
-    /** Rows in its own memory. */
-    protected abstract Rows allocate(int count, RowFormat format);
+    /** Memory of its own. */
+    protected abstract MemorySegment own(long bytes);
+
+    /** Host memory, which both it and MPI reach. */
+    protected abstract MemorySegment staging(long bytes);
 
     /** Room in its own memory for the same rows, which is these very rows if they lie there already. */
     protected abstract Rows twin(Rows rows);
@@ -49,8 +50,8 @@ public abstract class Processor implements AutoCloseable {
     /** Row i's message begins at {@code starts[i]}, and ends where the next begins. */
     protected abstract void decode(MemorySegment messages, long[] starts, Rows to);
 
-    /** Whole pages of host memory that it must reach from now on. */
-    protected void adopt(MemorySegment pages) {}
+    /** A mapped file that it must reach from now on. */
+    protected void adopt(MemorySegment mapped) {}
 
     /** What it is, in a few words; empty for a core. */
     protected String device() {
@@ -60,19 +61,22 @@ public abstract class Processor implements AutoCloseable {
     @Override
     public void close() {}
 
-    /** Memory that both this processor and MPI reach. */
-    public final MemorySegment staging(long bytes) {
-        MemorySegment pages = arena.allocate(wholePages(bytes), PAGE_BYTES);
-        adopt(pages);
-        return pages;
+    protected final Rows allocate(int count, RowFormat format) {
+        long pitch = format.pitch(hidden);
+        return new Rows(own(count * pitch), count, hidden, format, pitch);
     }
 
-    public final Rows staging(int count, RowFormat format) {
+    final Rows staging(int count, RowFormat format) {
         long pitch = format.pitch(hidden);
         return new Rows(staging(count * pitch), count, hidden, format, pitch);
     }
 
-    static long wholePages(long bytes) {
-        return Math.ceilDiv(Math.max(bytes, 1), PAGE_BYTES) * PAGE_BYTES;
+    /** Where each of some messages begins when they lie back to back, and then where the last ends. */
+    protected static long[] starts(int[] lengths) {
+        long[] starts = new long[lengths.length + 1];
+        for (int row = 0; row < lengths.length; row++) {
+            starts[row + 1] = starts[row] + lengths[row];
+        }
+        return starts;
     }
 }

@@ -11,6 +11,7 @@ import gradus.core.ep.Rows;
 import gradus.core.internal.ep.Limits;
 import gradus.mpi.internal.comm.Collectives;
 import gradus.mpi.internal.comm.Communicator;
+import java.lang.foreign.Arena;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ final class TwoHops implements Route {
 
     private @Nullable Terms sums;
 
-    TwoHops(Communicator world, Processor processor, EpShape shape, EpOptions options) {
+    TwoHops(Communicator world, Processor processor, EpShape shape, EpOptions options, Arena arena) {
         this.processor = processor;
         int perNode = options.ranksPerNode().orElseThrow(),
                 place = world.rank() % perNode,
@@ -54,7 +55,7 @@ final class TwoHops implements Route {
         destinationsPerRank = mode == Mode.NORMAL ? 1 : placement.localExperts();
         Communicator neighbours =
                 world.subgroup(IntStream.range(first, first + perNode).toArray());
-        node = new Node(neighbours, world.localSize() / perNode, processor, shape, options);
+        node = new Node(neighbours, world.localSize() / perNode, processor, shape, options, arena);
         int[] onRail =
                 IntStream.range(0, nodes).map(other -> other * perNode + place).toArray();
         rail = new FlatPath(world.subgroup(onRail), processor, railShape(shape, perNode), options);

@@ -47,7 +47,7 @@ class UserLaunchTest {
     @ParameterizedTest
     @CsvSource({"OPEN_MPI, 7", "MPICH, 0"})
     void rankZeroAlonePrintsAndGivesTheStatus(Rig rig, int status) throws Exception {
-        Run run = run(mpirun(rig, "-n", "3"), "native", 2, status);
+        Run run = run(Caller.class, mpirun(rig, "-n", "3"), "native", 2, status);
         assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/2, 1:1/2]]\n");
         assertThat(run.status()).isEqualTo(status);
     }
@@ -55,7 +55,7 @@ class UserLaunchTest {
     @ParameterizedTest
     @CsvSource({"THROW, 1, Rank 1 failed", "FREEZE, 1, Rank 1 stalled", "FREEZE, 0, Rank 0 stalled"})
     void aFaultEndsTheWholeJob(Mishap mishap, int culprit, String message) throws Exception {
-        Run run = run(mpirun(Rig.OPEN_MPI, "-n", "2"), "native", 2, mishap, culprit);
+        Run run = run(Caller.class, mpirun(Rig.OPEN_MPI, "-n", "2"), "native", 2, mishap, culprit);
         assertThat(run.err()).contains(message);
         assertThat(run.status()).isEqualTo(1);
         assertThat(Run.mentioning(scratch.toString())).isEmpty();
@@ -63,16 +63,30 @@ class UserLaunchTest {
 
     @Test
     void twoHostsTalkOverTcp() throws Exception {
+        Run run = runOnTwoHosts(1, 2, Caller.class, "native", 3, 0);
+        assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/1, 1:0/2, 2:1/2]]\n");
+        assertThat(run.status()).isZero();
+    }
+
+    @Test
+    void twoHostsAreTwoNodesForDispatchAndCombine() throws Exception {
+        Run run = runOnTwoHosts(2, 2, EpTransportsTest.class, "native", 4, "links");
+        assertThat(run.out())
+                .as(run.err())
+                .contains("on 2 hosts", "saved true", "Ranks 0 and 2 are on different hosts");
+        assertThat(run.status()).isZero();
+    }
+
+    private Run runOnTwoHosts(int near, int far, Class<?> main, Object... arguments) throws Exception {
         Path shell = Files.writeString(scratch.resolve("remote-shell"), REMOTE_SHELL);
-        List<String> mpirun = mpirun(Rig.OPEN_MPI, "--mca", "plm_rsh_agent", shell.toString(), "-n", "3");
-        mpirun.addAll(List.of("--mca", "btl", "self,tcp", "--host", "near:1,10.9.0.2:2"));
+        List<String> mpirun = mpirun(Rig.OPEN_MPI, "--mca", "plm_rsh_agent", shell.toString(), "-n", "" + (near + far));
+        mpirun.addAll(List.of("--mca", "btl", "self,tcp", "--host", "near:" + near + ",10.9.0.2:" + far));
         Namespaces.enterLoopbackOnly();
         Files.setPosixFilePermissions(shell, PosixFilePermissions.fromString("rwx------"));
         mpirun.addAll(0, List.of("unshare", "-rnupf", "--mount-proc", "--kill-child", "sh", "-c", TWO_HOSTS, "sh"));
-        Run run = run(mpirun, "native", 3, 0);
+        Run run = run(main, mpirun, arguments);
         assumeFalse(run.status() == NO_NETWORK || run.err().startsWith("unshare:"), "no second host: " + run.err());
-        assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/1, 1:0/2, 2:1/2]]\n");
-        assertThat(run.status()).isZero();
+        return run;
     }
 
     @ParameterizedTest
@@ -93,8 +107,9 @@ class UserLaunchTest {
         return command;
     }
 
-    private Run run(List<String> launcher, Object... arguments) throws IOException, InterruptedException {
-        List<String> java = Launcher.jvm(Caller.class, arguments);
+    private Run run(Class<?> main, List<String> launcher, Object... arguments)
+            throws IOException, InterruptedException {
+        List<String> java = Launcher.jvm(main, arguments);
         java.add(1, "-Dmark=" + scratch); // By which to find the processes.
         launcher.addAll(java);
         ProcessBuilder builder = new ProcessBuilder(launcher);

@@ -1,0 +1,231 @@
+package gradus.mpi.ep;
+
+import static java.lang.foreign.MemorySegment.ofArray;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import gradus.core.Rung;
+import gradus.core.Settings;
+import gradus.core.Tier;
+import gradus.core.ep.Arrivals;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.LogFmt;
+import gradus.core.ep.Routing;
+import gradus.core.ep.Rows;
+import gradus.cuda.internal.Gpu;
+import gradus.cuda.internal.ReachableMemory;
+import gradus.cuda.internal.Struct;
+import gradus.cuda.internal.Workspace;
+import gradus.cuda.internal.ep.DeviceExperts;
+import gradus.cuda.internal.ep.DeviceExperts.Inboxes;
+import gradus.cuda.internal.ep.Geometry;
+import gradus.cuda.internal.ep.Launcher;
+import gradus.mpi.internal.comm.Communicator;
+import gradus.mpi.internal.ep.MpiLayer;
+import gradus.mpi.internal.ep.MpiVariant;
+import gradus.mpi.internal.ep.Processor;
+import gradus.mpi.internal.ep.RankWork;
+import gradus.mpi.internal.ep.Terms;
+import gradus.mpi.internal.matmul.Devices;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ranks of {@link MpiEp}, each with its tokens, experts and output on a GPU. The routes and the messages are the
+ * same; only the processor differs. MPI moves host memory, so the kernels of messages.cu pack straight into pinned
+ * buffers and sum straight out of them. The layout is worked out on the host, where MPI needs its counts.
+ *
+ * <p>Removes: the cores' share of the work. Packing, casts, experts and sums are all kernels.
+ *
+ * <p>Next bottleneck: the way through the host. A row crosses PCIe twice and is copied by MPI in between, and the rank
+ * waits for its GPU before each send. DeepEP's kernels drive the network card themselves.
+ *
+ * <p>{@code ./gradus bench ep --variants mpi,mpi-gpu --hidden 7168}
+ */
+public final class MpiGpuEp extends MpiVariant {
+
+    @Override
+    public Rung rung() {
+        return new Rung("mpi-gpu", Tier.MPI_GPU, 10, "kernels pack and sum; MPI moves pinned memory");
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Devices.obstacle(settings).or(() -> super.obstacle(settings));
+    }
+
+    @Override
+    protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+        List<Integer> devices = Devices.of(settings);
+        Gpu gpu = Gpu.of(devices.get(world.localRank() % devices.size()));
+        Geometry geometry = Geometry.of(shape, options, true);
+        geometry.requireCountable();
+        return MpiLayer.on(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
+    }
+
+    private static final class Kernels extends Processor {
+        /** The least of a row that a warp takes. A grid that is too large only has idle warps. */
+        private static final int WARP_BYTES = 512;
+
+        private final int rank;
+        private final Geometry geometry;
+        private final Settings settings;
+        private final Workspace workspace;
+        private final ReachableMemory memory;
+        private final Launcher launcher;
+        private @Nullable Experts experts;
+
+        // Room for LogFMT messages on the GPU, and for their lengths on the host.
+        private MemorySegment slots = MemorySegment.NULL;
+        private MemorySegment lengths = MemorySegment.NULL;
+
+        private record Experts(long labels, long count, Runnable launch) {}
+
+        Kernels(Gpu gpu, int rank, Geometry geometry, Settings settings) {
+            super(geometry.shape().hidden());
+            this.rank = rank;
+            this.geometry = geometry;
+            this.settings = settings;
+            OptionalInt multiprocessors = Launcher.limitOn(gpu, settings);
+            workspace = new Workspace(gpu);
+            memory = new ReachableMemory(workspace);
+            launcher = new Launcher(workspace, settings, multiprocessors);
+        }
+
+        /** Each chunk costs a wait for the GPU, so the fewer the better. */
+        @Override
+        protected long messageBytes(int peers) {
+            return LONGEST_MESSAGE_BYTES;
+        }
+
+        @Override
+        protected MemorySegment own(long bytes) {
+            return memory.allocate(bytes);
+        }
+
+        @Override
+        protected MemorySegment staging(long bytes) {
+            return memory.pin(bytes);
+        }
+
+        @Override
+        protected void adopt(MemorySegment mapped) {
+            memory.map(mapped);
+        }
+
+        @Override
+        protected Rows twin(Rows rows) {
+            return ReachableMemory.isOnDevice(rows) ? rows : allocate(rows.count(), rows.format());
+        }
+
+        @Override
+        protected void copy(Rows from, Rows to) {
+            MemorySegment source = from.memory();
+            workspace.stream().copy(source.address(), to.memory().address(), source.byteSize());
+            await("copying rows");
+        }
+
+        @Override
+        protected void cast(Rows from, Rows to) {
+            run("cast_rows", warps(to), struct(from), struct(to));
+        }
+
+        @Override
+        protected void gather(Rows from, int[] rows, Rows to) {
+            run("gather_rows", warps(to), struct(from), memory.upload(ofArray(rows)), struct(to));
+        }
+
+        @Override
+        protected void sum(Rows from, Terms terms, Rows to) {
+            long first = memory.upload(ofArray(terms.first())), rows = memory.upload(ofArray(terms.rows()));
+            long weights = memory.upload(ofArray(terms.weights()));
+            run("sum_rows", warps(to), struct(from), first, rows, weights, struct(to));
+        }
+
+        @Override
+        protected void runExperts(Arrivals received, Rows results) {
+            Routing routing = received.routing();
+            if (experts == null) { // The rows are in the same place every time.
+                long slotCount = (long) geometry.shape().maxRows() * routing.topK();
+                long labels = own(2 * slotCount * Integer.BYTES).address();
+                long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
+                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, memory.addressOf(results), 0);
+                experts = new Experts(labels, count, DeviceExperts.prepare(workspace, geometry, inbox, settings));
+            }
+            int[] ids = routing.experts(), labels = new int[2 * ids.length];
+            float[] weights = routing.weights();
+            Arrays.setAll(labels, i -> i % 2 == 0 ? ids[i / 2] : Float.floatToRawIntBits(weights[i / 2]));
+            if (results.count() > 0) {
+                workspace.stream().copy(memory.upload(ofArray(labels)), experts.labels, 4L * labels.length);
+                workspace.stream().fill(experts.count, results.count(), 1);
+                experts.launch.run();
+                await("in the experts");
+            }
+        }
+
+        @Override
+        protected int[] encode(Rows from, MemorySegment messages) {
+            int count = from.count();
+            long slotBytes = Math.ceilDiv(LogFmt.maxBytes(hidden), 4) * 4;
+            slots = atLeast(slots, count * slotBytes, this::own);
+            lengths = atLeast(lengths, 4L * count, this::staging);
+            run("encode_rows", count, struct(from), slots.address(), slotBytes, lengths.address());
+            int[] bytes = lengths.asSlice(0, 4L * count).toArray(JAVA_INT);
+            long starts = memory.upload(ofArray(starts(bytes)));
+            run("pack_messages", count, slots.address(), slotBytes, messages.address(), starts, count);
+            return bytes;
+        }
+
+        /** Decoding reads each header many times, so the messages go to the GPU first. */
+        @Override
+        protected void decode(MemorySegment messages, long[] starts, Rows to) {
+            if (to.count() > 0) {
+                slots = atLeast(slots, starts[to.count()], this::own);
+                workspace.stream().copy(messages.address(), slots.address(), starts[to.count()]);
+                run("decode_rows", warps(to), slots.address(), memory.upload(ofArray(starts)), struct(to));
+            }
+        }
+
+        @Override
+        protected String device() {
+            return workspace.gpu().name() + " (" + workspace.gpu() + ")";
+        }
+
+        @Override
+        public void close() {
+            memory.close();
+        }
+
+        @SuppressWarnings("EnumOrdinal") // The kernels number the formats alike.
+        private Struct struct(Rows rows) {
+            long[] place = {memory.addressOf(rows), rows.pitch()};
+            return new Struct(place, rows.count(), hidden, rows.format().ordinal());
+        }
+
+        private long warps(Rows rows) {
+            return rows.count() * Math.ceilDiv(rows.pitch(), WARP_BYTES);
+        }
+
+        private void run(String kernel, long warps, Object... arguments) {
+            if (warps > 0) {
+                launcher.warps("messages.cu:" + kernel, warps, arguments).run();
+            }
+            await("in " + kernel);
+        }
+
+        private void await(String activity) {
+            workspace.stream().await(activity, settings.timeout());
+            memory.reuseScratch();
+        }
+
+        private static MemorySegment atLeast(MemorySegment old, long bytes, LongFunction<MemorySegment> allocate) {
+            return bytes <= old.byteSize() ? old : allocate.apply(Math.max(bytes, 2 * old.byteSize()));
+        }
+    }
+}
