@@ -7,6 +7,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.RowFormat;
 import gradus.core.internal.Words;
 import gradus.core.internal.ep.Router;
+import gradus.grading.internal.course.Lesson;
 import gradus.mpi.internal.launch.Transport;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +102,7 @@ final class CompletionCommand extends Subcommand {
                                     .build()));
         }
         for (PositionalParamSpec positional : List.copyOf(command.positionalParameters())) {
-            choicesFor(positional)
+            choicesFor(positional, command)
                     .ifPresent(words -> command.remove(positional)
                             .addPositional(positional.toBuilder()
                                     .completionCandidates(words)
@@ -116,6 +117,13 @@ final class CompletionCommand extends Subcommand {
         }
         Class<?> kind = WORDS.get(option.longestName());
         return kind != null ? Optional.of(wordsOf(kind)) : choicesFor(option);
+    }
+
+    private static Optional<List<String>> choicesFor(PositionalParamSpec positional, CommandSpec command) {
+        return command.userObject() instanceof AssignmentNewCommand
+                        && positional.type().equals(String.class)
+                ? Optional.of(Stream.of(Lesson.values()).map(Lesson::id).toList())
+                : choicesFor(positional);
     }
 
     private static Optional<List<String>> choicesFor(ArgSpec argument) {

@@ -3,6 +3,7 @@ package gradus.cli;
 import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.internal.course.Lesson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -38,6 +40,9 @@ class CompletionCommandTest {
         lines.put("gradus ep --mode low", "ep|--mode|low-latency");
         lines.put("gradus matmul --transport mpj-", "matmul|--transport|mpj-tcp");
         lines.put("gradus matmul --decimal co", "matmul|--decimal|comma");
+        String lesson = Stream.of(Lesson.values()).findFirst().orElseThrow().id();
+        lines.put("gradus assignment new " + lesson.substring(0, lesson.length() - 1), "assignment|new|" + lesson);
+        lines.put("gradus assignment new " + lesson + " my", "assignment|new|" + lesson + "|my a.npy");
         lines.put("gradus matmul my", "matmul|my a.npy");
         lines.put("gradus matmul --out my", "matmul|--out|my a.npy");
 

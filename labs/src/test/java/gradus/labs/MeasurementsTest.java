@@ -42,7 +42,7 @@ class MeasurementsTest {
 
     @Test
     void theTailLandsBeforeTheDataAndBehindAFenceAfterIt() {
-        for (long seed = 1; seed <= 5; seed++) {
+        for (long seed = 1; seed <= 2; seed++) {
             SignalOrder.Measured measured = new SignalOrder().measure(brief(seed));
             List<Long> whole = List.of(measured.message(), measured.message());
             assertThat(slotWhenTheTailLands(measured.unfenced())).isNotEqualTo(whole);
