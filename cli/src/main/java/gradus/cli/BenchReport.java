@@ -19,8 +19,4 @@ record BenchReport(
         Machine machine,
         long seed,
         List<VariantFacts> variants,
-        @JsonUnwrapped Findings findings) {
-
-    /** Raise it only with a migration: stored results must open in every later release. New keys need no raise. */
-    static final int SCHEMA = 1;
-}
+        @JsonUnwrapped Findings findings) {}

@@ -1,6 +1,7 @@
 package gradus.cli;
 
 import gradus.cli.Terminal.Style;
+import gradus.cli.report.ResultsReader;
 import gradus.core.internal.Cleanup;
 import gradus.harness.internal.Machine;
 import gradus.harness.internal.Result;
@@ -58,7 +59,7 @@ final class BenchRun implements AutoCloseable {
     private BenchReport store(Findings findings, boolean complete) {
         awaitHaltIfInterrupted();
         BenchReport report = new BenchReport(
-                BenchReport.SCHEMA,
+                ResultsReader.SCHEMA,
                 Gradus.Version.number(),
                 date,
                 command,

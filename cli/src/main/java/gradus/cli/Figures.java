@@ -8,12 +8,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers as people read them: three digits, in any locale. A figure that was not measured is a dash. */
-final class Figures {
+public final class Figures {
     private static final String ABSENT = "-";
 
     private Figures() {}
 
-    static String number(@Nullable Double value) {
+    public static String number(@Nullable Double value) {
         if (value == null) {
             return ABSENT;
         }
@@ -22,7 +22,7 @@ final class Figures {
         return String.format(Locale.ROOT, "%,." + decimals + "f", value);
     }
 
-    static String seconds(double seconds) {
+    public static String seconds(double seconds) {
         if (seconds >= 1) {
             return number(seconds) + " s";
         }
@@ -38,19 +38,19 @@ final class Figures {
                 .collect(Collectors.joining(", "));
     }
 
-    static String percent(@Nullable Double share) {
+    public static String percent(@Nullable Double share) {
         return share == null ? ABSENT : String.format(Locale.ROOT, "%.0f%%", 100 * share);
     }
 
-    static String error(double error) {
+    public static String error(double error) {
         return error == 0 ? "0" : String.format(Locale.ROOT, "%.1e", error);
     }
 
-    static String gigabytes(long bytes) {
+    public static String gigabytes(long bytes) {
         return number(bytes / 1e9) + " GB";
     }
 
-    static String count(int count, String noun) {
+    public static String count(int count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
 }

@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             LabCommand.class,
             VerifyCommand.class,
             BenchCommand.class,
+            ReportCommand.class,
             AssignmentCommand.class,
             CheckCommand.class,
             GradeCommand.class,

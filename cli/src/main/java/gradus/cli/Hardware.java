@@ -2,9 +2,10 @@ package gradus.cli;
 
 import gradus.cuda.internal.CudaInstallation;
 import gradus.harness.internal.Machine;
+import java.util.List;
 
 /** This machine, as results and headings name it. */
-final class Hardware {
+public final class Hardware {
     private Hardware() {}
 
     static Machine machine() {
@@ -14,7 +15,10 @@ final class Hardware {
     }
 
     static String summary(Machine machine) {
-        String gpus = machine.gpus().isEmpty() ? "" : "; " + String.join(", ", machine.gpus());
-        return machine.cpu() + ", " + Figures.count(machine.cores(), "core") + gpus;
+        return summary(machine.cpu(), machine.cores(), machine.gpus());
+    }
+
+    public static String summary(String cpu, int cores, List<String> gpus) {
+        return cpu + ", " + Figures.count(cores, "core") + (gpus.isEmpty() ? "" : "; " + String.join(", ", gpus));
     }
 }

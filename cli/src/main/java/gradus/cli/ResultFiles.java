@@ -1,22 +1,17 @@
 package gradus.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.samskivert.mustache.Mustache;
 import de.siegmar.fastcsv.writer.CsvWriter;
+import gradus.cli.report.DataTable;
+import gradus.cli.report.Report;
 import gradus.core.BadInputException;
 import gradus.core.internal.AtomicFile;
 import gradus.core.internal.FileErrors;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -30,6 +25,11 @@ final class ResultFiles {
 
     /** Makes the folder, and refuses it now if the files could not be written later. */
     static void prepare(Path folder) {
+        makeFolder(folder);
+        Stream.of(JSON, CSV, HTML).map(folder::resolve).forEach(AtomicFile::requireWritable);
+    }
+
+    static void makeFolder(Path folder) {
         if (Files.isRegularFile(folder)) {
             throw new BadInputException(folder + " is a file. Give --out the name of a folder.");
         }
@@ -38,7 +38,10 @@ final class ResultFiles {
         } catch (IOException e) {
             throw new BadInputException("The folder " + folder + " cannot be made: " + FileErrors.reason(e) + ".", e);
         }
-        Stream.of(JSON, CSV, HTML).map(folder::resolve).forEach(AtomicFile::requireWritable);
+    }
+
+    static Path json(Path folder) {
+        return folder.resolve(JSON);
     }
 
     static Path page(Path folder) {
@@ -48,9 +51,7 @@ final class ResultFiles {
     static void write(BenchReport report, Path folder) {
         AtomicFile.write(folder.resolve(JSON), file -> Files.writeString(file, Json.text(report) + "\n"));
         AtomicFile.write(folder.resolve(CSV), file -> writeCsv(report, file));
-        AtomicFile.write(
-                folder.resolve(HTML),
-                file -> Files.writeString(file, html(report, report.findings().tables())));
+        Report.of(List.of(json(folder))).write(page(folder));
     }
 
     /** One row a result, with a column for every JSON key that holds a single value. */
@@ -71,27 +72,7 @@ final class ResultFiles {
         }
     }
 
-    /** An apostrophe keeps a spreadsheet from running text as a formula. */
     private static String cell(JsonNode value) {
-        String text = value.asText("");
-        return value.isTextual() && text.matches("(?s)\\s*[=+\\-@].*") ? "'" + text : text;
-    }
-
-    private static String html(BenchReport report, List<Table> tables) throws IOException {
-        try (Reader template =
-                new InputStreamReader(Objects.requireNonNull(ResultFiles.class.getResourceAsStream(HTML)), UTF_8)) {
-            return Mustache.compiler()
-                    .emptyStringIsFalse(true)
-                    .compile(template)
-                    .execute(Map.of(
-                            "report",
-                            report,
-                            "hardware",
-                            Hardware.summary(report.machine()),
-                            "peaks",
-                            report.findings().peakSummary(),
-                            "tables",
-                            tables));
-        }
+        return value.isTextual() ? DataTable.inert(value.asText()) : value.asText("");
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Figures as text, for the terminal and the report alike. The first column is a name; a row may stop early. */
+/** Figures as text, for the terminal. The first column is a name; a row may stop early. */
 record Table(String title, List<String> headings, List<List<String>> rows, List<String> notes) {
 
     void print(Terminal terminal) {

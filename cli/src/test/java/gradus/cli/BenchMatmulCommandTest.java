@@ -76,6 +76,11 @@ class BenchMatmulCommandTest {
     void storesTheSameObjectWithItsVersion() throws IOException {
         assertThat(Files.readString(folder.resolve("new/results.json"))).isEqualToNormalizingNewlines(run.out());
         assertThat(run.json().get("schema").asInt()).isEqualTo(1);
+        assertThat(run.json().get("complete").asBoolean()).isTrue();
+        assertThat(run.json().get("command").asText())
+                .startsWith("gradus bench matmul ")
+                .endsWith(" --forks 2");
+        assertThat(run.json().at("/peaks/0/bytesPerSecond").asDouble()).isPositive();
         assertThat(folder.resolve("new").toFile().list()).containsOnly("results.json", "results.csv", "report.html");
     }
 
@@ -86,7 +91,7 @@ class BenchMatmulCommandTest {
                 .contains("\"'=HYPERLINK(")
                 .hasLineCount(4);
         assertThat(Files.readString(folder.resolve("new/report.html")))
-                .contains("<td>reordered</td>", "&lt;b&gt;faulty")
+                .contains("| reordered |", "\\u003cb>faulty")
                 .doesNotContain(Faulty.NAME);
     }
 

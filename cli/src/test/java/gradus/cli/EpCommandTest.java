@@ -189,7 +189,7 @@ class EpCommandTest {
                     .isGreaterThan(result.get("dispatchSeconds").asDouble());
         }
         assertThat(out.resolve("results.csv")).content().contains("dispatchSeconds");
-        assertThat(out.resolve("report.html")).content().contains("ep 2 x 6 tokens");
+        assertThat(out.resolve("report.html")).content().contains("2 x 6 tokens", "Rows from rank to rank");
     }
 
     @Test

@@ -2,6 +2,7 @@ package gradus.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import gradus.harness.internal.Fork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The finished jar and the launcher, in processes of their own. */
 class JarIT {
@@ -82,6 +85,38 @@ class JarIT {
         }
         bench.destroyForcibly();
         assertThat(child.orElseThrow().onExit()).succeedsWithin(Duration.ofSeconds(30));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Java cannot ask a process to stop there")
+    void anInterruptedBenchKeepsWhatItMeasured(boolean killed, @TempDir Path out) throws Exception {
+        String options = "--variants naive --sizes 8,9,10,11,12,13,14,15,16 --budget 0.1 --no-baselines";
+        ProcessBuilder command = java("-jar", JAR, "bench", "matmul", "--out", out.toString());
+        command.command().addAll(List.of(options.split(" ")));
+        Process bench = command.start();
+        List<ProcessHandle> forks = List.of();
+        while (bench.isAlive() && forks.isEmpty()) {
+            Thread.sleep(10);
+            forks = Files.exists(out.resolve("report.html"))
+                    ? bench.children().filter(JarIT::isFork).toList()
+                    : List.of();
+        }
+        if (killed) {
+            bench.toHandle().destroyForcibly();
+        } else { // Like Ctrl-C, this reaches the measurement in hand too.
+            bench.toHandle().destroy();
+            forks.forEach(ProcessHandle::destroy);
+        }
+        String printed = bench.inputReader().readAllAsString();
+
+        JsonNode kept = new Run(0, Files.readString(out.resolve("results.json")), "").json();
+        assertThat(kept.get("complete").asText()).isEqualTo("false");
+        assertThat(kept.findValuesAsText("status")).isNotEmpty().containsOnly("ok");
+        assertThat(out.resolve("report.html")).content().contains("\"complete\":false", "echarts");
+        if (!killed) {
+            assertThat(printed).contains("matmul 8x8x8", "Interrupted", "report.html");
+        }
     }
 
     @Test
