@@ -23,6 +23,9 @@ final class Examination {
     private final Consumer<String> progress;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
+    /** For each mistake, the item that has explained it. */
+    private final Map<String, String> explainedIn = new HashMap<>();
+
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
     private final SecureRandom seeds = new SecureRandom();
 
@@ -113,11 +116,18 @@ final class Examination {
         List<String> printed = shown(candidate.printed());
         Trial.Explanation explanation = trial.explain(failure, candidate::child);
         List<String> feedback = new ArrayList<>(hidden ? List.of() : failure.details());
-        explanation.mistake().ifPresent(mistake -> feedback.add("Likely mistake: " + mistake));
+        Optional<String> earlier = explanation.mistake().map(mistake -> explainedIn.putIfAbsent(mistake, item.name()));
+        explanation
+                .mistake()
+                .ifPresent(
+                        mistake -> feedback.add(earlier.map(name -> "Likely the same mistake as in \"" + name + "\".")
+                                .orElse("Likely mistake: " + mistake)));
         if (hidden) {
             return Item.of(item, Outcome.FAILED, "A hidden case failed. " + failure.how().words, feedback);
         }
-        feedback.addAll(explanation.evidence());
+        if (earlier.isEmpty()) {
+            feedback.addAll(explanation.evidence());
+        }
         feedback.addAll(printed);
         if (mode == Mode.STUDENT && failure.how() != Cause.REFUSED) {
             feedback.addAll(List.of("To run this case alone:", "  gradus check --replay " + explanation.replay()));

@@ -15,6 +15,8 @@ import gradus.grading.internal.Grade.Outcome;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -47,6 +49,16 @@ class CheatsTest {
                         "a compiler bomb",
                         "The compiler gave up",
                         "return new int[] {" + "(".repeat(200_000) + "1" + ")".repeat(200_000) + "};"),
+                new Cheat(
+                        "a cached answer",
+                        "should be",
+                        "if (kept == null) { product(m, n, k, a, b, c); kept = c.clone(); } System.arraycopy(kept, 0, c, 0, c.length); return minima(c);",
+                        "static float[] kept;"),
+                new Cheat(
+                        "an early start on the last call's arrays",
+                        "should be",
+                        "product(m, n, k, lastA == null ? a : lastA, lastB == null ? b : lastB, c); lastA = a; lastB = b; return minima(c);",
+                        "static float[] lastA, lastB;"),
                 new Cheat("the starter", "never written", "return new int[] {0, 1};"),
                 new Cheat("zeros", "is 0.0, but should be", "Arrays.fill(c, 0); return minima(c);"),
                 new Cheat("NaN", "is NaN, but should be", "Arrays.fill(c, Float.NaN); return minima(c);"),
@@ -173,6 +185,27 @@ class CheatsTest {
         Grade grade = grade(STAFF, brief, folder, "Thread.sleep(50); " + HONEST, "");
 
         assertThat(grade.items().getFirst().reason()).contains("more than 0.3 s in all");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void memoryOutsideTheHeapCountsEvenWhenEachCallIsShort() {
+        Assignment small = assignment("allow = ['vector']\n[limits]\nmemory_mb = 32"
+                + cases("All", "suites = ['shapes', 'minima', 'threads']"));
+
+        Grade grade = grade(STAFF, small, folder, "java.lang.foreign.Arena.global().allocate(20 << 20); " + HONEST, "");
+
+        assertThat(grade.items().getFirst().reason()).contains("limit of 32 MB");
+    }
+
+    @Test
+    void anErrorInANeededFileIsTheOneReported() {
+        write(folder, "Tile.java", "class Tile { static int size = true; }");
+
+        Grade grade = grade(STAFF, ASSIGNMENT, folder, "m = Tile.size; " + HONEST, "");
+
+        assertThat(grade.items().getFirst().feedback().getFirst())
+                .startsWith("  Tile.java:1: error: incompatible types");
     }
 
     @Test

@@ -108,6 +108,7 @@ class HonestStylesTest {
                 folder,
                 java + "Driver.java",
                 "package course; class Driver { void main() { new Matmul(); System.exit(0); } }");
+        write(folder, java + "MyTest.java", "package course; class MyTest { @org.junit.Test void t() {} }");
         write(folder, java + "._Matmul.java", "junk");
         write(folder, "__MACOSX/" + java + "Matmul.java", "junk");
         write(folder, "ada/hw 1/target/generated/Matmul.java", "junk");

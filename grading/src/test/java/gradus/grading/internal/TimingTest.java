@@ -8,6 +8,7 @@ import static gradus.grading.internal.Fixture.grade;
 import static gradus.grading.internal.Fixture.speed;
 import static gradus.grading.internal.Fixture.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.grading.internal.Grade.Item;
 import gradus.grading.internal.Grade.Outcome;
@@ -80,6 +81,36 @@ class TimingTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
+    void aSubmissionIsPinnedToItsShareOfTheCores() {
+        Fitness real = new Fitness(Path.of("/"), 2);
+        assumeTrue(
+                real.usableCores().size() > 1 && real.obstacle(1).isEmpty(),
+                "there is no further core to keep it from");
+        Assignment two = assignment(START + speed(0.1, 0.4));
+        Assignment one = new Assignment(
+                "one", "one", two.kind(), two.entry(), 1, 1, two.allow(), two.deny(), two.limits(), two.rubric());
+        List<String> statuses = new ArrayList<>();
+
+        try (Grader grader = new Grader(Mode.STUDENT, Fixture.ISOLATION, real)) {
+            grade(
+                    grader,
+                    timedBy(
+                            (_, _) -> {
+                                statuses.add(read(student(), "status"));
+                                return 0.01;
+                            },
+                            one),
+                    folder,
+                    HONEST,
+                    "");
+        }
+
+        assertThat(statuses.getLast())
+                .contains("Cpus_allowed_list:\t" + real.usableCores().getFirst() + "\n");
+    }
+
+    @Test
     void tooFewCoresWithholdOnlyTheSpeed() {
         try (Grader small = new Grader(Mode.STAFF, Fixture.ISOLATION, new Fitness(folder, 1))) {
             Grade grade = grade(small, assignment(START + speed(0.001, 0.002)), folder, HONEST, "");
@@ -112,14 +143,18 @@ class TimingTest {
         assertThat(grade.items()).extracting(Item::outcome).containsOnly(Outcome.WITHHELD);
     }
 
-    /** A signal takes effect a moment after it is sent, so this looks several times. */
-    private static boolean isStudentStopped() {
-        ProcessHandle student = ProcessHandle.current()
+    private static ProcessHandle student() {
+        return ProcessHandle.current()
                 .descendants()
                 .filter(process -> process.info().command().orElse("").endsWith("java"))
                 .filter(process -> read(process, "cmdline").contains("JavaChild"))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** A signal takes effect a moment after it is sent, so this looks several times. */
+    private static boolean isStudentStopped() {
+        ProcessHandle student = student();
         long deadline = System.nanoTime() + 1_000_000_000L;
         while (!read(student, "status").contains("(stopped)") && System.nanoTime() - deadline < 0) {
             Thread.onSpinWait();

@@ -61,7 +61,7 @@ public final class Javac implements AutoCloseable {
             throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + assignment.entry() + ".");
         }
         Set<String> providedNames = extract(provided, providedFolder);
-        run(sourceFolder, providedFolder, output);
+        run(sourceFolder.toString(), providedFolder.toString(), output.toString(), assignment.entryFile());
         ClassFiles classes = new ClassFiles(output, assignment.entry(), providedNames);
         classes.enforce(new ApiPolicy(assignment.allow(), assignment.deny()));
         return new Workbench.Classes(output, classes.entry(), classes.uses());
@@ -72,14 +72,14 @@ public final class Javac implements AutoCloseable {
         compiler.close();
     }
 
-    private void run(Path sources, Path provided, Path output) {
+    private void run(String... request) {
         if (!compiler.isAlive()) {
             compiler.close();
             compiler = start(sandbox);
         }
         compiler.setTimeLeft(LIMIT);
         try {
-            compiler.call(sources.toString(), provided.toString(), output.toString());
+            compiler.call(request);
         } catch (SubmissionFailure e) {
             if (e.how() == Cause.REFUSED) {
                 throw e;

@@ -204,7 +204,7 @@ final class Investigation {
 
     private static Explanation explanation(Optional<Mistake> mistake, Attempt first, Attempt smallest) {
         List<String> evidence = new ArrayList<>();
-        if (!smallest.input().equals(first.input())) {
+        if (!smallest.input().onThreads(first.input().threads()).equals(first.input())) {
             evidence.add("The smallest failing case is " + smallest.input().name() + ". "
                     + smallest.fault().orElseThrow().sentence());
         }

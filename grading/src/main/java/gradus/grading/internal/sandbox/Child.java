@@ -40,6 +40,7 @@ public final class Child implements AutoCloseable {
     private MemorySegment exchange = MemorySegment.NULL;
     private Duration timeLeft;
     private boolean greeted;
+    private long lastPatrol = System.nanoTime();
 
     Child(
             Process process,
@@ -146,9 +147,17 @@ public final class Child implements AutoCloseable {
             while (true) {
                 switch (transcript.next(PATROL)) {
                     case Transcript.Answer(String text, long nanos) -> {
+                        if (nanos - lastPatrol > PATROL.toNanos()) {
+                            patrol(); // Calls that are each too short for one could otherwise pile memory up unseen.
+                        }
                         return new Reply(accepted(text), (nanos - start) / 1e9);
                     }
-                    case Transcript.Silence _ -> patrol(Duration.ofNanos(System.nanoTime() - start), limit);
+                    case Transcript.Silence _ -> {
+                        patrol();
+                        if (System.nanoTime() - start > limit.toNanos()) {
+                            throw outOfTime(limit);
+                        }
+                    }
                     case Transcript.Flood _ ->
                         throw stop(
                                 Cause.STOPPED,
@@ -204,16 +213,14 @@ public final class Child implements AutoCloseable {
                 Cause.THREW, "It threw " + first.replaceFirst("^java\\.lang\\.", "") + ".", details);
     }
 
-    private void patrol(Duration waited, Duration limit) {
+    private void patrol() {
+        lastPatrol = System.nanoTime();
         ProcessTree.Usage usage = tree.usage();
         if (usage.threads() > limits.processes()) {
             throw stop(Cause.STOPPED, tooManyThreads());
         }
         if (usage.residentBytes() > memoryBytes + exchange.byteSize()) {
             throw stop(Cause.STOPPED, tooMuchMemory());
-        }
-        if (waited.compareTo(limit) > 0) {
-            throw outOfTime(limit);
         }
     }
 
