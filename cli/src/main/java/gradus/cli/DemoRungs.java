@@ -12,12 +12,14 @@ final class DemoRungs {
     private static final Set<String> NEVER =
             Set.of("matmul strassen", "matmul cublas-pinned", "ep forkjoin", "ep processes");
 
-    /** Starting a GPU takes seconds for each rung, so only the long strides of both ladders stay. */
+    /** A rung takes about 3 s on an H100's host, so only the ten longest strides of both ladders stay. */
     private static final Set<String> NOT_WITH_A_GPU = Set.of(
             "matmul reordered",
+            "matmul blocked",
             "matmul simd",
             "matmul forkjoin",
             "matmul openblas",
+            "matmul cuda-naive",
             "matmul cuda-coalesced",
             "matmul cuda-shared",
             "matmul cuda-registers",

@@ -71,8 +71,9 @@ final class ResultTables {
         List<List<String>> cells = new ArrayList<>();
         Footnotes details = new Footnotes();
         for (Row row : rows) {
-            String size =
-                    matmul ? row.problem().sizes() : row.json().get("tokens").text();
+            String size = matmul
+                    ? row.problem().sizes()
+                    : Long.toString((long) row.problem().size());
             List<String> line = new ArrayList<>(List.of(size, row.name(), row.ok() ? row.workers() : "", status(row)));
             if (row.ok()) {
                 line.addAll(matmul ? product(row) : layer(row));
@@ -88,6 +89,7 @@ final class ResultTables {
                 .distinct();
         List<String> notes = Stream.of(layers, Row.caveats(rows).stream(), details.lines().stream())
                 .flatMap(lines -> lines)
+                .distinct()
                 .toList();
         return DataTable.of(title, matmul ? MATMUL : EP, cells, notes);
     }

@@ -135,6 +135,9 @@ record Row(String name, Place place, Problem problem, Status status, Fields json
             notes.add(
                     row.name, row.extrapolated() ? "extrapolated from part of the problem (~, pale or hollow)." : null);
             notes.add(row.name, row.ok() && row.isNormWise() ? Footnotes.NORM_WISE : null);
+            if (!row.isProduct() && row.place.tier.compareTo(Tier.GPU) >= 0) { // It says what these ranks shared.
+                row.json.find("detail").ifPresent(detail -> notes.add(row.name, detail.text()));
+            }
             for (String key : List.of("fallback", "warning", "caveat")) {
                 row.json.find(key).ifPresent(remark -> notes.add(row.name, remark.text()));
             }
