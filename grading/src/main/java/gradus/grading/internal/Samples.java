@@ -8,8 +8,8 @@ import java.util.List;
  * The timed calls of one speed item, the submission's and the baseline's, and what else was measured.
  *
  * <p>Each side's time is the mean of its few fastest calls, since warm-up, an unlucky compilation and a neighbour on the
- * host only ever add time. On a shared Zen 3, the ratios of one submission's gradings lay 5% apart so, 9% apart by the
- * single fastest calls, and 43% apart by the median of each pair's ratio.
+ * host only ever add time. On a shared Zen 3, the ratios of four gradings lay 5% apart so, and 9% apart by the single
+ * fastest calls. Three gradings by the median of each pair's ratio lay 43% apart.
  */
 final class Samples {
     private static final int FASTEST = 3;

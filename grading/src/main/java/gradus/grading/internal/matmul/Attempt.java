@@ -12,9 +12,11 @@ import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Poison;
 import gradus.harness.matmul.ProductCheck;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * What a child made of one input. The matrices are the parent's own copies, which the child cannot reach.
@@ -75,6 +77,18 @@ record Attempt(
                 String.valueOf(input.threads()),
                 String.valueOf(resident));
         return child.call(MatmulChild.RUN);
+    }
+
+    /** Whether C has changed after a pause. This must be the latest attempt of the child. */
+    boolean changesLater(Child child) {
+        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        child.call(MatmulChild.FINISH);
+        long bytes = input.shape().bytes();
+        MemorySegment ours = MemorySegment.ofArray(c.values());
+        return child.exchange(bytes)
+                        .asSlice(bytes - ours.byteSize(), ours.byteSize())
+                        .mismatch(ours)
+                >= 0;
     }
 
     /** Empty if the attempt is right. */

@@ -77,7 +77,8 @@ final class Investigation {
 
     Explanation ofWrong(Attempt first) {
         Part part = first.fault().orElseThrow().part();
-        Optional<Mistake> unsteady = part == Part.LATE ? Optional.of(Mistake.NO_JOIN) : unsteadiness(first);
+        Optional<Mistake> unsteady =
+                part == Part.LATE || changesLater(first) ? Optional.of(Mistake.NO_JOIN) : unsteadiness(first);
         if (unsteady.isPresent()) {
             return explanation(unsteady, first, first);
         }
@@ -88,6 +89,16 @@ final class Investigation {
             case INPUTS, LATE -> Optional.empty();
         };
         return explanation(mistake, first, shrink(subject.input(), subject, candidate -> failing(candidate, part)));
+    }
+
+    /** Threads that were not waited for may not even have begun when the call returns. */
+    private boolean changesLater(Attempt first) {
+        try {
+            return first.changesLater(child.get());
+        } catch (SubmissionFailure e) {
+            abandoned = true;
+            return false;
+        }
     }
 
     /** Shrinking would only mislead if the same input does not always give the same result. */
