@@ -77,7 +77,7 @@ final class AssignmentCheckCommand extends Subcommand {
         }
         List<String> refreshed = folder.refresh().stream().map(Path::toString).toList();
 
-        print(rehearsal, terminal);
+        print(rehearsal, folder, terminal);
         List<String> notes = new ArrayList<>();
         if (calibrate && !calibrated) {
             notes.add("No threshold was rewritten, since no timing of the solution counted.");
@@ -120,7 +120,7 @@ final class AssignmentCheckCommand extends Subcommand {
         return rehearsal;
     }
 
-    private static void print(Rehearsal rehearsal, Terminal terminal) {
+    private static void print(Rehearsal rehearsal, CourseFolder folder, Terminal terminal) {
         Grade solution = rehearsal.solution(), starter = rehearsal.starter();
         List<List<String>> rows = new ArrayList<>();
         for (int index = 0; index < solution.items().size(); index++) {
@@ -151,19 +151,19 @@ final class AssignmentCheckCommand extends Subcommand {
         String previous = "";
         for (Grade.Item item : solution.items()) {
             if (item.outcome() != Outcome.PASSED && !item.reason().equals(previous)) {
-                explain("The solution, " + item.name(), item, terminal);
+                explain("The solution, " + item.name(), item, folder.solution(), terminal);
             }
             previous = item.reason();
         }
         if (rehearsal.starterIsRefused()) {
-            explain("The starter", starter.items().getFirst(), terminal);
+            explain("The starter", starter.items().getFirst(), folder.starter(), terminal);
         }
     }
 
-    private static void explain(String heading, Grade.Item item, Terminal terminal) {
+    private static void explain(String heading, Grade.Item item, Path project, Terminal terminal) {
         terminal.line("\n" + terminal.styled(Style.BOLD, heading));
         CheckCommand.paragraph(item.reason(), terminal);
-        item.feedback().forEach(text -> CheckCommand.paragraph(text, terminal));
+        item.feedback().forEach(text -> CheckCommand.paragraph(CheckCommand.withFolder(text, project), terminal));
     }
 
     private static void printVerdict(Rehearsal rehearsal, Terminal terminal) {

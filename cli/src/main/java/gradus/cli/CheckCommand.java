@@ -81,7 +81,7 @@ final class CheckCommand extends Subcommand {
             print(item, previous != null && previous.reason().equals(item.reason()), terminal);
             change(item, history.flatMap(earlier -> earlier.lastRatio(assignment, item.name())))
                     .ifPresent(text -> paragraph(text, terminal));
-            item.feedback().forEach(text -> paragraph(withFolder(text), terminal));
+            item.feedback().forEach(text -> paragraph(withFolder(text, given), terminal));
             previous = item;
         }
         if (replay == null) {
@@ -179,7 +179,7 @@ final class CheckCommand extends Subcommand {
     }
 
     /** So that a replay command works from where the student stands. */
-    private String withFolder(String text) {
+    static String withFolder(String text, Path given) {
         String folder = given.toString();
         if (folder.isEmpty()) {
             return text;

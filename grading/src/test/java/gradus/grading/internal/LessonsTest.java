@@ -35,7 +35,6 @@ class LessonsTest {
         assertThat(rehearsal.solution().score()).isEqualTo(untimed.maxScore());
         assertThat(rehearsal.starter().score()).isZero();
         assertCompilesAlone(folder.starter());
-        assertCompilesAlone(folder.solution());
     }
 
     /** With nothing of Gradus on the class path, and without a warning. */

@@ -9,6 +9,7 @@ import java.util.Arrays;
  * @param first the index in {@code cells} of the top left cell
  * @param pitch the columns of the whole matrix
  */
+@SuppressWarnings("ArrayRecordComponent") // A view of the array, which is never compared.
 record Block(float[] cells, int first, int rows, int cols, int pitch) {
 
     static Block of(float[] cells, int rows, int cols) {

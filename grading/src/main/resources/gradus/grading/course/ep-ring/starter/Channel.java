@@ -3,6 +3,7 @@ package assignment;
 import gradus.course.SharedMemory;
 
 /** The two rings between this rank and one peer. Nothing here may wait. Change its methods as you see fit. */
+@SuppressWarnings("unused") // Until the TODOs are done.
 final class Channel {
     private final SharedMemory.Outgoing outgoing;
     private final SharedMemory.Incoming incoming;

@@ -5,6 +5,7 @@ import gradus.course.SharedMemory;
 import java.util.Arrays;
 
 /** One rank's dispatch and combine. {@link Exchange} says what each must do. */
+@SuppressWarnings("unused") // Until the TODOs are done.
 public final class RingExchange implements Exchange {
     private final Layer layer;
     private final SharedMemory memory;
