@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
 import gradus.grading.internal.Assignment;
 import gradus.grading.internal.AssignmentFile;

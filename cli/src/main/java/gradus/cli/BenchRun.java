@@ -1,7 +1,8 @@
 package gradus.cli;
 
+import gradus.cli.internal.Hardware;
 import gradus.cli.Terminal.Style;
-import gradus.cli.report.ResultsReader;
+import gradus.cli.internal.report.ResultsReader;
 import gradus.core.internal.Cleanup;
 import gradus.harness.internal.Machine;
 import gradus.harness.internal.Result;

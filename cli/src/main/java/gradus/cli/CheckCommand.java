@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
 import gradus.core.BadInputException;
 import gradus.core.GradusException;

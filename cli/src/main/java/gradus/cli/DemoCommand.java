@@ -1,5 +1,8 @@
 package gradus.cli;
 
+import gradus.cli.internal.Hardware;
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;

@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.Terminal.Style;
 import gradus.core.ep.EpOptions;

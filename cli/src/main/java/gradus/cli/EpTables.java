@@ -1,5 +1,7 @@
 package gradus.cli;
 
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Figures;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
 import gradus.core.internal.ep.Links;

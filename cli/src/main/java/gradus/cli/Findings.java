@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;

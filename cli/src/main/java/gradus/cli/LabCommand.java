@@ -1,14 +1,16 @@
 package gradus.cli;
 
+import gradus.cli.internal.Hardware;
+import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.internal.Words;
 import gradus.harness.internal.Machine;
-import gradus.labs.Explanation;
-import gradus.labs.Lab;
-import gradus.labs.Picture;
-import gradus.labs.Setup;
+import gradus.labs.internal.Explanation;
+import gradus.labs.internal.Lab;
+import gradus.labs.internal.Picture;
+import gradus.labs.internal.Setup;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;

@@ -1,5 +1,7 @@
 package gradus.cli;
 
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Figures;
 import gradus.core.internal.ep.Links;
 import java.util.ArrayList;
 import java.util.List;

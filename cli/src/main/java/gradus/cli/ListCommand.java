@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;

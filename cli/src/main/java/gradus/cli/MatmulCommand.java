@@ -2,6 +2,8 @@ package gradus.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.MatmulInputs.Operands;
 import gradus.cli.Terminal.Style;

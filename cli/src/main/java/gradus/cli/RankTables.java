@@ -2,6 +2,8 @@ package gradus.cli;
 
 import static gradus.core.internal.DistributedJob.PHASES;
 
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Figures;
 import gradus.core.matmul.Shape;
 import gradus.harness.internal.matmul.MatmulResult;
 import gradus.harness.internal.matmul.Network;

@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.report.Report;
-import gradus.cli.report.Report.Difference;
+import gradus.cli.internal.report.Report;
+import gradus.cli.internal.report.Report.Difference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,8 +2,8 @@ package gradus.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import gradus.cli.report.DataTable;
-import gradus.cli.report.Report;
+import gradus.cli.internal.report.DataTable;
+import gradus.cli.internal.report.Report;
 import gradus.core.BadInputException;
 import gradus.core.internal.AtomicFile;
 import gradus.core.internal.FileErrors;

@@ -1,5 +1,6 @@
 package gradus.cli;
 
+import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportCommandTest {
-    private static final Path STORED = Path.of("src/test/resources/gradus/cli/report/schema-1-ep.json");
+    private static final Path STORED = Path.of("src/test/resources/gradus/cli/internal/report/schema-1-ep.json");
 
     @TempDir
     Path folder;

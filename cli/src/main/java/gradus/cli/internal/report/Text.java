@@ -1,0 +1,48 @@
+package gradus.cli.internal.report;
+
+import gradus.cli.internal.Figures;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+
+/** Figures as the page spells them, beyond the terminal's {@link Figures}. */
+final class Text {
+    private Text() {}
+
+    static String seconds(double seconds) {
+        return Figures.seconds(seconds).replace(" us", " µs");
+    }
+
+    /** Three digits, since more would be noise. */
+    static String speed(double speed) {
+        return Figures.number(speed < 1000 ? speed : rounded(speed, 3).doubleValue());
+    }
+
+    static String factor(double factor) {
+        return "×" + speed(factor);
+    }
+
+    static String bytes(double bytes) {
+        return bytes >= 1e9
+                ? Figures.number(bytes / 1e9) + " GB"
+                : bytes >= 1e6 ? Figures.number(bytes / 1e6) + " MB" : Figures.number(bytes / 1e3) + " kB";
+    }
+
+    /** For a table, with no unit and no separators, so that a spreadsheet takes it for a number. */
+    static String plain(double value) {
+        return rounded(value, 3).toPlainString();
+    }
+
+    static String milliseconds(double seconds) {
+        return rounded(seconds * 1e3, 4).toPlainString();
+    }
+
+    static List<String> milliseconds(Estimate seconds) {
+        return List.of(milliseconds(seconds.value()), milliseconds(seconds.low()), milliseconds(seconds.high()));
+    }
+
+    private static BigDecimal rounded(double value, int digits) {
+        BigDecimal rounded = new BigDecimal(value, new MathContext(digits));
+        return rounded.setScale(rounded.scale() + digits - rounded.precision()); // 8 as 8.00, like its neighbours.
+    }
+}
