@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Footnotes;
 import gradus.grading.internal.Assignment;
 import gradus.grading.internal.AssignmentFile;
 import gradus.grading.internal.course.Lesson;
@@ -31,7 +31,7 @@ final class AssignmentListCommand extends Subcommand {
             terminal.labelled(terminal.styled(Style.BOLD, entry.name), 18, entry.teaches);
             notes.add(entry.name, entry.available ? null : "cannot be graded here: " + entry.reason);
         }
-        notes.print(terminal);
+        terminal.print(notes);
         terminal.line("\nTo start from one: gradus assignment new NAME DIR");
         terminal.result(Map.of("assignments", entries));
         return ExitStatus.DONE;

@@ -27,7 +27,7 @@ final class AssignmentNewCommand extends Subcommand {
         terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
         terminal.labelled("  solution/", 20, "the staff's solution");
         terminal.line("\nAfter every edit, this proves the marks and updates the starter's rubric:");
-        terminal.line("  gradus assignment check " + directory);
+        terminal.line("  gradus assignment check " + ShellCommand.quote(directory.toString()));
         terminal.result(new Written(
                 lesson.id(),
                 folder.file().toString(),

@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Hardware;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Hardware;
 import gradus.cli.internal.report.ResultsReader;
 import gradus.core.internal.Cleanup;
 import gradus.harness.internal.Machine;

@@ -1,7 +1,9 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
+import static gradus.grading.internal.batch.Feedback.points;
+
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
 import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
@@ -14,8 +16,6 @@ import gradus.grading.internal.Grader;
 import gradus.grading.internal.History;
 import gradus.grading.internal.Mode;
 import gradus.grading.internal.course.CourseFolder;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -185,8 +185,7 @@ final class CheckCommand extends Subcommand {
         if (folder.isEmpty()) {
             return text;
         }
-        String quoted = folder.matches("[\\w./:\\\\-]+") ? folder : "'" + folder.replace("'", "'\\''") + "'";
-        return text.replace("gradus check --replay", "gradus check " + quoted + " --replay");
+        return text.replace("gradus check --replay", "gradus check " + ShellCommand.quote(folder) + " --replay");
     }
 
     static void paragraph(String text, Terminal terminal) {
@@ -195,12 +194,5 @@ final class CheckCommand extends Subcommand {
         } else {
             terminal.labelled("", INDENT.length(), text);
         }
-    }
-
-    private static String points(double points) {
-        return BigDecimal.valueOf(points)
-                .setScale(2, RoundingMode.HALF_UP)
-                .stripTrailingZeros()
-                .toPlainString();
     }
 }

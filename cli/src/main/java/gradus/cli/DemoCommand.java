@@ -1,9 +1,9 @@
 package gradus.cli;
 
-import gradus.cli.internal.Hardware;
-import gradus.cli.internal.Footnotes;
-import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Hardware;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.core.matmul.Matmul;
@@ -102,7 +102,7 @@ final class DemoCommand extends Subcommand {
                 notes.add(point.name(), "timed on data that is already on the GPU.");
             }
         }
-        notes.print(terminal);
+        terminal.print(notes);
         return bench.results(points);
     }
 

@@ -1,9 +1,10 @@
 package gradus.cli;
 
-import gradus.cli.internal.Hardware;
-import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
+import gradus.cli.internal.Hardware;
 import gradus.core.Settings;
+import gradus.core.internal.Words;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
@@ -30,7 +31,7 @@ final class DoctorCommand extends Subcommand {
         Machine machine = Hardware.machine();
         List<Check> checks = new ArrayList<>();
         checks.add(new Check("Java", true, machine.java() + " on " + machine.os()));
-        checks.add(new Check("CPU", true, machine.cpu() + ", " + Figures.count(machine.cores(), "usable core")));
+        checks.add(new Check("CPU", true, machine.cpu() + ", " + Words.count(machine.cores(), "usable core")));
         checks.add(new Check(
                 "Memory",
                 true,

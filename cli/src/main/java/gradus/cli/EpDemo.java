@@ -1,8 +1,8 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
-import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
 import gradus.core.Settings;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
@@ -71,7 +71,7 @@ final class EpDemo {
             EpTables.addCaveats(result, notes);
         }
         notes.add("every rung", "timed so briefly that the compiler may still be at work. See gradus bench ep.");
-        notes.print(terminal);
+        terminal.print(notes);
         return bench.results(points);
     }
 

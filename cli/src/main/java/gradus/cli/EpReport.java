@@ -1,8 +1,8 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
@@ -120,7 +120,7 @@ record EpReport(
                         "%s of the rows (%s there and back) by de-duplication: %,d pairs of token and expert"
                                 + " travel as %,d",
                         share,
-                        bytes(deduplicationSavesBytes),
+                        Figures.bytes(deduplicationSavesBytes),
                         pairs,
                         trips)
                 : String.format(
@@ -131,7 +131,7 @@ record EpReport(
     }
 
     private String moved(long bytes, double seconds) {
-        return Figures.seconds(seconds) + " to read and write " + bytes(bytes) + ": "
+        return Figures.seconds(seconds) + " to read and write " + Figures.bytes(bytes) + ": "
                 + Figures.number(bytes / seconds / 1e9) + " GB/s (median of " + rounds + ")";
     }
 
@@ -142,13 +142,6 @@ record EpReport(
         String sample = "; " + Figures.number(100 * fullyCheckedShare) + "% of the tokens in full"
                 + (network ? "" : ", the rest in 128 channels each");
         return how + " a dense computation" + (fullyCheckedShare < 1 ? sample : "");
-    }
-
-    static String bytes(long bytes) {
-        if (bytes >= 1e9) {
-            return Figures.gigabytes(bytes);
-        }
-        return bytes >= 1e6 ? Figures.number(bytes / 1e6) + " MB" : String.format(Locale.ROOT, "%,d bytes", bytes);
     }
 
     private static double imbalance(List<Long> counts) {

@@ -1,9 +1,10 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
+import gradus.core.internal.Words;
 import gradus.core.internal.ep.Links;
 import gradus.harness.internal.ep.EpLayer;
 import gradus.harness.internal.ep.EpResult;
@@ -75,7 +76,7 @@ final class EpTables {
             if (result.timing() != null) {
                 String subject = Ep.variant(result.variant()).rung().tier().onGpu()
                         ? result.variant()
-                        : result.variant() + " on " + Figures.count(result.threads(), "thread");
+                        : result.variant() + " on " + Words.count(result.threads(), "thread");
                 notes.add(subject, result.timing().detail());
                 notes.add(result.variant(), besideAlltoallv(result, result.timing()));
                 notes.add(

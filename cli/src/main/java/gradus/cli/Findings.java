@@ -1,10 +1,11 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import gradus.cli.internal.Figures;
 import gradus.core.Variants;
+import gradus.core.internal.Words;
 import gradus.harness.internal.Peak;
 import gradus.harness.internal.Result;
 import gradus.harness.internal.VariantFacts;
@@ -42,7 +43,7 @@ record Findings(
     String peakSummary() {
         List<String> parts = new ArrayList<>();
         for (Peak peak : peaks) {
-            parts.add(rates(peak.gflops(), peak.bytesPerSecond()) + Figures.count(peak.threads(), "thread"));
+            parts.add(rates(peak.gflops(), peak.bytesPerSecond()) + Words.count(peak.threads(), "thread"));
         }
         if (gpuPeak != null) {
             parts.add(rates(gpuPeak.gflops(), gpuPeak.bytesPerSecond()) + "the GPU's FP32 cores");

@@ -3,6 +3,7 @@ package gradus.cli;
 import gradus.cli.Terminal.Style;
 import gradus.core.BadInputException;
 import gradus.core.internal.Cleanup;
+import gradus.core.internal.Scratch;
 import gradus.core.internal.Words;
 import gradus.grading.internal.Assignment;
 import gradus.grading.internal.AssignmentFile;
@@ -22,7 +23,6 @@ import gradus.grading.internal.intake.Intake;
 import gradus.grading.internal.intake.Layout;
 import gradus.grading.internal.intake.Starter;
 import gradus.grading.internal.intake.Submission;
-import gradus.grading.internal.sandbox.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -109,7 +109,7 @@ final class GradeCommand extends Subcommand {
         }
         try {
             Path scratch = Files.createTempDirectory("gradus-grades-");
-            try (var _ = new Cleanup(() -> Folders.delete(scratch))) {
+            try (var _ = new Cleanup(() -> Scratch.delete(scratch))) {
                 return grade(assignment, found, scratch, terminal);
             }
         } catch (IOException e) {

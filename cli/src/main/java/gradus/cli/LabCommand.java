@@ -1,8 +1,8 @@
 package gradus.cli;
 
-import gradus.cli.internal.Hardware;
-import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Footnotes;
+import gradus.cli.internal.Hardware;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.internal.Words;
@@ -106,7 +106,7 @@ final class LabCommand extends Subcommand {
             terminal.line(String.format("  %-15s %s  %s", entry.name, state, entry.topic));
             notes.add(entry.name, entry.reason);
         }
-        notes.print(terminal);
+        terminal.print(notes);
         terminal.result(Map.of("labs", entries));
     }
 

@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
 import gradus.labs.internal.Picture;
 import gradus.labs.internal.Picture.Bar;
 import gradus.labs.internal.Picture.Bars;

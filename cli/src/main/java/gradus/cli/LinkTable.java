@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
 import gradus.core.internal.ep.Links;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ final class LinkTable {
     private static List<String> row(String path, Links.Bytes sent) {
         List<String> row = new ArrayList<>(List.of(path));
         LongStream.of(sent.dispatchNetwork(), sent.dispatchNode(), sent.combineNetwork(), sent.combineNode())
-                .forEach(bytes -> row.add(EpReport.bytes(bytes).replace("bytes", "B")));
+                .forEach(bytes -> row.add(Figures.bytes(bytes).replace("bytes", "B")));
         return row;
     }
 

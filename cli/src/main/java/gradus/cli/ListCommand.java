@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Footnotes;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variants;
@@ -45,7 +45,7 @@ final class ListCommand extends Subcommand {
         for (MatmulVariant variant : Variants.of(MatmulVariant.class)) {
             notes.add(variant.name(), variant.accuracy() instanceof Accuracy.NormWise ? Footnotes.NORM_WISE : null);
         }
-        notes.print(terminal);
+        terminal.print(notes);
         terminal.result(Map.of("variants", entries));
         return ExitStatus.DONE;
     }

@@ -2,11 +2,11 @@ package gradus.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import gradus.cli.internal.Footnotes;
-import gradus.cli.internal.Figures;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.MatmulInputs.Operands;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
 import gradus.core.Settings;
 import gradus.core.files.MatrixFiles;
 import gradus.core.internal.Deployment;

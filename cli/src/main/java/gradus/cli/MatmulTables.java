@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Shape;
 import gradus.harness.internal.matmul.MatmulResult;

@@ -2,8 +2,9 @@ package gradus.cli;
 
 import static gradus.core.internal.DistributedJob.PHASES;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.internal.Figures;
+import gradus.cli.internal.Footnotes;
+import gradus.core.internal.Words;
 import gradus.core.matmul.Shape;
 import gradus.harness.internal.matmul.MatmulResult;
 import gradus.harness.internal.matmul.Network;
@@ -56,7 +57,7 @@ final class RankTables {
         Network network = model.network();
         return new Table(
                 model.scaling() + " scaling of " + model.variant() + ", "
-                        + Figures.count(model.threadsPerRank(), "thread") + " a rank, and a model of it",
+                        + Words.count(model.threadsPerRank(), "thread") + " a rank, and a model of it",
                 List.of("ranks", "size", "measured", "efficiency", "model", "model error"),
                 model.predictions().stream().map(RankTables::row).toList(),
                 List.of(

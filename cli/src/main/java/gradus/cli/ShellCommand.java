@@ -16,9 +16,13 @@ final class ShellCommand {
             if (word.equals("--out") && rest.hasNext()) {
                 rest.next();
             } else if (!word.startsWith("--out=") && !word.equals("--json") && !word.equals("--verbose")) {
-                line.add(word.matches("[\\w,./:=+-]+") ? word : "'" + word.replace("'", "'\\''") + "'");
+                line.add(quote(word));
             }
         }
         return line.toString();
+    }
+
+    static String quote(String word) {
+        return word.matches("[\\w,./:=+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

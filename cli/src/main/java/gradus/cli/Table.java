@@ -1,6 +1,5 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
 import gradus.cli.Terminal.Style;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,10 +1,10 @@
 package gradus.cli;
 
+import gradus.cli.internal.Footnotes;
+import gradus.core.internal.Words;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -77,14 +77,18 @@ final class Terminal implements AutoCloseable {
 
     /** A label, then text that wraps within its own column. */
     void labelled(String label, int labelWidth, String text) {
-        // Lines break at spaces only, so that a path or a URL can still be copied.
-        Matcher lines = Pattern.compile("\\S.{0," + (WIDTH - labelWidth - 1) + "}(?=\\s|$)|\\S+")
-                .matcher(text);
         String margin = label + " ".repeat(Math.max(1, labelWidth - plainLength(label)));
-        while (lines.find()) {
-            line(margin + lines.group());
+        for (String line : Words.wrap(text, WIDTH - labelWidth)) {
+            line(margin + line);
             margin = " ".repeat(labelWidth);
         }
+    }
+
+    void print(Footnotes notes) {
+        if (!notes.lines().isEmpty()) {
+            line("");
+        }
+        notes.lines().forEach(note -> labelled("-", 2, note));
     }
 
     String styled(Style style, String text) {

@@ -1,7 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.internal.Footnotes;
 import gradus.cli.Terminal.Style;
+import gradus.cli.internal.Footnotes;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variants;
@@ -70,7 +70,7 @@ final class VerifyCommand extends Subcommand {
             notes.add(entry.variant, entry.status == Status.SKIPPED ? entry.reason : null);
             entries.add(entry);
         }
-        notes.print(terminal);
+        terminal.print(notes);
         int status = ExitStatus.of(entries.stream().map(Entry::status).toList());
         terminal.result(new Report(status == ExitStatus.DONE, entries));
         return status;

@@ -32,7 +32,7 @@ public final class Figures {
         return seconds >= 1e-6 ? number(seconds * 1e6) + " us" : number(seconds * 1e9) + " ns";
     }
 
-    static String phases(Map<String, Double> phases) {
+    public static String phases(Map<String, Double> phases) {
         return phases.entrySet().stream()
                 .map(phase -> phase.getKey() + " " + seconds(phase.getValue()))
                 .collect(Collectors.joining(", "));
@@ -46,11 +46,14 @@ public final class Figures {
         return error == 0 ? "0" : String.format(Locale.ROOT, "%.1e", error);
     }
 
-    public static String gigabytes(long bytes) {
-        return number(bytes / 1e9) + " GB";
+    public static String bytes(long bytes) {
+        if (bytes >= 1e9) {
+            return gigabytes(bytes);
+        }
+        return bytes >= 1e6 ? number(bytes / 1e6) + " MB" : String.format(Locale.ROOT, "%,d bytes", bytes);
     }
 
-    public static String count(int count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
+    public static String gigabytes(long bytes) {
+        return number(bytes / 1e9) + " GB";
     }
 }

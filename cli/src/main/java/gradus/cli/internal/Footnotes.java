@@ -24,11 +24,4 @@ public final class Footnotes {
                 .map(note -> String.join(", ", note.getValue()) + ": " + note.getKey())
                 .toList();
     }
-
-    void print(Terminal terminal) {
-        if (!subjectsByRemark.isEmpty()) {
-            terminal.line("");
-        }
-        lines().forEach(note -> terminal.labelled("-", 2, note));
-    }
 }

@@ -1,6 +1,6 @@
 package gradus.cli.internal;
 
-import gradus.cli.internal.Figures;
+import gradus.core.internal.Words;
 import gradus.cuda.internal.CudaInstallation;
 import gradus.harness.internal.Machine;
 import java.util.List;
@@ -9,17 +9,17 @@ import java.util.List;
 public final class Hardware {
     private Hardware() {}
 
-    static Machine machine() {
+    public static Machine machine() {
         return Machine.here(CudaInstallation.inspect().devices().stream()
                 .map(CudaInstallation.Device::name)
                 .toList());
     }
 
-    static String summary(Machine machine) {
+    public static String summary(Machine machine) {
         return summary(machine.cpu(), machine.cores(), machine.gpus());
     }
 
     public static String summary(String cpu, int cores, List<String> gpus) {
-        return cpu + ", " + Figures.count(cores, "core") + (gpus.isEmpty() ? "" : "; " + String.join(", ", gpus));
+        return cpu + ", " + Words.count(cores, "core") + (gpus.isEmpty() ? "" : "; " + String.join(", ", gpus));
     }
 }

@@ -5,11 +5,27 @@ import static java.util.stream.Collectors.joining;
 import gradus.core.BadInputException;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
-/** Enum constants as the command line and the results spell them: LOW_LATENCY is low-latency. */
+/** How the commands spell things. */
 public final class Words {
     private Words() {}
 
+    public static String count(int count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Lines that break at spaces only, so that a path or a URL can still be copied. */
+    public static List<String> wrap(String text, int width) {
+        return Pattern.compile("\\S.{0," + (width - 1) + "}(?=\\s|$)|\\S+")
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
+    /** LOW_LATENCY is low-latency. */
     public static String of(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }

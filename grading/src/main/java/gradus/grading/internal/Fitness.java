@@ -1,5 +1,6 @@
 package gradus.grading.internal;
 
+import gradus.core.internal.CpuList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,14 +98,8 @@ record Fitness(Path root, int cores) {
         return Double.parseDouble(numbers[0]) / Double.parseDouble(numbers[1]);
     }
 
-    /** Such as "0-3,8". */
     private static List<Integer> cpuList(String text) {
-        return Arrays.stream(text.strip().split(",", -1))
-                .map(range -> range.split("-", -1))
-                .flatMapToInt(ends ->
-                        IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
-                .boxed()
-                .toList();
+        return CpuList.parse(text).stream().boxed().toList();
     }
 
     private static List<String> lines(Path file) {

@@ -4,11 +4,11 @@ import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.core.internal.FileErrors;
+import gradus.core.internal.Scratch;
 import gradus.grading.internal.Grade.Item;
 import gradus.grading.internal.Grade.Outcome;
 import gradus.grading.internal.compile.Javac;
 import gradus.grading.internal.sandbox.Child;
-import gradus.grading.internal.sandbox.Folders;
 import gradus.grading.internal.sandbox.Isolation;
 import gradus.grading.internal.sandbox.Launch;
 import gradus.grading.internal.sandbox.Sandbox;
@@ -100,7 +100,7 @@ public final class Grader implements AutoCloseable {
                             protections);
                 }
             } finally {
-                Folders.delete(folder);
+                Scratch.delete(folder);
             }
         } catch (SubmissionFailure e) {
             List<Item> items = rubric.stream()

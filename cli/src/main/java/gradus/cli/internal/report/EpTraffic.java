@@ -10,6 +10,7 @@ import gradus.cli.internal.report.Plot.Columns;
 import gradus.cli.internal.report.Plot.Heatmap;
 import gradus.cli.internal.report.Plot.Scale;
 import gradus.core.Workload;
+import gradus.core.internal.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -99,8 +100,7 @@ final class EpTraffic {
                 bars.addAll(links(row.name() + ", two hops", row.json().get("linkBytes")));
                 notes.add(
                         row.name(),
-                        "nodes of "
-                                + Figures.count(row.json().get("ranksPerNode").count(), "rank") + ".");
+                        "nodes of " + Words.count(row.json().get("ranksPerNode").count(), "rank") + ".");
             } else {
                 notes.add(row.name(), "each host counts as a node. --ranks-per-node takes two hops.");
             }
@@ -116,7 +116,8 @@ final class EpTraffic {
     private static Bar link(String name, String kind, Fields sent, String key) {
         double there = sent.get("dispatch" + key).number(),
                 back = sent.get("combine" + key).number();
-        List<String> tip = List.of(kind, "dispatch " + Text.bytes(there), "combine " + Text.bytes(back));
+        List<String> tip = List.of(
+                kind, "dispatch " + Figures.bytes(Math.round(there)), "combine " + Figures.bytes(Math.round(back)));
         return new Bar(
                 name,
                 kind,
@@ -124,7 +125,7 @@ final class EpTraffic {
                 false,
                 Estimate.exactly((there + back) / 1e6),
                 false,
-                List.of(Text.bytes(there + back)),
+                List.of(Figures.bytes(Math.round(there + back))),
                 tip);
     }
 

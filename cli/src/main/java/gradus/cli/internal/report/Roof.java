@@ -1,6 +1,7 @@
 package gradus.cli.internal.report;
 
 import gradus.cli.internal.Figures;
+import gradus.core.internal.Words;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ record Roof(
     }
 
     String hardware() {
-        return gpu ? "the GPU's FP32 cores" : Figures.count(threads, "thread");
+        return gpu ? "the GPU's FP32 cores" : Words.count(threads, "thread");
     }
 
     @Override

@@ -5,6 +5,7 @@ import gradus.cli.internal.Footnotes;
 import gradus.core.Tier;
 import gradus.core.Variant.Role;
 import gradus.core.Workload;
+import gradus.core.internal.Words;
 import gradus.harness.internal.Status;
 import java.util.Comparator;
 import java.util.List;
@@ -68,12 +69,11 @@ record Row(String name, Place place, Problem problem, Status status, Fields json
     String workers() {
         if (onGpu()) {
             return multiprocessors()
-                    .map(count -> Figures.count(count, "SM"))
-                    .or(() -> ranks().map(count -> Figures.count(count, "rank")))
+                    .map(count -> Words.count(count, "SM"))
+                    .or(() -> ranks().map(count -> Words.count(count, "rank")))
                     .orElse("");
         }
-        return ranks().map(count -> Figures.count(count, "rank") + " of ").orElse("")
-                + Figures.count(threads(), "thread");
+        return ranks().map(count -> Words.count(count, "rank") + " of ").orElse("") + Words.count(threads(), "thread");
     }
 
     /** Its name, with its workers where there could have been others. */

@@ -10,6 +10,7 @@ import gradus.cli.internal.report.Plot.Scale;
 import gradus.cli.internal.report.Plot.Series;
 import gradus.cli.internal.report.Plot.Style;
 import gradus.cli.internal.report.Plot.Unit;
+import gradus.core.internal.Words;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
@@ -100,7 +101,7 @@ final class ScalingCharts {
                     .map(model -> Dot.at(
                             model.ranks(),
                             speedup ? model.speedup() : model.efficiency(),
-                            series.name() + ", " + Figures.count(model.ranks(), "rank"),
+                            series.name() + ", " + Words.count(model.ranks(), "rank"),
                             "modelled: ~" + Text.seconds(model.seconds())))
                     .toList();
             if (!modelled.isEmpty()) {

@@ -22,12 +22,6 @@ final class Text {
         return "×" + speed(factor);
     }
 
-    static String bytes(double bytes) {
-        return bytes >= 1e9
-                ? Figures.number(bytes / 1e9) + " GB"
-                : bytes >= 1e6 ? Figures.number(bytes / 1e6) + " MB" : Figures.number(bytes / 1e3) + " kB";
-    }
-
     /** For a table, with no unit and no separators, so that a spreadsheet takes it for a number. */
     static String plain(double value) {
         return rounded(value, 3).toPlainString();

@@ -1,14 +1,14 @@
 package gradus.grading.internal.batch;
 
+import gradus.core.internal.Words;
 import gradus.grading.internal.Grade;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** A grade as plain text. It quotes the student's names and code, so nothing in it may act on a terminal. */
 public final class Feedback {
-    private static final Pattern WRAPPED_LINE = Pattern.compile("\\S.{0,75}(?=\\s|$)|\\S+");
+    private static final int WIDTH = 76;
 
     private Feedback() {}
 
@@ -71,9 +71,8 @@ public final class Feedback {
         paragraphs.stream()
                 .flatMap(String::lines)
                 .map(Feedback::line)
-                .flatMap(paragraph -> paragraph.startsWith(" ")
-                        ? paragraph.lines()
-                        : WRAPPED_LINE.matcher(paragraph).results().map(match -> match.group()))
+                .flatMap(paragraph ->
+                        paragraph.startsWith(" ") ? paragraph.lines() : Words.wrap(paragraph, WIDTH).stream())
                 .forEach(line -> text.append((margin + line).stripTrailing()).append('\n'));
         return text.toString();
     }

@@ -2,10 +2,10 @@ package gradus.grading.internal.batch;
 
 import gradus.core.GradusException;
 import gradus.core.internal.Cleanup;
+import gradus.core.internal.Scratch;
 import gradus.grading.internal.Assignment;
 import gradus.grading.internal.Grade;
 import gradus.grading.internal.intake.Submission;
-import gradus.grading.internal.sandbox.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ public record Marker(Assignment assignment, Function<Path, Grade> engine) {
 
     private Grade run(Map<String, byte[]> files) throws IOException {
         Path folder = Files.createTempDirectory("gradus-submission-");
-        try (var _ = new Cleanup(() -> Folders.delete(folder))) {
+        try (var _ = new Cleanup(() -> Scratch.delete(folder))) {
             for (Map.Entry<String, byte[]> source : files.entrySet()) {
                 Path file = folder.resolve(source.getKey());
                 Files.createDirectories(Objects.requireNonNull(file.getParent()));

@@ -6,8 +6,8 @@ import gradus.core.BadInputException;
 import gradus.core.internal.AtomicFile;
 import gradus.core.internal.Cleanup;
 import gradus.core.internal.FileErrors;
+import gradus.core.internal.Scratch;
 import gradus.grading.internal.AssignmentFile;
-import gradus.grading.internal.sandbox.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -43,7 +43,7 @@ public record CourseFolder(Path file) {
             }
         }
         Path draft = root.resolve(".gradus-" + UUID.randomUUID() + ".tmp");
-        try (var _ = new Cleanup(() -> Folders.delete(draft))) {
+        try (var _ = new Cleanup(() -> Scratch.delete(draft))) {
             for (var file : lesson.files().entrySet()) {
                 Path path = draft.resolve(file.getKey());
                 Files.createDirectories(path.resolveSibling(""));

@@ -1,6 +1,5 @@
 package gradus.grading.internal.sandbox;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
@@ -13,15 +12,6 @@ import java.util.stream.Stream;
 /** Scratch folders that a child of another user can work with, whatever the umask. */
 public final class Folders {
     private Folders() {}
-
-    /** Removes all that it can, and follows no link. */
-    public static void delete(Path path) {
-        File[] entries = Files.isSymbolicLink(path) ? null : path.toFile().listFiles();
-        for (File entry : entries == null ? new File[0] : entries) {
-            delete(entry.toPath());
-        }
-        path.toFile().delete();
-    }
 
     static void permit(Path path, String permissions) throws IOException {
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import gradus.core.internal.ChildJvm;
 import gradus.core.internal.Cleanup;
+import gradus.core.internal.Scratch;
 import gradus.core.internal.VectorModule;
 import gradus.grading.internal.Limits;
 import gradus.grading.internal.child.ChildLoop;
@@ -37,7 +38,7 @@ public final class Sandbox implements AutoCloseable {
         this.isolation = isolation;
         Path folder = Files.createTempDirectory("gradus-grading-").toRealPath();
         this.scratch = folder;
-        this.cleanup = new Cleanup(() -> Folders.delete(folder));
+        this.cleanup = new Cleanup(() -> Scratch.delete(folder));
         if (isolation.user().isPresent()) {
             Folders.permit(scratch, "rwx--x--x"); // A child can reach the folders whose random names it was told.
         }
@@ -137,7 +138,7 @@ public final class Sandbox implements AutoCloseable {
                 limits,
                 memoryBytes,
                 trusted ? () -> askToEnd(process) : () -> {},
-                () -> Folders.delete(home));
+                () -> Scratch.delete(home));
     }
 
     /** So that a baseline can end its ranks, and remove their files and shared memory. */

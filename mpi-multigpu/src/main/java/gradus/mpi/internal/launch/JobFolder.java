@@ -2,6 +2,7 @@ package gradus.mpi.internal.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gradus.core.internal.Scratch;
 import gradus.mpi.internal.comm.Link;
 import java.io.File;
 import java.io.IOException;
@@ -70,15 +71,7 @@ record JobFolder(Path path) {
 
     /** Several processes may do this at once. */
     void delete() {
-        delete(path.toFile());
-    }
-
-    private static void delete(File file) {
-        File[] children = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();
-        for (File child : children == null ? new File[0] : children) {
-            delete(child);
-        }
-        file.delete();
+        Scratch.delete(path);
     }
 
     private SocketChannel connect(int rank, int line) throws IOException {

@@ -1,5 +1,6 @@
 package gradus.mpi.internal.matmul;
 
+import gradus.core.internal.CpuList;
 import gradus.core.internal.Memory;
 import gradus.mpi.internal.comm.Communicator;
 import gradus.mpi.internal.launch.Channel;
@@ -36,7 +37,7 @@ record Census(List<Entry> entries) {
             return new Entry(
                     world.firstOnHost(),
                     ProcessHandle.current().pid(),
-                    parseCpus(linuxValue("/proc/self/status", "Cpus_allowed_list:")
+                    CpuList.parse(linuxValue("/proc/self/status", "Cpus_allowed_list:")
                             .orElse("0-" + (cores - 1))),
                     cores,
                     Math.min(free, Memory.physical()),
@@ -58,16 +59,6 @@ record Census(List<Entry> entries) {
             channel.writeText(HexFormat.of().formatHex(cpus.toByteArray()));
             LongStream.of(host, pid, cores, freeBytes, heapBytes).forEach(channel::writeLong);
         }
-    }
-
-    /** Reads a list such as "0-3,8". */
-    static BitSet parseCpus(String list) {
-        BitSet cpus = new BitSet();
-        for (String range : list.split(",", -1)) {
-            String[] ends = range.split("-", -1);
-            cpus.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
-        }
-        return cpus;
     }
 
     /** The same ranks without those beyond the first {@code count}. */

@@ -4,6 +4,7 @@ import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.internal.Deployment;
 import gradus.core.internal.DistributedJob;
+import gradus.core.internal.Words;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
@@ -53,7 +54,7 @@ final class RankJob implements DistributedJob {
         Census census = new Census(Step.REPORT_IN.call(group, (_, channel) -> Census.Entry.readFrom(channel)))
                 .first(grid.size());
         census.requireRoom(
-                "A " + shape + " product on " + count(group.size(), "rank"),
+                "A " + shape + " product on " + Words.count(group.size(), "rank"),
                 (long) grid.blockRows() * grid.blockCols() * Float.BYTES,
                 variant.inputCells(grid) * Float.BYTES);
         boolean onGpu = variant.rung().tier().onGpu();
@@ -76,8 +77,9 @@ final class RankJob implements DistributedJob {
         long bytes = seats.stream().mapToLong(Seated::bytes).max().orElseThrow();
         deployment = new Deployment(
                 group.size(), threads, transport.toString(), census.hosts(), census.cores(threads), gpus, bytes);
-        detail = count(group.size(), "rank") + (onGpu ? "" : " of " + count(threads, "thread")) + " as a " + grid
-                + " grid on " + count(census.hosts(), "host") + ", over " + group.description() + "; "
+        detail = Words.count(group.size(), "rank") + (onGpu ? "" : " of " + Words.count(threads, "thread")) + " as a "
+                + grid
+                + " grid on " + Words.count(census.hosts(), "host") + ", over " + group.description() + "; "
                 + seats.getFirst().detail;
         times.addStartUp(group.startupSeconds() + (System.nanoTime() - start) * 1e-9);
     }
@@ -230,9 +232,5 @@ final class RankJob implements DistributedJob {
 
     private void tell(Step step) {
         step.call(group, (_, _) -> true);
-    }
-
-    private static String count(int count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
     }
 }

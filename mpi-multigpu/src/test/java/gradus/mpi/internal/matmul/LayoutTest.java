@@ -6,6 +6,7 @@ import static gradus.core.internal.DistributedJob.REDUCTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gradus.core.internal.CpuList;
 import gradus.core.matmul.Shape;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ class LayoutTest {
         Census census = new Census(Stream.of(ranks.split(" ", -1))
                 .map(rank -> rank.split(":", -1))
                 .map(rank -> new Census.Entry(
-                        Integer.parseInt(rank[0]), 1, Census.parseCpus(rank[1]), Integer.parseInt(rank[2]), 0, 0))
+                        Integer.parseInt(rank[0]), 1, CpuList.parse(rank[1]), Integer.parseInt(rank[2]), 0, 0))
                 .toList());
 
         assertThat(census.fairThreads()).isEqualTo(threads);
@@ -76,6 +77,6 @@ class LayoutTest {
     }
 
     private static Census.Entry rank(int host, long pid) {
-        return new Census.Entry(host, pid, Census.parseCpus("0"), 1, 1000, 100);
+        return new Census.Entry(host, pid, CpuList.parse("0"), 1, 1000, 100);
     }
 }
