@@ -138,9 +138,14 @@ final class AssignmentCheckCommand extends Subcommand {
         List<Calibration> speeds = rehearsal.calibrations();
         if (!speeds.isEmpty()) {
             List<String> headings = List.of("", "over", "measured", "zero", "full", "margin", "suggested");
-            List<String> advice = speeds.stream().anyMatch(one -> one.margin() < THIN_MARGIN)
-                    ? List.of("A margin under 10% can be lost to noise. --calibrate writes the suggested thresholds.")
-                    : List.of();
+            List<String> advice = new ArrayList<>();
+            if (speeds.stream().anyMatch(one -> one.margin() < THIN_MARGIN)) {
+                advice.add("A margin under 10% can be lost to noise. --calibrate writes the suggested thresholds.");
+            }
+            if (speeds.stream().anyMatch(one -> one.item().isSteep(solution.maxScore()))) {
+                advice.add(
+                        "On so steep a scale, a shared machine's noise can move a grade by over 5 in 100. Lower zero, or give speed fewer points.");
+            }
             new Table(
                             "The solution's speed",
                             headings,

@@ -24,6 +24,11 @@ public sealed interface RubricItem {
             return points * Math.clamp(Math.log(ratio / zero) / Math.log(full / zero), 0, 1);
         }
 
+        /** Whether the 12% by which a shared machine's ratios can differ would move a grade by over 5 in 100. */
+        public boolean isSteep(double maxScore) {
+            return points / Math.log(full / zero) > 0.4 * maxScore;
+        }
+
         public double ratioFor(double earned) {
             return zero * Math.pow(full / zero, earned / points);
         }

@@ -21,7 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 class HonestStylesTest {
     private static final String SOME = cases("Right", "shapes = ['1', '9x21x11']");
     private static final Assignment PLAIN = assignment(SOME);
-    private static final Assignment OPEN = assignment("allow = ['threads', 'vector']" + SOME);
+    private static final Assignment OPEN = assignment("allow = ['threads', 'vector']" + SOME
+            + "[[rubric]]\nname = 'Shared'\npoints = 5\ncheck = 'technique'\nuses = ['parallelism']\n");
 
     @TempDir
     Path folder;
@@ -65,6 +66,18 @@ class HonestStylesTest {
                 var mask = species.indexInRange(0, c.length);
                 jdk.incubator.vector.FloatVector.fromArray(species, c, 0, mask).mul(1f).intoArray(c, 0, mask);
                 return minima(c);""", "");
+    }
+
+    @Test
+    void aThreadSubclassCountsAsParallelAndALoneAtomicDoesNot() {
+        passes(OPEN, """
+                Thread worker = new Thread() { public void run() { product(m, n, k, a, b, c); } };
+                worker.start(); worker.join(); return minima(c);""", "");
+
+        String alone = "new java.util.concurrent.atomic.AtomicLong().get();" + HONEST;
+        assertThat(grade(STUDENT, OPEN, folder, alone, "").items())
+                .extracting(Grade.Item::outcome)
+                .containsExactly(Outcome.PASSED, Outcome.PARTIAL);
     }
 
     @Test

@@ -37,6 +37,18 @@ class LessonsTest {
         assertCompilesAlone(folder.starter());
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void noSpeedScaleIsSoSteepThatNoiseDecidesIt(Lesson lesson) {
+        Assignment assignment = AssignmentFile.parse(lesson.id(), lesson.assignmentText());
+        RubricItem.Speed speed = (RubricItem.Speed) assignment.rubric().getLast();
+
+        assertThat(assignment.maxScore()).isEqualTo(100);
+        assertThat(speed.pointsAt(speed.zero() * 1.12)).isLessThan(5);
+        assertThat(speed.isSteep(100)).isFalse();
+        assertThat(speed.isSteep(speed.points())).as("with no other points").isTrue();
+    }
+
     /** With nothing of Gradus on the class path, and without a warning. */
     private void assertCompilesAlone(Path project) throws IOException {
         String classes = project.resolve("target").toString();

@@ -59,6 +59,13 @@ public final class ApiPolicy {
     private static final Map<String, Set<String>> GROUPS = Map.of(
             "atomics",
             ATOMICS,
+            "parallelism",
+            union(
+                    STARTS_THREADS,
+                    in("java.lang.", "Thread.start Thread.startVirtualThread Thread$Builder"),
+                    in(
+                            "java.util.concurrent.",
+                            "Executor ExecutorService ExecutorCompletionService ForkJoinPool ForkJoinTask CompletableFuture")),
             "threads",
             union(
                     ATOMICS,
@@ -97,7 +104,7 @@ public final class ApiPolicy {
         if (!known) {
             throw new BadInputException(
                     "There is no API " + FileErrors.quote(api) + ". Name a package, a class or a member"
-                            + " where it is declared, or one of atomics, threads, vector and synchronized.");
+                            + " where it is declared, or one of atomics, parallelism, threads, vector and synchronized.");
         }
     }
 
