@@ -44,11 +44,6 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>gradus</groupId>
-      <artifactId>gradus-mpi-multigpu</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
       <groupId>org.tomlj</groupId>
       <artifactId>tomlj</artifactId>
       <version>2.2.0</version>

@@ -50,7 +50,10 @@ public final class Figures {
         if (bytes >= 1e9) {
             return gigabytes(bytes);
         }
-        return bytes >= 1e6 ? number(bytes / 1e6) + " MB" : String.format(Locale.ROOT, "%,d bytes", bytes);
+        if (bytes >= 1e6) {
+            return number(bytes / 1e6) + " MB";
+        }
+        return bytes >= 1e4 ? number(bytes / 1e3) + " kB" : String.format(Locale.ROOT, "%,d bytes", bytes);
     }
 
     public static String gigabytes(long bytes) {

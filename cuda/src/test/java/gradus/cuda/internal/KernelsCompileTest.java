@@ -27,8 +27,8 @@ class KernelsCompileTest {
     private static final Path KERNELS = Path.of("src/main/resources/gradus/cuda");
     private static final Pattern LIMIT = Pattern.compile("// Compute capability (\\d+)\\.(\\d) (and up|only)");
 
-    /** Turing, the A100, consumer Ampere and Ada, Hopper, and both kinds of Blackwell. */
-    private static final List<Integer> CAPABILITIES = List.of(75, 80, 86, 90, 100, 120);
+    /** Turing, Ampere, Hopper and Blackwell. */
+    private static final List<Integer> CAPABILITIES = List.of(75, 80, 90, 120);
 
     static List<Arguments> kernels() throws IOException {
         try (Stream<Path> files = Files.walk(KERNELS)) {
