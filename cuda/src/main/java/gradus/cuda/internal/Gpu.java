@@ -102,11 +102,6 @@ public final class Gpu {
         return multiprocessors;
     }
 
-    /** The highest clock rate. */
-    public double hertz() {
-        return hertz;
-    }
-
     /** What the FP32 cores can do in a second. Turing and the A100 have 64 in a multiprocessor, later chips 128. */
     public double peakFlops() {
         return 2.0 * (capability.digits() <= 80 ? 64 : 128) * multiprocessors * hertz;

@@ -50,17 +50,6 @@ public final class Collectives {
                 : group.startCollectiveReceive(data, root);
     }
 
-    /** Each rank gets its part in {@code mine}. Only the root calls {@code parts}. */
-    public static void scatter(Communicator group, IntFunction<MemorySegment> parts, MemorySegment mine, int root) {
-        if (group.rank() != root) {
-            group.startCollectiveReceive(mine, root).await();
-            return;
-        }
-        Request sent = withOthers(group, to -> group.startCollectiveSend(parts.apply(to), to));
-        copy(parts.apply(root), mine);
-        sent.await();
-    }
-
     /** The root gets each rank's {@code mine} in that rank's part. Only the root calls {@code parts}. */
     public static void gather(Communicator group, MemorySegment mine, IntFunction<MemorySegment> parts, int root) {
         if (group.rank() != root) {

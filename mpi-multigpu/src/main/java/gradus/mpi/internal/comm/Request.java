@@ -19,12 +19,6 @@ public final class Request {
         return new Request(traffic, messages);
     }
 
-    /** Whether the messages have ended. Does not wait. */
-    public boolean test() {
-        traffic.progress();
-        return messages.stream().allMatch(Message::isDone);
-    }
-
     public void await() {
         for (Message message : messages) {
             traffic.await(message);

@@ -51,15 +51,17 @@ enum Check {
             world.all(sends).await();
         }
     },
-    TEST_DOES_NOT_WAIT_AND_MAKES_PROGRESS {
+    PROGRESS_DOES_NOT_WAIT_AND_ENDS_MESSAGES {
         @Override
         void run(Communicator world) {
             MemorySegment arrived = blank(300_000);
-            Request receive = world.startReceive(arrived, previous(world), 2);
-            require(!receive.test(), "a receive ended before its send began");
+            world.startReceive(arrived, previous(world), 2);
+            world.progress();
+            require(!world.isIdle(), "a receive ended before its send began");
             Collectives.barrier(world);
-            Request both = world.all(List.of(receive, world.startSend(pattern(7, 300_000), next(world), 2)));
-            while (!both.test()) {
+            world.startSend(pattern(7, 300_000), next(world), 2);
+            while (!world.isIdle()) {
+                world.progress();
                 LockSupport.parkNanos(1000);
             }
             same(arrived, pattern(7, 300_000));
@@ -79,13 +81,11 @@ enum Check {
             }
         }
     },
-    SCATTER_AND_GATHER_UNEVEN_PARTS {
+    GATHER_UNEVEN_PARTS {
         @Override
         void run(Communicator world) {
             int root = world.size() / 2;
-            MemorySegment mine = blank(world.rank() * 11);
-            Collectives.scatter(world, rank -> pattern(rank, rank * 11), mine, root);
-            same(mine, pattern(world.rank(), world.rank() * 11));
+            MemorySegment mine = pattern(world.rank(), world.rank() * 11);
             List<MemorySegment> parts = IntStream.range(0, world.size())
                     .mapToObj(r -> blank(r * 11))
                     .toList();

@@ -8,6 +8,7 @@ import gradus.mpi.internal.comm.Collectives;
 import gradus.mpi.internal.comm.Communicator;
 import gradus.mpi.internal.comm.Request;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -68,15 +69,10 @@ class ConformanceTest {
             int row = world.rank() / 2;
             long right = 0;
             for (int round = 0; round < ROUNDS; round++) {
-                float[] a = new float[world.rank() % 2 * 3];
+                float[] a = Arrays.copyOfRange(A, 3 * row, 3 * (row + world.rank() % 2));
                 float[] b = world.rank() == 0 ? B.clone() : new float[B.length];
                 Request moving = Collectives.startBroadcast(world, MemorySegment.ofArray(b), 0);
                 garbage = new byte[100_000];
-                Collectives.scatter(
-                        world,
-                        r -> MemorySegment.ofArray(A).asSlice(r / 2 * 12L, r % 2 * 12L),
-                        MemorySegment.ofArray(a),
-                        0);
                 moving.await();
                 TwoSmallest mine = new TwoSmallest();
                 for (int j = 0; a.length > 0 && j < 5; j++) {
