@@ -1,5 +1,6 @@
 package gradus.grading.internal.ring;
 
+import gradus.core.internal.Words;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
 import gradus.grading.internal.ring.Flaw.Mistake;
@@ -69,8 +70,8 @@ final class DispatchCheck {
         }
         String sentence = count == expected.size()
                 ? "Row " + firstWrong + " of what rank " + rank + " received is wrong."
-                : "Rank " + rank + " must receive " + RingCase.plural(expected.size(), "row")
-                        + ", but dispatch returns " + count + ".";
+                : "Rank " + rank + " must receive " + Words.count(expected.size(), "row") + ", but dispatch returns "
+                        + count + ".";
         return new Flaw(sentence, Optional.of(mistake(found, firstWrong == expected.size())), lines);
     }
 

@@ -95,9 +95,10 @@ record RingCase(int ranks, int tokens, int hidden, int topK, int experts, int sl
     }
 
     String name() {
-        return plural(ranks, "rank") + " with " + (gate == Gate.RAGGED ? "up to " : "") + plural(tokens, "token")
-                + " of " + plural(hidden, "float") + ", " + Words.of(gate) + " top-" + topK + " of " + experts
-                + ", rings of " + plural(slots, "slot");
+        return Words.count(ranks, "rank") + " with " + (gate == Gate.RAGGED ? "up to " : "")
+                + Words.count(tokens, "token")
+                + " of " + Words.count(hidden, "float") + ", " + Words.of(gate) + " top-" + topK + " of " + experts
+                + ", rings of " + Words.count(slots, "slot");
     }
 
     Layer layer() {
@@ -129,10 +130,6 @@ record RingCase(int ranks, int tokens, int hidden, int topK, int experts, int sl
         below(hidden).forEach(fewer -> cases.add(resized(ranks, tokens, fewer, topK)));
         below(topK).forEach(fewer -> cases.add(resized(ranks, tokens, hidden, fewer)));
         return cases;
-    }
-
-    static String plural(int count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
     }
 
     private RingCase resized(int newRanks, int newTokens, int newHidden, int newTopK) {
