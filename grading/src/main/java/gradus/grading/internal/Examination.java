@@ -20,6 +20,7 @@ final class Examination {
     private final Mode mode;
     private final Candidate candidate;
     private final Fitness fitness;
+    private final Pace pace;
     private final Consumer<String> progress;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
@@ -29,12 +30,19 @@ final class Examination {
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
     private final SecureRandom seeds = new SecureRandom();
 
-    Examination(Assignment assignment, Mode mode, Candidate candidate, Fitness fitness, Consumer<String> progress) {
+    Examination(
+            Assignment assignment,
+            Mode mode,
+            Candidate candidate,
+            Fitness fitness,
+            Pace pace,
+            Consumer<String> progress) {
         this.assignment = assignment;
         this.kind = assignment.kind();
         this.mode = mode;
         this.candidate = candidate;
         this.fitness = fitness;
+        this.pace = pace;
         this.progress = progress;
     }
 
@@ -149,7 +157,12 @@ final class Examination {
         if (item instanceof RubricItem.Technique technique) {
             return technique(technique);
         }
-        SpeedTest test = new SpeedTest(assignment, (RubricItem.Speed) item, mode, candidate, fitness, seeds::nextLong);
+        RubricItem.Speed speed = (RubricItem.Speed) item;
+        return pace.steady(speed, () -> timed(speed));
+    }
+
+    private Item timed(RubricItem.Speed item) {
+        SpeedTest test = new SpeedTest(assignment, item, mode, candidate, fitness, seeds::nextLong);
         try {
             return test.run();
         } catch (SubmissionFailure failure) {

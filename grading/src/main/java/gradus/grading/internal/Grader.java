@@ -20,13 +20,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm. */
+/** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm and it learns the machine's pace. */
 public final class Grader implements AutoCloseable {
     private final Mode mode;
     private final List<String> protections;
     private final Sandbox sandbox;
     private final Javac javac;
     private final Fitness fitness;
+    private final Pace pace = new Pace();
 
     public Grader(Mode mode) {
         this(
@@ -95,7 +96,7 @@ public final class Grader implements AutoCloseable {
                 });
                 try (Candidate candidate = new Candidate(sandbox, program, folder, assignment)) {
                     return new Grade(
-                            work.apply(new Examination(assignment, mode, candidate, fitness, progress)),
+                            work.apply(new Examination(assignment, mode, candidate, fitness, pace, progress)),
                             null,
                             protections);
                 }

@@ -19,6 +19,11 @@ public sealed interface RubricItem {
     record Speed(String name, double points, String shape, String baseline, double zero, double full)
             implements RubricItem {
 
+        /** Whether a ratio that differs from this one by the factor would earn other points. */
+        boolean isNear(double ratio, double factor) {
+            return ratio * factor > zero && ratio / factor < full;
+        }
+
         /** Each doubling earns as much as the last, so a timing error of some percent costs the same everywhere. */
         public double pointsAt(double ratio) {
             return points * Math.clamp(Math.log(ratio / zero) / Math.log(full / zero), 0, 1);

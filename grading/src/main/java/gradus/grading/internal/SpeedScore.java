@@ -20,9 +20,8 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples,
     private static final double MOST_CORES_LOST = 0.3;
     private static final int FEWEST_TO_JUDGE_SPREAD = 8;
 
-    /** Whether a ratio that differs by this factor would earn other points. */
     boolean isWithin(double factor) {
-        return samples.ratio() * factor > item.zero() && samples.ratio() / factor < item.full();
+        return item.isNear(samples.ratio(), factor);
     }
 
     Item item(Optional<String> obstacle, Set<String> uses) {
