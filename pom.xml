@@ -18,8 +18,14 @@
   </licenses>
 
   <modules>
-    <module>core</module>
-    <module>harness</module>
+    <module>support/core</module>
+    <module>support/platform</module>
+    <module>support/formats</module>
+    <module>support/harness</module>
+    <module>support/report</module>
+    <module>support/ranks</module>
+    <module>support/gpu</module>
+    <module>support/gpu-simulator</module>
     <module>sequential</module>
     <module>simd-vector</module>
     <module>ep-comm</module>
@@ -36,6 +42,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <jcuda.version>12.6.0</jcuda.version>
     <jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=gradus -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>

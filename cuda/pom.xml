@@ -12,27 +12,21 @@
   <artifactId>gradus-cuda</artifactId>
   <description>One GPU through JCuda.</description>
 
-  <properties>
-    <jcuda.version>12.6.0</jcuda.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>gradus</groupId>
-      <artifactId>gradus-core</artifactId>
+      <artifactId>gradus-gpu</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- JCuda would pick the natives of the building machine. Naming them makes one jar build and run anywhere. -->
     <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda</artifactId>
-      <version>${jcuda.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.jcuda</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-gpu-simulator</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-formats</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jcuda</groupId>
@@ -44,18 +38,6 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda-natives</artifactId>
-      <version>${jcuda.version}</version>
-      <classifier>linux-x86_64</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda-natives</artifactId>
-      <version>${jcuda.version}</version>
-      <classifier>windows-x86_64</classifier>
     </dependency>
     <dependency>
       <groupId>org.jcuda</groupId>

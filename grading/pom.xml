@@ -101,7 +101,7 @@
               <goal>copy-resources</goal>
             </goals>
             <configuration>
-              <outputDirectory>${project.build.outputDirectory}/gradus/grading/internal/platform</outputDirectory>
+              <outputDirectory>${project.build.outputDirectory}/gradus/grading/platform</outputDirectory>
               <resources>
                 <resource>
                   <directory>..</directory>

@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>gradus</groupId>
+      <artifactId>gradus-ranks</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
       <artifactId>gradus-threads</artifactId>
       <version>${project.version}</version>
     </dependency>

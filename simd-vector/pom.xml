@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>gradus</groupId>
-      <artifactId>gradus-core</artifactId>
+      <artifactId>gradus-formats</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

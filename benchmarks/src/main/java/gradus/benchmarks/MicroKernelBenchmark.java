@@ -1,13 +1,13 @@
 package gradus.benchmarks;
 
-import static gradus.simd.internal.MicroKernel.MR;
-import static gradus.simd.internal.MicroKernel.NR;
+import static gradus.simd.gemm.MicroKernel.MR;
+import static gradus.simd.gemm.MicroKernel.NR;
 
-import gradus.simd.internal.Block;
-import gradus.simd.internal.Blocking;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.PackedB;
-import gradus.simd.internal.Workspace;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.PackedB;
+import gradus.simd.gemm.Workspace;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.openjdk.jmh.annotations.Benchmark;

@@ -1,10 +1,10 @@
 package gradus.benchmarks;
 
 import gradus.core.matmul.Shape;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.Blocking;
-import gradus.simd.internal.PackedB;
-import gradus.simd.internal.Workspace;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.PackedB;
+import gradus.simd.gemm.Workspace;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 

@@ -3,7 +3,7 @@ package gradus.benchmarks;
 import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.VectorSearch;
+import gradus.simd.gemm.VectorSearch;
 import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;

@@ -1,13 +1,15 @@
 package gradus.cli;
 
+import gradus.cli.terminal.Table;
+import gradus.cli.terminal.Terminal;
 import gradus.core.Variants;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
-import gradus.core.internal.ep.BatchSource;
-import gradus.harness.internal.ep.EpBench;
-import gradus.harness.internal.ep.EpBench.Point;
-import gradus.harness.internal.ep.EpLoad;
-import gradus.harness.internal.ep.EpResult;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.harness.ep.bench.EpBench;
+import gradus.harness.ep.bench.EpBench.Point;
+import gradus.harness.ep.bench.EpLoad;
+import gradus.harness.ep.bench.EpResult;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -40,7 +42,7 @@ final class BenchEpCommand extends Subcommand {
     BenchOptions options = new BenchOptions();
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         EpOptions layer = inputs.options(options.seed);
         EpBench bench = new EpBench(layer, features.applyTo(inputs.settings()), options.budget());
         List<BatchSource> sources = tokens.isEmpty()

@@ -1,14 +1,16 @@
 package gradus.cli;
 
+import gradus.cli.terminal.Table;
+import gradus.cli.terminal.Terminal;
 import gradus.core.Variants;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Shape;
-import gradus.harness.internal.matmul.MatmulBench;
-import gradus.harness.internal.matmul.MatmulResult;
-import gradus.harness.internal.matmul.Point;
-import gradus.harness.internal.matmul.RankSweep;
-import gradus.harness.internal.matmul.Scaling;
-import gradus.harness.internal.matmul.ScalingModel;
+import gradus.harness.matmul.bench.MatmulBench;
+import gradus.harness.matmul.bench.MatmulResult;
+import gradus.harness.matmul.bench.Point;
+import gradus.harness.matmul.bench.RankSweep;
+import gradus.harness.matmul.bench.Scaling;
+import gradus.harness.matmul.bench.ScalingModel;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -37,10 +39,10 @@ final class BenchMatmulCommand extends Subcommand {
     BenchOptions options = new BenchOptions();
 
     @Mixin
-    Placement placement = new Placement();
+    RankOptions placement = new RankOptions();
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         MatmulBench bench = new MatmulBench(placement.settings(), options.seed, options.budget());
         boolean threadsGiven = options.command.commandLine().getParseResult().hasMatchedOption("--threads");
         RankSweep sweep = new RankSweep(ranks, threadsGiven ? options.threads : List.of(), weak);

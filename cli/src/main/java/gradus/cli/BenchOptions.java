@@ -1,8 +1,10 @@
 package gradus.cli;
 
+import gradus.cli.terminal.ShellCommand;
+import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
 import gradus.core.Settings;
-import gradus.harness.internal.Budget;
+import gradus.harness.bench.Budget;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

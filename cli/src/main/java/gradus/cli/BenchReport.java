@@ -1,8 +1,8 @@
 package gradus.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import gradus.harness.internal.Machine;
-import gradus.harness.internal.VariantFacts;
+import gradus.harness.bench.Machine;
+import gradus.harness.bench.VariantFacts;
 import java.util.List;
 
 /**

@@ -1,11 +1,13 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Hardware;
-import gradus.cli.internal.report.ResultsReader;
-import gradus.core.internal.Cleanup;
-import gradus.harness.internal.Machine;
-import gradus.harness.internal.Result;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.harness.bench.Machine;
+import gradus.harness.bench.Result;
+import gradus.platform.Cleanup;
+import gradus.report.ResultsReader;
+import gradus.report.text.Machines;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -99,7 +101,7 @@ final class BenchRun implements AutoCloseable {
         terminal.close();
         Findings findings = report.findings();
         if (!findings.tables().isEmpty()) {
-            terminal.labelled("Machine:", 9, Hardware.summary(machine));
+            terminal.labelled("Machine:", 9, Machines.summary(machine));
             terminal.labelled("Peak:", 9, findings.peakSummary());
         }
         findings.tables().forEach(table -> table.print(terminal));

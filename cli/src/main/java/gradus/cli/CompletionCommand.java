@@ -1,14 +1,17 @@
 package gradus.cli;
 
+import gradus.cli.course.AssignmentNewCommand;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
 import gradus.core.GpuFeature;
 import gradus.core.Variant;
 import gradus.core.Variants;
+import gradus.core.Words;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.RowFormat;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.Router;
-import gradus.grading.internal.course.Lesson;
-import gradus.mpi.internal.launch.Transport;
+import gradus.core.ep.inputs.Router;
+import gradus.grading.course.Lesson;
+import gradus.ranks.launch.Transport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,7 +78,7 @@ final class CompletionCommand extends Subcommand {
     Shell shell = Shell.BASH;
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         CommandLine gradus = new CommandLine(new Gradus());
         addChoices(gradus.getCommandSpec());
         String lists = listOptions(gradus).distinct().collect(Collectors.joining(" "));

@@ -1,24 +1,25 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
-import gradus.cli.internal.Hardware;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
-import gradus.harness.internal.Budget;
-import gradus.harness.internal.Result;
-import gradus.harness.internal.Status;
-import gradus.harness.internal.ep.EpLoad;
-import gradus.harness.internal.ep.EpResult;
-import gradus.harness.internal.matmul.MatmulBench;
-import gradus.harness.internal.matmul.MatmulResult;
-import gradus.harness.internal.matmul.MatmulResult.Ratios;
-import gradus.harness.internal.matmul.MatmulResult.Timing;
-import gradus.harness.internal.matmul.Point;
+import gradus.harness.bench.Budget;
+import gradus.harness.bench.Result;
+import gradus.harness.bench.Status;
+import gradus.harness.ep.bench.EpLoad;
+import gradus.harness.ep.bench.EpResult;
+import gradus.harness.matmul.bench.MatmulBench;
+import gradus.harness.matmul.bench.MatmulResult;
+import gradus.harness.matmul.bench.MatmulResult.Ratios;
+import gradus.harness.matmul.bench.MatmulResult.Timing;
+import gradus.harness.matmul.bench.Point;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Machines;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,7 +50,7 @@ final class DemoCommand extends Subcommand {
     Path out;
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Settings settings = Settings.defaults();
         boolean gpu = Matmul.variant("cuda").obstacle(settings).isEmpty();
         try (BenchRun run = new BenchRun("gradus demo", SEED, folder(), terminal)) {
@@ -87,7 +88,7 @@ final class DemoCommand extends Subcommand {
         MatmulBench bench = new MatmulBench(settings, SEED, MATMUL_BUDGET);
 
         terminal.line(terminal.styled(Style.BOLD, "C = A * B at " + SHAPE + ", and the two smallest cells of C"));
-        terminal.labelled("on", 3, Hardware.summary(Hardware.machine()) + ". Each rung is verified, then timed.");
+        terminal.labelled("on", 3, Machines.summary(Hardware.machine()) + ". Each rung is verified, then timed.");
         terminal.line("\n" + terminal.styled(Style.FAINT, row("rung", "GFLOP/s", "speedup", "(log scale)")));
         terminal.expect(points.size());
         Footnotes notes = new Footnotes();

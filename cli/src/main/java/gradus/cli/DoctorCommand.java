@@ -1,17 +1,18 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Hardware;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
-import gradus.core.internal.Words;
+import gradus.core.Words;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.CudaInstallation;
-import gradus.harness.internal.Machine;
-import gradus.mpi.internal.launch.Transport;
+import gradus.cuda.CudaInstallation;
+import gradus.harness.bench.Machine;
+import gradus.ranks.launch.Transport;
+import gradus.report.text.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,7 @@ final class DoctorCommand extends Subcommand {
     private record Report(Machine machine, List<Check> checks) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Machine machine = Hardware.machine();
         List<Check> checks = new ArrayList<>();
         checks.add(new Check("Java", true, machine.java() + " on " + machine.os()));

@@ -2,21 +2,23 @@ package gradus.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.internal.ep.BatchSource;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.ResultFolder;
-import gradus.core.internal.ep.Traffic;
+import gradus.core.ep.LayerLimits;
+import gradus.core.ep.RoutingLoad;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.core.ep.layer.Links;
+import gradus.formats.batch.ResultFolder;
 import gradus.harness.WrongResultException;
-import gradus.harness.internal.ep.EpLayer;
-import gradus.harness.internal.ep.Rig;
-import gradus.harness.internal.ep.Round;
+import gradus.harness.ep.bench.EpLayer;
+import gradus.harness.ep.bench.EpRig;
+import gradus.harness.ep.bench.Round;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,16 +77,16 @@ final class EpCommand extends Subcommand {
     private record Wrong(String variant, int ranks, boolean verified, String error) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Settings settings = gpu.applyTo(inputs.settings().withThreads(threads));
         EpOptions options = inputs.options(seed);
         String name = requireNonNullElse(chosen, inputs.asksForMpi() ? "mpi" : "threads");
         EpVariant variant = Ep.variant(name);
         if (repeat != null) {
-            Limits.within("--repeat", repeat, 1, 1_000_000);
+            LayerLimits.within("--repeat", repeat, 1, 1_000_000);
         }
         BatchSource source = inputs.source(tokens, seed);
-        Traffic traffic = source.traffic();
+        RoutingLoad traffic = source.traffic();
         EpShape shape = traffic.shape(options.mode());
         ResultFolder folder = out == null ? null : new ResultFolder(out, shape, options.mode());
 
@@ -93,7 +95,7 @@ final class EpCommand extends Subcommand {
         try (Arena arena = Arena.ofShared();
                 EpJob job = Ep.prepare(name, shape, options, settings)) {
             terminal.begin("making the batch");
-            Rig rig = new Rig(job, variant.role(), source.load(arena), options, arena);
+            EpRig rig = new EpRig(job, variant.role(), source.load(arena), options, arena);
             terminal.begin("verifying");
             rig.verify();
             terminal.begin("timing");
@@ -132,7 +134,7 @@ final class EpCommand extends Subcommand {
         }
     }
 
-    private List<Round> time(Rig rig) {
+    private List<Round> time(EpRig rig) {
         List<Round> rounds = new ArrayList<>();
         double seconds = 0;
         while (repeat != null ? rounds.size() < repeat : seconds < REPEAT_SECONDS && rounds.size() < MOST_REPEATS) {

@@ -1,21 +1,22 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Ints;
 import gradus.core.Settings;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
-import gradus.core.internal.Ints;
-import gradus.core.internal.ep.BatchSource;
-import gradus.core.internal.ep.Router;
-import gradus.core.internal.ep.SeededBatch;
-import gradus.harness.internal.Budget;
-import gradus.harness.internal.ep.EpBench;
-import gradus.harness.internal.ep.EpBench.Point;
-import gradus.harness.internal.ep.EpLoad;
-import gradus.harness.internal.ep.EpResult;
-import gradus.harness.internal.ep.EpResult.Timing;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
+import gradus.harness.bench.Budget;
+import gradus.harness.ep.bench.EpBench;
+import gradus.harness.ep.bench.EpBench.Point;
+import gradus.harness.ep.bench.EpLoad;
+import gradus.harness.ep.bench.EpResult;
+import gradus.harness.ep.bench.EpResult.Timing;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.function.Consumer;
 

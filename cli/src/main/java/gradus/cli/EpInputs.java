@@ -3,19 +3,19 @@ package gradus.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import gradus.core.BadInputException;
+import gradus.core.Ints;
 import gradus.core.Settings;
+import gradus.core.Words;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.RowFormat;
-import gradus.core.internal.Ints;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.BatchFolder;
-import gradus.core.internal.ep.BatchSource;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.Router;
-import gradus.core.internal.ep.SeededBatch;
-import gradus.mpi.internal.launch.UserLaunch;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
+import gradus.formats.batch.BatchFolder;
+import gradus.ranks.launch.UserLaunch;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -97,7 +97,7 @@ final class EpInputs {
     int inner = 32;
 
     @Mixin
-    Placement placement = new Placement();
+    RankOptions placement = new RankOptions();
 
     enum Kind {
         IDENTITY,
@@ -144,11 +144,11 @@ final class EpInputs {
             return BatchFolder.open(folder, experts);
         }
         int inNodes = ranksPerNode == null ? defaultRanks() : Math.max(2, defaultRanks() / ranksPerNode) * ranksPerNode;
-        int r = Limits.within(
-                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(inNodes)), 1, Limits.RANKS);
+        int r = LayerLimits.within(
+                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(inNodes)), 1, LayerLimits.RANKS);
         int e = experts != null
                 ? experts
-                : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, Limits.WIDTH), r);
+                : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, LayerLimits.WIDTH), r);
         int k = requireNonNullElse(topK, Math.clamp(e, 1, TOP_K));
         Router router = Words.parse(Router.class, "routing", requireNonNullElse(routing, "uniform"));
         int t = requireNonNullElse(tokens, defaultTokens(r, Math.max(1, Math.min(k, e / r))));

@@ -1,16 +1,17 @@
 package gradus.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
+import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.Traffic;
-import gradus.harness.internal.ep.EpLayer;
-import gradus.harness.internal.ep.Round;
+import gradus.core.ep.layer.Links;
+import gradus.harness.ep.bench.EpLayer;
+import gradus.harness.ep.bench.Round;
+import gradus.report.text.Figures;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -43,7 +44,7 @@ record EpReport(
     static EpReport of(
             String variant,
             EpLayer layer,
-            Traffic traffic,
+            RoutingLoad traffic,
             EpOptions options,
             List<Round> rounds,
             @Nullable Links links,

@@ -1,14 +1,15 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.Table;
+import gradus.core.Words;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.Links;
-import gradus.harness.internal.ep.EpLayer;
-import gradus.harness.internal.ep.EpResult;
-import gradus.harness.internal.ep.EpResult.Timing;
+import gradus.core.ep.layer.Links;
+import gradus.harness.ep.bench.EpLayer;
+import gradus.harness.ep.bench.EpResult;
+import gradus.harness.ep.bench.EpResult.Timing;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package gradus.cli;
 
 import gradus.core.GpuFeature;
 import gradus.core.Settings;
-import gradus.core.internal.Words;
+import gradus.core.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

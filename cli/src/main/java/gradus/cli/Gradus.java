@@ -1,11 +1,17 @@
 package gradus.cli;
 
+import gradus.cli.course.AssignmentCommand;
+import gradus.cli.course.AutogradeCommand;
+import gradus.cli.course.CheckCommand;
+import gradus.cli.course.GradeCommand;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Json;
 import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.Shape;
-import gradus.mpi.internal.launch.UserLaunch;
+import gradus.ranks.launch.UserLaunch;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Objects;

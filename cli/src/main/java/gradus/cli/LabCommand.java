@@ -1,16 +1,18 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Footnotes;
-import gradus.cli.internal.Hardware;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
-import gradus.core.internal.Words;
-import gradus.harness.internal.Machine;
-import gradus.labs.internal.Explanation;
-import gradus.labs.internal.Lab;
-import gradus.labs.internal.Picture;
-import gradus.labs.internal.Setup;
+import gradus.core.Words;
+import gradus.harness.bench.Machine;
+import gradus.labs.Explanation;
+import gradus.labs.Lab;
+import gradus.labs.Picture;
+import gradus.labs.Setup;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Machines;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -81,7 +83,7 @@ final class LabCommand extends Subcommand {
             List<String> explanation) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Setup setup = new Setup(Settings.defaults().withThreads(threads).withDevices(devices), seed, budgetSeconds);
         if (name == null) {
             list(setup.settings(), terminal);
@@ -116,7 +118,7 @@ final class LabCommand extends Subcommand {
         });
         Machine machine = Hardware.machine();
         terminal.line(terminal.styled(Style.BOLD, lab.name()) + ": " + lab.topic());
-        terminal.labelled("On", 3, Hardware.summary(machine));
+        terminal.labelled("On", 3, Machines.summary(machine));
         section("Question", List.of(lab.question()), terminal);
         pause(terminal);
 

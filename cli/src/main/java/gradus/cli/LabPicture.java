@@ -1,15 +1,16 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
-import gradus.labs.internal.Picture;
-import gradus.labs.internal.Picture.Bar;
-import gradus.labs.internal.Picture.Bars;
-import gradus.labs.internal.Picture.Blank;
-import gradus.labs.internal.Picture.Grid;
-import gradus.labs.internal.Picture.Lane;
-import gradus.labs.internal.Picture.Row;
-import gradus.labs.internal.Picture.Timeline;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.labs.Picture;
+import gradus.labs.Picture.Bar;
+import gradus.labs.Picture.Bars;
+import gradus.labs.Picture.Blank;
+import gradus.labs.Picture.Grid;
+import gradus.labs.Picture.Lane;
+import gradus.labs.Picture.Row;
+import gradus.labs.Picture.Timeline;
+import gradus.report.text.Figures;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;

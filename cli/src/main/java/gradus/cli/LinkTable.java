@@ -1,8 +1,9 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
-import gradus.core.internal.ep.Links;
+import gradus.cli.terminal.Table;
+import gradus.core.ep.layer.Links;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,14 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variants;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.MatmulVariant;
+import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,7 +29,7 @@ final class ListCommand extends Subcommand {
             @Nullable String warning) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         List<Entry> entries = Variants.all().stream().map(ListCommand::entry).toList();
         Footnotes notes = new Footnotes();
         String workload = "";

@@ -1,6 +1,7 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;

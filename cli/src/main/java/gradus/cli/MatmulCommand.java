@@ -4,19 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.MatmulInputs.Operands;
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Deployment;
 import gradus.core.Settings;
 import gradus.core.files.MatrixFiles;
-import gradus.core.internal.Deployment;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Cell;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
-import gradus.harness.internal.matmul.CheckedProduct;
+import gradus.harness.matmul.bench.CheckedProduct;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +52,7 @@ final class MatmulCommand extends Subcommand {
     Path out;
 
     @Mixin
-    Placement placement = new Placement();
+    RankOptions placement = new RankOptions();
 
     private record Right(
             String variant,
@@ -81,7 +83,7 @@ final class MatmulCommand extends Subcommand {
             String error) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Settings settings = workers.applyTo(placement.settings());
         MatmulVariant asked = Matmul.variant(name);
         MatmulVariant likely = inputs.seededShape()

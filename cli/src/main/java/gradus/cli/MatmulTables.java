@@ -1,12 +1,13 @@
 package gradus.cli;
 
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.Table;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Shape;
-import gradus.harness.internal.matmul.MatmulResult;
-import gradus.harness.internal.matmul.MatmulResult.Ratios;
-import gradus.harness.internal.matmul.MatmulResult.Timing;
+import gradus.harness.matmul.bench.MatmulResult;
+import gradus.harness.matmul.bench.MatmulResult.Ratios;
+import gradus.harness.matmul.bench.MatmulResult.Timing;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,15 +1,16 @@
 package gradus.cli;
 
-import static gradus.core.internal.DistributedJob.PHASES;
+import static gradus.core.matmul.DistributedJob.PHASES;
 
-import gradus.cli.internal.Figures;
-import gradus.cli.internal.Footnotes;
-import gradus.core.internal.Words;
+import gradus.cli.terminal.Table;
+import gradus.core.Words;
 import gradus.core.matmul.Shape;
-import gradus.harness.internal.matmul.MatmulResult;
-import gradus.harness.internal.matmul.Network;
-import gradus.harness.internal.matmul.ScalingModel;
-import gradus.harness.internal.matmul.ScalingModel.Prediction;
+import gradus.harness.matmul.bench.MatmulResult;
+import gradus.harness.matmul.bench.MessageCost;
+import gradus.harness.matmul.bench.ScalingModel;
+import gradus.harness.matmul.bench.ScalingModel.Prediction;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -54,7 +55,7 @@ final class RankTables {
     }
 
     static Table model(ScalingModel model) {
-        Network network = model.network();
+        MessageCost network = model.network();
         return new Table(
                 model.scaling() + " scaling of " + model.variant() + ", "
                         + Words.count(model.threadsPerRank(), "thread") + " a rank, and a model of it",

@@ -1,7 +1,9 @@
 package gradus.cli;
 
-import gradus.cli.internal.report.Report;
-import gradus.cli.internal.report.Report.Difference;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.report.Report;
+import gradus.report.Report.Difference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +25,7 @@ final class ReportCommand extends Subcommand {
     private record Answer(String report, List<Difference> differences) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Report report = Report.of(inputs.stream()
                 .map(input -> Files.isDirectory(input) ? ResultFiles.json(input) : input)
                 .toList());

@@ -2,11 +2,12 @@ package gradus.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import gradus.cli.internal.report.DataTable;
-import gradus.cli.internal.report.Report;
+import gradus.cli.terminal.Json;
 import gradus.core.BadInputException;
-import gradus.core.internal.AtomicFile;
-import gradus.core.internal.FileErrors;
+import gradus.platform.AtomicFile;
+import gradus.platform.FileErrors;
+import gradus.report.DataTable;
+import gradus.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,17 +1,18 @@
 package gradus.cli;
 
+import gradus.cli.terminal.Terminal;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** A command that talks to the user through a {@link Terminal}. */
-abstract class Subcommand implements Callable<Integer> {
+public abstract class Subcommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     private CommandSpec spec;
 
     /** Does the work, and returns an {@link ExitStatus}. */
-    abstract int run(Terminal terminal);
+    protected abstract int run(Terminal terminal);
 
     @Override
     public final Integer call() {

@@ -1,7 +1,8 @@
 package gradus.cli;
 
-import gradus.cli.Terminal.Style;
-import gradus.cli.internal.Footnotes;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variants;
@@ -10,9 +11,10 @@ import gradus.core.ep.EpVariant;
 import gradus.core.matmul.MatmulVariant;
 import gradus.harness.ConformanceReport;
 import gradus.harness.ConformanceReport.Failure;
+import gradus.harness.bench.Status;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.Status;
 import gradus.harness.matmul.Conformance;
+import gradus.report.text.Footnotes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +39,7 @@ final class VerifyCommand extends Subcommand {
     Workers workers = new Workers();
 
     @Mixin
-    Placement placement = new Placement();
+    RankOptions placement = new RankOptions();
 
     @Mixin
     GpuLimits gpu = new GpuLimits();
@@ -53,7 +55,7 @@ final class VerifyCommand extends Subcommand {
     private record Report(boolean verified, List<Entry> results) {}
 
     @Override
-    int run(Terminal terminal) {
+    protected int run(Terminal terminal) {
         Settings settings = gpu.applyTo(workers.applyTo(placement.settings()));
         List<Variant> variants = Variants.select(
                 Variants.all().stream()

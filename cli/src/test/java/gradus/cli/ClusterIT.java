@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.core.Variant;
-import gradus.mpi.internal.launch.Transport;
+import gradus.ranks.launch.Transport;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

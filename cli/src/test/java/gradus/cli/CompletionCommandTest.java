@@ -3,7 +3,7 @@ package gradus.cli;
 import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.grading.internal.course.Lesson;
+import gradus.grading.course.Lesson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package gradus.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.core.internal.ChildJvm;
+import gradus.platform.ChildJvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
 import gradus.core.ep.RowFormat;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.ep.Cases;
+import gradus.harness.ep.bench.EpCases;
 import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
@@ -43,7 +43,7 @@ class EpPropertiesTest {
     private static void check(int ranks, int localExperts, int tokens, int hidden, Mode mode, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int experts = ranks * localExperts;
-        Batch batch = Cases.ragged(ranks, experts, tokens, hidden, 1 + random.nextInt(Math.min(experts, 9)), seed);
+        Batch batch = EpCases.ragged(ranks, experts, tokens, hidden, 1 + random.nextInt(Math.min(experts, 9)), seed);
         EpOptions options = EpOptions.defaults()
                 .withMode(mode)
                 .withFormat(any(random, RowFormat.values()))

@@ -4,6 +4,7 @@ import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gradus.cli.terminal.ExitStatus;
 import gradus.core.GpuFeature;
 import gradus.core.Settings;
 import org.junit.jupiter.api.Test;

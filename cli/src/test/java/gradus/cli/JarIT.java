@@ -3,7 +3,7 @@ package gradus.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gradus.harness.internal.Fork;
+import gradus.harness.bench.Fork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

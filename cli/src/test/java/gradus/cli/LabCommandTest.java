@@ -6,14 +6,16 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gradus.cli.terminal.Json;
+import gradus.cli.terminal.Terminal;
 import gradus.core.Settings;
-import gradus.cuda.internal.Gpu;
-import gradus.labs.internal.Lab;
-import gradus.labs.internal.Picture;
-import gradus.labs.internal.Picture.Bar;
-import gradus.labs.internal.Picture.Lane;
-import gradus.labs.internal.Picture.Span;
-import gradus.labs.internal.Setup;
+import gradus.gpu.Gpu;
+import gradus.labs.Lab;
+import gradus.labs.Picture;
+import gradus.labs.Picture.Bar;
+import gradus.labs.Picture.Lane;
+import gradus.labs.Picture.Span;
+import gradus.labs.Setup;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -27,7 +29,7 @@ class LabCommandTest {
 
     /** Too briefly for any effect to be sure, so this checks only that there is something to show and to say. */
     @ParameterizedTest
-    @MethodSource("gradus.labs.internal.Lab#names")
+    @MethodSource("gradus.labs.Lab#names")
     void everyLabRunsAndFitsTheScreenAndJson(String name) {
         Lab.named(name).obstacle(Settings.defaults()).ifPresent(obstacle -> abort(obstacle));
         check(Lab.named(name));

@@ -1,7 +1,7 @@
 package gradus.cli;
 
 import static gradus.cli.Run.gradus;
-import static gradus.core.internal.DistributedJob.PHASES;
+import static gradus.core.matmul.DistributedJob.PHASES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

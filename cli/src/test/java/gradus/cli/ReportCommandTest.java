@@ -3,6 +3,7 @@ package gradus.cli;
 import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.cli.terminal.ShellCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportCommandTest {
-    private static final Path STORED = Path.of("src/test/resources/gradus/cli/internal/report/schema-1-ep.json");
+    private static final Path STORED = Path.of("../support/report/src/test/resources/gradus/report/schema-1-ep.json");
 
     @TempDir
     Path folder;

@@ -1,6 +1,6 @@
 package gradus.cli;
 
-import static gradus.core.internal.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
@@ -8,9 +8,9 @@ import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.mpi.internal.matmul.Grid;
+import gradus.mpi.internal.matmul.GridRank;
+import gradus.mpi.internal.matmul.RankKernel;
 import gradus.mpi.internal.matmul.RankVariant;
-import gradus.mpi.internal.matmul.Seat;
-import gradus.mpi.internal.matmul.Share;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -39,8 +39,8 @@ public final class Unlucky extends RankVariant {
     }
 
     @Override
-    protected Share share(Seat seat, Settings settings) {
-        return new Share() {
+    protected RankKernel share(GridRank seat, Settings settings) {
+        return new RankKernel() {
             @Override
             public TwoSmallest run() {
                 seat.group().phase(COMPUTE);

@@ -2,7 +2,7 @@ package gradus.cuda;
 
 import gradus.core.Rung;
 import gradus.core.Tier;
-import gradus.cuda.internal.CublasVariant;
+import gradus.cuda.cublas.CublasVariant;
 
 /** The GPU rungs' yardstick: NVIDIA's SGEMM in true FP32, and then a search of C. */
 public final class Cublas extends CublasVariant {

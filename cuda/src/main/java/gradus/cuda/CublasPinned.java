@@ -5,7 +5,7 @@ import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.CublasVariant;
+import gradus.cuda.cublas.CublasVariant;
 
 /**
  * The yardstick for end-to-end times: what a C program with its matrices already in pinned memory would do. Its timed

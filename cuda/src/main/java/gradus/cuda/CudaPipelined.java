@@ -3,10 +3,10 @@ package gradus.cuda;
 import gradus.core.Rung;
 import gradus.core.Tier;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.Fp32Multiplier;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuVariant;
-import gradus.cuda.internal.Multiplier;
+import gradus.cuda.matmul.Fp32Multiplier;
+import gradus.cuda.matmul.GpuVariant;
+import gradus.cuda.matmul.Multiplier;
+import gradus.gpu.Gpu;
 import java.util.OptionalDouble;
 
 /** The best rung on FP32 cores, whose kernel and lesson are in {@code pipelined.cu}. */

@@ -2,9 +2,9 @@ package gradus.cuda;
 
 import gradus.core.Rung;
 import gradus.core.Tier;
-import gradus.cuda.internal.GpuVariant;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.TiledKernel;
+import gradus.cuda.matmul.GpuVariant;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.TiledKernel;
 
 /** The rung whose kernel and lesson are in {@code warptile.cu}. */
 public final class CudaWarptile extends GpuVariant {

@@ -1,22 +1,22 @@
 package gradus.cuda;
 
-import static gradus.cuda.internal.Phases.COMPUTE;
-import static gradus.cuda.internal.Phases.DOWNLOAD;
-import static gradus.cuda.internal.Phases.UPLOAD;
+import static gradus.cuda.matmul.Phases.COMPUTE;
+import static gradus.cuda.matmul.Phases.DOWNLOAD;
+import static gradus.cuda.matmul.Phases.UPLOAD;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
+import gradus.core.Memory;
 import gradus.core.Settings;
-import gradus.core.internal.Memory;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.Block;
-import gradus.cuda.internal.DeviceProduct;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuStream;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.Phases;
-import gradus.cuda.internal.Pinned;
+import gradus.cuda.matmul.DeviceProduct;
+import gradus.cuda.matmul.GpuBlock;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.Phases;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Pinned;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ final class PinnedJob implements MatmulJob {
         long unused = Memory.physical() - Runtime.getRuntime().totalMemory();
         Memory.require("Pinning a " + shape + " product", shape.bytes(), unused, "the host", "Use a smaller size.");
         this.shape = shape;
-        this.device = new DeviceProduct(Gpu.of(settings), Block.whole(shape), multiplier, settings.timeout());
+        this.device = new DeviceProduct(Gpu.of(settings), GpuBlock.whole(shape), multiplier, settings.timeout());
         try {
             a = pin(shape.m() * shape.k(), device.whole().a());
             b = pin(shape.k() * shape.n(), device.whole().b());

@@ -11,7 +11,7 @@ import gradus.core.matmul.Minima;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.cuda.internal.Gpus;
+import gradus.cuda.matmul.Gpus;
 import gradus.harness.matmul.Conformance;
 import java.util.Arrays;
 import java.util.List;

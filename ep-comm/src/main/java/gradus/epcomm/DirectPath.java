@@ -1,7 +1,7 @@
 package gradus.epcomm;
 
 import gradus.epcomm.Route.Fanout;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 
 /**

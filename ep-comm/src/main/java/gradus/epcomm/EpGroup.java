@@ -1,9 +1,9 @@
 package gradus.epcomm;
 
 import gradus.core.BadInputException;
+import gradus.core.Memory;
 import gradus.core.RunFailedException;
-import gradus.core.internal.Memory;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -9,7 +9,7 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.RowSum;
 import gradus.core.ep.Rows;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -2,7 +2,7 @@ package gradus.epcomm;
 
 import gradus.core.ep.LogFmt;
 import gradus.core.ep.RowFormat;
-import gradus.epcomm.internal.Channel;
+import gradus.epcomm.channel.Channel;
 import java.lang.foreign.MemorySegment;
 
 /**

@@ -2,8 +2,8 @@ package gradus.epcomm;
 
 import gradus.core.RunFailedException;
 import gradus.epcomm.MemoryMap.Region;
-import gradus.epcomm.internal.Signals;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Window;
+import gradus.platform.Signals;
 import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package gradus.epcomm;
 
 import gradus.epcomm.Route.Fanout;
-import gradus.epcomm.internal.Channel;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Channel;
+import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -1,8 +1,8 @@
 package gradus.epcomm;
 
+import gradus.core.Memory;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.internal.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

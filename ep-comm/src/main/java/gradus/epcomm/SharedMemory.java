@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import gradus.core.BadInputException;
+import gradus.core.Memory;
 import gradus.core.RunFailedException;
-import gradus.core.internal.Cleanup;
-import gradus.core.internal.Memory;
-import gradus.epcomm.internal.SharedFile;
-import gradus.epcomm.internal.Signals;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Window;
+import gradus.platform.Cleanup;
+import gradus.platform.SharedFile;
+import gradus.platform.Signals;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;

@@ -1,10 +1,10 @@
 package gradus.epcomm;
 
-import gradus.epcomm.internal.Fabric;
-import gradus.epcomm.internal.Fabric.Event;
-import gradus.epcomm.internal.Fabric.Kind;
-import gradus.epcomm.internal.Window;
-import gradus.epcomm.internal.Wiring;
+import gradus.epcomm.channel.Window;
+import gradus.epcomm.fabric.Fabric;
+import gradus.epcomm.fabric.Fabric.Event;
+import gradus.epcomm.fabric.Fabric.Kind;
+import gradus.epcomm.fabric.Wiring;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.core.ep.RowFormat;
-import gradus.core.internal.ChildJvm;
+import gradus.platform.ChildJvm;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,11 +1,11 @@
 package gradus.forkjoin;
 
-import static gradus.simd.internal.Lanes.LANES;
-import static gradus.simd.internal.Lanes.SPECIES;
+import static gradus.simd.gemm.Lanes.LANES;
+import static gradus.simd.gemm.Lanes.SPECIES;
 
-import gradus.simd.internal.Block;
-import gradus.simd.internal.Rows;
-import gradus.simd.internal.Source;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.FloatRuns;
+import gradus.simd.gemm.Source;
 import jdk.incubator.vector.FloatVector;
 
 /**
@@ -26,7 +26,7 @@ record BlockSum(int rows, int cols, Addend[] addends) implements Source {
         int vectored = SPECIES.loopBound(inAll);
         Block first = addends[0].block;
         switch (addends.length) {
-            case 1 -> Rows.scale(addends[0].sign, first.data(), first.index(row, col), into, 0, vectored);
+            case 1 -> FloatRuns.scale(addends[0].sign, first.data(), first.index(row, col), into, 0, vectored);
             case 2 -> sumTwo(first.data(), row, col, vectored, into);
             default -> sumFour(first.data(), row, col, vectored, into);
         }

@@ -1,8 +1,8 @@
 package gradus.forkjoin;
 
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.Output;
-import gradus.simd.internal.Sink;
+import gradus.simd.gemm.Output;
+import gradus.simd.gemm.Sink;
 import java.util.List;
 
 /** Sends each tile, straight from the micro-kernel, to every block of C that needs it. */

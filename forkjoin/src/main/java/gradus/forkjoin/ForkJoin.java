@@ -8,9 +8,9 @@ import gradus.core.matmul.HostJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.VectorVariant;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.VectorVariant;
 import java.util.Optional;
 
 /**

@@ -9,12 +9,12 @@ import gradus.core.matmul.HostJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
-import gradus.simd.internal.Block;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.Jit;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.VectorVariant;
-import gradus.simd.internal.WarmUp;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Jit;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.VectorVariant;
+import gradus.simd.gemm.WarmUp;
 import java.util.Optional;
 
 /**

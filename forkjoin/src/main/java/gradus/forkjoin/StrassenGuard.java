@@ -1,8 +1,8 @@
 package gradus.forkjoin;
 
 import gradus.core.matmul.Accuracy;
-import gradus.simd.internal.Block;
-import gradus.simd.internal.Rows;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.FloatRuns;
 import java.util.Optional;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.DoubleAccumulator;
@@ -70,9 +70,9 @@ final class StrassenGuard {
             float weight = 0;
             for (int p = 0, depth; p < a.cols(); p += depth) {
                 depth = Math.min(blockDepth, a.cols() - p);
-                float sum = Rows.sumOfMagnitudes(a.data(), a.index(i, p), depth);
+                float sum = FloatRuns.sumOfMagnitudes(a.data(), a.index(i, p), depth);
                 largestRowSum.accumulate(sum);
-                largestA.accumulate(Rows.largestMagnitude(a.data(), a.index(i, p), depth));
+                largestA.accumulate(FloatRuns.largestMagnitude(a.data(), a.index(i, p), depth));
                 weight += sum;
             }
             heaviestRow.accumulate((long) Float.floatToIntBits(weight) << 32 | i);
@@ -87,13 +87,13 @@ final class StrassenGuard {
         float largest = 0;
         for (int p = 0; p < b.rows(); p++) {
             int start = b.index(p, firstCol);
-            largest = Math.max(largest, Rows.largestMagnitude(b.data(), start, cols));
-            Rows.addMagnitudes(1, b.data(), start, sums, cols);
-            Rows.addMagnitudes(Math.abs(a.data()[a.index(heavy, p)]), b.data(), start, cells, cols);
+            largest = Math.max(largest, FloatRuns.largestMagnitude(b.data(), start, cols));
+            FloatRuns.addMagnitudes(1, b.data(), start, sums, cols);
+            FloatRuns.addMagnitudes(Math.abs(a.data()[a.index(heavy, p)]), b.data(), start, cells, cols);
         }
         largestB.accumulate(largest);
-        largestColumnSum.accumulate(Rows.largestMagnitude(sums, 0, cols));
-        largestCell.accumulate(Rows.largestMagnitude(cells, 0, cols));
+        largestColumnSum.accumulate(FloatRuns.largestMagnitude(sums, 0, cols));
+        largestCell.accumulate(FloatRuns.largestMagnitude(cells, 0, cols));
     }
 
     private static DoubleAccumulator maximum() {

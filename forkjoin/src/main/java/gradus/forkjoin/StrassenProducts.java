@@ -1,9 +1,9 @@
 package gradus.forkjoin;
 
-import gradus.simd.internal.Block;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.Output;
-import gradus.simd.internal.Sink;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Output;
+import gradus.simd.gemm.Sink;
 import java.util.ArrayList;
 import java.util.List;
 

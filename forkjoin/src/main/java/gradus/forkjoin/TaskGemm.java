@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import gradus.core.RunFailedException;
 import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.Blocking;
-import gradus.simd.internal.TileWorker;
-import gradus.simd.internal.Workspace;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.TileWorker;
+import gradus.simd.gemm.Workspace;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 

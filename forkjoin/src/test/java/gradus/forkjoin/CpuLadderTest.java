@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.core.Settings;
-import gradus.core.internal.ChildJvm;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
+import gradus.platform.ChildJvm;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;

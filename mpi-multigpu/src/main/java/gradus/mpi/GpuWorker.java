@@ -1,24 +1,24 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.COLLECTION;
-import static gradus.core.internal.DistributedJob.COMPUTE;
-import static gradus.core.internal.DistributedJob.DISTRIBUTION;
-import static gradus.cuda.internal.Driver.check;
+import static gradus.core.matmul.DistributedJob.COLLECTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
+import static gradus.gpu.Driver.check;
 
-import gradus.core.internal.Ints;
+import gradus.core.Ints;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.cuda.internal.Address;
-import gradus.cuda.internal.Block;
-import gradus.cuda.internal.DeviceProduct;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuStream;
-import gradus.cuda.internal.HostArrays;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.Phases;
-import gradus.cuda.internal.Product;
-import gradus.cuda.internal.Transfers;
-import gradus.cuda.internal.Transfers.Pending;
+import gradus.cuda.matmul.DeviceProduct;
+import gradus.cuda.matmul.GpuBlock;
+import gradus.cuda.matmul.HostArrays;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.Phases;
+import gradus.cuda.matmul.ProductArgs;
+import gradus.gpu.Address;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Transfers;
+import gradus.gpu.Transfers.Pending;
 import gradus.mpi.internal.matmul.Devices;
 import gradus.mpi.internal.matmul.Grid;
 import gradus.mpi.internal.matmul.Region;
@@ -41,7 +41,7 @@ final class GpuWorker implements AutoCloseable {
     private static final int UPLOADS_AHEAD = 2;
 
     private final DeviceProduct device;
-    private final Product own;
+    private final ProductArgs own;
     private final int firstRow;
     private final int panelRows;
     private final int sliceStart;
@@ -51,7 +51,7 @@ final class GpuWorker implements AutoCloseable {
     private GpuWorker(Gpu gpu, Grid grid, int number, Duration timeout) {
         Shape shape = grid.shape();
         Region block = grid.block(number);
-        device = new DeviceProduct(gpu, Block.rows(shape, block.firstRow(), block.rows()), Devices.KERNEL, timeout);
+        device = new DeviceProduct(gpu, GpuBlock.rows(shape, block.firstRow(), block.rows()), Devices.KERNEL, timeout);
         own = device.whole();
         firstRow = block.firstRow();
         int wanted = Math.max(Math.ceilDiv(shape.m(), PANELS), FEWEST_PANEL_CELLS / shape.n());
@@ -179,7 +179,7 @@ final class GpuWorker implements AutoCloseable {
     }
 
     /** The address of this worker's slice in some worker's B. */
-    private long sliceIn(Product product) {
+    private long sliceIn(ProductArgs product) {
         return product.b() + (long) sliceStart * Float.BYTES;
     }
 }

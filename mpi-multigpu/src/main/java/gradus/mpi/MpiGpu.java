@@ -1,33 +1,33 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.COLLECTION;
-import static gradus.core.internal.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.COLLECTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
 
+import gradus.core.Ints;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.internal.Ints;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.cuda.internal.Block;
-import gradus.cuda.internal.DeviceProduct;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.Product;
-import gradus.cuda.internal.Transfers;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.comm.Request;
+import gradus.cuda.matmul.DeviceProduct;
+import gradus.cuda.matmul.GpuBlock;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.ProductArgs;
+import gradus.gpu.Gpu;
+import gradus.gpu.Transfers;
 import gradus.mpi.internal.matmul.Devices;
 import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.Holding;
-import gradus.mpi.internal.matmul.Holding.Input;
+import gradus.mpi.internal.matmul.GridRank;
+import gradus.mpi.internal.matmul.InputSlice;
+import gradus.mpi.internal.matmul.InputSlice.Input;
+import gradus.mpi.internal.matmul.PanelBroadcast;
 import gradus.mpi.internal.matmul.PinnedMemory;
+import gradus.mpi.internal.matmul.RankKernel;
 import gradus.mpi.internal.matmul.RankVariant;
 import gradus.mpi.internal.matmul.Region;
-import gradus.mpi.internal.matmul.Relay;
-import gradus.mpi.internal.matmul.Seat;
-import gradus.mpi.internal.matmul.Share;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Request;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -81,13 +81,13 @@ public final class MpiGpu extends RankVariant {
     }
 
     @Override
-    protected Share share(Seat seat, Settings settings) {
+    protected RankKernel share(GridRank seat, Settings settings) {
         return new Rank(seat, openDevice(seat, settings));
     }
 
     private static long keptCells(long strip, int ranks) {
         int panels = panels(strip, ranks);
-        return Relay.cells(panels, Math.ceilDiv(strip, panels), ranks);
+        return PanelBroadcast.cells(panels, Math.ceilDiv(strip, panels), ranks);
     }
 
     private static int panels(long cells, int ranks) {
@@ -95,7 +95,7 @@ public final class MpiGpu extends RankVariant {
     }
 
     /** Every rank checks the room for all who share its GPU, before any of them takes some. */
-    private static DeviceProduct openDevice(Seat seat, Settings settings) {
+    private static DeviceProduct openDevice(GridRank seat, Settings settings) {
         Communicator group = seat.group();
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(devices.get(group.localRank() % devices.size()));
@@ -106,20 +106,20 @@ public final class MpiGpu extends RankVariant {
         Shape own = new Shape(block.rows(), block.cols(), seat.shape().k());
         gpu.requireFree("A " + seat.shape() + " product", sharers * own.bytes());
         Collectives.barrier(group);
-        Block place =
-                new Block(own, block.firstRow(), block.firstCol(), seat.shape().n());
+        GpuBlock place = new GpuBlock(
+                own, block.firstRow(), block.firstCol(), seat.shape().n());
         return new DeviceProduct(gpu, place, Devices.KERNEL, settings.timeout());
     }
 
-    private static final class Rank implements Share {
-        private final Seat seat;
+    private static final class Rank implements RankKernel {
+        private final GridRank seat;
         private final DeviceProduct device;
-        private final Product whole;
+        private final ProductArgs whole;
         private final PinnedMemory pinned;
-        private final Relay a;
-        private final Relay b;
+        private final PanelBroadcast a;
+        private final PanelBroadcast b;
 
-        Rank(Seat seat, DeviceProduct device) {
+        Rank(GridRank seat, DeviceProduct device) {
             this.seat = seat;
             this.device = device;
             whole = device.whole();
@@ -195,7 +195,7 @@ public final class MpiGpu extends RankVariant {
         }
 
         /** Brings a strip to the device, and tells {@code queueWork} each time how many of its cells are there. */
-        private void stream(Relay strip, long address, LongConsumer queueWork) {
+        private void stream(PanelBroadcast strip, long address, LongConsumer queueWork) {
             Request moving = strip.start(0);
             long bytes = 0;
             for (int p = 0; p < strip.panels(); p++) {
@@ -215,15 +215,16 @@ public final class MpiGpu extends RankVariant {
             }
         }
 
-        private Relay relay(Communicator line, Input input, Region strip) {
+        private PanelBroadcast relay(Communicator line, Input input, Region strip) {
             int count = panels(strip.cells(), line.size());
-            List<Holding> panels = IntStream.range(0, count)
+            List<InputSlice> panels = IntStream.range(0, count)
                     .mapToObj(p -> {
                         int first = Ints.shareStart(strip.cells(), count, p);
-                        return new Holding(input, strip, first, Ints.shareStart(strip.cells(), count, p + 1) - first);
+                        return new InputSlice(
+                                input, strip, first, Ints.shareStart(strip.cells(), count, p + 1) - first);
                     })
                     .toList();
-            return new Relay(seat, line, panels, pinned::allocate);
+            return new PanelBroadcast(seat, line, panels, pinned::allocate);
         }
     }
 }

@@ -1,23 +1,23 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.COMPUTE;
-import static gradus.core.internal.DistributedJob.DISTRIBUTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
 import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.Holding;
-import gradus.mpi.internal.matmul.Holding.Input;
+import gradus.mpi.internal.matmul.GridRank;
+import gradus.mpi.internal.matmul.InputSlice;
+import gradus.mpi.internal.matmul.InputSlice.Input;
 import gradus.mpi.internal.matmul.LocalGemm;
+import gradus.mpi.internal.matmul.RankKernel;
 import gradus.mpi.internal.matmul.RankVariant;
 import gradus.mpi.internal.matmul.Region;
-import gradus.mpi.internal.matmul.Seat;
-import gradus.mpi.internal.matmul.Share;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -56,23 +56,23 @@ public final class MpiRows extends RankVariant {
     }
 
     @Override
-    protected Share share(Seat seat, Settings settings) {
+    protected RankKernel share(GridRank seat, Settings settings) {
         return new Rank(seat);
     }
 
-    private static final class Rank implements Share {
+    private static final class Rank implements RankKernel {
         private final Communicator group;
         private final int k;
         private final MemorySegment rowsOfA;
         private final MemorySegment b;
         private final LocalGemm gemm;
 
-        Rank(Seat seat) {
+        Rank(GridRank seat) {
             group = seat.group();
             k = seat.shape().k();
             Region block = seat.block();
-            rowsOfA = seat.hold(Holding.of(Input.A, new Region(block.firstRow(), 0, block.rows(), k)));
-            Holding allOfB = Holding.of(Input.B, new Region(0, 0, k, block.cols()));
+            rowsOfA = seat.hold(InputSlice.of(Input.A, new Region(block.firstRow(), 0, block.rows(), k)));
+            InputSlice allOfB = InputSlice.of(Input.B, new Region(0, 0, k, block.cols()));
             b = group.rank() == ROOT ? seat.hold(allOfB) : seat.allocate(allOfB.bytes());
             gemm = new LocalGemm(seat, k);
         }

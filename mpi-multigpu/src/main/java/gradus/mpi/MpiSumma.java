@@ -1,25 +1,25 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.COMPUTE;
-import static gradus.core.internal.DistributedJob.DISTRIBUTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
 
+import gradus.core.Ints;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.internal.Ints;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.comm.Request;
 import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.Holding;
-import gradus.mpi.internal.matmul.Holding.Input;
+import gradus.mpi.internal.matmul.GridRank;
+import gradus.mpi.internal.matmul.InputSlice;
+import gradus.mpi.internal.matmul.InputSlice.Input;
 import gradus.mpi.internal.matmul.LocalGemm;
+import gradus.mpi.internal.matmul.PanelBroadcast;
+import gradus.mpi.internal.matmul.RankKernel;
 import gradus.mpi.internal.matmul.RankVariant;
 import gradus.mpi.internal.matmul.Region;
-import gradus.mpi.internal.matmul.Relay;
-import gradus.mpi.internal.matmul.Seat;
-import gradus.mpi.internal.matmul.Share;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Request;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -58,12 +58,12 @@ public final class MpiSumma extends RankVariant {
     @Override
     protected long inputCells(Grid grid) {
         long depth = Math.ceilDiv(grid.shape().k(), panels(grid));
-        return Relay.cells(panels(grid), depth * grid.blockRows(), grid.cols())
-                + Relay.cells(panels(grid), depth * grid.blockCols(), grid.rows());
+        return PanelBroadcast.cells(panels(grid), depth * grid.blockRows(), grid.cols())
+                + PanelBroadcast.cells(panels(grid), depth * grid.blockCols(), grid.rows());
     }
 
     @Override
-    protected Share share(Seat seat, Settings settings) {
+    protected RankKernel share(GridRank seat, Settings settings) {
         return new Rank(seat);
     }
 
@@ -73,26 +73,26 @@ public final class MpiSumma extends RankVariant {
         return Math.clamp(Math.max(grid.rows(), grid.cols()), Math.ceilDiv(k, DEPTH), k);
     }
 
-    private static final class Rank implements Share {
+    private static final class Rank implements RankKernel {
         private final Communicator group;
         private final int k;
         private final int panels;
-        private final Relay a;
-        private final Relay b;
+        private final PanelBroadcast a;
+        private final PanelBroadcast b;
         private final LocalGemm gemm;
 
-        Rank(Seat seat) {
+        Rank(GridRank seat) {
             group = seat.group();
             k = seat.shape().k();
             panels = panels(seat.grid());
             Region block = seat.block();
-            List<Holding> ofA = new ArrayList<>(), ofB = new ArrayList<>();
+            List<InputSlice> ofA = new ArrayList<>(), ofB = new ArrayList<>();
             for (int p = 0; p < panels; p++) {
-                ofA.add(Holding.of(Input.A, new Region(block.firstRow(), firstK(p), block.rows(), depth(p))));
-                ofB.add(Holding.of(Input.B, new Region(firstK(p), block.firstCol(), depth(p), block.cols())));
+                ofA.add(InputSlice.of(Input.A, new Region(block.firstRow(), firstK(p), block.rows(), depth(p))));
+                ofB.add(InputSlice.of(Input.B, new Region(firstK(p), block.firstCol(), depth(p), block.cols())));
             }
-            a = new Relay(seat, seat.gridRow(), ofA, seat::allocate);
-            b = new Relay(seat, seat.gridColumn(), ofB, seat::allocate);
+            a = new PanelBroadcast(seat, seat.gridRow(), ofA, seat::allocate);
+            b = new PanelBroadcast(seat, seat.gridColumn(), ofB, seat::allocate);
             gemm = new LocalGemm(seat, Math.ceilDiv(k, panels));
         }
 

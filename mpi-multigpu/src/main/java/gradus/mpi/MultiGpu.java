@@ -1,12 +1,12 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.PHASES;
-import static gradus.core.internal.DistributedJob.REDUCTION;
+import static gradus.core.matmul.DistributedJob.PHASES;
+import static gradus.core.matmul.DistributedJob.REDUCTION;
 
+import gradus.core.Deployment;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.internal.Deployment;
 import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
@@ -14,10 +14,10 @@ import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.CudaPipelined;
-import gradus.cuda.internal.HostArrays;
+import gradus.cuda.matmul.HostArrays;
 import gradus.mpi.internal.matmul.Devices;
 import gradus.mpi.internal.matmul.PhaseTimes;
-import gradus.threads.internal.Team;
+import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

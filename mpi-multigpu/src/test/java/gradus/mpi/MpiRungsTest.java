@@ -1,16 +1,16 @@
 package gradus.mpi;
 
-import static gradus.core.internal.DistributedJob.COLLECTION;
-import static gradus.core.internal.DistributedJob.PHASES;
+import static gradus.core.matmul.DistributedJob.COLLECTION;
+import static gradus.core.matmul.DistributedJob.PHASES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.core.BadInputException;
+import gradus.core.Memory;
 import gradus.core.Settings;
-import gradus.core.internal.DistributedJob;
-import gradus.core.internal.Memory;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;

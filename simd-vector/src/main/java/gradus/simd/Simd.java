@@ -1,7 +1,7 @@
 package gradus.simd;
 
-import static gradus.simd.internal.Lanes.LANES;
-import static gradus.simd.internal.Lanes.SPECIES;
+import static gradus.simd.gemm.Lanes.LANES;
+import static gradus.simd.gemm.Lanes.SPECIES;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
@@ -11,11 +11,11 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.Costs;
-import gradus.simd.internal.Jit;
-import gradus.simd.internal.VectorSearch;
-import gradus.simd.internal.VectorVariant;
-import gradus.simd.internal.WarmUp;
+import gradus.simd.gemm.Costs;
+import gradus.simd.gemm.Jit;
+import gradus.simd.gemm.VectorSearch;
+import gradus.simd.gemm.VectorVariant;
+import gradus.simd.gemm.WarmUp;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalDouble;

@@ -8,11 +8,11 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.Costs;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.PackedGemm;
-import gradus.simd.internal.VectorVariant;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Costs;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.PackedGemm;
+import gradus.simd.gemm.VectorVariant;
 import java.util.Optional;
 import java.util.OptionalDouble;
 

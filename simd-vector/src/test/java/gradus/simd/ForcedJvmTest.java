@@ -6,13 +6,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import gradus.core.Settings;
-import gradus.core.internal.ChildJvm;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.Conformance;
-import gradus.simd.internal.Jit;
-import gradus.simd.internal.Lanes;
+import gradus.platform.ChildJvm;
+import gradus.simd.gemm.Jit;
+import gradus.simd.gemm.Lanes;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;

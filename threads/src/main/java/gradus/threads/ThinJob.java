@@ -1,19 +1,19 @@
 package gradus.threads;
 
-import gradus.core.internal.Ints;
+import gradus.core.Ints;
 import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.HostJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.Block;
-import gradus.simd.internal.Costs;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.Rows;
-import gradus.simd.internal.ThinKernel;
-import gradus.simd.internal.VectorSearch;
-import gradus.threads.internal.Shares;
-import gradus.threads.internal.Team;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.Costs;
+import gradus.simd.gemm.FloatRuns;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.ThinKernel;
+import gradus.simd.gemm.VectorSearch;
+import gradus.threads.team.Shares;
+import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -99,7 +99,7 @@ final class ThinJob extends HostJob {
         int count = Ints.shareStart(c.length, team.size(), worker + 1) - start;
         System.arraycopy(partialSums.getFirst(), start, c, start, count);
         for (float[] sums : partialSums.subList(1, pieces)) {
-            Rows.addScaled(1, sums, start, c, start, count);
+            FloatRuns.addScaled(1, sums, start, c, start, count);
         }
         TwoSmallest own = new TwoSmallest();
         VectorSearch.offer(c, start, count, start, own);

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import gradus.epcomm.internal.Channel;
-import gradus.epcomm.internal.Window;
+import gradus.epcomm.channel.Channel;
+import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.openjdk.jcstress.annotations.Actor;

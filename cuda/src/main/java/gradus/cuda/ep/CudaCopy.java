@@ -9,15 +9,15 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
+import gradus.core.ep.LayerLimits;
+import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.Traffic;
-import gradus.core.internal.ep.YardstickJob;
-import gradus.cuda.internal.DeviceClock;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuStream;
-import gradus.cuda.internal.Kernel;
-import gradus.cuda.internal.Workspace;
+import gradus.core.ep.layer.YardstickJob;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.DeviceClock;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Kernel;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -56,9 +56,10 @@ public final class CudaCopy implements EpVariant {
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         Gpu gpu = Gpu.of(settings);
-        double rows = Limits.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
+        double rows =
+                LayerLimits.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
-        Workspace workspace = new Workspace(gpu);
+        DeviceArena workspace = new DeviceArena(gpu);
         try {
             return new Job(workspace, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout());
         } catch (RuntimeException e) {
@@ -73,7 +74,7 @@ public final class CudaCopy implements EpVariant {
     private record Copy(Copier copier, long vectors) {}
 
     private static final class Job implements YardstickJob {
-        private final Workspace workspace;
+        private final DeviceArena workspace;
         private final EpShape shape;
         private final EpOptions options;
         private final Duration timeout;
@@ -85,7 +86,7 @@ public final class CudaCopy implements EpVariant {
         private Copy dispatch;
         private Copy combine;
 
-        Job(Workspace workspace, long bytes, EpShape shape, EpOptions options, Duration timeout) {
+        Job(DeviceArena workspace, long bytes, EpShape shape, EpOptions options, Duration timeout) {
             this.workspace = workspace;
             this.shape = shape;
             this.options = options;
@@ -112,7 +113,7 @@ public final class CudaCopy implements EpVariant {
         @Override
         public void load(Batch batch, List<Rows> out) {
             shape.requireFits(batch, options.mode(), out);
-            Traffic traffic = new Traffic(batch.experts(), batch.routings(), batch.hidden());
+            RoutingLoad traffic = new RoutingLoad(batch.experts(), batch.routings(), batch.hidden());
             long there = vectors(traffic.dispatchBytes(options)), back = vectors(traffic.combineBytes(options));
             dispatch = fastest(there, back);
             combine = fastest(back, there);

@@ -2,14 +2,14 @@ package gradus.cuda.ep;
 
 import gradus.core.Rung;
 import gradus.core.Tier;
-import gradus.cuda.internal.ep.Mover;
-import gradus.cuda.internal.ep.OneGpuVariant;
+import gradus.cuda.ep.device.DeviceMover;
+import gradus.cuda.ep.device.OneGpuVariant;
 
 /** The rung whose kernels and lessons are in {@code ep/layout.cu}, {@code dispatch.cu} and {@code combine.cu}. */
 public final class CudaEp extends OneGpuVariant {
 
     public CudaEp() {
-        super(Mover::tuned);
+        super(DeviceMover::tuned);
     }
 
     @Override

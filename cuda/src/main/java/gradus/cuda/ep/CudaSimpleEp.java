@@ -2,14 +2,14 @@ package gradus.cuda.ep;
 
 import gradus.core.Rung;
 import gradus.core.Tier;
-import gradus.cuda.internal.ep.Mover;
-import gradus.cuda.internal.ep.OneGpuVariant;
+import gradus.cuda.ep.device.DeviceMover;
+import gradus.cuda.ep.device.OneGpuVariant;
 
 /** The rung whose kernels and lesson are in {@code ep/simple.cu}. */
 public final class CudaSimpleEp extends OneGpuVariant {
 
     public CudaSimpleEp() {
-        super(Mover::simple);
+        super(DeviceMover::simple);
     }
 
     @Override

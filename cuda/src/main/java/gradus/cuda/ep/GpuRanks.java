@@ -7,13 +7,13 @@ import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Rows;
-import gradus.cuda.internal.Replay;
-import gradus.cuda.internal.Workspace;
-import gradus.cuda.internal.ep.Geometry;
-import gradus.cuda.internal.ep.Geometry.Buffer;
-import gradus.cuda.internal.ep.Mover;
-import gradus.cuda.internal.ep.OneGpu;
-import gradus.cuda.internal.ep.Site;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.BufferSizes.Buffer;
+import gradus.cuda.ep.device.DeviceBuffers;
+import gradus.cuda.ep.device.DeviceMover;
+import gradus.cuda.ep.device.OneGpu;
+import gradus.gpu.CudaGraph;
+import gradus.gpu.DeviceArena;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,19 +59,19 @@ public final class GpuRanks implements AutoCloseable {
             long out) {}
 
     private final OneGpu gpu;
-    private final Site site;
+    private final DeviceBuffers site;
     private final EpShape shape;
 
-    private GpuRanks(Geometry geometry, Settings settings) {
+    private GpuRanks(BufferSizes geometry, Settings settings) {
         new CudaEp().requireAvailable(settings);
-        gpu = OneGpu.open(geometry, settings, Mover::tuned);
+        gpu = OneGpu.open(geometry, settings, DeviceMover::tuned);
         site = gpu.site();
         shape = geometry.shape();
     }
 
     /** Ranks in the options' mode. Refuses a shape that does not fit on the GPU. */
     public static GpuRanks open(EpShape shape, EpOptions options, Settings settings) {
-        return new GpuRanks(Geometry.of(shape, options, false), settings);
+        return new GpuRanks(BufferSizes.of(shape, options, false), settings);
     }
 
     /**
@@ -80,7 +80,7 @@ public final class GpuRanks implements AutoCloseable {
      * gives normal mode's bits. The shape counts rows as low-latency mode does, without the padding.
      */
     public static GpuRanks openExpanded(EpShape shape, EpOptions options, Settings settings, int alignment) {
-        return new GpuRanks(Geometry.expanded(shape, options, alignment), settings);
+        return new GpuRanks(BufferSizes.expanded(shape, options, alignment), settings);
     }
 
     /** Uploads every rank's tokens and routing. */
@@ -115,8 +115,8 @@ public final class GpuRanks implements AutoCloseable {
      * with one call to the driver, for whatever tokens and routing are on the device by then.
      */
     public Runnable record(Runnable calls) {
-        Workspace workspace = site.workspace();
-        Replay graph = new Replay(workspace, workspace.stream(), calls);
+        DeviceArena workspace = site.workspace();
+        CudaGraph graph = new CudaGraph(workspace, workspace.stream(), calls);
         return () -> graph.queue(workspace.stream());
     }
 

@@ -1,15 +1,15 @@
 package gradus.cuda.tensor;
 
+import gradus.core.GpuCeiling.OnTensorCores;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.internal.GpuCeiling.OnTensorCores;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuVariant;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.Version;
+import gradus.cuda.matmul.GpuVariant;
+import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.tensor.SplitMultiplier.TensorKernel;
+import gradus.gpu.Gpu;
+import gradus.gpu.Version;
 import java.util.Optional;
 import java.util.OptionalDouble;
 

@@ -3,15 +3,15 @@ package gradus.cuda.tensor;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.Fp32Multiplier;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.GpuStream;
-import gradus.cuda.internal.Kernel;
-import gradus.cuda.internal.Multiplier;
-import gradus.cuda.internal.Product;
-import gradus.cuda.internal.Replay;
-import gradus.cuda.internal.TiledKernel;
-import gradus.cuda.internal.Workspace;
+import gradus.cuda.matmul.Fp32Multiplier;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.ProductArgs;
+import gradus.cuda.matmul.TiledKernel;
+import gradus.gpu.CudaGraph;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Kernel;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class SplitMultiplier implements Multiplier {
      */
     record TensorKernel(String name, boolean persistent) implements Factory {
         @Override
-        public Multiplier create(Workspace workspace, Shape shape) {
+        public Multiplier create(DeviceArena workspace, Shape shape) {
             return new SplitMultiplier(workspace, shape, this);
         }
 
@@ -63,7 +63,7 @@ final class SplitMultiplier implements Multiplier {
         }
     }
 
-    private final Workspace workspace;
+    private final DeviceArena workspace;
     private final TiledKernel splitRows;
     private final TiledKernel splitColumns;
     private final TiledKernel product;
@@ -79,10 +79,10 @@ final class SplitMultiplier implements Multiplier {
     /** Pinned, so the GPU writes it directly, and only when it hands over: the usual product downloads nothing. */
     private final MemorySegment handOvers;
 
-    private final Map<Product, Replay> replays = new HashMap<>();
+    private final Map<ProductArgs, CudaGraph> replays = new HashMap<>();
     private boolean firstPanel;
 
-    private SplitMultiplier(Workspace workspace, Shape shape, TensorKernel kernel) {
+    private SplitMultiplier(DeviceArena workspace, Shape shape, TensorKernel kernel) {
         this.workspace = workspace;
         Gpu gpu = workspace.gpu();
         splitRows = TiledKernel.load(gpu, "tensor/split.cu", "split_rows");
@@ -100,16 +100,16 @@ final class SplitMultiplier implements Multiplier {
     }
 
     @Override
-    public void begin(GpuStream stream, Product whole) {
+    public void begin(GpuStream stream, ProductArgs whole) {
         handOvers.fill((byte) 0);
         firstPanel = true;
     }
 
     @Override
-    public void multiply(GpuStream stream, Product panel) {
+    public void multiply(GpuStream stream, ProductArgs panel) {
         // H100: five launches from Java take 0.03 ms more than one graph. Between panels, transfers hide that.
         if (panel.m() == rows) {
-            replays.computeIfAbsent(panel, _ -> new Replay(workspace, stream, () -> launch(stream, panel)))
+            replays.computeIfAbsent(panel, _ -> new CudaGraph(workspace, stream, () -> launch(stream, panel)))
                     .queue(stream);
         } else {
             launch(stream, panel);
@@ -117,7 +117,7 @@ final class SplitMultiplier implements Multiplier {
         firstPanel = false;
     }
 
-    private void launch(GpuStream stream, Product panel) {
+    private void launch(GpuStream stream, ProductArgs panel) {
         if (firstPanel) { // Not in begin, so that it is part of the graph.
             split(stream, splitColumns, SplitOperand.padded(panel.n()) / splitColumns.cols(), panel, b);
         }
@@ -136,7 +136,7 @@ final class SplitMultiplier implements Multiplier {
                         + " rows, because " + alarm.reason());
     }
 
-    private void split(GpuStream stream, TiledKernel pass, long blocks, Product from, SplitOperand to) {
+    private void split(GpuStream stream, TiledKernel pass, long blocks, ProductArgs from, SplitOperand to) {
         float tinyBelow = guard.tinyBelow(), doubt = guard.doubtPerTiny();
         pass.kernel().launch(stream, blocks, pass.threads(), from, to.tiles(), to.lines(), tinyBelow, doubt, verdict);
     }

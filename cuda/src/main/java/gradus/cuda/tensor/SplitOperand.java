@@ -1,6 +1,6 @@
 package gradus.cuda.tensor;
 
-import gradus.cuda.internal.Workspace;
+import gradus.gpu.DeviceArena;
 
 /**
  * The rows of A or the columns of B on the device, in the layout of tiles.cuh.
@@ -16,7 +16,7 @@ record SplitOperand(long tiles, long lines) {
 
     private static final int LINE_STRUCT_BYTES = 16;
 
-    static SplitOperand allocate(Workspace workspace, String name, int lines, int k) {
+    static SplitOperand allocate(DeviceArena workspace, String name, int lines, int k) {
         long tiles = workspace.allocate("The FP16 parts of " + name, bytes(lines, k));
         return new SplitOperand(tiles, tiles + tileBytes(lines, k));
     }

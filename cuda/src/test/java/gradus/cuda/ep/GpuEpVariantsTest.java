@@ -22,10 +22,10 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.Gpus;
+import gradus.cuda.matmul.Gpus;
+import gradus.gpu.Gpu;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.ep.Cases;
+import gradus.harness.ep.bench.EpCases;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -70,10 +70,10 @@ class GpuEpVariantsTest {
     @MethodSource("rungs")
     void takesShapesBeyondAWarpAndABlock(EpVariant variant, Settings settings) {
         List<Batch> batches = List.of(
-                Cases.ragged(4, 80, 9, 70, 41, 1),
-                Cases.ragged(3, 4500, 40, 9, 5, 2),
-                Cases.ragged(2, 4, 5, 9001, 3, 3),
-                Cases.ragged(5, 10, 700, 20, 3, 4));
+                EpCases.ragged(4, 80, 9, 70, 41, 1),
+                EpCases.ragged(3, 4500, 40, 9, 5, 2),
+                EpCases.ragged(2, 4, 5, 9001, 3, 3),
+                EpCases.ragged(5, 10, 700, 20, 3, 4));
         EpOptions network = NORMAL.withExpert(new Expert.Ffn(37, 1));
         for (Batch batch : batches) {
             for (EpOptions options :
@@ -126,7 +126,7 @@ class GpuEpVariantsTest {
     void theCopyPassesItsOwnCheckOnlyOnceItHasRun() {
         EpConformance.assertPasses(new CudaCopy(), ALL);
 
-        Batch batch = Cases.ragged(2, 4, 50, 300, 2, 1);
+        Batch batch = EpCases.ragged(2, 4, 50, 300, 2, 1);
         try (EpJob job = new CudaCopy().prepare(batch.shape(Mode.NORMAL), NORMAL, ALL)) {
             job.load(batch, batch.allocateOutput(Arena.ofAuto()));
             assertThatThrownBy(job::fetch).hasMessageContaining("differs from its source");

@@ -15,12 +15,12 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.Expert;
 import gradus.core.ep.Layout;
 import gradus.core.ep.Routing;
+import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Traffic;
-import gradus.cuda.internal.Address;
-import gradus.cuda.internal.Gpus;
-import gradus.harness.internal.ep.Cases;
+import gradus.cuda.matmul.Gpus;
+import gradus.gpu.Address;
+import gradus.harness.ep.bench.EpCases;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.List;
@@ -54,7 +54,7 @@ class GpuRanksTest {
 
     @Test
     void theLayoutIsTheDefinitions() {
-        Batch batch = Cases.ragged(6, 24, 100, 8, 5, 1);
+        Batch batch = EpCases.ragged(6, 24, 100, 8, 5, 1);
         EpShape shape = batch.shape(Mode.NORMAL);
         try (GpuRanks ranks = GpuRanks.open(shape, NORMAL, SETTINGS)) {
             ranks.load(batch);
@@ -98,7 +98,7 @@ class GpuRanksTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 7, 128})
     void theExpandedLayoutGivesNormalModesBits(int alignment) {
-        Batch batch = Cases.ragged(3, 120, 70, 300, 11, alignment);
+        Batch batch = EpCases.ragged(3, 120, 70, 300, 11, alignment);
         for (EpOptions options :
                 List.of(NORMAL, NORMAL.withFormat(RowFormat.FP8).withExpert(new Expert.Ffn(9, 1)))) {
             try (GpuRanks ranks = GpuRanks.openExpanded(batch.shape(Mode.LOW_LATENCY), options, SETTINGS, alignment)) {
@@ -121,13 +121,13 @@ class GpuRanksTest {
             assertThat(ranks.rowsPerExpert(0)).containsOnly(0);
 
             for (int seed = 0; seed < 5; seed++) {
-                Batch batch = Cases.ragged(4, 16, 50, 260, 3, seed);
+                Batch batch = EpCases.ragged(4, 16, 50, 260, 3, seed);
                 ranks.load(batch);
                 layer.run();
                 layer.run();
 
                 assertThat(output(ranks, batch)).isDeepEqualTo(values(Ep.run("cuda-simple", batch, options)));
-                long[] tokens = new Traffic(16, batch.routings(), 260).tokensPerExpert();
+                long[] tokens = new RoutingLoad(16, batch.routings(), 260).tokensPerExpert();
                 Arrays.setAll(expected, expert -> expected[expert] + 2 * tokens[expert]);
             }
             assertThat(LongStream.range(0, 4)
@@ -194,7 +194,8 @@ class GpuRanksTest {
         assertThatThrownBy(() -> GpuRanks.openExpanded(shape, LOW, SETTINGS, 1)).isInstanceOf(BadInputException.class);
         GpuRanks ranks = GpuRanks.open(shape, NORMAL, SETTINGS);
         try (ranks) {
-            assertThatThrownBy(() -> ranks.load(Cases.ragged(2, 4, 3, 2, 2, 1))).isInstanceOf(BadInputException.class);
+            assertThatThrownBy(() -> ranks.load(EpCases.ragged(2, 4, 3, 2, 2, 1)))
+                    .isInstanceOf(BadInputException.class);
             ranks.load(EXAMPLE);
             assertThatThrownBy(() -> ranks.fetch(List.of(Rows.zeros(9, 1), Rows.zeros(3, 1))))
                     .hasMessageContaining("[3, 3] rows");

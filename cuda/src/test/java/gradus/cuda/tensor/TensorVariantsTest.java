@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
-import gradus.cuda.internal.Version;
+import gradus.gpu.Version;
 import org.junit.jupiter.api.Test;
 
 /** What the two rungs say about themselves, which needs no GPU. */

@@ -4,27 +4,27 @@ import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.VectorModule;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
-import gradus.core.internal.VectorModule;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.mpi.internal.comm.Alltoallv;
-import gradus.mpi.internal.comm.Alltoallv.Side;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.core.ep.layer.SteppedJob.Step;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RankWork;
 import gradus.mpi.internal.ep.Trips;
-import gradus.mpi.internal.launch.Transport;
+import gradus.ranks.comm.Alltoallv;
+import gradus.ranks.comm.Alltoallv.Side;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.Transport;
 import gradus.simd.ep.VectorRowKernels;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
@@ -61,7 +61,7 @@ public final class AlltoallvYardstick extends MpiVariant {
 
     @Override
     protected double rankBytes(EpShape shape, EpOptions options) {
-        return Limits.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
+        return LayerLimits.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
     }
 
     @Override

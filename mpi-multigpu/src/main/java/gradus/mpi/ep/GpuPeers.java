@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNull;
 import gradus.core.GpuFeature;
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.Workspace;
-import gradus.cuda.internal.ep.Alarm;
-import gradus.cuda.internal.ep.DeviceExperts;
-import gradus.cuda.internal.ep.Geometry;
-import gradus.cuda.internal.ep.Geometry.Buffer;
-import gradus.cuda.internal.ep.Launcher;
-import gradus.cuda.internal.ep.Launches;
-import gradus.cuda.internal.ep.Site;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.BufferSizes.Buffer;
+import gradus.cuda.ep.device.DeviceBuffers;
+import gradus.cuda.ep.device.DeviceErrorFlag;
+import gradus.cuda.ep.device.DeviceExperts;
+import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.Launches;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
 import gradus.mpi.internal.matmul.Devices;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,17 +37,17 @@ final class GpuPeers implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Settings settings;
-    private final List<Workspace> workspaces = new ArrayList<>();
-    private final List<Site> sites = new ArrayList<>();
+    private final List<DeviceArena> workspaces = new ArrayList<>();
+    private final List<DeviceBuffers> sites = new ArrayList<>();
     private final List<Launches> launches = new ArrayList<>();
-    private final Alarm alarm;
+    private final DeviceErrorFlag alarm;
     private @Nullable RunFailedException failure;
 
     /** What the ranks of one GPU have in common. */
-    private record Card(int streams, OptionalInt multiprocessorsEach, boolean staged, List<Workspace> workspaces) {}
+    private record Card(int streams, OptionalInt multiprocessorsEach, boolean staged, List<DeviceArena> workspaces) {}
 
     /** Consecutive ranks share a device. Refuses a layer unless every GPU has room for all of its ranks. */
-    GpuPeers(Geometry geometry, Settings settings) {
+    GpuPeers(BufferSizes geometry, Settings settings) {
         this.settings = settings;
         List<Integer> devices = Devices.of(settings);
         int ranks = geometry.shape().ranks();
@@ -60,16 +60,16 @@ final class GpuPeers implements AutoCloseable {
         try {
             cards.forEach((gpu, card) -> {
                 while (card.workspaces.size() < card.streams) {
-                    card.workspaces.add(new Workspace(gpu));
+                    card.workspaces.add(new DeviceArena(gpu));
                     workspaces.add(card.workspaces.getLast());
                 }
             });
-            alarm = new Alarm(workspaces.getFirst(), settings.timeout());
+            alarm = new DeviceErrorFlag(workspaces.getFirst(), settings.timeout());
             for (int rank = 0; rank < ranks; rank++) {
                 Card card = requireNonNull(cards.get(gpus.get(rank)));
                 Collections.rotate(card.workspaces, -1);
-                Workspace workspace = card.workspaces.getLast();
-                sites.add(Site.ofOne(workspace, geometry, rank, card.staged, alarm, settings.timeout()));
+                DeviceArena workspace = card.workspaces.getLast();
+                sites.add(DeviceBuffers.ofOne(workspace, geometry, rank, card.staged, alarm, settings.timeout()));
                 launches.add(
                         new Launches(sites.getLast(), new Launcher(workspace, settings, card.multiprocessorsEach)));
             }
@@ -89,7 +89,7 @@ final class GpuPeers implements AutoCloseable {
     }
 
     /** By rank. */
-    List<Site> sites() {
+    List<DeviceBuffers> sites() {
         return sites;
     }
 
@@ -126,7 +126,7 @@ final class GpuPeers implements AutoCloseable {
                 .map(site -> site.workspace().gpu().ordinal())
                 .distinct()
                 .toList();
-        long staged = sites.stream().filter(Site::isStaged).count();
+        long staged = sites.stream().filter(DeviceBuffers::isStaged).count();
         long[] waits = waitNanos();
         int slowest = IntStream.range(0, waits.length)
                 .boxed()
@@ -145,14 +145,14 @@ final class GpuPeers implements AutoCloseable {
 
     @Override
     public void close() {
-        workspaces.reversed().forEach(Workspace::close);
+        workspaces.reversed().forEach(DeviceArena::close);
     }
 
     /**
      * A waiting kernel keeps a block on a multiprocessor, so ranks share streams before they could occupy half of
      * those: the kernels that they wait for must find room.
      */
-    private Card card(Gpu gpu, List<Gpu> everyRanks, Geometry geometry) {
+    private Card card(Gpu gpu, List<Gpu> everyRanks, BufferSizes geometry) {
         int ranks = Collections.frequency(everyRanks, gpu);
         OptionalInt limit = Launcher.limitOn(gpu, settings);
         int streams =

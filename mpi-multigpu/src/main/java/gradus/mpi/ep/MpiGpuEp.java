@@ -12,21 +12,21 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.LogFmt;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.ReachableMemory;
-import gradus.cuda.internal.Struct;
-import gradus.cuda.internal.Workspace;
-import gradus.cuda.internal.ep.DeviceExperts;
-import gradus.cuda.internal.ep.DeviceExperts.Inboxes;
-import gradus.cuda.internal.ep.Geometry;
-import gradus.cuda.internal.ep.Launcher;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.DeviceExperts;
+import gradus.cuda.ep.device.DeviceExperts.Inboxes;
+import gradus.cuda.ep.device.Launcher;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.ReachableMemory;
+import gradus.gpu.Struct;
 import gradus.mpi.internal.ep.MpiLayer;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Processor;
 import gradus.mpi.internal.ep.RankWork;
 import gradus.mpi.internal.ep.Terms;
 import gradus.mpi.internal.matmul.Devices;
+import gradus.ranks.comm.Communicator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -64,7 +64,7 @@ public final class MpiGpuEp extends MpiVariant {
     protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(devices.get(world.localRank() % devices.size()));
-        Geometry geometry = Geometry.of(shape, options, true);
+        BufferSizes geometry = BufferSizes.of(shape, options, true);
         geometry.requireCountable();
         return MpiLayer.on(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
     }
@@ -74,9 +74,9 @@ public final class MpiGpuEp extends MpiVariant {
         private static final int WARP_BYTES = 512;
 
         private final int rank;
-        private final Geometry geometry;
+        private final BufferSizes geometry;
         private final Settings settings;
-        private final Workspace workspace;
+        private final DeviceArena workspace;
         private final ReachableMemory memory;
         private final Launcher launcher;
         private @Nullable Experts experts;
@@ -87,13 +87,13 @@ public final class MpiGpuEp extends MpiVariant {
 
         private record Experts(long labels, long count, Runnable launch) {}
 
-        Kernels(Gpu gpu, int rank, Geometry geometry, Settings settings) {
+        Kernels(Gpu gpu, int rank, BufferSizes geometry, Settings settings) {
             super(geometry.shape().hidden());
             this.rank = rank;
             this.geometry = geometry;
             this.settings = settings;
             OptionalInt multiprocessors = Launcher.limitOn(gpu, settings);
-            workspace = new Workspace(gpu);
+            workspace = new DeviceArena(gpu);
             memory = new ReachableMemory(workspace);
             launcher = new Launcher(workspace, settings, multiprocessors);
         }

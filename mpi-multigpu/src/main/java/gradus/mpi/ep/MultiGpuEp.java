@@ -1,25 +1,25 @@
 package gradus.mpi.ep;
 
-import static gradus.cuda.internal.ep.Launcher.inOrder;
+import static gradus.cuda.ep.device.Launcher.inOrder;
 import static java.util.Objects.requireNonNull;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.Words;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.cuda.internal.Replay;
-import gradus.cuda.internal.Workspace;
-import gradus.cuda.internal.ep.Alarm.Awaited;
-import gradus.cuda.internal.ep.DeviceExperts;
-import gradus.cuda.internal.ep.Geometry;
-import gradus.cuda.internal.ep.Launches;
-import gradus.cuda.internal.ep.Site;
-import gradus.cuda.internal.ep.SiteJob;
+import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.DeviceBuffers;
+import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
+import gradus.cuda.ep.device.DeviceExperts;
+import gradus.cuda.ep.device.DeviceLayerJob;
+import gradus.cuda.ep.device.Launches;
+import gradus.gpu.CudaGraph;
+import gradus.gpu.DeviceArena;
 import gradus.mpi.internal.matmul.Devices;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -54,13 +54,13 @@ public final class MultiGpuEp implements EpVariant {
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         boolean staged = obstacle(settings).isEmpty() && GpuPeers.mayStage(settings);
         double pinned =
-                staged ? shape.ranks() * Geometry.of(shape, options, true).windowBytes() : 0;
-        return (long) (pinned + SiteJob.hostBytes(shape, options));
+                staged ? shape.ranks() * BufferSizes.of(shape, options, true).windowBytes() : 0;
+        return (long) (pinned + DeviceLayerJob.hostBytes(shape, options));
     }
 
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        GpuPeers peers = new GpuPeers(Geometry.of(shape, options, true), settings);
+        GpuPeers peers = new GpuPeers(BufferSizes.of(shape, options, true), settings);
         try {
             return new Job(peers, settings);
         } catch (RuntimeException e) {
@@ -70,7 +70,7 @@ public final class MultiGpuEp implements EpVariant {
     }
 
     /** One rank's part of a step, in phases. A phase waits only for signals that the phase before it sends. */
-    private static List<Runnable> phases(Step step, Site site, Launches rank, Settings settings) {
+    private static List<Runnable> phases(Step step, DeviceBuffers site, Launches rank, Settings settings) {
         Duration timeout = settings.timeout();
         Runnable signal = rank.signalPeers();
         return switch (step) {
@@ -88,11 +88,11 @@ public final class MultiGpuEp implements EpVariant {
         };
     }
 
-    static final class Job extends SiteJob {
+    static final class Job extends DeviceLayerJob {
         private final GpuPeers peers;
 
         /** For each step, by rank and phase. */
-        private final Map<Step, List<List<Replay>>> graphs = new EnumMap<>(Step.class);
+        private final Map<Step, List<List<CudaGraph>>> graphs = new EnumMap<>(Step.class);
 
         Job(GpuPeers peers, Settings settings) {
             super(peers.sites());
@@ -117,7 +117,7 @@ public final class MultiGpuEp implements EpVariant {
          * tool that runs one kernel at a time. GPUs share no clock, so the host's times the step, launches included.
          */
         double take(Step step, int... ranks) {
-            List<List<Replay>> byRank = requireNonNull(graphs.get(step));
+            List<List<CudaGraph>> byRank = requireNonNull(graphs.get(step));
             long start = System.nanoTime();
             for (int phase = 0; phase < byRank.getFirst().size(); phase++) {
                 for (int rank : ranks) {
@@ -133,11 +133,11 @@ public final class MultiGpuEp implements EpVariant {
             return Optional.of(peers.describe());
         }
 
-        private List<Replay> record(Step step, int rank, Settings settings) {
-            Site site = peers.sites().get(rank);
-            Workspace workspace = site.workspace();
+        private List<CudaGraph> record(Step step, int rank, Settings settings) {
+            DeviceBuffers site = peers.sites().get(rank);
+            DeviceArena workspace = site.workspace();
             return phases(step, site, peers.launches(rank), settings).stream()
-                    .map(launches -> new Replay(workspace, workspace.stream(), launches))
+                    .map(launches -> new CudaGraph(workspace, workspace.stream(), launches))
                     .toList();
         }
     }

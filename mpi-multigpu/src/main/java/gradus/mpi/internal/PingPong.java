@@ -1,12 +1,12 @@
 package gradus.mpi.internal;
 
 import gradus.core.BadInputException;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.launch.Channel;
-import gradus.mpi.internal.launch.RankGroup;
-import gradus.mpi.internal.launch.RankProgram;
-import gradus.mpi.internal.launch.Transport;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.RankChannel;
+import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.RankProgram;
+import gradus.ranks.launch.Transport;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -68,7 +68,7 @@ public final class PingPong implements RankProgram {
     }
 
     @Override
-    public void serve(Communicator world, Channel caller) {
+    public void serve(Communicator world, RankChannel caller) {
         long bytes = caller.readLong();
         int last = world.size() - 1;
         if (world.rank() != 0 && world.rank() != last) {

@@ -15,15 +15,15 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.Links.Bytes;
-import gradus.core.internal.ep.Router;
-import gradus.core.internal.ep.SeededBatch;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
+import gradus.core.ep.layer.Links;
+import gradus.core.ep.layer.Links.Bytes;
 import gradus.harness.WrongResultException;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.ep.Cases;
-import gradus.harness.internal.ep.Rig;
-import gradus.mpi.internal.launch.RankGroup;
+import gradus.harness.ep.bench.EpCases;
+import gradus.harness.ep.bench.EpRig;
+import gradus.ranks.launch.RankGroup;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ class MpiEpTest {
     /** The flat path's crowds are left to {@code gradus verify}: on two cores they take as long as all the rest. */
     @Test
     void conformsWithUpToTwentyNodesOfEightRanks() {
-        List<Cases.Case> cases = Cases.all().stream()
+        List<EpCases.Case> cases = EpCases.all().stream()
                 .filter(test -> test.batch().ranks() < 100
                         || test.options().ranksPerNode().isPresent())
                 .toList();
@@ -70,7 +70,7 @@ class MpiEpTest {
     void nodesNeedNotBeAsManyAsTheirRanks(Mode mode, int perNode) {
         EpOptions options =
                 EpOptions.defaults().withMode(mode).withRanksPerNode(perNode).withExpert(new Expert.Scale());
-        EpConformance.check(new MpiEp(), Cases.ragged(6, 18, 20, 9, 6, perNode), options, THREADS);
+        EpConformance.check(new MpiEp(), EpCases.ragged(6, 18, 20, 9, 6, perNode), options, THREADS);
     }
 
     /** A row fills a message, so the ranks send for 0 to 5 rounds, and receive for as many or as few. */
@@ -184,7 +184,7 @@ class MpiEpTest {
     }
 
     private static void verify(EpJob job, Batch batch, EpOptions options) {
-        new Rig(job, Variant.Role.RUNG, batch, options, Arena.ofAuto()).verify();
+        new EpRig(job, Variant.Role.RUNG, batch, options, Arena.ofAuto()).verify();
     }
 
     /** The same job as the given type, with one token's output multiplied. */

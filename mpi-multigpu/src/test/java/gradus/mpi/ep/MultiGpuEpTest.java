@@ -16,10 +16,10 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.RowFormat;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.cuda.internal.Driver;
+import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.gpu.Driver;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.ep.Cases;
+import gradus.harness.ep.bench.EpCases;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +34,7 @@ class MultiGpuEpTest {
     private static final Settings ONE_CARD = Settings.defaults().withDevices(List.of(0, 0, 0));
     private static final Settings STAGED = ONE_CARD.without(GpuFeature.PEER_ACCESS);
     private static final EpOptions NORMAL = EpOptions.defaults();
-    private static final Batch BATCH = Cases.ragged(3, 6, 40, 100, 3, 1);
+    private static final Batch BATCH = EpCases.ragged(3, 6, 40, 100, 3, 1);
 
     @BeforeEach
     void needsAGpu() {
@@ -66,7 +66,7 @@ class MultiGpuEpTest {
     @ParameterizedTest
     @MethodSource("paths")
     void fastRanksWaitForSlowOnes(Settings settings) {
-        Batch batch = Cases.ragged(4, 8, 400, 4100, 3, 5);
+        Batch batch = EpCases.ragged(4, 8, 400, 4100, 3, 5);
         EpConformance.check(VARIANT, batch, NORMAL, settings);
         EpConformance.check(
                 VARIANT,

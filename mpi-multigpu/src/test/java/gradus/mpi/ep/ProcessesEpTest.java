@@ -2,7 +2,7 @@ package gradus.mpi.ep;
 
 import gradus.core.Settings;
 import gradus.harness.ep.EpConformance;
-import gradus.mpi.internal.launch.RankGroup;
+import gradus.ranks.launch.RankGroup;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 

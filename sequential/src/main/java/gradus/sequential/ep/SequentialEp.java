@@ -10,8 +10,8 @@ import gradus.core.ep.EpVariant;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.HostLayer;
-import gradus.core.internal.ep.ResultSum;
+import gradus.core.ep.layer.HostLayer;
+import gradus.core.ep.layer.ResultSum;
 import gradus.sequential.Reordered;
 
 /**

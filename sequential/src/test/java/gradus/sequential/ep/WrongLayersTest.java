@@ -22,8 +22,8 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.harness.WrongResultException;
 import gradus.harness.ep.EpConformance;
-import gradus.harness.internal.ep.Cases;
-import gradus.harness.internal.ep.Rig;
+import gradus.harness.ep.bench.EpCases;
+import gradus.harness.ep.bench.EpRig;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Faults planted in the definition, each of which the harness must find. */
 class WrongLayersTest {
-    private static final List<Cases.Case> CASES = Cases.all();
+    private static final List<EpCases.Case> CASES = EpCases.all();
 
     enum Fault {
         SWAPS_TWO_ARRIVALS("received row 0"),
@@ -77,7 +77,7 @@ class WrongLayersTest {
                 1, List.of(Rows.zeros(tokens, 1 << 14)), List.of(Routing.of(topK, ids, new float[ids.length])));
         Wrong wrong = new Wrong(Fault.SKIPS_A_TOKEN_SENT_NOWHERE);
         try (EpJob job = wrong.prepare(batch.shape(Mode.NORMAL), EpOptions.defaults(), Settings.defaults())) {
-            Rig rig = new Rig(job, Role.RUNG, batch, EpOptions.defaults(), Arena.ofAuto());
+            EpRig rig = new EpRig(job, Role.RUNG, batch, EpOptions.defaults(), Arena.ofAuto());
             assertThat(rig.fullShare()).isLessThan(1);
             for (int attempt = 0; attempt < 4; attempt++) {
                 assertThatThrownBy(rig::verify).hasMessageContaining("token 0 has NaN");

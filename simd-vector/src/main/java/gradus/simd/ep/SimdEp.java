@@ -6,10 +6,8 @@ import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.internal.ep.HostLayer;
-import gradus.core.internal.ep.ResultSum;
-import gradus.simd.internal.ep.PlannedLayer;
-import gradus.simd.internal.ep.VectorEpVariant;
+import gradus.core.ep.layer.HostLayer;
+import gradus.core.ep.layer.ResultSum;
 
 /**
  * Touches each token once, a vector at a time. {@link PlannedLayer} works out beforehand where every token goes, so the

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import gradus.core.internal.ChildJvm;
+import gradus.platform.ChildJvm;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

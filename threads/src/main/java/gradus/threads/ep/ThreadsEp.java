@@ -4,17 +4,16 @@ import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.Words;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.Race;
-import gradus.core.internal.ep.SteppedJob;
+import gradus.core.ep.layer.SteppedJob;
 import gradus.epcomm.EpGroup;
-import gradus.simd.internal.ep.VectorEpVariant;
-import gradus.threads.internal.Team;
-import gradus.threads.internal.ep.RankLayer;
+import gradus.platform.ParallelTimer;
+import gradus.simd.ep.VectorEpVariant;
+import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -72,7 +71,7 @@ public final class ThreadsEp implements VectorEpVariant {
 
         @Override
         protected double take(Step step) {
-            Race race = new Race(team.size());
+            ParallelTimer race = new ParallelTimer(team.size());
             AtomicReference<@Nullable RunFailedException> cause = new AtomicReference<>();
             team.run(rank -> race.run(() -> {
                 try {

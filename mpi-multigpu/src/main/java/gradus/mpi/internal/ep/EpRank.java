@@ -8,12 +8,12 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.launch.Channel;
-import gradus.mpi.internal.launch.RankProgram;
+import gradus.core.ep.layer.Links;
+import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.RankChannel;
+import gradus.ranks.launch.RankProgram;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.time.Instant;
@@ -46,7 +46,7 @@ final class EpRank implements RankProgram {
     private @Nullable Loaded loaded;
 
     @Override
-    public void serve(Communicator world, Channel caller) {
+    public void serve(Communicator world, RankChannel caller) {
         switch (Order.valueOf(caller.readText())) {
             case LOCATE -> caller.writeLong(world.firstOnHost());
             case JOIN -> caller.writeText(join(Wire.readObject(caller, Setup.class), world));
@@ -87,7 +87,7 @@ final class EpRank implements RankProgram {
         return member.work.device();
     }
 
-    private void load(Channel caller) {
+    private void load(RankChannel caller) {
         Routing routing = Wire.readRouting(caller);
         Rows x = Wire.read(caller, requireNonNull(member).tokens.slice(0, routing.tokens()));
         loaded = new Loaded(x, routing, member.out.slice(0, routing.tokens()));
@@ -98,7 +98,7 @@ final class EpRank implements RankProgram {
      * Answers with its start and finish on the wall clock, the only one that processes are sure to share. Hosts do not
      * share even that, so there every rank starts at zero when it leaves the barrier.
      */
-    private void take(Step step, Communicator world, Channel caller) {
+    private void take(Step step, Communicator world, RankChannel caller) {
         // Ranks may doze in the first barrier, while orders are still being handed out. They leave the second together.
         Collectives.barrier(world);
         Collectives.barrier(world);
@@ -112,7 +112,7 @@ final class EpRank implements RankProgram {
     }
 
     /** Answers with the bytes of a round on its own path, and then on the flat one. */
-    private void count(Communicator world, Channel caller) {
+    private void count(Communicator world, RankChannel caller) {
         Setup setup = requireNonNull(member).setup;
         Loaded batch = requireNonNull(loaded);
         Meter meter = new Meter(world, setup.options.ranksPerNode());

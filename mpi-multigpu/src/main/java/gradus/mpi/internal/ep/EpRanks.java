@@ -1,17 +1,17 @@
 package gradus.mpi.internal.ep;
 
+import gradus.core.Words;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.internal.Words;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.SteppedJob;
+import gradus.core.ep.layer.SteppedJob;
 import gradus.mpi.internal.ep.EpRank.Order;
-import gradus.mpi.internal.launch.RankGroup;
-import gradus.mpi.internal.launch.RankProgram;
+import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.RankProgram;
 import java.lang.foreign.Arena;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public class EpRanks extends SteppedJob {
     /** For so many ranks in so many JVMs: their own copies of the tokens and the output, and the caller's of one inbox. */
     public static double memoryBytes(EpShape shape, int ranks, int jvms) {
         long copies = 2L * ranks * shape.maxTokens() + shape.maxRows();
-        return (double) jvms * JVM_BYTES + Limits.rowBytes(copies, shape.hidden());
+        return (double) jvms * JVM_BYTES + LayerLimits.rowBytes(copies, shape.hidden());
     }
 
     static <T> List<T> ask(RankGroup group, Order order, RankGroup.Conversation<T> conversation) {

@@ -10,9 +10,9 @@ import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.comm.Request;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package gradus.mpi.internal.ep;
 
 import gradus.core.ep.EpOptions;
-import gradus.mpi.internal.launch.RankGroup;
+import gradus.ranks.launch.RankGroup;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

@@ -9,8 +9,8 @@ import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package gradus.mpi.internal.ep;
 
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.core.ep.layer.Links;
+import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.ranks.comm.Communicator;
 import java.util.OptionalInt;
 
 /** Reads one rank's byte counters around the steps of a round. Without a size for the nodes, each host is one. */

@@ -6,14 +6,14 @@ import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.internal.ep.Limits;
-import gradus.core.internal.ep.Links;
-import gradus.core.internal.ep.NetworkedVariant;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.launch.RankGroup;
-import gradus.mpi.internal.launch.Transport;
-import gradus.mpi.internal.launch.UserLaunch;
+import gradus.core.ep.LayerLimits;
+import gradus.core.ep.layer.Links;
+import gradus.core.ep.layer.NetworkedVariant;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.Transport;
+import gradus.ranks.launch.UserLaunch;
 import java.lang.foreign.Arena;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -65,7 +65,7 @@ public abstract class MpiVariant implements NetworkedVariant {
     @Override
     public final EpJob prepare(EpShape shape, EpOptions given, Settings settings) {
         EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
-        Limits.requireWholeNodes(shape.ranks(), options);
+        LayerLimits.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
         RankGroup group = RankGroup.open(transport, shape.ranks(), settings.timeout(), EpRank.class);
         try {
@@ -102,7 +102,7 @@ public abstract class MpiVariant implements NetworkedVariant {
             MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
-                Limits.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
+                LayerLimits.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
             }
             Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
             return variant.work(world, shape, options, settings, arena);

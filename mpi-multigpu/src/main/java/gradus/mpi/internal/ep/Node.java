@@ -9,13 +9,13 @@ import gradus.core.RunFailedException;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Limits;
-import gradus.epcomm.internal.SharedFile;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.platform.SharedFile;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -46,7 +46,8 @@ final class Node {
         this.group = group;
         rowsPerRank = shape.maxRows();
         slots = shape.topK();
-        int rows = Limits.within("The rows that a node receives", (long) group.size() * rowsPerRank, 0, Limits.ARRAY);
+        int rows = LayerLimits.within(
+                "The rows that a node receives", (long) group.size() * rowsPerRank, 0, LayerLimits.ARRAY);
         RowFormat format = options.format();
         long pitch = format.pitch(shape.hidden()), resultPitch = RowFormat.BF16.pitch(shape.hidden());
         long resultsAt = format == RowFormat.BF16 ? 0 : rows * pitch, labelsAt = resultsAt + rows * resultPitch;

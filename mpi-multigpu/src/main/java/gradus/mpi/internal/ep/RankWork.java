@@ -5,8 +5,8 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.SteppedJob.Step;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.ranks.comm.Communicator;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.internal.ep.Limits;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
 import java.lang.foreign.Arena;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ final class TwoHops implements Route {
     static EpShape railShape(EpShape shape, int perNode) {
         int nodes = shape.ranks() / perNode;
         long rows = Math.min((long) nodes * shape.maxTokens(), (long) perNode * shape.maxRows());
-        int most = Limits.within("The rows that a rank forwards", rows, 0, Limits.ARRAY);
+        int most = LayerLimits.within("The rows that a rank forwards", rows, 0, LayerLimits.ARRAY);
         return new EpShape(nodes, shape.experts(), shape.hidden(), shape.topK(), shape.maxTokens(), most);
     }
 

@@ -2,7 +2,7 @@ package gradus.mpi.internal.ep;
 
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.mpi.internal.launch.Channel;
+import gradus.ranks.launch.RankChannel;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -16,14 +16,14 @@ import java.lang.foreign.MemorySegment;
 final class Wire {
     private Wire() {}
 
-    static void write(Routing routing, Channel channel) {
+    static void write(Routing routing, RankChannel channel) {
         channel.writeLong(routing.tokens());
         channel.writeLong(routing.topK());
         channel.write(MemorySegment.ofArray(routing.experts()));
         channel.write(MemorySegment.ofArray(routing.weights()));
     }
 
-    static Routing readRouting(Channel channel) {
+    static Routing readRouting(RankChannel channel) {
         int tokens = channel.readInt(), topK = channel.readInt();
         int[] ids = new int[tokens * topK];
         float[] weights = new float[ids.length];
@@ -32,7 +32,7 @@ final class Wire {
         return Routing.of(topK, ids, weights);
     }
 
-    static void writeObject(Serializable value, Channel channel) {
+    static void writeObject(Serializable value, RankChannel channel) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
             objects.writeObject(value);
@@ -44,7 +44,7 @@ final class Wire {
     }
 
     /** Only the processes of this job can reach its channels. */
-    static <T extends Serializable> T readObject(Channel channel, Class<T> type) {
+    static <T extends Serializable> T readObject(RankChannel channel, Class<T> type) {
         byte[] bytes = new byte[channel.readInt()];
         channel.read(MemorySegment.ofArray(bytes));
         try {
@@ -55,14 +55,14 @@ final class Wire {
     }
 
     /** Row by row, since the two ends need not have the same pitch. */
-    static void write(Rows rows, Channel channel) {
+    static void write(Rows rows, RankChannel channel) {
         for (int row = 0; row < rows.count(); row++) {
             channel.write(rows.memory().asSlice(rows.offset(row), rows.rowBytes()));
         }
     }
 
     /** Fills the rows, and returns them. */
-    static Rows read(Channel channel, Rows rows) {
+    static Rows read(RankChannel channel, Rows rows) {
         for (int row = 0; row < rows.count(); row++) {
             channel.read(rows.memory().asSlice(rows.offset(row), rows.rowBytes()));
         }

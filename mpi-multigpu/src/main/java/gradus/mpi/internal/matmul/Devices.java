@@ -1,10 +1,10 @@
 package gradus.mpi.internal.matmul;
 
 import gradus.core.Settings;
-import gradus.cuda.internal.Driver;
-import gradus.cuda.internal.Fp32Multiplier;
-import gradus.cuda.internal.Gpu;
-import gradus.cuda.internal.Multiplier;
+import gradus.cuda.matmul.Fp32Multiplier;
+import gradus.cuda.matmul.Multiplier;
+import gradus.gpu.Driver;
+import gradus.gpu.Gpu;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

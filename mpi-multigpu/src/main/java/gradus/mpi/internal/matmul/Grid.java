@@ -1,7 +1,7 @@
 package gradus.mpi.internal.matmul;
 
-import gradus.core.internal.DistributedVariant.Work;
-import gradus.core.internal.Ints;
+import gradus.core.DistributedVariant.Work;
+import gradus.core.Ints;
 import gradus.core.matmul.Shape;
 import java.util.Comparator;
 import java.util.stream.IntStream;

@@ -6,14 +6,14 @@ import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.SeededMatrix.Fill;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.internal.Block;
-import gradus.simd.internal.BlockProduct;
-import gradus.simd.internal.MicroKernel;
-import gradus.simd.internal.Output;
-import gradus.simd.internal.PackedGemm;
-import gradus.simd.internal.Source;
-import gradus.simd.internal.WarmUp;
-import gradus.threads.internal.ThreadedGemm;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.Output;
+import gradus.simd.gemm.PackedGemm;
+import gradus.simd.gemm.Source;
+import gradus.simd.gemm.WarmUp;
+import gradus.threads.team.ThreadedGemm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -22,13 +22,13 @@ public final class LocalGemm implements AutoCloseable {
     /** Below this, cold code is done sooner than it can be compiled. */
     private static final double WARM_UP_FLOPS = 1e6;
 
-    private final Seat seat;
+    private final GridRank seat;
     private final Region block;
     private final ThreadedGemm gemm;
     private final Thread rankThread = Thread.currentThread();
 
     /** For panels of up to this depth. */
-    public LocalGemm(Seat seat, int depth) {
+    public LocalGemm(GridRank seat, int depth) {
         this.seat = seat;
         this.block = seat.block();
         if (2.0 * block.cells() * seat.shape().k() > WARM_UP_FLOPS) {

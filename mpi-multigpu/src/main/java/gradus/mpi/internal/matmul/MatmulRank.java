@@ -4,18 +4,18 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
-import gradus.core.internal.DistributedJob;
 import gradus.core.matmul.CellKey;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.SeededMatrix.Fill;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.mpi.internal.comm.Collectives;
-import gradus.mpi.internal.comm.Communicator;
-import gradus.mpi.internal.launch.Channel;
-import gradus.mpi.internal.launch.RankProgram;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.RankChannel;
+import gradus.ranks.launch.RankProgram;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -26,11 +26,11 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's side of each {@link Step}. The product itself is the variant's {@link Share}. */
+/** A rank's side of each {@link Step}. The product itself is the variant's {@link RankKernel}. */
 final class MatmulRank implements RankProgram {
 
     /** The share of a rank beyond the grid. */
-    private static final class Idle implements Share {
+    private static final class Idle implements RankKernel {
         @Override
         public TwoSmallest run() {
             return new TwoSmallest();
@@ -45,17 +45,17 @@ final class MatmulRank implements RankProgram {
         public void close() {}
     }
 
-    private Share share = new Idle();
+    private RankKernel share = new Idle();
     private Shape shape = Shape.square(1);
     private Region block = new Region(0, 0, 0, 0);
-    private Map<Holding, MemorySegment> holdings = Map.of();
+    private Map<InputSlice, MemorySegment> holdings = Map.of();
     private float[] c = {};
-    private @Nullable Seat seat;
+    private @Nullable GridRank seat;
 
     @Override
-    public void serve(Communicator world, Channel caller) {
+    public void serve(Communicator world, RankChannel caller) {
         switch (Step.valueOf(caller.readText())) {
-            case REPORT_IN -> Census.Entry.here(world).writeTo(caller);
+            case REPORT_IN -> HostInventory.Entry.here(world).writeTo(caller);
             case PREPARE -> prepare(world, caller);
             case GENERATE -> generate(caller);
             case RECEIVE_INPUTS -> {
@@ -87,7 +87,7 @@ final class MatmulRank implements RankProgram {
         share.close();
     }
 
-    private void prepare(Communicator world, Channel caller) {
+    private void prepare(Communicator world, RankChannel caller) {
         RankVariant variant = instantiate(caller.readText());
         shape = Shape.parse(caller.readText());
         int threads = caller.readInt();
@@ -97,7 +97,7 @@ final class MatmulRank implements RankProgram {
                         Stream.generate(caller::readInt).limit(caller.readInt()).toList());
         Grid grid = variant.grid(shape, world.size());
         if (world.rank() < grid.size()) {
-            seat = new Seat(world, grid, threads);
+            seat = new GridRank(world, grid, threads);
             block = seat.block();
             holdings = seat.holdings();
             c = seat.c();
@@ -109,7 +109,7 @@ final class MatmulRank implements RankProgram {
         caller.writeText(share.detail());
     }
 
-    private void generate(Channel caller) {
+    private void generate(RankChannel caller) {
         SeededMatrix a = new SeededMatrix(shape.m(), shape.k(), Fill.valueOf(caller.readText()), caller.readLong());
         SeededMatrix b = new SeededMatrix(shape.k(), shape.n(), Fill.valueOf(caller.readText()), caller.readLong());
         holdings.forEach((holding, memory) ->
@@ -117,14 +117,14 @@ final class MatmulRank implements RankProgram {
     }
 
     /** Two keys from each rank are all that the search costs in messages. */
-    private static void reduce(TwoSmallest own, Communicator world, Channel caller) {
+    private static void reduce(TwoSmallest own, Communicator world, RankChannel caller) {
         world.phase(DistributedJob.REDUCTION);
         TwoSmallest all = Collectives.twoSmallest(world, own.firstKey(), own.secondKey());
         caller.writeLong(all.firstKey());
         caller.writeLong(all.secondKey());
     }
 
-    private void digest(Channel caller) {
+    private void digest(RankChannel caller) {
         caller.writeLong(holdings.values().stream().mapToInt(MatmulRank::hash).sum());
         caller.writeLong(hash(MemorySegment.ofArray(c)));
         caller.writeLong(

@@ -1,6 +1,6 @@
 package gradus.mpi.internal.matmul;
 
-import gradus.core.internal.DistributedJob;
+import gradus.core.matmul.DistributedJob;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

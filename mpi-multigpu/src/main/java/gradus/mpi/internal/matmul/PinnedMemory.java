@@ -1,8 +1,8 @@
 package gradus.mpi.internal.matmul;
 
-import gradus.cuda.internal.DeviceProduct;
-import gradus.cuda.internal.Pinned;
-import gradus.cuda.internal.Workspace;
+import gradus.cuda.matmul.DeviceProduct;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Pinned;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,18 +10,18 @@ import java.util.Objects;
 
 /** Buffers that MPI can fill and a GPU can empty, with no copy between the two. */
 public final class PinnedMemory {
-    private final Seat seat;
+    private final GridRank seat;
     private final DeviceProduct device;
     /** A stream of its own, so that an upload does not queue behind the kernels. */
-    private final Workspace uploads;
+    private final DeviceArena uploads;
 
     private final Map<Long, Pinned> byAddress = new HashMap<>();
 
     /** The memory is freed with the device's. */
-    public PinnedMemory(Seat seat, DeviceProduct device) {
+    public PinnedMemory(GridRank seat, DeviceProduct device) {
         this.seat = seat;
         this.device = device;
-        this.uploads = new Workspace(device.workspace().gpu());
+        this.uploads = new DeviceArena(device.workspace().gpu());
         device.workspace().onClose(uploads::close);
     }
 

@@ -1,17 +1,17 @@
 package gradus.mpi.internal.matmul;
 
 import gradus.core.BadInputException;
+import gradus.core.Deployment;
 import gradus.core.Settings;
-import gradus.core.internal.Deployment;
-import gradus.core.internal.DistributedJob;
-import gradus.core.internal.Words;
+import gradus.core.Words;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
-import gradus.mpi.internal.launch.RankGroup;
-import gradus.mpi.internal.launch.Transport;
+import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,8 @@ final class RankJob implements DistributedJob {
         long start = System.nanoTime();
         this.group = group;
         this.grid = variant.grid(shape, group.size());
-        Census census = new Census(Step.REPORT_IN.call(group, (_, channel) -> Census.Entry.readFrom(channel)))
+        HostInventory census = new HostInventory(
+                        Step.REPORT_IN.call(group, (_, channel) -> HostInventory.Entry.readFrom(channel)))
                 .first(grid.size());
         census.requireRoom(
                 "A " + shape + " product on " + Words.count(group.size(), "rank"),
@@ -70,7 +71,7 @@ final class RankJob implements DistributedJob {
             return new Seated(channel.readLong(), channel.readInt(), channel.readText());
         });
         int gpus = (int) IntStream.range(0, grid.size())
-                .filter(rank -> seats.get(rank).gpu != Share.NO_GPU)
+                .filter(rank -> seats.get(rank).gpu != RankKernel.NO_GPU)
                 .mapToObj(rank -> List.of(census.entries().get(rank).host(), seats.get(rank).gpu))
                 .distinct()
                 .count();
@@ -207,7 +208,7 @@ final class RankJob implements DistributedJob {
         shape.requireFits(a, b, c);
         Matrix wholeA = new Matrix(shape.m(), shape.k(), a), wholeB = new Matrix(shape.k(), shape.n(), b);
         Step.RECEIVE_INPUTS.call(group, (_, channel) -> {
-            List<Holding> wanted = Stream.generate(() -> Holding.readFrom(channel))
+            List<InputSlice> wanted = Stream.generate(() -> InputSlice.readFrom(channel))
                     .limit(channel.readInt())
                     .toList();
             wanted.forEach(holding -> holding.copy(wholeA, wholeB, (run, _) -> channel.write(run)));

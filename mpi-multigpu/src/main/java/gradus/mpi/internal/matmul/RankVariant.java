@@ -1,19 +1,19 @@
 package gradus.mpi.internal.matmul;
 
+import gradus.core.DistributedVariant;
 import gradus.core.Settings;
-import gradus.core.internal.DistributedJob;
-import gradus.core.internal.DistributedVariant;
-import gradus.core.internal.VectorModule;
+import gradus.core.VectorModule;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
 import gradus.mpi.internal.PingPong;
-import gradus.mpi.internal.launch.Transport;
-import gradus.mpi.internal.launch.UserLaunch;
-import gradus.simd.internal.Jit;
+import gradus.ranks.launch.Transport;
+import gradus.ranks.launch.UserLaunch;
+import gradus.simd.gemm.Jit;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * A variant that runs as ranks. It lays out a grid and writes one rank's {@link Share}, and inherits the launch, the
+ * A variant that runs as ranks. It lays out a grid and writes one rank's {@link RankKernel}, and inherits the launch, the
  * inputs, the reduction of the minima and the collection of C. It declares no cost, so {@code auto} never picks it.
  */
 public abstract class RankVariant implements DistributedVariant {
@@ -25,7 +25,7 @@ public abstract class RankVariant implements DistributedVariant {
     protected abstract long inputCells(Grid grid);
 
     /** Runs on each rank of the grid. Of the settings, only the devices and the timeout reach it. */
-    protected abstract Share share(Seat seat, Settings settings);
+    protected abstract RankKernel share(GridRank seat, Settings settings);
 
     /** Enough to show messages at work, and few enough to start in a second or two. */
     protected int defaultRanks(Settings settings) {

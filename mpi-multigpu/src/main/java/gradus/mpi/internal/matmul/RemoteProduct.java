@@ -3,8 +3,8 @@ package gradus.mpi.internal.matmul;
 import gradus.core.matmul.Cell;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
-import gradus.mpi.internal.launch.Channel;
-import gradus.mpi.internal.launch.RankGroup;
+import gradus.ranks.launch.RankChannel;
+import gradus.ranks.launch.RankGroup;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -44,7 +44,7 @@ final class RemoteProduct implements Product {
         return cells;
     }
 
-    static void answerGather(Product own, Channel caller) {
+    static void answerGather(Product own, RankChannel caller) {
         caller.write(MemorySegment.ofArray(own.gather(readLines(caller), readLines(caller))));
     }
 
@@ -65,7 +65,7 @@ final class RemoteProduct implements Product {
         return sums;
     }
 
-    static void answerTimes(Product own, Region block, Channel caller) {
+    static void answerTimes(Product own, Region block, RankChannel caller) {
         long[] x = new long[block.cols()];
         caller.read(MemorySegment.ofArray(x));
         caller.write(MemorySegment.ofArray(own.times(x)));
@@ -85,7 +85,7 @@ final class RemoteProduct implements Product {
         return new Minima(sorted.getFirst(), sorted.stream().skip(1).findFirst());
     }
 
-    static void answerRescan(Product own, Channel caller) {
+    static void answerRescan(Product own, RankChannel caller) {
         List<Cell> cells = own.rescan().cells();
         caller.writeLong(cells.size());
         for (Cell cell : cells) {
@@ -94,7 +94,7 @@ final class RemoteProduct implements Product {
         }
     }
 
-    private synchronized void ask(Step step, BiConsumer<Region, Channel> conversation) {
+    private synchronized void ask(Step step, BiConsumer<Region, RankChannel> conversation) {
         step.call(group, (rank, channel) -> {
             if (rank < grid.size()) {
                 conversation.accept(grid.block(rank), channel);
@@ -104,7 +104,7 @@ final class RemoteProduct implements Product {
     }
 
     /** Sends the lines that cross a block, counted from its edge, and returns their places in {@code lines}. */
-    private static int[] sendWithin(int[] lines, int first, int count, Channel channel) {
+    private static int[] sendWithin(int[] lines, int first, int count, RankChannel channel) {
         int[] places = IntStream.range(0, lines.length)
                 .filter(place -> lines[place] >= first && lines[place] - first < count)
                 .toArray();
@@ -114,7 +114,7 @@ final class RemoteProduct implements Product {
         return places;
     }
 
-    private static int[] readLines(Channel channel) {
+    private static int[] readLines(RankChannel channel) {
         int[] lines = new int[channel.readInt()];
         channel.read(MemorySegment.ofArray(lines));
         return lines;

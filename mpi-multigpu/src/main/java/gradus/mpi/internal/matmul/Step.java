@@ -1,11 +1,11 @@
 package gradus.mpi.internal.matmul;
 
-import static gradus.core.internal.DistributedJob.COLLECTION;
-import static gradus.core.internal.DistributedJob.COMPUTE;
-import static gradus.core.internal.DistributedJob.DISTRIBUTION;
-import static gradus.core.internal.DistributedJob.START_UP;
+import static gradus.core.matmul.DistributedJob.COLLECTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
+import static gradus.core.matmul.DistributedJob.START_UP;
 
-import gradus.mpi.internal.launch.RankGroup;
+import gradus.ranks.launch.RankGroup;
 import java.util.List;
 
 /** What a {@link RankJob} can ask of each {@link MatmulRank}, and the phase in which the rank begins it. */

@@ -1,13 +1,13 @@
 package gradus.mpi.internal.matmul;
 
-import static gradus.core.internal.DistributedJob.COMPUTE;
-import static gradus.core.internal.DistributedJob.DISTRIBUTION;
-import static gradus.core.internal.DistributedJob.REDUCTION;
+import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
+import static gradus.core.matmul.DistributedJob.REDUCTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gradus.core.internal.CpuList;
 import gradus.core.matmul.Shape;
+import gradus.platform.CpuList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -42,9 +42,9 @@ class LayoutTest {
             0:0-7:8 1:0-7:8 1:0-7:8       | 4 | 12 | 16
             """)
     void ranksShareOnlyTheCoresThatTheyHaveInCommon(String ranks, int threads, int cores, int coresAtMost) {
-        Census census = new Census(Stream.of(ranks.split(" ", -1))
+        HostInventory census = new HostInventory(Stream.of(ranks.split(" ", -1))
                 .map(rank -> rank.split(":", -1))
-                .map(rank -> new Census.Entry(
+                .map(rank -> new HostInventory.Entry(
                         Integer.parseInt(rank[0]), 1, CpuList.parse(rank[1]), Integer.parseInt(rank[2]), 0, 0))
                 .toList());
 
@@ -55,12 +55,12 @@ class LayoutTest {
 
     @Test
     void ranksOfOneHostOrOneJvmMustFitItTogether() {
-        new Census(List.of(rank(0, -1), rank(1, -1))).requireRoom("It", 80, 900);
-        new Census(List.of(rank(0, -1), rank(0, -2))).requireRoom("It", 80, 400);
+        new HostInventory(List.of(rank(0, -1), rank(1, -1))).requireRoom("It", 80, 900);
+        new HostInventory(List.of(rank(0, -1), rank(0, -2))).requireRoom("It", 80, 400);
 
-        assertThatThrownBy(() -> new Census(List.of(rank(0, -1), rank(0, -2))).requireRoom("It", 80, 900))
+        assertThatThrownBy(() -> new HostInventory(List.of(rank(0, -1), rank(0, -2))).requireRoom("It", 80, 900))
                 .hasMessageContainingAll("needs 1,960 bytes", "host of rank 0 has 1,000 bytes");
-        assertThatThrownBy(() -> new Census(List.of(rank(0, -1), rank(0, -1))).requireRoom("It", 80, 400))
+        assertThatThrownBy(() -> new HostInventory(List.of(rank(0, -1), rank(0, -1))).requireRoom("It", 80, 400))
                 .hasMessageContainingAll("needs 160 bytes", "Java heap");
     }
 
@@ -76,7 +76,7 @@ class LayoutTest {
         assertThat(times.seconds().values()).containsExactly(0.0, 3.0, 7.0, 0.5, 0.0);
     }
 
-    private static Census.Entry rank(int host, long pid) {
-        return new Census.Entry(host, pid, CpuList.parse("0"), 1, 1000, 100);
+    private static HostInventory.Entry rank(int host, long pid) {
+        return new HostInventory.Entry(host, pid, CpuList.parse("0"), 1, 1000, 100);
     }
 }

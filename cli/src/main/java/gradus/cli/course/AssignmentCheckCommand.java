@@ -1,0 +1,234 @@
+package gradus.cli.course;
+
+import gradus.cli.Subcommand;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Table;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.grading.course.Calibration;
+import gradus.grading.course.CourseFolder;
+import gradus.grading.course.SolutionCheck;
+import gradus.grading.course.SolutionCheck.Verdict;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.grading.engine.Grade;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Grader;
+import gradus.grading.engine.Mode;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "check", description = "Prove that the solution earns full marks and the starter none.")
+final class AssignmentCheckCommand extends Subcommand {
+    /** Timings on one machine move by about this much from day to day. */
+    private static final double THIN_MARGIN = 0.1;
+
+    @Parameters(arity = "0..1", paramLabel = "DIR", description = "The staff's folder (default: the current one).")
+    Path directory = Path.of(".");
+
+    @Option(names = "--calibrate", description = "Rewrite the speed thresholds to suit the solution on this machine.")
+    boolean calibrate;
+
+    private record Speed(
+            String name,
+            String baseline,
+            double ratio,
+            double zero,
+            double full,
+            double margin,
+            double suggestedZero,
+            double suggestedFull) {}
+
+    private record Scored(double score, double maxScore, double withheld, List<Grade.Item> items) {
+        Scored(Grade grade) {
+            this(grade.score(), grade.maxScore(), grade.withheld(), grade.items());
+        }
+    }
+
+    private record Report(
+            String assignment,
+            String verdict,
+            List<String> problems,
+            double unproven,
+            Scored solution,
+            Scored starter,
+            List<Speed> speeds,
+            boolean calibrated,
+            List<String> refreshed,
+            List<String> protections) {}
+
+    @Override
+    protected int run(Terminal terminal) {
+        CourseFolder folder = CourseFolder.of(directory);
+        SolutionCheck rehearsal;
+        boolean calibrated;
+        // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
+        try (Grader grader = new Grader(Mode.STUDENT)) {
+            rehearsal = rehearse(folder, grader, terminal);
+            calibrated = calibrate && !rehearsal.calibrations().isEmpty();
+            if (calibrated) {
+                rehearsal.calibrate(folder);
+                rehearsal.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
+                rehearsal = rehearse(folder, grader, terminal);
+            }
+        }
+        List<String> refreshed = folder.refresh().stream().map(Path::toString).toList();
+
+        print(rehearsal, folder, terminal);
+        List<String> notes = new ArrayList<>();
+        if (calibrate && !calibrated) {
+            notes.add("No threshold was rewritten, since no timing of the solution counted.");
+        }
+        if (!refreshed.isEmpty()) {
+            notes.add("Rewrote " + String.join(" and ", refreshed) + " to agree with " + AssignmentFile.NAME + ".");
+        }
+        rehearsal.solution().protections().stream()
+                .filter(line -> line.startsWith("Missing"))
+                .forEach(notes::add);
+        terminal.line("");
+        notes.forEach(note -> terminal.labelled("-", 2, note));
+        printVerdict(rehearsal, terminal);
+
+        terminal.result(new Report(
+                rehearsal.assignment().name(),
+                rehearsal.verdict().name().toLowerCase(Locale.ROOT),
+                rehearsal.problems(),
+                rehearsal.unprovenPoints(),
+                new Scored(rehearsal.solution()),
+                new Scored(rehearsal.starter()),
+                rehearsal.calibrations().stream()
+                        .map(AssignmentCheckCommand::speed)
+                        .toList(),
+                calibrated,
+                refreshed,
+                rehearsal.solution().protections()));
+        return switch (rehearsal.verdict()) {
+            case PROVEN -> ExitStatus.DONE;
+            case UNPROVEN -> ExitStatus.UNAVAILABLE;
+            case FAILED -> ExitStatus.FAILED;
+        };
+    }
+
+    private static SolutionCheck rehearse(CourseFolder folder, Grader grader, Terminal terminal) {
+        Assignment assignment = AssignmentFile.read(folder.file());
+        terminal.expect(2 * (1 + assignment.rubric().size()));
+        SolutionCheck rehearsal = SolutionCheck.of(folder, assignment, grader, terminal::begin);
+        terminal.close();
+        return rehearsal;
+    }
+
+    private static void print(SolutionCheck rehearsal, CourseFolder folder, Terminal terminal) {
+        Grade solution = rehearsal.solution(), starter = rehearsal.starter();
+        List<List<String>> rows = new ArrayList<>();
+        for (int index = 0; index < solution.items().size(); index++) {
+            Grade.Item item = solution.items().get(index);
+            rows.add(List.of(
+                    item.name(),
+                    plain(item.max()),
+                    earned(item),
+                    earned(starter.items().get(index))));
+        }
+        rows.add(List.of("Total", plain(solution.maxScore()), plain(solution.score()), plain(starter.score())));
+        new Table(rehearsal.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of())
+                .print(terminal);
+
+        List<Calibration> speeds = rehearsal.calibrations();
+        if (!speeds.isEmpty()) {
+            List<String> headings = List.of("", "over", "measured", "zero", "full", "margin", "suggested");
+            List<String> advice = new ArrayList<>();
+            if (speeds.stream().anyMatch(one -> one.margin() < THIN_MARGIN)) {
+                advice.add("A margin under 10% can be lost to noise. --calibrate writes the suggested thresholds.");
+            }
+            if (speeds.stream().anyMatch(one -> one.item().isSteep(solution.maxScore()))) {
+                advice.add(
+                        "On so steep a scale, a shared machine's noise can move a grade by over 5 in 100. Lower zero, or give speed fewer points.");
+            }
+            new Table(
+                            "The solution's speed",
+                            headings,
+                            speeds.stream().map(AssignmentCheckCommand::row).toList(),
+                            advice)
+                    .print(terminal);
+        }
+        String previous = "";
+        for (Grade.Item item : solution.items()) {
+            if (item.outcome() != Outcome.PASSED && !item.reason().equals(previous)) {
+                explain("The solution, " + item.name(), item, folder.solution(), terminal);
+            }
+            previous = item.reason();
+        }
+        if (rehearsal.starterIsRefused()) {
+            explain("The starter", starter.items().getFirst(), folder.starter(), terminal);
+        }
+    }
+
+    private static void explain(String heading, Grade.Item item, Path project, Terminal terminal) {
+        terminal.line("\n" + terminal.styled(Style.BOLD, heading));
+        CheckCommand.paragraph(item.reason(), terminal);
+        item.feedback().forEach(text -> CheckCommand.paragraph(CheckCommand.withFolder(text, project), terminal));
+    }
+
+    private static void printVerdict(SolutionCheck rehearsal, Terminal terminal) {
+        Verdict verdict = rehearsal.verdict();
+        String text = switch (verdict) {
+            case PROVEN -> "the solution earns full marks, and the starter none.";
+            case UNPROVEN ->
+                "this machine cannot judge " + plain(rehearsal.unprovenPoints()) + " of the "
+                        + plain(rehearsal.assignment().maxScore())
+                        + " points. Check again on the machine that will grade.";
+            case FAILED -> String.join(" ", rehearsal.problems());
+        };
+        String label = switch (verdict) {
+            case PROVEN -> terminal.styled(Style.GOOD, "Proven:");
+            case UNPROVEN -> terminal.styled(Style.WARNING, "Unproven:");
+            case FAILED -> terminal.styled(Style.BAD, "Failed:");
+        };
+        terminal.labelled(label, verdict == Verdict.UNPROVEN ? 10 : 8, text);
+    }
+
+    private static List<String> row(Calibration one) {
+        return List.of(
+                one.item().name(),
+                one.item().baseline(),
+                plain(BigDecimal.valueOf(one.ratio()).round(new MathContext(3)).doubleValue()),
+                plain(one.item().zero()),
+                plain(one.item().full()),
+                String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()),
+                plain(one.suggestedZero()) + " to " + plain(one.suggestedFull()));
+    }
+
+    private static Speed speed(Calibration one) {
+        return new Speed(
+                one.item().name(),
+                one.item().baseline(),
+                one.ratio(),
+                one.item().zero(),
+                one.item().full(),
+                one.margin(),
+                one.suggestedZero(),
+                one.suggestedFull());
+    }
+
+    private static String rewritten(Calibration one) {
+        return one.item().name() + " now runs from " + plain(one.suggestedZero()) + " to " + plain(one.suggestedFull())
+                + "; it was " + plain(one.item().zero()) + " to "
+                + plain(one.item().full()) + ". Checking again.";
+    }
+
+    private static String earned(Grade.Item item) {
+        return item.outcome() == Outcome.WITHHELD ? "unproven" : plain(item.earned());
+    }
+
+    private static String plain(double number) {
+        return BigDecimal.valueOf(Math.round(number * 1e4), 4)
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+}

@@ -1,0 +1,49 @@
+package gradus.cli.course;
+
+import gradus.cli.Subcommand;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.grading.course.Lesson;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.report.text.Footnotes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(name = "list", description = "Show the assignments that Gradus ships, in teaching order.")
+final class AssignmentListCommand extends Subcommand {
+
+    private record Entry(
+            String name,
+            String title,
+            String teaches,
+            String workload,
+            boolean available,
+            @Nullable String reason) {}
+
+    @Override
+    protected int run(Terminal terminal) {
+        List<Entry> entries =
+                Arrays.stream(Lesson.values()).map(AssignmentListCommand::entry).toList();
+        Footnotes notes = new Footnotes();
+        for (Entry entry : entries) {
+            terminal.labelled(terminal.styled(Style.BOLD, entry.name), 18, entry.teaches);
+            notes.add(entry.name, entry.available ? null : "cannot be graded here: " + entry.reason);
+        }
+        terminal.print(notes);
+        terminal.line("\nTo start from one: gradus assignment new NAME DIR");
+        terminal.result(Map.of("assignments", entries));
+        return ExitStatus.DONE;
+    }
+
+    private static Entry entry(Lesson lesson) {
+        Assignment assignment = AssignmentFile.parse(lesson.id(), lesson.assignmentText());
+        String obstacle = assignment.kind().obstacle(assignment).orElse(null);
+        String workload = assignment.kind().workload().id();
+        return new Entry(lesson.id(), assignment.title(), lesson.teaches(), workload, obstacle == null, obstacle);
+    }
+}

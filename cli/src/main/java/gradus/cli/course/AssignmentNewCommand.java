@@ -1,0 +1,42 @@
+package gradus.cli.course;
+
+import gradus.cli.Subcommand;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.ShellCommand;
+import gradus.cli.terminal.Terminal;
+import gradus.grading.course.CourseFolder;
+import gradus.grading.course.Lesson;
+import gradus.grading.engine.AssignmentFile;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "new", description = "Write an assignment to edit: its file, the students' starter and the solution.")
+@SuppressWarnings("NullAway.Init") // picocli sets the parameters.
+public final class AssignmentNewCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "NAME", description = "One of those in 'gradus assignment list'.")
+    private String name;
+
+    @Parameters(index = "1", paramLabel = "DIR", description = "The folder to write. Nothing in it is replaced.")
+    private Path directory;
+
+    private record Written(String name, String assignment, String starter, String solution) {}
+
+    @Override
+    protected int run(Terminal terminal) {
+        Lesson lesson = Lesson.named(name);
+        CourseFolder folder = CourseFolder.create(lesson, directory);
+        terminal.line("Wrote " + lesson.id() + " to " + directory + ":");
+        terminal.labelled("  " + AssignmentFile.NAME, 20, "the shapes, rubric and limits, for the staff");
+        terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
+        terminal.labelled("  solution/", 20, "the staff's solution");
+        terminal.line("\nAfter every edit, this proves the marks and updates the starter's rubric:");
+        terminal.line("  gradus assignment check " + ShellCommand.quote(directory.toString()));
+        terminal.result(new Written(
+                lesson.id(),
+                folder.file().toString(),
+                folder.starter().toString(),
+                folder.solution().toString()));
+        return ExitStatus.DONE;
+    }
+}

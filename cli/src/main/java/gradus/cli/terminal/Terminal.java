@@ -1,0 +1,168 @@
+package gradus.cli.terminal;
+
+import gradus.core.Words;
+import gradus.report.text.Footnotes;
+import java.io.Console;
+import java.io.PrintWriter;
+import java.util.Objects;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Help.Ansi;
+
+/** A command's output: text for people or one JSON object, with a progress line only where somebody is watching. */
+public final class Terminal implements AutoCloseable {
+    public static final int WIDTH = 80;
+
+    private static final String ERASE_LINE = "\r" + " ".repeat(WIDTH - 1) + "\r";
+
+    /** Colours that carry no meaning alone, so plain output loses nothing. */
+    public enum Style {
+        BOLD(1),
+        FAINT(2),
+        BAD(31),
+        GOOD(32),
+        WARNING(33),
+        BAR(36);
+
+        private final int code;
+
+        Style(int code) {
+            this.code = code;
+        }
+    }
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final boolean json;
+    private final boolean watched;
+    private final boolean coloured;
+    private volatile @Nullable ProgressBar progress;
+
+    @SuppressWarnings("SystemConsoleNull") // From JDK 25 on it is null again when there is no terminal.
+    public Terminal(PrintWriter out, PrintWriter err, boolean json) {
+        this.out = out;
+        this.err = err;
+        this.json = json;
+        Console console = System.console();
+        watched = console != null && console.isTerminal();
+        coloured = watched && Ansi.AUTO.enabled();
+        if (watched) {
+            Runtime.getRuntime().addShutdownHook(new Thread(this::hideProgress)); // For Ctrl-C.
+        }
+    }
+
+    /** The command's answer for programs; printed only under --json. */
+    public void result(Object value) {
+        close();
+        if (json) {
+            out.println(Json.text(value));
+        }
+    }
+
+    /** A line for people; left out under --json. */
+    public synchronized void line(String text) {
+        if (!json) {
+            eraseProgress();
+            out.println(text.stripTrailing());
+        }
+    }
+
+    public void error(String message) {
+        close();
+        err.println("gradus: " + message);
+    }
+
+    /** A label, then text that wraps within its own column. */
+    public void labelled(String label, int labelWidth, String text) {
+        String margin = label + " ".repeat(Math.max(1, labelWidth - plainLength(label)));
+        for (String line : Words.wrap(text, WIDTH - labelWidth)) {
+            line(margin + line);
+            margin = " ".repeat(labelWidth);
+        }
+    }
+
+    public void print(Footnotes notes) {
+        if (!notes.lines().isEmpty()) {
+            line("");
+        }
+        notes.lines().forEach(note -> labelled("-", 2, note));
+    }
+
+    public String styled(Style style, String text) {
+        return coloured ? "\033[" + style.code + "m" + text + "\033[0m" : text;
+    }
+
+    public String bar(int length) {
+        return styled(Style.BAR, glyph('█', '#').repeat(length));
+    }
+
+    public String glyph(char onScreen, char plain) {
+        return String.valueOf(watched && System.out.charset().newEncoder().canEncode(onScreen) ? onScreen : plain);
+    }
+
+    /** Waits for Enter, but only if a person is there to press it. */
+    public void pause() {
+        if (watched && !json) {
+            var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
+        }
+    }
+
+    /** Starts a progress line for so many calls of {@link #begin}. */
+    public void expect(int steps) {
+        close();
+        if (watched) {
+            progress = new ProgressBarBuilder()
+                    .setInitialMax(steps)
+                    .setStyle(ProgressBarStyle.ASCII)
+                    .setUpdateIntervalMillis(500)
+                    .continuousUpdate()
+                    .hideEta()
+                    .setConsumer(new DelegatingProgressBarConsumer(this::drawProgress, WIDTH - "^C ".length()))
+                    .build();
+        }
+    }
+
+    /** Names the step that starts now; the one before it is done. */
+    public void begin(String step) {
+        ProgressBar bar = progress;
+        if (bar != null) {
+            bar.stepBy(bar.getExtraMessage().isEmpty() ? 0 : 1).setExtraMessage(String.format("%-40.40s", step));
+        }
+    }
+
+    /** Takes the progress line away. */
+    @Override
+    public void close() {
+        ProgressBar bar = progress;
+        hideProgress();
+        if (bar != null) {
+            bar.close();
+        }
+    }
+
+    private synchronized void hideProgress() {
+        eraseProgress();
+        progress = null;
+    }
+
+    private synchronized void drawProgress(String rendered) {
+        if (progress != null) {
+            err.print("\r" + rendered);
+            err.flush();
+        }
+    }
+
+    private void eraseProgress() {
+        if (progress != null) {
+            err.print(ERASE_LINE);
+            err.flush();
+        }
+    }
+
+    private static int plainLength(String text) {
+        return text.replaceAll("\033\\[\\d+m", "").length();
+    }
+}

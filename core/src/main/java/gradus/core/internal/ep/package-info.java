@@ -1,5 +1,0 @@
-/** What the variants, the harness and the commands of dispatch and combine share. Not part of the public surface. */
-@NullMarked
-package gradus.core.internal.ep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,74 @@
+package gradus.cuda.cublas;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
+import gradus.cuda.matmul.ProductArgs;
+import gradus.gpu.Address;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.JcudaNatives;
+import gradus.gpu.NativeLibrary;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import jcuda.Pointer;
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
+import jcuda.jcublas.cublasOperation;
+import jcuda.jcublas.cublasStatus;
+import jcuda.runtime.cudaStream_t;
+
+/**
+ * cuBLAS's FP32 product on a workspace's stream, in its default mode, which does not round to TF32.
+ *
+ * <p>cuBLAS is column-major, and a row-major matrix read that way is its transpose. So it is asked for Cᵀ = Bᵀ·Aᵀ.
+ */
+@FunctionalInterface
+interface Sgemm {
+    int AS_IS = cublasOperation.CUBLAS_OP_N;
+
+    /** Queues the product. The calling thread must be bound to the GPU. */
+    void queue(ProductArgs p);
+
+    /** JCublas is linked against cuBLAS 12, which must be loaded by now. */
+    static Sgemm throughJcublas(DeviceArena workspace) {
+        if (!JcudaNatives.load(JCublas2::initialize)) {
+            throw new UnavailableException("JCublas's native library did not load. " + JcudaNatives.CURE);
+        }
+        cudaStream_t stream = new cudaStream_t(workspace.stream().bound());
+        cublasHandle handle = new cublasHandle();
+        check(JCublas2.cublasCreate(handle));
+        workspace.onClose(() -> JCublas2.cublasDestroy(handle));
+        check(JCublas2.cublasSetStream(handle, stream));
+        Pointer one = Pointer.to(new float[] {1}), zero = Pointer.to(new float[] {0});
+        return p -> {
+            Pointer a = Address.onDevice(p.a()), b = Address.onDevice(p.b()), c = Address.onDevice(p.c());
+            int m = p.m(), n = p.n(), k = p.k();
+            check(JCublas2.cublasSgemm(handle, AS_IS, AS_IS, n, m, k, one, b, n, a, k, zero, c, n));
+        };
+    }
+
+    /** No JCublas exists for cuBLAS 13. */
+    static Sgemm throughForeignCalls(NativeLibrary cublas, DeviceArena workspace) {
+        long stream = Address.of(workspace.stream().bound());
+        Arena arena = Arena.ofAuto();
+        MemorySegment created = arena.allocate(ADDRESS);
+        check(cublas.call("cublasCreate_v2", created));
+        MemorySegment handle = created.get(ADDRESS, 0);
+        workspace.onClose(() -> cublas.call("cublasDestroy_v2", handle));
+        check(cublas.call("cublasSetStream_v2", handle, stream));
+        MemorySegment one = arena.allocateFrom(JAVA_FLOAT, 1), zero = arena.allocateFrom(JAVA_FLOAT, 0);
+        return p -> {
+            long a = p.a(), b = p.b(), c = p.c();
+            int m = p.m(), n = p.n(), k = p.k();
+            check(cublas.call("cublasSgemm_v2", handle, AS_IS, AS_IS, n, m, k, one, b, n, a, k, zero, c, n));
+        };
+    }
+
+    static void check(int status) {
+        if (status != cublasStatus.CUBLAS_STATUS_SUCCESS) {
+            throw new RunFailedException("cuBLAS failed with " + cublasStatus.stringFor(status) + ".");
+        }
+    }
+}

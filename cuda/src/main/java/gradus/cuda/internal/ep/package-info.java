@@ -1,5 +1,0 @@
-/** Dispatch and combine in device memory: the buffers, and the launches of the kernels in {@code ep/}. */
-@NullMarked
-package gradus.cuda.internal.ep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,73 @@
+package gradus.cuda.matmul;
+
+import gradus.core.Settings;
+import gradus.core.matmul.MatmulJob;
+import gradus.core.matmul.MatmulVariant;
+import gradus.core.matmul.Shape;
+import gradus.gpu.Gpu;
+import gradus.gpu.Transfers;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** A variant that runs on one GPU. It supplies its launches, and inherits memory, transfers and the search's keys. */
+public abstract class GpuVariant implements MatmulVariant {
+    /** Too large for the short path, so that warming up also starts the copying threads. */
+    private static final Shape WARM_UP = new Shape(1024, 1024, 16);
+
+    // Measured from Java on an H100 with PCIe 5 and 16 cores.
+    private static final double ROUND_TRIP_SECONDS = 35e-6;
+    private static final double THREAD_HANDOVER_SECONDS = 1.1e-3;
+    private static final double THREAD_BYTES_PER_SECOND = 8e9;
+    private static final double ALL_THREADS_BYTES_PER_SECOND = 37e9;
+
+    /** The launches that make a product. */
+    public abstract Multiplier.Factory multiplier();
+
+    /** The seconds of a product on resident data. Empty, the default, keeps {@code auto} from picking the rung. */
+    protected OptionalDouble computeSeconds(Shape shape, Gpu gpu) {
+        return OptionalDouble.empty();
+    }
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Gpu.obstacle(settings);
+    }
+
+    @Override
+    public MatmulJob prepare(Shape shape, Settings settings) {
+        return new GpuJob(shape, settings, multiplier());
+    }
+
+    @Override
+    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        Gpu gpu = Gpu.of(settings);
+        OptionalDouble compute = computeSeconds(shape, gpu);
+        // The context and other programs take some of the memory. Asking how much would create a context.
+        boolean fits = shape.bytes() + multiplier().workspaceBytes(shape) < 0.85 * gpu.memoryBytes();
+        return compute.isPresent() && fits
+                ? OptionalDouble.of(withTransfers(shape, gpu.multiprocessors(), compute.getAsDouble()))
+                : OptionalDouble.empty();
+    }
+
+    @Override
+    public void warmUp(Settings settings) {
+        try (MatmulJob job = prepare(WARM_UP, settings)) {
+            int m = WARM_UP.m(), n = WARM_UP.n(), k = WARM_UP.k();
+            job.multiply(new float[m * k], new float[k * n], new float[m * n]);
+        }
+    }
+
+    /** Follows {@link Pipeline}: B goes up alone, and then the slower of copying and computing hides the other. */
+    private static double withTransfers(Shape shape, int multiprocessors, double compute) {
+        if (shape.bytes() <= Pipeline.SMALL_BYTES) {
+            return ROUND_TRIP_SECONDS + shape.bytes() / THREAD_BYTES_PER_SECOND + compute;
+        }
+        // A copying thread spends about half its time waiting for the bus.
+        double rate = Math.min(ALL_THREADS_BYTES_PER_SECOND, Transfers.THREADS * THREAD_BYTES_PER_SECOND / 2);
+        double b = Transfers.bytes((long) shape.k() * shape.n()) / rate;
+        double aAndC = shape.bytes() / rate - b;
+        int panels = Math.ceilDiv(shape.m(), Pipeline.panelRows(shape, multiprocessors));
+        double overlapped = Math.max(aAndC, compute) + Math.min(aAndC, compute) / panels;
+        return ROUND_TRIP_SECONDS + THREAD_HANDOVER_SECONDS + b + overlapped;
+    }
+}

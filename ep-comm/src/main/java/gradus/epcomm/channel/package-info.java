@@ -1,0 +1,5 @@
+/** The one-sided writes, signals and rings under the library, and a simulated network. They may change in any release. */
+@NullMarked
+package gradus.epcomm.channel;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The one-sided writes, signals and rings under the library, and a simulated network. They may change in any release. */
-@NullMarked
-package gradus.epcomm.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package gradus.grading.batch;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import gradus.core.BadInputException;
+import gradus.grading.intake.Student;
+import gradus.grading.intake.Submission;
+import gradus.platform.FileErrors;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps two students of one name apart, within a run and from one run to the next. */
+final class Identities {
+    private Identities() {}
+
+    /** A student who was graded from the same place keeps that name. Namesakes are named by their paths. */
+    static List<Submission> distinct(List<Submission> submissions, List<Entry> stored) {
+        Map<Student, Long> counts = submissions.stream().collect(groupingBy(Submission::student, counting()));
+        List<Optional<Student>> known =
+                submissions.stream().map(each -> known(each, stored)).toList();
+        Set<Student> reserved =
+                new HashSet<>(known.stream().flatMap(Optional::stream).toList());
+        Set<Student> taken = new HashSet<>();
+        List<Submission> result = new ArrayList<>();
+        for (int i = 0; i < submissions.size(); i++) {
+            Submission submission = submissions.get(i);
+            Student student = submission.student();
+            if (known.get(i).isPresent() && taken.add(known.get(i).get())) {
+                result.add(submission.as(known.get(i).get()));
+                continue;
+            }
+            Student named = counts.getOrDefault(student, 0L) > 1 ? byPath(submission) : student;
+            Student unique = named;
+            for (int number = 2; reserved.contains(unique) || !taken.add(unique); number++) {
+                unique = new Student(named.name() + " #" + number, named.id());
+            }
+            result.add(submission.as(unique));
+        }
+        return result;
+    }
+
+    /** Without an id, other work from another place may be a resubmission or a namesake. Only the instructor knows. */
+    static void requireSameStudent(Submission submission, Entry stored) {
+        Entry.Graded graded = stored.graded();
+        if (submission.student().id().isEmpty()
+                && graded != null
+                && !stored.origin().equals(submission.origin())
+                && !graded.sourcesDigest().equals(Digests.of(submission))) {
+            throw new BadInputException(
+                    Feedback.line(FileErrors.quote(submission.student().name())
+                            + " has a grade for " + stored.origin() + ", and " + submission.origin()
+                            + " is other work. Add --replace if it is the same student's; otherwise rename it."));
+        }
+    }
+
+    private static Optional<Student> known(Submission submission, List<Entry> stored) {
+        return stored.stream()
+                .filter(entry -> entry.origin().equals(submission.origin()))
+                .map(Entry::student)
+                .filter(student -> student.id().equals(submission.student().id()))
+                .findFirst();
+    }
+
+    /** The last two names of its path, as in monday/ann and friday/ann. */
+    private static Student byPath(Submission submission) {
+        String tail = submission.origin().replace('\\', '/').replaceFirst("(?s).*/([^/]*/[^/]*)$", "$1");
+        Student student = submission.student();
+        return new Student(student.id().isEmpty() ? tail : student.name() + ", " + tail, student.id());
+    }
+}

@@ -1,0 +1,51 @@
+package gradus.grading.child;
+
+import gradus.course.Ranks;
+import gradus.grading.child.ChildLoop.Mishap;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+
+/** A copy of a submission's classes for each rank. No copy can name another's, so static fields share nothing. */
+public final class RankCode {
+    private final Path folder;
+    private final List<Class<?>> provided;
+    private final List<StudentCode> copies = new ArrayList<>();
+
+    /** What one rank does. */
+    @FunctionalInterface
+    public interface Program {
+        void run(int rank) throws Throwable;
+    }
+
+    public RankCode(Path folder, List<Class<?>> provided) {
+        this.folder = folder;
+        this.provided = provided;
+    }
+
+    /** The same copy every time, so that what the JIT compiler made of it lasts. */
+    public StudentCode of(int rank) {
+        while (copies.size() <= rank) {
+            copies.add(new StudentCode(folder, provided));
+        }
+        return copies.get(rank);
+    }
+
+    /** Runs the ranks, and turns a deadlock or a broken rule into words for the parent. */
+    public static void run(Ranks ranks, Program program) {
+        try {
+            ranks.run(rank -> {
+                try {
+                    program.run(rank);
+                } catch (Ranks.Failure broken) {
+                    throw broken;
+                } catch (Throwable thrown) {
+                    throw new CompletionException(thrown);
+                }
+            });
+        } catch (Ranks.Failure failure) {
+            throw failure.getCause() == null ? new Mishap(String.valueOf(failure.getMessage()), false) : failure;
+        }
+    }
+}

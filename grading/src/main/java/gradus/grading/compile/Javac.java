@@ -1,0 +1,109 @@
+package gradus.grading.compile;
+
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.SandboxLimits;
+import gradus.grading.engine.SubmissionFailure;
+import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.engine.Workbench;
+import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.Sandbox;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * One warm compiler for all submissions. It is a process of its own because a few lines of Java can keep javac busy
+ * for ever, and a thread cannot be killed.
+ */
+public final class Javac implements AutoCloseable {
+    private static final Duration LIMIT = Duration.ofSeconds(30);
+    private static final SandboxLimits LIMITS = new SandboxLimits(LIMIT, LIMIT, LIMIT, 512, 1024, 1024);
+
+    /** A short run never earns C2's work back. */
+    private static final List<String> FLAGS = List.of("-XX:TieredStopAtLevel=1", "-Xss16m");
+
+    private final Sandbox sandbox;
+    private Child compiler;
+
+    /** The compiler starts at once, beside whatever the caller does next. */
+    public Javac(Sandbox sandbox) {
+        this.sandbox = sandbox;
+        this.compiler = start(sandbox);
+    }
+
+    /** As {@link Workbench#compileJava}. It works within {@code folder}. */
+    public Workbench.Classes compile(
+            Assignment assignment, Map<String, String> sources, List<Class<?>> provided, Path folder)
+            throws IOException {
+        Path sourceFolder = Files.createDirectory(folder.resolve("java"));
+        Path providedFolder = Files.createDirectory(folder.resolve("provided"));
+        Path output = Files.createDirectory(folder.resolve("classes"));
+        int count = 0;
+        for (var source : sources.entrySet()) {
+            String name = source.getKey().substring(source.getKey().lastIndexOf('/') + 1);
+            if (name.endsWith(".java")
+                    && provided.stream().noneMatch(type -> name.equals(type.getSimpleName() + ".java"))) {
+                Files.writeString(
+                        Files.createDirectory(sourceFolder.resolve("f" + count++))
+                                .resolve(name),
+                        source.getValue());
+            }
+        }
+        if (count == 0) {
+            throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + assignment.entry() + ".");
+        }
+        Set<String> providedNames = extract(provided, providedFolder);
+        run(sourceFolder.toString(), providedFolder.toString(), output.toString(), assignment.entryFile());
+        ClassFiles classes = new ClassFiles(output, assignment.entry(), providedNames);
+        classes.enforce(new ApiPolicy(assignment.allow(), assignment.deny()));
+        return new Workbench.Classes(output, classes.entry(), classes.uses());
+    }
+
+    @Override
+    public void close() {
+        compiler.close();
+    }
+
+    private void run(String... request) {
+        if (!compiler.isAlive()) {
+            compiler.close();
+            compiler = start(sandbox);
+        }
+        compiler.setTimeLeft(LIMIT);
+        try {
+            compiler.call(request);
+        } catch (SubmissionFailure e) {
+            if (e.how() == Cause.REFUSED) {
+                throw e;
+            }
+            throw new SubmissionFailure(Cause.REFUSED, "The compiler gave up on it. " + e.reason());
+        }
+    }
+
+    private static Child start(Sandbox sandbox) {
+        return sandbox.startTrusted(Launch.of(CompilerChild.class), LIMITS, FLAGS);
+    }
+
+    private static Set<String> extract(List<Class<?>> provided, Path folder) throws IOException {
+        Set<String> names = new HashSet<>();
+        for (Class<?> host : provided) {
+            for (Class<?> type : host.getNestMembers()) {
+                String file = type.getName().replace('.', '/') + ".class";
+                try (InputStream bytes = Objects.requireNonNull(type.getResourceAsStream("/" + file))) {
+                    Files.createDirectories(folder.resolve(file).getParent());
+                    Files.copy(bytes, folder.resolve(file));
+                }
+                names.add(type.getName());
+            }
+        }
+        return names;
+    }
+}

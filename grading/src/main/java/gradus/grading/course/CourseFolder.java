@@ -1,0 +1,118 @@
+package gradus.grading.course;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.core.BadInputException;
+import gradus.grading.engine.AssignmentFile;
+import gradus.platform.AtomicFile;
+import gradus.platform.Cleanup;
+import gradus.platform.FileErrors;
+import gradus.platform.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
+public record CourseFolder(Path file) {
+    static final String STARTER = "starter", SOLUTION = "solution";
+
+    private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Edits here are lost.";
+
+    /** Takes an existing assignment's folder, or its file. */
+    public static CourseFolder of(Path path) {
+        return new CourseFolder(AssignmentFile.fileIn(path));
+    }
+
+    /** Writes a new assignment. It replaces nothing, and leaves no half-written file or project behind. */
+    public static CourseFolder create(Lesson lesson, Path root) {
+        List<String> parts = List.of(STARTER, SOLUTION, AssignmentFile.NAME);
+        if (Files.exists(root, LinkOption.NOFOLLOW_LINKS) && !Files.isDirectory(root)) {
+            throw new BadInputException(root + " is not a folder. Give the name of a new one.");
+        }
+        for (String part : parts) {
+            if (Files.exists(root.resolve(part), LinkOption.NOFOLLOW_LINKS)) {
+                throw new BadInputException(
+                        root.resolve(part) + " already exists, and nothing was written. Give a new folder.");
+            }
+        }
+        Path draft = root.resolve(".gradus-" + UUID.randomUUID() + ".tmp");
+        try (var _ = new Cleanup(() -> Scratch.delete(draft))) {
+            for (var file : lesson.files().entrySet()) {
+                Path path = draft.resolve(file.getKey());
+                Files.createDirectories(path.resolveSibling(""));
+                Files.writeString(path, file.getValue());
+            }
+            for (String part : parts) {
+                Files.move(draft.resolve(part), root.resolve(part));
+            }
+        } catch (IOException e) {
+            throw new BadInputException(root + " cannot be written (" + FileErrors.reason(e) + "). Choose another.", e);
+        }
+        return of(root);
+    }
+
+    public Path starter() {
+        return file.resolveSibling(STARTER);
+    }
+
+    public Path solution() {
+        return file.resolveSibling(SOLUTION);
+    }
+
+    /** A warning, if there is a starter and it no longer says what the assignment file says. */
+    public Optional<String> staleness() {
+        return corrections().keySet().stream().noneMatch(Files::exists)
+                ? Optional.empty()
+                : Optional.of(starter() + " shows students another rubric than " + AssignmentFile.NAME
+                        + " has. To update it, run 'gradus assignment check'.");
+    }
+
+    /** Brings the starter's copy of the file and its rubric page up to date, and returns those that changed. */
+    public List<Path> refresh() {
+        List<Path> rewritten = new ArrayList<>();
+        corrections().forEach((copy, text) -> {
+            AtomicFile.write(copy, temporary -> Files.writeString(temporary, text));
+            rewritten.add(copy);
+        });
+        return rewritten;
+    }
+
+    /** What students see of the assignment file, by path within the folder. */
+    static Map<String, String> derivedFiles(String publicCopy) {
+        String rubric = RubricPage.of(AssignmentFile.parse(AssignmentFile.NAME, publicCopy));
+        return Map.of(
+                STARTER + "/" + AssignmentFile.NAME, "# " + MADE + "\n" + publicCopy,
+                STARTER + "/RUBRIC.md", "<!-- " + MADE + " -->\n" + rubric);
+    }
+
+    private Map<Path, String> corrections() {
+        Map<Path, String> corrections = new TreeMap<>();
+        if (Files.isDirectory(starter())) {
+            derivedFiles(AssignmentFile.publicCopy(file)).forEach((name, text) -> {
+                if (!holds(file.resolveSibling(name), text)) {
+                    corrections.put(file.resolveSibling(name), text);
+                }
+            });
+        }
+        return corrections;
+    }
+
+    /** Git may have changed the line ends. */
+    private static boolean holds(Path file, String text) {
+        try {
+            return Files.isRegularFile(file)
+                    && new String(Files.readAllBytes(file), UTF_8)
+                            .replace("\r\n", "\n")
+                            .equals(text);
+        } catch (IOException e) {
+            throw FileErrors.unreadable(file, e);
+        }
+    }
+}

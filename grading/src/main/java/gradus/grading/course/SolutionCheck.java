@@ -1,0 +1,120 @@
+package gradus.grading.course;
+
+import gradus.core.BadInputException;
+import gradus.core.RunFailedException;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.Grade;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Grader;
+import gradus.grading.engine.RubricItem;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The staff's solution and the starter, graded as a student's work would be.
+ *
+ * @param starterRan whether it got past compiling and the allowed APIs
+ */
+public record SolutionCheck(Assignment assignment, Grade solution, Grade starter, boolean starterRan) {
+
+    /** Whether the assignment is fit for release. */
+    public enum Verdict {
+        /** The solution earns every point, and the starter none. */
+        PROVEN,
+        /** Nothing is wrong, but this machine withheld some points. */
+        UNPROVEN,
+        FAILED
+    }
+
+    /** {@code progress} hears of each step: for both projects, compiling and at most each item of the rubric. */
+    public static SolutionCheck of(
+            CourseFolder folder, Assignment assignment, Grader grader, Consumer<String> progress) {
+        for (Path project : List.of(folder.solution(), folder.starter())) {
+            if (!Files.isDirectory(project)) {
+                throw new BadInputException("There is no folder " + project + ". Give the folder that 'gradus"
+                        + " assignment new' wrote; a student's work is checked with 'gradus check'.");
+            }
+        }
+        List<String> steps = new ArrayList<>();
+        Grade starter = grade(assignment, folder.starter(), grader, progress.andThen(steps::add));
+        Grade solution = grade(assignment, folder.solution(), grader, progress);
+        return new SolutionCheck(assignment, solution, starter, steps.size() > 1);
+    }
+
+    private static Grade grade(Assignment assignment, Path project, Grader grader, Consumer<String> progress) {
+        Grade grade = grader.grade(assignment, project, step -> progress.accept(project.getFileName() + ": " + step));
+        if (grade.fault() != null) {
+            throw new RunFailedException("Nothing was proven of " + project + ". " + grade.fault());
+        }
+        return grade;
+    }
+
+    public Verdict verdict() {
+        if (!problems().isEmpty()) {
+            return Verdict.FAILED;
+        }
+        return unprovenPoints() > 0 ? Verdict.UNPROVEN : Verdict.PROVEN;
+    }
+
+    /** What must change before release, in sentences. */
+    public List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        List<String> lost = solution.items().stream()
+                .filter(item -> item.outcome() == Outcome.FAILED || item.outcome() == Outcome.PARTIAL)
+                .map(Grade.Item::name)
+                .toList();
+        if (!lost.isEmpty()) {
+            problems.add("The solution loses points for " + String.join(", ", lost) + ".");
+        }
+        List<String> free = starter.items().stream()
+                .filter(item -> item.earned() > 0)
+                .map(Grade.Item::name)
+                .toList();
+        if (!free.isEmpty()) {
+            problems.add("The starter earns points for " + String.join(", ", free) + ".");
+        }
+        if (starterIsRefused()) {
+            problems.add("The starter is refused before it runs.");
+        }
+        return problems;
+    }
+
+    /** Such a starter earns nothing, but for the wrong reason. */
+    public boolean starterIsRefused() {
+        return !starterRan && starter.items().getFirst().outcome() == Outcome.FAILED;
+    }
+
+    /** Those of the items that were withheld from either project. */
+    public double unprovenPoints() {
+        double points = 0;
+        for (int index = 0; index < assignment.rubric().size(); index++) {
+            if (solution.items().get(index).outcome() == Outcome.WITHHELD
+                    || starter.items().get(index).outcome() == Outcome.WITHHELD) {
+                points += assignment.rubric().get(index).points();
+            }
+        }
+        return points;
+    }
+
+    /** One for each speed item on which the solution's timing counted. */
+    public List<Calibration> calibrations() {
+        List<Calibration> calibrations = new ArrayList<>();
+        for (int index = 0; index < assignment.rubric().size(); index++) {
+            Grade.Item result = solution.items().get(index);
+            if (assignment.rubric().get(index) instanceof RubricItem.Speed speed
+                    && result.timing() != null
+                    && result.outcome() != Outcome.WITHHELD) {
+                calibrations.add(new Calibration(index, speed, result.timing().ratio()));
+            }
+        }
+        return calibrations;
+    }
+
+    /** Writes the suggested thresholds into the folder's assignment file. */
+    public void calibrate(CourseFolder folder) {
+        Calibration.rewrite(folder.file(), calibrations());
+    }
+}

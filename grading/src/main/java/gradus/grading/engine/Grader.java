@@ -1,0 +1,143 @@
+package gradus.grading.engine;
+
+import gradus.core.GradusException;
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
+import gradus.grading.compile.Javac;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.Isolation;
+import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.Sandbox;
+import gradus.platform.FileErrors;
+import gradus.platform.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm and it learns the machine's pace. */
+public final class Grader implements AutoCloseable {
+    private final Mode mode;
+    private final List<String> protections;
+    private final Sandbox sandbox;
+    private final Javac javac;
+    private final TimingConditions fitness;
+    private final BaselineDrift pace = new BaselineDrift();
+
+    public Grader(Mode mode) {
+        this(
+                mode,
+                Isolation.detect(),
+                new TimingConditions(Path.of("/"), Runtime.getRuntime().availableProcessors()));
+    }
+
+    Grader(Mode mode, Isolation isolation, TimingConditions fitness) {
+        this.mode = mode;
+        this.fitness = fitness;
+        this.protections = isolation.describe();
+        try {
+            this.sandbox = new Sandbox(isolation);
+        } catch (IOException e) {
+            throw new RunFailedException(
+                    "The grader's scratch folder could not be made: " + FileErrors.reason(e) + ".", e);
+        }
+        this.javac = new Javac(sandbox);
+    }
+
+    /** The same as in each {@link Grade}. */
+    public List<String> protections() {
+        return protections;
+    }
+
+    /**
+     * Always returns a grade: what goes wrong is either the submission's failure or the grade's fault.
+     *
+     * @param submission a folder, in which the sources may be nested in any way, or one source file
+     * @param progress hears of each step as it starts: "compiling", and then the names of the rubric's items
+     */
+    public Grade grade(Assignment assignment, Path submission, Consumer<String> progress) {
+        return examine(assignment, assignment.rubric(), submission, progress, Examination::all);
+    }
+
+    /** Runs the one case that a replay command names, as a grade of one item without points. */
+    public Grade replay(Assignment assignment, Path submission, String token) {
+        Trial trial = assignment.kind().replay(assignment, token);
+        RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
+        return examine(
+                assignment, List.of(item), submission, _ -> {}, examination -> List.of(examination.one(item, trial)));
+    }
+
+    @Override
+    public void close() {
+        javac.close();
+        sandbox.close();
+    }
+
+    private Grade examine(
+            Assignment assignment,
+            List<RubricItem> rubric,
+            Path submission,
+            Consumer<String> progress,
+            Function<Examination, List<Item>> work) {
+        try {
+            Path folder = sandbox.newFolder();
+            try {
+                progress.accept("compiling");
+                Kind.Program program = assignment
+                        .kind()
+                        .build(new Bench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
+                assignment.kind().obstacle(assignment).ifPresent(obstacle -> {
+                    throw new UnavailableException(obstacle);
+                });
+                try (Candidate candidate = new Candidate(sandbox, program, folder, assignment)) {
+                    return new Grade(
+                            work.apply(new Examination(assignment, mode, candidate, fitness, pace, progress)),
+                            null,
+                            protections);
+                }
+            } finally {
+                Scratch.delete(folder);
+            }
+        } catch (SubmissionFailure e) {
+            List<Item> items = rubric.stream()
+                    .map(item -> Item.of(
+                            item, Outcome.FAILED, e.reason(), item.equals(rubric.getFirst()) ? e.details() : List.of()))
+                    .toList();
+            return new Grade(items, null, protections);
+        } catch (UnavailableException e) {
+            return new Grade(withheld(rubric, "This machine cannot run it: " + e.getMessage()), null, protections);
+        } catch (IOException | RuntimeException | VirtualMachineError e) {
+            String fault =
+                    e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
+            return new Grade(withheld(rubric, "The grader failed, not the submission."), fault, protections);
+        }
+    }
+
+    private static List<Item> withheld(List<RubricItem> rubric, String reason) {
+        return rubric.stream()
+                .map(item -> Item.of(item, Outcome.WITHHELD, reason, List.of()))
+                .toList();
+    }
+
+    private record Bench(Assignment assignment, Map<String, String> sources, Path folder, Javac javac, Sandbox sandbox)
+            implements Workbench {
+        @Override
+        public Child start(Launch launch) {
+            return sandbox.start(launch, folder, assignment.limits(), assignment.threads());
+        }
+
+        @Override
+        public Classes compileJava(List<Class<?>> provided) {
+            try {
+                return javac.compile(assignment, sources, provided, folder);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

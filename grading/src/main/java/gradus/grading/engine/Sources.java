@@ -1,0 +1,122 @@
+package gradus.grading.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.grading.engine.SubmissionFailure.Cause;
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Finds a submission's source files, however they are nested. Links are not followed, and nothing else is read. */
+final class Sources {
+    private static final int MOST_FILES = 200;
+    private static final long MOST_BYTES = 2 << 20;
+    private static final Set<String> NOT_SOURCE = Set.of("__MACOSX", "target", "node_modules");
+
+    private Sources() {}
+
+    /** Takes a folder, or one source file. */
+    static Map<String, String> of(Path submission, Assignment assignment) throws IOException {
+        Path start = submission.toRealPath();
+        Path base = Files.isDirectory(start) ? start : start.resolve("..").normalize();
+        List<String> suffixes = assignment.kind().suffixes();
+        List<Path> files = find(start, suffixes).stream().map(base::relativize).toList();
+        if (files.isEmpty()) {
+            throw new SubmissionFailure(Cause.REFUSED, "The submission has no " + suffixes.getFirst() + " file.");
+        }
+        List<Path> chosen = choose(files, assignment.entryFile());
+        long bytes = 0;
+        for (Path file : chosen) {
+            bytes += Files.size(base.resolve(file));
+        }
+        if (chosen.size() > MOST_FILES || bytes > MOST_BYTES) {
+            throw new SubmissionFailure(
+                    Cause.REFUSED,
+                    "The submission has " + chosen.size() + " source files of " + bytes / 1024
+                            + " KB in all, but the limit is " + MOST_FILES + " files and " + MOST_BYTES / 1024
+                            + " KB.");
+        }
+        Map<String, String> sources = new TreeMap<>();
+        for (Path file : chosen) {
+            sources.put(slashed(file), decode(Files.readAllBytes(base.resolve(file))));
+        }
+        return sources;
+    }
+
+    /** UTF-8, or UTF-16 if a byte order mark says so. A stray byte, as in a Latin-1 comment, is replaced. */
+    static String decode(byte[] bytes) {
+        boolean wide = bytes.length > 1 && (bytes[0] & bytes[1] & 0xFE) == 0xFE;
+        return new String(bytes, wide ? UTF_16 : UTF_8).replaceFirst("^\uFEFF", "");
+    }
+
+    private static List<Path> find(Path start, List<String> suffixes) throws IOException {
+        List<Path> files = new ArrayList<>();
+        Files.walkFileTree(start, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                String name = String.valueOf(folder.getFileName());
+                boolean skipped = name.startsWith(".") || NOT_SOURCE.contains(name) || folder.endsWith("src/test");
+                return skipped && !folder.equals(start) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                String name = String.valueOf(file.getFileName());
+                if (attributes.isRegularFile()
+                        && !name.startsWith(".")
+                        && !name.equals("module-info.java")
+                        && suffixes.stream().anyMatch(name::endsWith)) {
+                    files.add(file);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return files;
+    }
+
+    /**
+     * A Maven project's src/main if the entry is in one. Of several copies of the entry, the one in a project and
+     * nearest the top counts, and the folders of the others, which are backups, do not.
+     */
+    private static List<Path> choose(List<Path> files, String entryFile) {
+        Comparator<Path> likeliest = Comparator.<Path, Boolean>comparing(
+                        file -> !slashed(file).contains("src/main/"))
+                .thenComparingInt(Path::getNameCount);
+        List<Path> entries = files.stream()
+                .filter(file -> file.endsWith(entryFile))
+                .sorted(likeliest.thenComparing(Comparator.naturalOrder()))
+                .toList();
+        if (entries.size() > 1 && likeliest.compare(entries.get(0), entries.get(1)) == 0) {
+            throw new SubmissionFailure(
+                    Cause.REFUSED,
+                    "The submission has both " + slashed(entries.get(0)) + " and " + slashed(entries.get(1))
+                            + ". Hand in only one.");
+        }
+        List<Path> chosen = new ArrayList<>(files);
+        for (Path folder = entries.isEmpty() ? null : entries.getFirst(); folder != null; folder = folder.getParent()) {
+            if (folder.endsWith("src/main")) {
+                Path main = folder;
+                chosen.removeIf(file -> !file.startsWith(main));
+            }
+        }
+        entries.stream().skip(1).forEach(copy -> {
+            Path folder = copy.getParent();
+            chosen.removeIf(file -> file.equals(copy) || (folder != null && folder.equals(file.getParent())));
+        });
+        return chosen;
+    }
+
+    private static String slashed(Path path) {
+        return path.toString().replace('\\', '/');
+    }
+}

@@ -1,0 +1,126 @@
+package gradus.grading.engine;
+
+import gradus.grading.compile.ApiPolicy;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Grade.Timing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Turns the samples taken so far into points, and into advice.
+ *
+ * @param cores those on which {@link Samples#foreignSeconds} was counted
+ */
+record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples, int cores) {
+    private static final double MOST_SPREAD = 1.25;
+    private static final double MOST_CORES_LOST = 0.3;
+    private static final int FEWEST_TO_JUDGE_SPREAD = 8;
+
+    boolean isWithin(double factor) {
+        return item.isNear(samples.ratio(), factor);
+    }
+
+    Item item(Optional<String> obstacle, Set<String> uses) {
+        double ratio = samples.ratio();
+        double seconds = samples.ownSeconds();
+        Timing timing = new Timing(
+                ratio,
+                seconds,
+                samples.baselineSeconds(),
+                assignment.kind().rate(item.shape(), seconds),
+                samples.count());
+        String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
+        List<String> feedback = new ArrayList<>();
+        // Noise takes nothing from a submission that earns full marks again and again in spite of it.
+        Optional<String> unfit = obstacle.or(() -> samples.cautiousRatio() >= item.full() ? Optional.empty() : noise());
+        if (unfit.isPresent()) {
+            feedback.add(format("As a rough guide only: %s Full marks need %.3g.", speed, item.full()));
+            feedback.addAll(hints(uses, false));
+            return new Item(
+                    item.name(),
+                    0,
+                    item.points(),
+                    Outcome.WITHHELD,
+                    "Withheld, since " + unfit.get() + ".",
+                    feedback,
+                    timing);
+        }
+        boolean full = ratio >= item.full();
+        double earned = full ? item.points() : Math.floor(10 * item.pointsAt(ratio)) / 10;
+        if (!full) {
+            feedback.add(nextPoints(ratio, earned));
+            feedback.addAll(hints(uses, true));
+        }
+        return new Item(
+                item.name(), earned, item.points(), full ? Outcome.PASSED : Outcome.PARTIAL, speed, feedback, timing);
+    }
+
+    private Optional<String> noise() {
+        double foreign = samples.foreignSeconds / samples.wallSeconds;
+        // The system counts in ticks, so a very short timing cannot tell.
+        if (samples.foreignSeconds > 0.1 && cores - foreign < assignment.threads() - MOST_CORES_LOST) {
+            return Optional.of(format(
+                    "other programs kept %.1f of this machine's %d cores busy during the timing", foreign, cores));
+        }
+        if (samples.count() >= FEWEST_TO_JUDGE_SPREAD
+                && samples.baselineSpread() > MOST_SPREAD
+                && isWithin(samples.baselineSpread())) {
+            return Optional.of(format(
+                    "this machine is too noisy: the baseline's fastest calls differ by %.0f%%",
+                    100 * (samples.baselineSpread() - 1)));
+        }
+        return Optional.empty();
+    }
+
+    private String nextPoints(double ratio, double earned) {
+        double next = Math.floor(earned) + Math.ceil(item.points() / 10);
+        String full = format("Full marks need %.3g times, so %s.", item.full(), faster(item.full() / ratio));
+        if (ratio <= item.zero()) {
+            return format("Points begin at %.3g times, so %s. %s", item.zero(), faster(item.zero() / ratio), full);
+        }
+        return next >= item.points()
+                ? full
+                : format(
+                        "%.0f points need %.3g times, so %s. %s",
+                        next, item.ratioFor(next), faster(item.ratioFor(next) / ratio), full);
+    }
+
+    private List<String> hints(Set<String> uses, boolean coresWereFree) {
+        List<String> hints = new ArrayList<>();
+        int threads = assignment.threads();
+        double used = Math.min(samples.coresUsed, threads);
+        if (threads > 1 && coresWereFree && used > 0) {
+            hints.add(format("It kept %.1f of its %d cores busy.", used, threads)
+                    + (used < 0.75 * threads
+                            ? " Look for work that one thread does alone, uneven shares, or a lock."
+                            : ""));
+        }
+        double megabytes = (samples.bytesPerCall - assignment.kind().harnessBytes(item.shape())) / 1e6;
+        // Packing copies the inputs once or twice. Boxing allocates for every few multiply-adds.
+        if (megabytes > 1 + 4 * assignment.kind().harnessBytes(item.shape()) / 1e6) {
+            boolean vectors =
+                    ApiPolicy.firstMatch(uses, List.of("jdk.incubator.vector")).isPresent();
+            hints.add(format("It allocates %,.0f MB in each call. ", megabytes)
+                    + (vectors
+                            ? "That betrays boxed vectors. Keep the species in a static final field, and vectors in local"
+                                    + " variables of one small method, never in arrays or fields."
+                            : "Look for arrays or boxed numbers that an inner loop makes."));
+        }
+        return hints;
+    }
+
+    private static String faster(double factor) {
+        return factor < 2
+                ? format("%.0f%% faster", Math.ceil(100 * (factor - 1)))
+                : format("%.1f times as fast", factor);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
+    private static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}

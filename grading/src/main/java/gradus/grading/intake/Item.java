@@ -1,0 +1,58 @@
+package gradus.grading.intake;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * An entry of a folder or an archive. Its path is only a list of names, and never reaches the file system unchecked.
+ *
+ * @param size the most bytes that reading it costs
+ */
+record Item(List<String> path, Kind kind, long size, Bytes bytes) {
+
+    enum Kind {
+        FILE,
+        FOLDER,
+        /** A link, a pipe or a device. It is never opened. */
+        SPECIAL,
+        /** Reading it throws the reason. */
+        UNREADABLE
+    }
+
+    @FunctionalInterface
+    interface Bytes {
+        byte[] read() throws IOException;
+    }
+
+    static Item withoutContent(List<String> path, Kind kind) {
+        return new Item(path, kind, 0, () -> new byte[0]);
+    }
+
+    static Item unreadable(List<String> path, IOException failure) {
+        return new Item(path, Kind.UNREADABLE, 0, () -> {
+            throw failure;
+        });
+    }
+
+    String name() {
+        return path.getLast();
+    }
+
+    boolean isSource() {
+        return kind == Kind.FILE && FileNames.isSource(name());
+    }
+
+    boolean isArchive() {
+        return kind == Kind.FILE && FileNames.isArchive(name());
+    }
+
+    Item under(List<String> folder) {
+        return new Item(Stream.concat(folder.stream(), path.stream()).toList(), kind, size, bytes);
+    }
+
+    /** As seen from inside its first folder. */
+    Item inside() {
+        return new Item(path.subList(1, path.size()), kind, size, bytes);
+    }
+}

@@ -1,0 +1,79 @@
+package gradus.grading.intake;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import gradus.core.BadInputException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+
+/** Who handed in which folder of a Gradescope export. */
+final class Roster {
+    static final String FILE = "submission_metadata.yml";
+    static final Roster NONE = new Roster(Map.of());
+
+    /** The file also holds the output of every earlier submission, and so runs to tens of megabytes. */
+    private static final int MAX_BYTES = 500 * Allowance.MEGABYTE;
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Entry(
+            @JsonProperty(":submitters") @Nullable List<Submitter> submitters) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Submitter(
+            @JsonProperty(":name") @Nullable String name,
+            @JsonProperty(":sid") @Nullable String sid,
+            @JsonProperty(":email") @Nullable String email) {}
+
+    private final Map<String, Entry> entries;
+
+    private Roster(Map<String, Entry> entries) {
+        this.entries = entries;
+    }
+
+    static Roster read(Item file) throws IOException {
+        if (file.size() > MAX_BYTES) {
+            throw new BadInputException(
+                    FILE + " is over " + MAX_BYTES / Allowance.MEGABYTE + " MB, too large to read.");
+        }
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(MAX_BYTES);
+        YAMLMapper yaml = new YAMLMapper(YAMLFactory.builder()
+                .loaderOptions(options)
+                .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
+                .build());
+        try {
+            return new Roster(Objects.requireNonNullElse(
+                    yaml.readValue(file.bytes().read(), new TypeReference<Map<String, Entry>>() {}), Map.of()));
+        } catch (JsonProcessingException e) {
+            String line =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            throw new BadInputException(
+                    FILE + " is damaged" + line + ", so the students cannot be named. Export the submissions again.",
+                    e);
+        }
+    }
+
+    /** Several for a group. A folder that the file does not list goes by its own name. */
+    List<Student> students(String folder) {
+        Entry entry = entries.get(folder);
+        List<Submitter> submitters = entry == null || entry.submitters() == null ? List.of() : entry.submitters();
+        List<Student> students = submitters.stream()
+                .filter(Objects::nonNull)
+                .map(who -> new Student(first(who.name(), who.email(), folder), first(who.sid(), who.email(), folder)))
+                .toList();
+        return students.isEmpty() ? List.of(new Student(folder, "")) : students;
+    }
+
+    private static String first(@Nullable String best, @Nullable String next, String last) {
+        return best != null && !best.isBlank() ? best : next != null && !next.isBlank() ? next : last;
+    }
+}

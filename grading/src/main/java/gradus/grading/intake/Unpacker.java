@@ -1,0 +1,142 @@
+package gradus.grading.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.grading.intake.Item.Kind;
+import gradus.grading.intake.Submission.Content;
+import gradus.platform.FileErrors;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+
+/** Reads one student's source files, out of nested archives if need be. Nothing else is decompressed. */
+final class Unpacker {
+    static final int MAX_SOURCE_BYTES = 2 * Allowance.MEGABYTE;
+    private static final int MAX_NESTING = 3;
+    private static final int MAX_PATH = 800;
+    private static final int MAX_NAME = 255;
+
+    private final MainFile main;
+    private final Allowance allowance = Allowance.forStudent();
+    private final List<String> remarks;
+
+    private Unpacker(MainFile main, List<String> remarks) {
+        this.main = main;
+        this.remarks = new ArrayList<>(remarks);
+    }
+
+    static Submission read(RawSubmission pile, String origin, MainFile main, Starter starter) {
+        Unpacker unpacker = new Unpacker(main, pile.remarks());
+        Content content;
+        try {
+            SortedMap<String, byte[]> sources = unpacker.sources(unpacker.opened(pile.items()));
+            List<String> lent = starter.lend(sources, main);
+            if (!lent.isEmpty()) {
+                unpacker.remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
+            }
+            content = new Submission.Sources(sources);
+        } catch (Refusal refusal) {
+            content = new Submission.Refused(String.valueOf(refusal.getMessage()));
+        } catch (IOException e) {
+            content = new Submission.Unreadable(String.valueOf(e.getMessage()));
+        }
+        return new Submission(pile.student(), origin, content, List.copyOf(unpacker.remarks));
+    }
+
+    /** Archives are opened only until the main file shows, so that an old backup.zip beside it does no harm. */
+    private List<Item> opened(List<Item> items) throws IOException {
+        for (int depth = 0; ; depth++) {
+            requireSound(items);
+            if (items.stream().anyMatch(main::is) || items.stream().noneMatch(Item::isArchive)) {
+                return items;
+            }
+            if (depth == MAX_NESTING) {
+                throw new Refusal("Archives are nested more than " + MAX_NESTING + " deep. Hand in one plain zip.");
+            }
+            List<Item> next = new ArrayList<>();
+            for (Item item : items) {
+                next.addAll(item.isArchive() ? entries(item, allowance) : List.of(item));
+            }
+            items = next;
+        }
+    }
+
+    /** What is in an archive, as if it were a folder. */
+    static List<Item> entries(Item archive, Allowance allowance) throws IOException {
+        allowance.keep(archive.size());
+        var bytes = new SeekableInMemoryByteChannel(archive.bytes().read());
+        return Archives.list(archive.name(), bytes, allowance).stream()
+                .map(entry -> entry.under(archive.path()))
+                .toList();
+    }
+
+    private static void requireSound(List<Item> items) throws IOException {
+        for (Item item : items) {
+            if (item.kind() == Kind.UNREADABLE) {
+                item.bytes().read();
+            }
+            if (item.path().contains("..")) {
+                throw new Refusal("The archive's entry " + FileErrors.quote(item.name())
+                        + " has a path that leads out of its folder. Make the archive from inside your project.");
+            }
+        }
+    }
+
+    private SortedMap<String, byte[]> sources(List<Item> items) throws IOException {
+        items.stream()
+                .filter(item -> item.kind() == Kind.SPECIAL)
+                .findFirst()
+                .ifPresent(link -> remarks.add(
+                        FileErrors.quote(link.name()) + " is a link or a device, and such files are not read."));
+        SortedMap<String, byte[]> files = new TreeMap<>();
+        long room = MAX_SOURCE_BYTES;
+        for (Item source : items.stream().filter(Item::isSource).toList()) {
+            if (source.size() < 0 || source.size() > room) {
+                throw new Refusal("With " + FileErrors.quote(source.name()) + " the source files come to more than "
+                        + MAX_SOURCE_BYTES / Allowance.MEGABYTE + " MB. Hand in only your own sources.");
+            }
+            room -= source.size();
+            files.put(safePath(source), source.bytes().read());
+        }
+        if (files.isEmpty()) {
+            throw new Refusal("There is no source file. Hand in " + main.name() + ", alone or in a zip.");
+        }
+        if (items.stream().noneMatch(main::is)) {
+            adoptMainFile(files);
+        }
+        return files;
+    }
+
+    /** A path that any file system takes, and in which no folder can have the name of a source file. */
+    private static String safePath(Item source) throws Refusal {
+        List<String> names = new ArrayList<>();
+        for (String folder : source.path().subList(0, source.path().size() - 1)) {
+            names.add(Pattern.compile("[^\\w-]")
+                    .matcher(folder)
+                    .replaceAll(odd -> odd.group().matches("[ .]")
+                            ? "_"
+                            : "u" + odd.group().codePointAt(0)));
+        }
+        names.add(FileNames.withoutCopyNumber(source.name()).replaceAll("[^\\p{L}\\p{M}\\p{N}_$.-]", "_"));
+        String path = String.join("/", names);
+        if (path.length() > MAX_PATH || names.stream().anyMatch(name -> name.getBytes(UTF_8).length > MAX_NAME)) {
+            throw new Refusal("The path of " + FileErrors.quote(source.name()) + " is too long. Shorten it.");
+        }
+        return path;
+    }
+
+    private void adoptMainFile(SortedMap<String, byte[]> files) {
+        List<String> candidates = files.entrySet().stream()
+                .filter(file -> main.mayBe(file.getKey(), file.getValue()))
+                .map(file -> file.getKey())
+                .toList();
+        if (candidates.size() == 1) {
+            String path = candidates.getFirst();
+            files.put(path.substring(0, path.lastIndexOf('/') + 1) + main.name(), files.remove(path));
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The child's side. It shares a process with a student's code, so the parent believes nothing that it says. */
-@NullMarked
-package gradus.grading.internal.child;
-
-import org.jspecify.annotations.NullMarked;

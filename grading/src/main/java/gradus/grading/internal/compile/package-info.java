@@ -1,5 +1,0 @@
-/** Compiles a student's Java, and holds the classes to the allowed APIs. */
-@NullMarked
-package gradus.grading.internal.compile;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The assignments that Gradus ships, and what an instructor does with one before its release. */
-@NullMarked
-package gradus.grading.internal.course;
-
-import org.jspecify.annotations.NullMarked;

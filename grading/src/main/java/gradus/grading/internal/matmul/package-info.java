@@ -1,5 +1,0 @@
-/** The judge of every matmul interface, and the Java interface itself. */
-@NullMarked
-package gradus.grading.internal.matmul;
-
-import org.jspecify.annotations.NullMarked;

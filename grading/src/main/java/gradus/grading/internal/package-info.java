@@ -1,5 +1,0 @@
-/** The grader. Its promises are the commands and the file formats; these classes may change in any release. */
-@NullMarked
-package gradus.grading.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The parent's side of a child process: its isolation, its limits and its clock. */
-@NullMarked
-package gradus.grading.internal.sandbox;
-
-import org.jspecify.annotations.NullMarked;

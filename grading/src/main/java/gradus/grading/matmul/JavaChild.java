@@ -1,0 +1,71 @@
+package gradus.grading.matmul;
+
+import gradus.core.matmul.Shape;
+import gradus.grading.child.ChildLoop.Refusal;
+import gradus.grading.child.StudentCode;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the method that {@link JavaMatmul} describes. The arguments are the folder of classes and the entry class. */
+final class JavaChild implements MatmulChild.Multiplier {
+    private static final MethodType TYPE = MethodType.methodType(
+            int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class, int.class);
+
+    private final StudentCode code;
+    private final String entry;
+    private final AtomicReference<@Nullable Throwable> uncaught = new AtomicReference<>();
+    private @Nullable MethodHandle multiply;
+    private Shape shape = Shape.square(1);
+    private float[] a = {}, b = {}, c = {};
+    private int threads;
+
+    private JavaChild(StudentCode code, String entry) {
+        this.code = code;
+        this.entry = entry;
+    }
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        JavaChild child = new JavaChild(new StudentCode(Path.of(args[0]), List.of()), args[1]);
+        Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> {
+            child.uncaught.compareAndSet(null, thrown);
+            System.err.println(StudentCode.describe(thrown)); // In case the other threads now wait for ever.
+        });
+        MatmulChild.serve(child);
+    }
+
+    @Override
+    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
+        if (multiply == null) {
+            multiply = code.staticMethod(entry, "multiply", TYPE)
+                    .or(() -> code.staticMethod(entry, "multiply", TYPE.dropParameterTypes(6, 7))
+                            .map(alone -> MethodHandles.dropArguments(alone, 6, int.class)))
+                    .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
+                            + "static int[] multiply(int m, int n, int k,\n"
+                            + "        float[] a, float[] b, float[] c, int threads)"));
+        }
+        this.shape = shape;
+        this.threads = threads;
+        this.a = a;
+        this.b = b;
+        this.c = c;
+    }
+
+    @Override
+    public int @Nullable [] run() throws Throwable {
+        uncaught.set(null);
+        int[] minima =
+                (int[]) Objects.requireNonNull(multiply).invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, threads);
+        Throwable inAWorker = uncaught.get();
+        if (inAWorker != null) {
+            throw inAWorker;
+        }
+        return minima;
+    }
+}

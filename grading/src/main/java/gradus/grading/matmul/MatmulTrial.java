@@ -1,0 +1,48 @@
+package gradus.grading.matmul;
+
+import gradus.grading.engine.SubmissionFailure;
+import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.engine.Trial;
+import gradus.grading.sandbox.Child;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One product. */
+final class MatmulTrial implements Trial {
+    private final Input input;
+    private final boolean resident;
+
+    /** Kept because a race may never show again. */
+    private @Nullable Attempt wrong;
+
+    MatmulTrial(Input input, boolean resident) {
+        this.input = input;
+        this.resident = resident;
+    }
+
+    @Override
+    public String name() {
+        return input.name();
+    }
+
+    @Override
+    public double run(Child child) {
+        Attempt attempt = Attempt.of(input, resident, child);
+        attempt.fault().ifPresent(fault -> {
+            wrong = attempt;
+            throw new SubmissionFailure(Cause.WRONG, fault.sentence());
+        });
+        return attempt.seconds();
+    }
+
+    @Override
+    public double repeatBaseline(Child baseline) {
+        return Attempt.multiply(input, resident, baseline).seconds();
+    }
+
+    @Override
+    public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
+        Investigation investigation = new Investigation(resident, child);
+        return wrong == null ? investigation.ofCrash(input, failure) : investigation.ofWrong(wrong);
+    }
+}

@@ -1,0 +1,93 @@
+package gradus.grading.matmul;
+
+import gradus.core.matmul.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** The built-in cases. They are small, since code that is not yet compiled runs them, vector code very slowly. */
+final class Suites {
+    static final List<String> NAMES = List.of("shapes", "accuracy", "minima", "special", "threads");
+
+    /** Spans several tiles and workers, and ends in a ragged edge on each side. */
+    private static final String RAGGED = "67x147x3";
+
+    private static final int CONTENDED_REPEATS = 20;
+
+    private final List<Input> inputs = new ArrayList<>();
+    private final SplittableRandom random;
+    private final boolean productOnly;
+
+    private Suites(long seed, boolean productOnly) {
+        this.productOnly = productOnly;
+        random = new SplittableRandom(seed);
+    }
+
+    static List<Input> inputs(String suite, int threads, long seed) {
+        return new Suites(seed, suite.equals("shapes") || suite.equals("accuracy")).make(suite, threads);
+    }
+
+    /** Together these leave a wrong product no room. */
+    static List<Input> probes(Shape shape, int threads, long seed) {
+        Suites suites = new Suites(seed, false);
+        suites.add(shape.toString(), threads, Pattern.INTEGERS, Pattern.MANTISSA, Pattern.UNIFORM);
+        return suites.inputs;
+    }
+
+    private List<Input> make(String suite, int threads) {
+        switch (suite) {
+            case "shapes" -> {
+                add(
+                        "2 3 1 7 2x5x3 1x1x257 1x257x1 257x1x1 13x17x19 15 16 17 35x79x19 31x33x32",
+                        threads,
+                        Pattern.INTEGERS);
+                add(
+                        "64 65x63x66 13x11x385 5x7x513 1x300x70 300x1x70 3x1100x5 1100x3x5 129x131x33",
+                        threads,
+                        Pattern.INTEGERS);
+                add(drawnShape(), threads, Pattern.INTEGERS);
+            }
+            case "accuracy" ->
+                add("5x3x2 37x41x43 9x10x1030", threads, Pattern.MANTISSA, Pattern.UNIFORM, Pattern.TINY);
+            case "minima" -> {
+                add("1 1x2x1 2x1x1 1x257x1 257x1x1 65x63x66 13x11x385 " + drawnShape(), threads, Pattern.INTEGERS);
+                add(
+                        "2x3x3 " + RAGGED,
+                        threads,
+                        Pattern.NEIGHBOURS,
+                        Pattern.ABOVE,
+                        Pattern.TAIL,
+                        Pattern.ENDS,
+                        Pattern.FALLING);
+                add("2x3x3 " + RAGGED + " 3x1100x3", threads, Pattern.TIES, Pattern.APART, Pattern.CROSSED);
+            }
+            case "special" ->
+                add("2x3x1 19x37x5", threads, Pattern.NAN, Pattern.ALL_NAN, Pattern.INFINITE, Pattern.ZEROS);
+            case "threads" -> {
+                for (int count : new int[] {1, 2, 3, 7}) {
+                    add("1 2x31x5 53x47x9", count, Pattern.INTEGERS);
+                    add(RAGGED, count, Pattern.NEIGHBOURS, Pattern.ENDS, Pattern.APART);
+                }
+                for (int repeat = 0; repeat < CONTENDED_REPEATS; repeat++) {
+                    add("8x2000x2", 4, Pattern.CONTENDED);
+                }
+            }
+            default -> throw new IllegalArgumentException(suite);
+        }
+        return inputs;
+    }
+
+    /** No list of special cases in a submission can cover it. */
+    private String drawnShape() {
+        return random.nextInt(20, 100) + "x" + random.nextInt(20, 100) + "x" + random.nextInt(20, 100);
+    }
+
+    private void add(String shapes, int threads, Pattern... patterns) {
+        for (String shape : shapes.split(" ", -1)) {
+            for (Pattern pattern : patterns) {
+                // Short enough to type into a replay command.
+                inputs.add(new Input(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32), productOnly));
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package gradus.grading.platform;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.platform.AtomicFile;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.UnixStat;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.io.function.IOSupplier;
+
+/** Files for a Linux machine. Modes and line ends are set here, and never taken from the instructor's own system. */
+final class ArchiveWriter {
+    static final int PLAIN = 0644;
+    static final int EXECUTABLE = 0755;
+    static final int PRIVATE = 0600;
+
+    private record Member(String name, int mode, long size, IOSupplier<InputStream> content) {
+        void copyTo(OutputStream out) throws IOException {
+            try (InputStream in = content.get()) {
+                in.transferTo(out);
+            }
+        }
+    }
+
+    private final List<Member> members = new ArrayList<>();
+
+    ArchiveWriter text(String name, int mode, String text) {
+        return bytes(name, mode, text.replace("\r\n", "\n").getBytes(UTF_8));
+    }
+
+    ArchiveWriter bytes(String name, int mode, byte[] bytes) {
+        members.add(new Member(name, mode, bytes.length, () -> new ByteArrayInputStream(bytes)));
+        return this;
+    }
+
+    /** The resource of this package that has the last part of the name. */
+    ArchiveWriter resource(String name, int mode) throws IOException {
+        try (InputStream in = ArchiveWriter.class.getResourceAsStream(name.substring(name.lastIndexOf('/') + 1))) {
+            return text(name, mode, new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8));
+        }
+    }
+
+    ArchiveWriter file(String name, int mode, Path file) throws IOException {
+        members.add(new Member(name, mode, Files.size(file), () -> Files.newInputStream(file)));
+        return this;
+    }
+
+    List<Path> writeFiles(Path folder) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (Member member : members) {
+            Path file = folder.resolve(member.name);
+            Files.createDirectories(Objects.requireNonNull(file.getParent()));
+            AtomicFile.write(file, temporary -> {
+                try (OutputStream out = Files.newOutputStream(temporary)) {
+                    member.copyTo(out);
+                }
+            });
+            files.add(file);
+        }
+        return files;
+    }
+
+    Path writeZip(Path file) {
+        AtomicFile.write(file, temporary -> {
+            try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(temporary)) {
+                for (Member member : members) {
+                    ZipArchiveEntry entry = new ZipArchiveEntry(member.name);
+                    entry.setUnixMode(UnixStat.FILE_FLAG | member.mode);
+                    entry.setSize(member.size);
+                    zip.putArchiveEntry(entry);
+                    member.copyTo(zip);
+                    zip.closeArchiveEntry();
+                }
+            }
+        });
+        return file;
+    }
+
+    Path writeTar(Path file, String folder) {
+        AtomicFile.write(file, temporary -> {
+            try (var tar = new TarArchiveOutputStream(Files.newOutputStream(temporary), UTF_8.name())) {
+                tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+                for (Member member : members) {
+                    TarArchiveEntry entry = new TarArchiveEntry(folder + "/" + member.name);
+                    entry.setMode(member.mode);
+                    entry.setSize(member.size);
+                    tar.putArchiveEntry(entry);
+                    member.copyTo(tar);
+                    tar.closeArchiveEntry();
+                }
+            }
+        });
+        return file;
+    }
+}

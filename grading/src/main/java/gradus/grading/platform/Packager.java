@@ -1,0 +1,181 @@
+package gradus.grading.platform;
+
+import static gradus.grading.platform.ArchiveWriter.EXECUTABLE;
+import static gradus.grading.platform.ArchiveWriter.PLAIN;
+import static gradus.grading.platform.ArchiveWriter.PRIVATE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import gradus.core.BadInputException;
+import gradus.grading.batch.Feedback;
+import gradus.grading.batch.SubmissionGrader;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.grading.intake.Starter;
+import gradus.platform.FileErrors;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes what a platform needs in order to grade. Scripts and workflow are fixed text that holds nothing of the
+ * instructor's. No package has the staff solution, since speed is judged against a public rung.
+ */
+public final class Packager {
+    private static final String ASSIGNMENT = "assignment/" + AssignmentFile.NAME;
+    private static final String DID_NOT_FINISH = "It could not start, or it was killed, perhaps for lack of memory.";
+
+    /** What was written, and what the instructor does next. */
+    public record Written(List<Path> files, List<String> steps) {}
+
+    private final Path folder;
+    private final Assignment assignment;
+    private final Path jar;
+    private final @Nullable Path java;
+
+    /** {@code java} is a Linux runtime to pack, for a platform that can install none. */
+    public Packager(Path assignmentFolder, Path jar, @Nullable Path java) {
+        this.folder = assignmentFolder;
+        this.assignment = AssignmentFile.read(assignmentFolder);
+        this.jar = jar;
+        this.java = java;
+    }
+
+    public Written write(Platform platform, Path out) {
+        Path starter = folder.resolve("starter").toAbsolutePath().normalize();
+        if (platform != Platform.ACTIONS && out.toAbsolutePath().normalize().startsWith(starter)) {
+            throw new BadInputException("This package has the hidden shapes. Choose an --out outside the starter.");
+        }
+        if (platform == Platform.ACTIONS && java != null) {
+            throw new BadInputException("The workflow installs its own Java. Leave --java out.");
+        }
+        try {
+            Files.createDirectories(out);
+            return switch (platform) {
+                case GRADESCOPE -> gradescope(out);
+                case AUTOLAB -> autolab(out);
+                case ACTIONS -> actions(out);
+            };
+        } catch (IOException e) {
+            throw new BadInputException(
+                    "The package cannot be written to " + out + ": " + FileErrors.reason(e) + ".", e);
+        }
+    }
+
+    private Written gradescope(Path out) throws IOException {
+        Path zip = grader(Platform.GRADESCOPE, "fault.json")
+                .resource("setup.sh", EXECUTABLE)
+                .resource("run_autograder", EXECUTABLE)
+                .writeZip(out.resolve("autograder.zip"));
+        return new Written(
+                List.of(zip),
+                List.of(
+                        "Upload the zip under Configure Autograder, and set the autograder's points to "
+                                + Feedback.points(assignment.maxScore()) + ".",
+                        "In the assignment's settings, choose a container with " + resources()
+                                + ". The default has half a CPU, on which speed points are withheld.",
+                        "Gradescope's total leaves withheld points out. To fill them in, export the submissions and run"
+                                + " gradus grade on a machine that can judge them."));
+    }
+
+    private Written autolab(Path out) throws IOException {
+        List<Path> files = new ArrayList<>();
+        files.add(grader(Platform.AUTOLAB, "fault.txt")
+                .resource("run_autolab", EXECUTABLE)
+                .writeTar(out.resolve("autograde.tar"), "autograder"));
+        files.addAll(new ArchiveWriter()
+                .resource("autograde-Makefile", PLAIN)
+                .resource("Dockerfile", PLAIN)
+                .writeFiles(out));
+        String problems = assignment.rubric().stream()
+                .map(item -> "'" + Feedback.line(item.name()) + "' (" + Feedback.points(item.points()) + ")")
+                .collect(joining(", "));
+        return new Written(
+                files,
+                List.of(
+                        "Upload autograde.tar and autograde-Makefile in the autograder's settings, and name the hand-in"
+                                + " handin.zip.",
+                        "Add these problems, named exactly so: " + problems + ".",
+                        java != null
+                                ? "The tar has its own Java. The Dockerfile adds bubblewrap to Tango's image."
+                                : "Build Tango's image from the Dockerfile, or package again with --java. Otherwise each"
+                                        + " job downloads a JDK, for which Tango's default limit on file size is too low.",
+                        "Give a job " + resources() + ", and a timeout of 10 minutes."));
+    }
+
+    private Written actions(Path out) throws IOException {
+        List<Path> files = new ArchiveWriter()
+                .resource(".github/workflows/gradus.yml", PLAIN)
+                .file(".github/gradus/gradus.jar", PLAIN, jar)
+                .text(".github/gradus/" + ASSIGNMENT, PLAIN, AssignmentFile.publicCopy(folder))
+                .writeFiles(out);
+        return new Written(
+                files,
+                List.of(
+                        "Copy the .github folder into the repository that students start from, beside pom.xml.",
+                        "It has no hidden shapes, and students can edit it. Take its score as feedback, and the marks from"
+                                + " gradus grade on their repositories."));
+    }
+
+    /** The layout of the self-contained bundle, whose launcher it uses. Its install script supplies the runtime. */
+    private ArchiveWriter grader(Platform platform, String faultFile) throws IOException {
+        String fault =
+                platform.report(assignment.title(), List.of(), SubmissionGrader.fault(assignment, DID_NOT_FINISH));
+        ArchiveWriter parcel = new ArchiveWriter()
+                .resource("gradus", EXECUTABLE)
+                .resource("jdk", EXECUTABLE)
+                .resource("install", EXECUTABLE)
+                .file("gradus.jar", PLAIN, jar)
+                .file(ASSIGNMENT, PRIVATE, AssignmentFile.fileIn(folder))
+                .text(faultFile, PLAIN, fault);
+        Starter.of(AssignmentFile.fileIn(folder))
+                .files()
+                .forEach((name, text) -> parcel.bytes("assignment/starter/" + name, PLAIN, text));
+        if (java != null) {
+            addRuntime(parcel, java);
+        }
+        return parcel;
+    }
+
+    private static void addRuntime(ArchiveWriter parcel, Path home) throws IOException {
+        Path release = home.resolve("release");
+        if (!isElf(home.resolve("bin/javac"))
+                || !Files.exists(release)
+                || !Pattern.compile("JAVA_VERSION=\"(2[5-9]|[3-9]\\d)")
+                        .matcher(Files.readString(release, ISO_8859_1))
+                        .find()) {
+            throw new BadInputException(home + " is not a Java 25 for Linux with its compiler. Give --java an unpacked"
+                    + " Linux JDK, or the runtime folder of Gradus's bundle.");
+        }
+        try (Stream<Path> files = Files.walk(home, FileVisitOption.FOLLOW_LINKS)) {
+            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+                String name = "runtime/" + home.relativize(file).toString().replace('\\', '/');
+                parcel.file(name, isElf(file) ? EXECUTABLE : PLAIN, file);
+            }
+        }
+    }
+
+    private static boolean isElf(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return new String(in.readNBytes(4), ISO_8859_1).equals("\177ELF");
+        }
+    }
+
+    /** A submission and its baseline run side by side, each in a JVM that needs half a gigabyte beside its heap. */
+    private String resources() {
+        int cores = Math.max(assignment.threads(), assignment.ranks());
+        int gigabytes = Math.ceilDiv(2 * (assignment.limits().memoryMb() + 512) + 512, 1024);
+        return (assignment.entryFile().endsWith(".cu") ? "an NVIDIA GPU, " : "") + "at least " + cores
+                + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB";
+    }
+}

@@ -1,0 +1,263 @@
+package gradus.grading.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
+import gradus.grading.child.ChildLoop;
+import gradus.grading.child.ChildLoop.Status;
+import gradus.grading.engine.SandboxLimits;
+import gradus.grading.engine.SubmissionFailure;
+import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.platform.Cleanup;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/** A running child program, as the parent sees it. The parent holds the clock and enforces the limits. */
+public final class Child implements AutoCloseable {
+    private static final Duration START_LIMIT = Duration.ofSeconds(60);
+
+    /** Longer than most timed calls, so that looking at a child does not disturb them. */
+    private static final Duration PATROL = Duration.ofMillis(200);
+
+    /** The text is the child's, and may be anything. The seconds are from the request to the reply. */
+    public record Reply(String text, double seconds) {}
+
+    private final Process process;
+    private final ProcessTree tree;
+    private final Transcript transcript;
+    private final FileChannel exchangeFile;
+    private final SandboxLimits limits;
+    private final long memoryBytes;
+    private final Cleanup cleanup;
+    private MemorySegment exchange = MemorySegment.NULL;
+    private Duration timeLeft;
+    private boolean greeted;
+    private long lastPatrol = System.nanoTime();
+
+    Child(
+            Process process,
+            FileChannel exchangeFile,
+            SandboxLimits limits,
+            long memoryBytes,
+            Runnable before,
+            Runnable afterwards) {
+        this.process = process;
+        this.tree = new ProcessTree(process);
+        this.transcript = new Transcript(process.getInputStream(), 1024L * limits.outputKb());
+        this.exchangeFile = exchangeFile;
+        this.limits = limits;
+        this.memoryBytes = memoryBytes;
+        this.timeLeft = limits.total();
+        ProcessTree doomed = tree;
+        this.cleanup = new Cleanup(() -> {
+            before.run();
+            doomed.kill();
+            afterwards.run();
+        });
+    }
+
+    /** Memory of at least this size that the child sees from its next request on. It can write there at any time. */
+    public MemorySegment exchange(long bytes) {
+        if (bytes > exchange.byteSize()) {
+            try {
+                exchange =
+                        exchangeFile.map(FileChannel.MapMode.READ_WRITE, 0, Math.max(bytes, 1 << 20), Arena.ofAuto());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return exchange;
+    }
+
+    /**
+     * Sends words, which hold no tab or line break, and waits for the answer. Throws {@link SubmissionFailure} if the
+     * child throws, ends or passes a limit. In the last two cases it is dead afterwards.
+     */
+    public Reply call(String... words) {
+        greet();
+        if (!timeLeft.isPositive()) {
+            throw outOfTime(timeLeft);
+        }
+        return request(timeLeft.compareTo(limits.call()) < 0 ? timeLeft : limits.call(), words);
+    }
+
+    /** Waits until the child is ready. Nothing of the submission has run yet, so a failure is the grader's. */
+    public void greet() {
+        if (!greeted) {
+            greeted = true;
+            try {
+                Duration before = timeLeft;
+                request(START_LIMIT, ChildLoop.HELLO);
+                timeLeft = before;
+            } catch (SubmissionFailure e) {
+                throw new RunFailedException(
+                        "A child process did not start. " + e.reason() + " " + String.join(" ", printed()), e);
+            }
+        }
+    }
+
+    /** The last lines that it printed since this was last asked. */
+    public List<String> printed() {
+        return transcript.takeLastLines();
+    }
+
+    /** What remains of the time for all its calls. */
+    public Duration timeLeft() {
+        return timeLeft;
+    }
+
+    /** Lets a replacement inherit the time that its forerunner left. */
+    public void setTimeLeft(Duration timeLeft) {
+        this.timeLeft = timeLeft;
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public ProcessTree processes() {
+        return tree;
+    }
+
+    @Override
+    public void close() {
+        cleanup.close();
+        try {
+            exchangeFile.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Reply request(Duration limit, String... words) {
+        String mark = UUID.randomUUID().toString();
+        byte[] line = (mark + "\t" + exchange.byteSize() + "\t" + String.join("\t", words) + "\n").getBytes(UTF_8);
+        transcript.expect(mark);
+        long start = System.nanoTime();
+        try {
+            send(line);
+            while (true) {
+                switch (transcript.next(PATROL)) {
+                    case Transcript.Answer(String text, long nanos) -> {
+                        if (nanos - lastPatrol > PATROL.toNanos()) {
+                            patrol(); // Calls that are each too short for one could otherwise pile memory up unseen.
+                        }
+                        return new Reply(accepted(text), (nanos - start) / 1e9);
+                    }
+                    case Transcript.Silence _ -> {
+                        patrol();
+                        if (System.nanoTime() - start > limit.toNanos()) {
+                            throw outOfTime(limit);
+                        }
+                    }
+                    case Transcript.Flood _ ->
+                        throw stop(
+                                Cause.STOPPED,
+                                "It printed more than " + limits.outputKb() + " KB in one call, and was stopped.");
+                    case Transcript.End _ -> throw ended();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RunFailedException("The grading was interrupted.", e);
+        } finally {
+            timeLeft = timeLeft.minusNanos(System.nanoTime() - start);
+        }
+    }
+
+    private void send(byte[] line) {
+        try {
+            process.getOutputStream().write(line);
+            process.getOutputStream().flush();
+        } catch (IOException dead) {
+            // The end of its output tells the rest.
+        }
+    }
+
+    private String accepted(String answer) {
+        String[] parts = answer.split(" ", 2);
+        String text = parts.length > 1 ? parts[1] : "";
+        if (parts[0].equals(Status.OK.name())) {
+            return text;
+        }
+        List<String> lines = List.of(text.split("\t", -1));
+        String first = Transcript.printable(lines.getFirst());
+        List<String> details = lines.stream()
+                .skip(1)
+                .map(rest -> "  " + Transcript.printable(rest))
+                .toList();
+        if (parts[0].equals(Status.UNAVAILABLE.name())) {
+            throw new UnavailableException(first);
+        }
+        if (parts[0].equals(Status.MISHAP.name())) {
+            throw new SubmissionFailure(Cause.THREW, first, details);
+        }
+        if (parts[0].equals(Status.FATAL.name())) {
+            throw stop(Cause.STOPPED, first);
+        }
+        if (parts[0].equals(Status.REFUSED.name())) {
+            throw new SubmissionFailure(Cause.REFUSED, first, details);
+        }
+        if (first.startsWith(OutOfMemoryError.class.getName())) {
+            throw stop(Cause.STOPPED, first.contains("native thread") ? tooManyThreads() : tooMuchMemory());
+        }
+        throw new SubmissionFailure(
+                Cause.THREW, "It threw " + first.replaceFirst("^java\\.lang\\.", "") + ".", details);
+    }
+
+    private void patrol() {
+        lastPatrol = System.nanoTime();
+        ProcessTree.Usage usage = tree.usage();
+        if (usage.threads() > limits.processes()) {
+            throw stop(Cause.STOPPED, tooManyThreads());
+        }
+        if (usage.residentBytes() > memoryBytes + exchange.byteSize()) {
+            throw stop(Cause.STOPPED, tooMuchMemory());
+        }
+    }
+
+    private SubmissionFailure outOfTime(Duration limit) {
+        return stop(
+                Cause.TOO_SLOW,
+                limit.compareTo(limits.call()) < 0
+                        ? "Its calls took more than " + seconds(limits.total()) + " in all, and it was stopped."
+                        : "It had not returned after " + seconds(limit) + ", and was stopped.");
+    }
+
+    private static String seconds(Duration time) {
+        return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1e3);
+    }
+
+    private SubmissionFailure ended() throws InterruptedException {
+        // Ctrl-C reaches the child too, perhaps first. That must never become a grade.
+        Thread.sleep(PATROL);
+        try {
+            new Cleanup(() -> {}).close();
+        } catch (IllegalStateException shuttingDown) {
+            throw new InterruptedException();
+        }
+        String status = process.isAlive() ? "" : " with status " + process.exitValue();
+        return stop(Cause.STOPPED, "Its process ended" + status + " before the call returned.");
+    }
+
+    private String tooManyThreads() {
+        return "It went past the limit of " + limits.processes() + " threads and processes.";
+    }
+
+    private String tooMuchMemory() {
+        return "It went past the limit of " + limits.memoryMb() + " MB of memory.";
+    }
+
+    private SubmissionFailure stop(Cause how, String reason) {
+        tree.kill();
+        return new SubmissionFailure(how, reason);
+    }
+}

@@ -1,0 +1,171 @@
+package gradus.grading.sandbox;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.stream.Collectors.joining;
+
+import gradus.core.VectorModule;
+import gradus.grading.child.ChildLoop;
+import gradus.grading.engine.SandboxLimits;
+import gradus.platform.ChildJvm;
+import gradus.platform.Cleanup;
+import gradus.platform.Scratch;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** Starts child programs, each in a folder of its own under one scratch folder, which goes when this is closed. */
+public final class Sandbox implements AutoCloseable {
+    /** What a JVM needs beside its heap: code, classes, stacks and the compilers' work space. */
+    private static final int JVM_MB = 512;
+
+    private final Isolation isolation;
+    private final Path scratch;
+    private final Cleanup cleanup;
+    private final Map<Path, Path> copies = new HashMap<>();
+
+    public Sandbox(Isolation isolation) throws IOException {
+        this.isolation = isolation;
+        Path folder = Files.createTempDirectory("gradus-grading-").toRealPath();
+        this.scratch = folder;
+        this.cleanup = new Cleanup(() -> Scratch.delete(folder));
+        if (isolation.user().isPresent()) {
+            Folders.permit(scratch, "rwx--x--x"); // A child can reach the folders whose random names it was told.
+        }
+    }
+
+    public Path newFolder() throws IOException {
+        return Files.createDirectory(scratch.resolve(UUID.randomUUID().toString()));
+    }
+
+    /** Starts a submission's child, which may read {@code built}. */
+    public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
+        try {
+            if (isolation.user().isPresent()) {
+                Folders.openToAll(built);
+            }
+            return start(isolation, launch, List.of(built), limits, timedFlags(limits, cores), false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Starts a program of Gradus's own, unconfined and with this process's environment. */
+    public Child startTrusted(Launch launch, SandboxLimits limits, List<String> jvmFlags) {
+        try {
+            return start(Isolation.NONE, launch, List.of(), limits, jvmFlags, true);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The same for a submission and its baseline, whatever flags the grader itself was given. */
+    public static List<String> timedFlags(SandboxLimits limits, int cores) {
+        return List.of(
+                "--add-modules=" + VectorModule.NAME,
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:ActiveProcessorCount=" + cores,
+                "-Xms" + limits.memoryMb() + "m",
+                "-XX:MaxDirectMemorySize=" + limits.memoryMb() + "m",
+                "-XX:-OmitStackTraceInFastThrow");
+    }
+
+    @Override
+    public void close() {
+        cleanup.close();
+    }
+
+    private Child start(
+            Isolation confined,
+            Launch launch,
+            List<Path> built,
+            SandboxLimits limits,
+            List<String> flags,
+            boolean trusted)
+            throws IOException {
+        Path home = newFolder();
+        FileChannel exchange = FileChannel.open(home.resolve(ChildLoop.EXCHANGE), CREATE_NEW, READ, WRITE);
+        if (confined.user().isPresent()) {
+            Files.setAttribute(
+                    home.resolve(ChildLoop.EXCHANGE),
+                    "unix:uid",
+                    confined.user().getAsInt());
+            Files.setAttribute(home, "unix:uid", confined.user().getAsInt());
+            Folders.permit(home, "rwx--x---"); // Bubblewrap enters it as root, but without root's powers.
+        }
+        Path java = reachable(confined, Path.of(System.getProperty("java.home")));
+        List<Path> classPath = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            if (!entry.isEmpty() && Files.exists(Path.of(entry))) {
+                classPath.add(reachable(confined, Path.of(entry)));
+            }
+        }
+        List<Path> readable = new ArrayList<>(List.of(java));
+        List.of(classPath, built, launch.readable()).forEach(readable::addAll);
+
+        List<String> command = confined.prefix(home, readable, launch.devices(), limits.processes());
+        command.add(java.resolve("bin").resolve("java").toString());
+        command.addAll(List.of(
+                "-Xmx" + limits.memoryMb() + "m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + home));
+        command.addAll(flags);
+        command.addAll(List.of("-cp", classPath.stream().map(Path::toString).collect(joining(File.pathSeparator))));
+        command.add(launch.main().getName());
+        command.addAll(launch.arguments());
+
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(home.toFile()).redirectErrorStream(true);
+        Map<String, String> environment = builder.environment();
+        environment
+                .keySet()
+                .removeIf(name ->
+                        trusted ? name.matches("_?(JDK_)?JAVA_(TOOL_)?OPTIONS") : !name.matches("(?i)PATH|SystemRoot"));
+        environment.put("LC_ALL", "C.UTF-8");
+        if (!trusted) {
+            environment.putAll(Map.of("HOME", home.toString(), "TMPDIR", home.toString()));
+        }
+        environment.putAll(launch.environment());
+        long memoryBytes =
+                (trusted ? Integer.MAX_VALUE : (long) limits.memoryMb() + JVM_MB + launch.extraMemoryMb()) << 20;
+        Process process = builder.start();
+        return new Child(
+                process,
+                exchange,
+                limits,
+                memoryBytes,
+                trusted ? () -> askToEnd(process) : () -> {},
+                () -> Scratch.delete(home));
+    }
+
+    /** So that a baseline can end its ranks, and remove their files and shared memory. */
+    private static void askToEnd(Process process) {
+        process.destroy();
+        ChildJvm.awaitExit(List.of(process), Duration.ofSeconds(2));
+    }
+
+    /** Java and Gradus may be installed where only root can read them. Then the child's user gets a copy. */
+    private Path reachable(Isolation confined, Path given) throws IOException {
+        Path path = given.toRealPath();
+        if (confined.user().isEmpty() || Folders.isOpenToAll(path, !confined.namespaces())) {
+            return path;
+        }
+        Path copy = copies.get(path);
+        if (copy == null) {
+            Path folder = newFolder();
+            copy = folder.resolve(String.valueOf(path.getFileName()));
+            Folders.copy(path, copy);
+            Folders.openToAll(folder);
+            copies.put(path, copy);
+        }
+        return copy;
+    }
+}

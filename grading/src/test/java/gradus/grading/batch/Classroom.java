@@ -1,0 +1,124 @@
+package gradus.grading.batch;
+
+import static gradus.grading.intake.Packed.files;
+
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import gradus.grading.batch.ClassGrader.Redo;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.grading.engine.Grade;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.intake.ExportLayout;
+import gradus.grading.intake.Intake;
+import gradus.grading.intake.Starter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A batch with a stand-in for the engine: a submission's text is the points that it earns for its answers. */
+public final class Classroom {
+    public static final String TOML = """
+            format = 1
+            name = "hw"
+            title = "Homework"
+            workload = "matmul"
+            interface = "java-matmul"
+            entry = "Solution"
+            threads = 2
+
+            [[rubric]]
+            name = "Right"
+            points = 60
+            check = "cases"
+            shapes = ["8"]
+            hidden_shapes = ["67x131x45"]
+
+            [[rubric]]
+            name = "Speed"
+            points = 40
+            check = "speed"
+            shape = "64"
+            baseline = "blocked"
+            zero = 0.1
+            full = 1.5
+            """;
+    static final Assignment ASSIGNMENT = AssignmentFile.parse("assignment.toml", TOML);
+
+    final Path dir;
+    final Path out;
+    final List<String> graded = new ArrayList<>();
+    Function<String, Grade> engine = text -> grade(Double.parseDouble(text), 10.0);
+    String assignmentDigest = "first";
+    Redo redo = Redo.NONE;
+    List<String> only = List.of();
+    boolean replace;
+
+    Classroom(Path dir) {
+        this.dir = dir;
+        this.out = dir.resolve("out");
+    }
+
+    /** A null speed is withheld. */
+    public static Grade grade(double right, Double speed) {
+        Item timed = speed == null
+                ? new Item("Speed", 0, 40, Outcome.WITHHELD, "This machine has half a CPU.", List.of(), null)
+                : new Item("Speed", speed, 40, Outcome.PARTIAL, "Slow.", List.of(), new Grade.Timing(0.5, 2, 1, "", 9));
+        return new Grade(
+                List.of(new Item("Right", right, 60, Outcome.PASSED, "Right.", List.of(), null), timed),
+                null,
+                List.of("In force: all."));
+    }
+
+    Path handIn(String folder, Object text) throws IOException {
+        return files("Solution.java", text).folder(dir.resolve(folder));
+    }
+
+    List<Entry> run(Path... paths) {
+        graded.clear();
+        try (Store store = Store.open(out, "hw")) {
+            ClassGrader batch =
+                    new ClassGrader(store, new SubmissionGrader(ASSIGNMENT, this::grade), assignmentDigest, redo);
+            var found = new Intake(
+                            "Solution.java", new Starter(new TreeMap<>()), ExportLayout.AUTO, List.of(out), _ -> {})
+                    .read(List.of(paths));
+            return batch.enrol(found, only, replace).stream().map(batch::grade).toList();
+        }
+    }
+
+    List<NamedCsvRecord> rows() throws IOException {
+        try (var csv = CsvReader.builder().detectBomHeader(true).ofNamedCsvRecord(out.resolve("gradebook.csv"))) {
+            return csv.stream().toList();
+        }
+    }
+
+    /** For each name in the gradebook, these cells with spaces between them. */
+    Map<String, String> column(String... headings) throws IOException {
+        Map<String, String> column = new TreeMap<>();
+        for (NamedCsvRecord row : rows()) {
+            column.put(
+                    row.getField("name"),
+                    String.join(" ", Stream.of(headings).map(row::getField).toList()));
+        }
+        return column;
+    }
+
+    private Grade grade(Path folder) {
+        try (Stream<Path> files = Files.walk(folder)) {
+            String text = Files.readString(
+                    files.filter(Files::isRegularFile).findFirst().orElseThrow());
+            graded.add(text);
+            return engine.apply(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

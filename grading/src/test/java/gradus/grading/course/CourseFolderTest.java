@@ -1,0 +1,98 @@
+package gradus.grading.course;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gradus.core.BadInputException;
+import gradus.grading.engine.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.grading.engine.RubricItem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CourseFolderTest {
+    @TempDir
+    Path root;
+
+    @ParameterizedTest
+    @EnumSource
+    void aStarterHasAWholeHandoutAndNoSecret(Lesson lesson) {
+        Map<String, String> files = lesson.files();
+        Assignment assignment = AssignmentFile.parse(lesson.id(), lesson.assignmentText());
+        assertThat(assignment.name()).isEqualTo(lesson.id());
+        assertThat(assignment.maxScore()).isEqualTo(100);
+
+        String handout = files.get("starter/README.md");
+        assertThat(handout)
+                .containsSubsequence("## Goal", "## Background", "## Steps", "## Hints", "## Questions", "RUBRIC.md")
+                .doesNotContain("<!--");
+        assertThat(Pattern.compile("]\\((?!http)([^)]+)\\)").matcher(handout).results())
+                .isNotEmpty()
+                .allSatisfy(link -> assertThat(files).containsKey("starter/" + link.group(1)));
+
+        List<String> hidden = assignment.rubric().stream()
+                .flatMap(item ->
+                        (item instanceof RubricItem.Cases cases ? cases.hiddenShapes() : List.<String>of()).stream())
+                .toList();
+        assertThat(hidden).isNotEmpty();
+        files.forEach((name, text) -> {
+            if (name.startsWith("starter/")) {
+                assertThat(text).as(name).doesNotContain(hidden);
+            }
+        });
+    }
+
+    @Test
+    void nothingIsReplaced() throws IOException {
+        Files.writeString(root.resolve("assignment.toml"), "mine");
+        assertThatThrownBy(() -> CourseFolder.create(Lesson.MATMUL_MPI, root))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("already exists");
+        assertThat(root.toFile().list()).containsExactly("assignment.toml");
+        assertThat(root.resolve("assignment.toml")).hasContent("mine");
+    }
+
+    @Test
+    void theStarterFollowsAnEditThatStudentsMaySee() throws IOException {
+        CourseFolder folder = CourseFolder.create(Lesson.MATMUL_VECTOR, root);
+        Path file = root.resolve("assignment.toml");
+        Files.writeString(file, Files.readString(file).replace("hidden_shapes = [", "hidden_shapes = [\"41x42x43\", "));
+        assertThat(folder.staleness()).isEmpty();
+
+        Files.writeString(file, Files.readString(file).replaceFirst("(?m)^shape = .*", "shape = \"777\""));
+        assertThat(folder.staleness().orElseThrow()).contains("gradus assignment check");
+        assertThat(folder.refresh())
+                .hasSize(2)
+                .allSatisfy(copy -> assertThat(copy).content().contains("777").doesNotContain("41x42x43"));
+        assertThat(folder.staleness()).isEmpty();
+    }
+
+    @Test
+    void calibrationChangesNothingButTheThresholds() {
+        String text = """
+                \uFEFF# Für Übung 2: zero = 9
+                format = 1
+                name = "x"
+                workload = "matmul"
+                interface = "java-matmul"
+                entry = "Matmul"
+                rubric = [
+                  { name = "Cases", points = 1, check = "cases", suites = ["shapes"] },
+                  { name = "full = 3", points = 1, check = "speed", shape = "9", baseline = "naive", zero=%s, full = %s }, # Mine.
+                ]
+                """.replace("\n", "\r\n");
+        String before = text.formatted("1", "4.0e0");
+        var speed = (RubricItem.Speed)
+                AssignmentFile.parse("x", before.substring(1)).rubric().getLast();
+        assertThat(Calibration.rewrite(before, List.of(new Calibration(1, speed, 2.0))))
+                .isEqualTo(text.formatted("0.4", "1.6"));
+    }
+}

@@ -1,0 +1,239 @@
+package gradus.grading.intake;
+
+import static gradus.grading.intake.Packed.files;
+import static gradus.grading.intake.Packed.solutions;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gradus.core.BadInputException;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whose work is whose, in the forms that course sites and students really produce. */
+class ExportsTest {
+    private static final String NOTHING = "refused: There is no source file. Hand in Solution.java, alone or in a zip.";
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void canvas() throws IOException {
+        Packed export = files(
+                        "leeann_101_9001_Solution-2.java", "ann",
+                        "leeann_101_9002_Helper (1).java", "helper",
+                        "leeann_LATE_102_9003_hw-1.zip",
+                                files("hw/src/Solution.java", "other ann").zip())
+                .and("kimbo_103_10000_Solution-1.java", "newer")
+                .and("kimbo_103_9999_Solution.java", "older")
+                .and("ngcy_104_text.html", "a text entry")
+                .and("anon_x7Yq2_9005_Solution.java", "anonymous");
+        assertEveryForm(
+                export,
+                Map.of(
+                        "leeann (101)", "ann",
+                        "leeann (102)", "other ann",
+                        "kimbo (103)", "newer",
+                        "ngcy (104)", NOTHING,
+                        "anon_x7Yq2", "anonymous"));
+
+        try (Stream<Path> star = Files.list(dir.resolve("export"))) {
+            var submissions = Packed.read(ExportLayout.AUTO, star.sorted().toArray(Path[]::new));
+            assertThat(submissions).hasSize(5);
+            assertThat(((Submission.Sources) submissions.get(2).content()).files())
+                    .containsOnlyKeys("Solution.java", "Helper.java");
+            assertThat(submissions.get(3).remarks()).containsExactly("Late.");
+        }
+    }
+
+    @Test
+    void moodleWithAndWithoutFolders() throws IOException {
+        assertEveryForm(
+                files(
+                        "Ann Lee_11_assignsubmission_file_/Solution.java", "ann",
+                        "Ann Lee_11_assignsubmission_onlinetext_/onlinetext.html", "",
+                        "Ann Lee_12_assignsubmission_file/hw.tar.gz",
+                                files("./Solution.java", "other ann").tarGz(),
+                        "Bo Kim_13_assignsubmission_file_Solution.java", "bo"),
+                Map.of("Ann Lee (11)", "ann", "Ann Lee (12)", "other ann", "Bo Kim (13)", "bo"));
+    }
+
+    @Test
+    void blackboardTakesTheLastAttemptWithCode() throws IOException {
+        assertEveryForm(
+                files(
+                        "hw_1_ann_lee_attempt_2026-03-01-09-00-00_Solution.java", "first",
+                        "hw_1_ann_lee_attempt_2026-03-02-09-00-00_Solution.java", "second",
+                        "hw_1_ann_lee_attempt_2026-03-02-09-00-00.txt", "receipt",
+                        "hw_1_ann_lee_attempt_2026-03-03-09-00-00_report.pdf", "report",
+                        "hw_1_bo_lee_poging_2026-03-01-10-00-00_my_work.zip",
+                                files("Solution.java", "bo").zip()),
+                Map.of("ann_lee", "second", "bo_lee", "bo"));
+    }
+
+    @Test
+    void brightspaceOrdersAttemptsByDateAndKeepsAllWhereItCannot() throws IOException {
+        assertEveryForm(
+                files(
+                        "index.html", "",
+                        "31-902 - Mary-Ann Lee - Sep 30, 2026 926 PM/Solution.java", "september",
+                        "31-902 - Mary-Ann Lee - Oct 1, 2026 1205 PM/Solution.java", "noon",
+                        "31-902 - Mary-Ann Lee - Oct 1, 2026 926 AM/Solution.java", "morning",
+                        "32-902 - Bo Kim- 2 October 2026 9_05 - Solution.java", "morning",
+                        "32-902 - Bo Kim- 2 October 2026 13_05 - Solution.java", "afternoon",
+                        "33-902 - Cy Ng - 2 janv. 2026 09h05/Solution.java", "a",
+                        "33-902 - Cy Ng - 3 janv. 2026 09h05/Solution.java", "b"),
+                Map.of(
+                        "Mary-Ann Lee (31)", "noon",
+                        "Bo Kim (32)", "afternoon",
+                        "Cy Ng (33, 2 janv. 2026 09h05)", "a",
+                        "Cy Ng (33, 3 janv. 2026 09h05)", "b"));
+    }
+
+    @Test
+    void gradescopeNamesEveryMemberOfAGroup() throws IOException {
+        String metadata = """
+                ---
+                submission_1:
+                  :submitters: &1
+                  - :name: Zoë Lee
+                    :sid: 00123
+                  - :name: Bo Kim
+                    :sid:
+                    :email: bo@example.org
+                  :created_at: !ruby/object:ActiveSupport::TimeWithZone
+                    utc: 2026-03-01 09:00:00.000000000 Z
+                  :history:
+                  - :submitters: *1
+                submission_2:
+                  :submitters:
+                """;
+        assertEveryForm(
+                files(
+                        "assignment_7_export/submission_metadata.yml", metadata,
+                        "assignment_7_export/submission_1/Solution.java", "pair",
+                        "assignment_7_export/submission_2/Solution.java", "unlisted"),
+                Map.of("Zoë Lee (00123)", "pair", "Bo Kim (bo@example.org)", "pair", "submission_2", "unlisted"));
+        Path one = dir.resolve("export/assignment_7_export/submission_1");
+        assertThat(solutions(one)).containsOnlyKeys("Zoë Lee (00123)", "Bo Kim (bo@example.org)");
+
+        Files.writeString(one.resolveSibling("submission_metadata.yml"), "submission_1:\n  :submitters: [\n");
+        assertThatThrownBy(() -> solutions(one))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("submission_metadata.yml is damaged");
+    }
+
+    @Test
+    void aFolderOfRepositoriesZipsAndBareFiles() throws IOException {
+        assertEveryForm(
+                files(
+                        "ann/src/main/java/Solution.java", "ann",
+                        "ann/.git/Solution.java", "litter",
+                        "ann/backup.zip", "damaged, but never opened",
+                        "bo.zip",
+                                files(
+                                                "inner.zip",
+                                                files("hw\\Solution.java", "bo").zip())
+                                        .zip(),
+                        "cy.java", "class Solution {}",
+                        "di/README.md", "nothing yet",
+                        "__MACOSX/ann/._Solution.java", "litter",
+                        "roster.csv", ""),
+                Map.of("ann", "ann", "bo", "bo", "cy", "class Solution {}", "di", NOTHING));
+    }
+
+    @Test
+    void namesThatOnlyLookLikeCanvasAreNotMerged() throws IOException {
+        assertEveryForm(
+                files(
+                        "hw_2026_10_ann.zip", files("Solution.java", "ann").zip(),
+                        "hw_2026_10_bo.zip", files("Solution.java", "bo").zip()),
+                Map.of("hw_2026_10_ann", "ann", "hw_2026_10_bo", "bo"));
+    }
+
+    @Test
+    void oneStudentsProjectIsNotTakenForAClass() throws IOException {
+        assertEveryForm(
+                files("hw/matmul/Solution.java", "mine", "hw/util/Helper.java", "", "hw/docs/report.pdf", ""),
+                Map.of("export", "mine"));
+    }
+
+    @Test
+    void aBareFileIsLentWhatItUsesOfTheStarter() throws IOException {
+        files(
+                        "starter/src/Solution.java",
+                        "package p; class Solution {}",
+                        "starter/src/Block.java",
+                        "package p; class Block { Keys keys; }",
+                        "starter/src/Keys.java",
+                        "package p; class Keys {}",
+                        "starter/src/Own.java",
+                        "package p; class Own {}",
+                        "starter/src/Main.java",
+                        "package p; class Main {}",
+                        "ann.java",
+                        "package p; /* Run Main. */ class Solution { Block block; Own own; record Own() {} }")
+                .folder(dir);
+        Submission ann = new Intake(
+                        "Solution.java",
+                        Starter.of(dir.resolve("assignment.toml")),
+                        ExportLayout.AUTO,
+                        List.of(),
+                        _ -> {})
+                .read(List.of(dir.resolve("ann.java")))
+                .getFirst();
+        assertThat(((Submission.Sources) ann.content()).files())
+                .containsOnlyKeys("Solution.java", "Block.java", "Keys.java");
+        assertThat(ann.remarks()).containsExactly("Taken from the starter: Block.java, Keys.java.");
+    }
+
+    @Test
+    void theInstructorCanSayWhatAFolderIs() throws IOException {
+        Path two = files("v1/Solution.java", "", "v2/Solution.java", "").folder(dir.resolve("two"));
+        Path one = files("ann/Solution.java", "").folder(dir.resolve("one"));
+        assertThat(Packed.read(ExportLayout.STUDENT, two))
+                .extracting(s -> s.student().name())
+                .containsExactly("two");
+        assertThat(Packed.read(ExportLayout.CLASS, one))
+                .extracting(s -> s.student().name())
+                .containsExactly("ann");
+    }
+
+    @Test
+    void namesInArchivesKeepTheirLetters() throws IOException {
+        Packed export = files("Müller/Solution.java", "ü", "Möller/Solution.java", "ö");
+        Map<String, String> expected = Map.of("Müller", "ü", "Möller", "ö");
+        assertThat(solutions(Files.write(dir.resolve("a.zip"), export.zip()))).isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("a.tgz"), export.tarGz()))).isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("dos.zip"), export.zip(Charset.forName("IBM437")))))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "other systems refuse names that are not Unicode")
+    void foldersWithLatin1NamesStayApart() throws Exception {
+        String script =
+                "for v in 374 366; do d=$(printf \"M\\\\${v}ller\"); mkdir $d; printf $v >$d/Solution.java; done";
+        new ProcessBuilder("sh", "-c", script).directory(dir.toFile()).start().waitFor();
+        assertThat(solutions(dir)).isEqualTo(Map.of("Müller", "374", "Möller", "366"));
+    }
+
+    private void assertEveryForm(Packed export, Map<String, String> expected) throws IOException {
+        Path wrapped =
+                files("export.zip", files("download.zip", export.zip()).zip()).folder(dir.resolve("wrapped"));
+        assertThat(solutions(export.folder(dir.resolve("export")))).isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("export.zip"), export.zip())))
+                .isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("export.tar.gz"), export.tarGz())))
+                .isEqualTo(expected);
+        assertThat(solutions(wrapped.resolve("export.zip"))).isEqualTo(expected);
+    }
+}

@@ -1,5 +1,0 @@
-/** Checks and times variants of dispatch and combine. Not part of the public surface. */
-@NullMarked
-package gradus.harness.internal.ep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Times matmul variants beside their yardsticks. */
-@NullMarked
-package gradus.harness.internal.matmul;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Measurement that serves every workload. Its results are stable as JSON; these classes may change. */
-@NullMarked
-package gradus.harness.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,296 @@
+package gradus.labs;
+
+import static gradus.labs.Explanation.text;
+
+import gradus.core.RunFailedException;
+import gradus.core.matmul.AtomicTwoSmallest;
+import gradus.core.matmul.Cell;
+import gradus.core.matmul.CellKey;
+import gradus.core.matmul.SeededMatrix;
+import gradus.core.matmul.TwoSmallest;
+import gradus.labs.Picture.Grid;
+import gradus.labs.Picture.Row;
+import gradus.threads.team.Team;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/**
+ * Threads search one row of cells for its smallest, in four ways. The racy way keeps value and index in two fields, and
+ * is caught with one thread's value beside another's index. The three right ways are then timed.
+ *
+ * <p>{@code ./gradus lab atomic-min}
+ */
+final class AtomicMin implements Lab<AtomicMin.Measured> {
+    /** Only a search's last updates can spoil its answer, so there are many short searches. */
+    private static final int RACE_CELLS = 64;
+
+    private static final int TIMED_CELLS = 1 << 18;
+    private static final int TILE = 1024;
+
+    /** How threads share the smallest cell so far. */
+    enum Way {
+        RACY("two fields, no lock"),
+        LOCK("a lock"),
+        CAS("CAS on one key"),
+        LOCAL("local, then CAS");
+
+        static final List<Way> RIGHT = List.of(LOCK, CAS, LOCAL);
+
+        final String label;
+
+        Way(String label) {
+            this.label = label;
+        }
+
+        Search start() {
+            return switch (this) {
+                case RACY -> new Racy();
+                case LOCK -> new Locked();
+                case CAS -> new Cas();
+                case LOCAL -> new Local();
+            };
+        }
+    }
+
+    /**
+     * One way's wrong answers.
+     *
+     * @param torn a value with the index of another cell
+     * @param lost a whole cell, but not the smallest
+     * @param example a torn answer in words, or empty
+     */
+    record Mistakes(Way way, int torn, int lost, String example) {}
+
+    /** Rates are in millions of cells a second. */
+    record Measured(
+            Crew crew, int races, List<Mistakes> mistakes, Map<Way, Estimate> random, Map<Way, Estimate> falling) {}
+
+    interface Search {
+        void offer(float[] cells, int from, int to);
+
+        Cell smallest(int cells);
+    }
+
+    /** Volatile makes each field's write visible. It does not make the test and the two writes one step. */
+    private static final class Racy implements Search {
+        private volatile float value = Float.POSITIVE_INFINITY;
+        private volatile int index;
+
+        @Override
+        public void offer(float[] cells, int from, int to) {
+            for (int i = from; i < to; i++) {
+                if (cells[i] < value) {
+                    value = cells[i];
+                    index = i;
+                }
+            }
+        }
+
+        @Override
+        public Cell smallest(int cells) {
+            return new Cell(value, 0, index);
+        }
+    }
+
+    private static final class Locked implements Search {
+        private final TwoSmallest shared = new TwoSmallest();
+
+        @Override
+        public void offer(float[] cells, int from, int to) {
+            for (int i = from; i < to; i++) {
+                synchronized (this) {
+                    shared.offer(cells[i], i);
+                }
+            }
+        }
+
+        @Override
+        public Cell smallest(int cells) {
+            return shared.minima(cells).first();
+        }
+    }
+
+    private static class Cas implements Search {
+        final AtomicTwoSmallest shared = new AtomicTwoSmallest();
+
+        @Override
+        public void offer(float[] cells, int from, int to) {
+            for (int i = from; i < to; i++) {
+                shared.offerKey(CellKey.of(cells[i], i));
+            }
+        }
+
+        @Override
+        public Cell smallest(int cells) {
+            return shared.minima(cells).first();
+        }
+    }
+
+    /** What the rungs do. */
+    private static final class Local extends Cas {
+        @Override
+        public void offer(float[] cells, int from, int to) {
+            TwoSmallest own = new TwoSmallest();
+            own.offerRange(cells, from, to);
+            shared.merge(own);
+        }
+    }
+
+    @Override
+    public String name() {
+        return "atomic-min";
+    }
+
+    @Override
+    public String topic() {
+        return "a race tears value from index; three cures";
+    }
+
+    @Override
+    public String question() {
+        return "Threads share two volatile fields, and each runs:\nif (cell[i] < value) { value = cell[i]; index = i; }\n"
+                + "Can the answer be wrong? And which cure is fastest: a lock, compare-and-set, or sharing less?";
+    }
+
+    @Override
+    public Measured measure(Setup setup) {
+        float[] random = new SeededMatrix(1, TIMED_CELLS, SeededMatrix.Fill.UNIFORM, setup.seed())
+                .toMatrix()
+                .values();
+        try (Team team = new Team(setup.crew().threads())) {
+            float[] few = falling(RACE_CELLS);
+            Map<Way, List<Cell>> answers = Rounds.run(
+                    Math.min(setup.seconds() / 3, 2), List.of(Way.values()), way -> search(team, way, few, 1));
+            List<Mistakes> mistakes = new ArrayList<>();
+            answers.forEach((way, cells) -> mistakes.add(mistakes(way, cells, few)));
+            return new Measured(
+                    setup.crew(),
+                    Rounds.of(answers, Way.RACY).size(),
+                    mistakes,
+                    time(team, random, setup.seconds() / 3),
+                    time(team, falling(TIMED_CELLS), setup.seconds() / 3));
+        }
+    }
+
+    /** Threads draw tiles from one counter, so they all reach the end together. */
+    private static Cell search(Team team, Way way, float[] cells, int tile) {
+        Search search = way.start();
+        AtomicInteger next = new AtomicInteger();
+        team.run(_ -> {
+            for (int from = next.getAndAdd(tile); from < cells.length; from = next.getAndAdd(tile)) {
+                search.offer(cells, from, from + tile);
+            }
+        });
+        return search.smallest(cells.length);
+    }
+
+    static Mistakes mistakes(Way way, List<Cell> answers, float[] falling) {
+        int torn = 0, lost = 0;
+        String example = "";
+        for (Cell answer : answers) {
+            if (answer.value() != falling[answer.col()]) {
+                torn++;
+                example = text(
+                        "One search gave the value %.0f at index %d, but that cell holds %.0f.",
+                        answer.value(), answer.col(), falling[answer.col()]);
+            } else if (answer.col() != falling.length - 1) {
+                lost++;
+            }
+        }
+        return new Mistakes(way, torn, lost, example);
+    }
+
+    private static Map<Way, Estimate> time(Team team, float[] cells, double budget) {
+        TwoSmallest reference = new TwoSmallest();
+        reference.offerRange(cells, 0, cells.length);
+        return Rounds.estimate(budget, Way.RIGHT, way -> {
+            long start = System.nanoTime();
+            Cell answer = search(team, way, cells, TILE);
+            double seconds = Rounds.since(start);
+            if (!answer.equals(reference.minima(cells.length).first())) {
+                throw new RunFailedException("The search with " + way.label + " found " + answer + ", which is wrong.");
+            }
+            return cells.length / seconds / 1e6;
+        });
+    }
+
+    /** The worst case: every cell is the smallest so far. */
+    private static float[] falling(int count) {
+        float[] cells = new float[count];
+        for (int i = 0; i < count; i++) {
+            cells[i] = count - i;
+        }
+        return cells;
+    }
+
+    @Override
+    public List<Picture> draw(Measured measured) {
+        List<Row> rows = measured.mistakes.stream()
+                .map(row -> new Row(
+                        List.of(row.way.label, text("%,d", row.torn), text("%,d", row.lost)), row.torn + row.lost > 0))
+                .toList();
+        String title = text("Wrong answers in %,d searches by %d threads", measured.races, measured.crew.threads());
+        return List.of(
+                Picture.measured(title, new Grid(List.of("way", "torn", "lost"), rows))
+                        .noting("Torn: one cell's value with another's index. Lost: not the smallest cell.\n"
+                                + measured.mistakes.getFirst().example),
+                Picture.medians("Random values: million cells a second", measured.random, way -> way.label),
+                Picture.medians("Falling values: million cells a second", measured.falling, way -> way.label)
+                        .noting("Every cell is a new minimum. The racy way is not timed: it is wrong."));
+    }
+
+    @Override
+    public Explanation explain(Measured measured) {
+        Mistakes racy = measured.mistakes.getFirst();
+        int others = measured.mistakes.stream()
+                .skip(1)
+                .mapToInt(row -> row.torn + row.lost)
+                .sum();
+        String cure = others == 0
+                ? "A lock makes test and writes one step, and so does a compare-and-set on one 64-bit key that holds"
+                        + " value and index. Neither gave a wrong answer."
+                : "The ways that should be right gave " + others + " wrong answers. That is a fault in Gradus.";
+        return race(racy, measured).and(cure).and(speed(measured));
+    }
+
+    private static Explanation race(Mistakes racy, Measured measured) {
+        if (racy.torn + racy.lost == 0) {
+            return Explanation.notShown(
+                    text("All %,d racy searches were right, which proves nothing.", measured.races),
+                    measured.crew.isCrowded()
+                            ? measured.crew.excuse()
+                            : "The window is a few nanoseconds wide. A larger --budget gives it more chances.");
+        }
+        String torn = racy.torn == 0
+                ? "No answer was torn in this run."
+                : text(
+                        "%,d answers were torn: one thread wrote its value, another wrote value and index, and then the"
+                                + " first wrote its index.",
+                        racy.torn);
+        String lost = racy.lost == 0
+                ? ""
+                : text(" %,d were lost: a thread passed the test, and then wrote over a smaller cell.", racy.lost);
+        return Explanation.shown(torn + lost);
+    }
+
+    private static String speed(Measured measured) {
+        Estimate local = Rounds.of(measured.falling, Way.LOCAL);
+        Estimate lock = Rounds.of(measured.falling, Way.LOCK), cas = Rounds.of(measured.falling, Way.CAS);
+        if (!Stream.of(lock, cas).allMatch(local::isClearlyAbove)) {
+            return "On falling values, searching locally was not clearly faster than both of those.";
+        }
+        String verdict = text(
+                "On falling values, searching locally was %.1f times as fast as the lock and %.1f times as fast as the"
+                        + " CAS: it touches shared memory once a tile, not once a cell.",
+                local.over(lock), local.over(cas));
+        Estimate casOnRandom = Rounds.of(measured.random, Way.CAS);
+        return casOnRandom.isClearlyAbove(cas)
+                ? text(
+                        "%s The CAS ran %.1f times as fast on random values, where it nearly always only reads.",
+                        verdict, casOnRandom.over(cas))
+                : verdict;
+    }
+}

@@ -1,0 +1,103 @@
+package gradus.labs;
+
+import static gradus.labs.Explanation.text;
+
+import gradus.core.matmul.MatmulJob;
+import gradus.core.matmul.Shape;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The naive product at n = 1000 and at n = 1024, with the sizes around them, and the reordered product as the control.
+ *
+ * <p>{@code ./gradus lab cache-cliff}
+ */
+final class CacheCliff implements Lab<CacheCliff.Measured> {
+    static final List<Integer> SIZES = List.of(1000, 1016, 1023, 1024, 1025, 1032, 1048);
+    private static final int ROUND = 1000;
+    private static final int POWER_OF_TWO = 1024;
+
+    /** Every row of C walks all of B in the same way, so a few rows stand for the whole product. */
+    private static final int ROWS = 8;
+
+    /** In GFLOP/s, by n. */
+    record Measured(Map<Integer, Estimate> naive, Map<Integer, Estimate> reordered) {}
+
+    @Override
+    public String name() {
+        return "cache-cliff";
+    }
+
+    @Override
+    public String topic() {
+        return "why n = 1024 is slower than n = 1000";
+    }
+
+    @Override
+    public String question() {
+        return "The textbook triple loop multiplies matrices of size 1000, and then of size 1024. That is 7% more"
+                + " arithmetic. How much more time does it take?";
+    }
+
+    @Override
+    public Measured measure(Setup setup) {
+        return new Measured(
+                rates("naive", SIZES, setup, setup.seconds() * 0.8),
+                rates("reordered", List.of(ROUND, POWER_OF_TWO), setup, setup.seconds() * 0.2));
+    }
+
+    private static Map<Integer, Estimate> rates(String rung, List<Integer> sizes, Setup setup, double budget) {
+        Map<Integer, MatmulJob> jobs =
+                sizes.stream().collect(Collectors.toMap(n -> n, n -> setup.product(rung, shape(n))));
+        try {
+            return Rounds.estimate(budget, sizes, n -> shape(n).flops() / Rounds.time(Rounds.of(jobs, n)::run) / 1e9);
+        } finally {
+            jobs.values().forEach(MatmulJob::close);
+        }
+    }
+
+    private static Shape shape(int n) {
+        return new Shape(ROWS, n, n);
+    }
+
+    @Override
+    public List<Picture> draw(Measured measured) {
+        return List.of(
+                Picture.medians("naive, down the columns of B: GFLOP/s", measured.naive, n -> "n = " + n)
+                        .noting("Timed on the first " + ROWS + " rows of each product."),
+                Picture.medians("reordered, along the rows of B: GFLOP/s", measured.reordered, n -> "n = " + n));
+    }
+
+    @Override
+    public Explanation explain(Measured measured) {
+        Estimate round = Rounds.of(measured.naive, ROUND), cliff = Rounds.of(measured.naive, POWER_OF_TWO);
+        String seen = text(
+                "The triple loop ran at %.2f GFLOP/s at 1000, and at %.2f at 1024.", round.median(), cliff.median());
+        if (!round.isClearlyAbove(cliff)) {
+            return Explanation.notShown(
+                    seen, "Some caches scramble addresses to avoid this very cliff. " + Explanation.NOISE);
+        }
+        Estimate beyond = Rounds.of(measured.naive, SIZES.getLast());
+        if (!beyond.isClearlyAbove(cliff)) {
+            return Explanation.notShown(
+                    text("%s But it did not clearly recover at 1048 (%.2f).", seen, beyond.median()),
+                    "So the cause may be that B has outgrown a cache, and not that 1024 is a power of two.");
+        }
+        Estimate rowsRound = Rounds.of(measured.reordered, ROUND),
+                rowsCliff = Rounds.of(measured.reordered, POWER_OF_TWO);
+        return Explanation.shown(
+                text(
+                        "%s So the product takes %.1f times as long. Size is not the cause: at 1048 the speed is back to"
+                                + " %.2f.",
+                        seen, round.over(cliff) * Math.pow((double) POWER_OF_TWO / ROUND, 3), beyond.median()),
+                "At 1024, the cells of a column of B lie exactly 4096 bytes apart. A cache picks a line's set from the"
+                        + " low bits of its address, so the whole column competes for a few sets, and is gone before the"
+                        + " next column could reuse it.",
+                rowsRound.isClearlyAbove(rowsCliff)
+                        ? text(
+                                "Walking along rows was also slower at 1024 here, by a factor of %.1f.",
+                                rowsRound.over(rowsCliff))
+                        : "Walking along rows showed no such cliff. The faster rungs also copy B into small panels.");
+    }
+}

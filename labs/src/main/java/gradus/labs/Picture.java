@@ -1,0 +1,70 @@
+package gradus.labs;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Something to show, as data. How it is drawn is the command line's business.
+ *
+ * @param note a line under it, or empty
+ */
+public record Picture(String title, Origin origin, Drawing drawing, String note) {
+
+    /** Where its figures come from. */
+    public enum Origin {
+        MEASURED,
+        SIMULATED,
+        /** By others, who are named in the note. */
+        PUBLISHED,
+        SKIPPED
+    }
+
+    /** The kinds of picture. */
+    public sealed interface Drawing {}
+
+    /** Values from zero, on one linear scale. */
+    public record Bars(List<Bar> bars) implements Drawing {}
+
+    public record Bar(String label, double value, String remark) {}
+
+    /**
+     * What each thread did when.
+     *
+     * @param seconds the width of the picture
+     * @param activities the one or two names that the spans have
+     */
+    public record Timeline(double seconds, List<String> activities, List<Lane> lanes) implements Drawing {}
+
+    public record Lane(String label, List<Span> spans) {}
+
+    /** In seconds from the start. */
+    public record Span(String activity, double from, double to) {}
+
+    /** Text in columns. */
+    public record Grid(List<String> headings, List<Row> rows) implements Drawing {}
+
+    /** A marked row is one where something has gone wrong. */
+    public record Row(List<String> cells, boolean marked) {}
+
+    /** Nothing: the note says why. */
+    public record Blank() implements Drawing {}
+
+    static Picture measured(String title, Drawing drawing) {
+        return new Picture(title, Origin.MEASURED, drawing, "");
+    }
+
+    /** A bar for each case's median. */
+    static <C> Picture medians(String title, Map<C, Estimate> estimates, Function<C, String> label) {
+        return measured(
+                title,
+                new Bars(estimates.entrySet().stream()
+                        .map(entry -> new Bar(
+                                label.apply(entry.getKey()), entry.getValue().median(), ""))
+                        .toList()));
+    }
+
+    Picture noting(String text) {
+        return new Picture(title, origin, drawing, text);
+    }
+}

@@ -1,5 +1,0 @@
-/** What a rank sees: messages and collectives, over threads, MPJ Express or a native MPI library. */
-@NullMarked
-package gradus.mpi.internal.comm;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package gradus.ranks.launch;
+
+import gradus.core.BadInputException;
+import gradus.ranks.comm.Collectives;
+import gradus.ranks.comm.Communicator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
+/** What one rank does in phase "compute" while the others wait for it at a barrier. */
+enum Mishap {
+    THROW,
+    REFUSE,
+    KILL,
+    FREEZE,
+    SLEEP,
+    SKIP,
+    DEADLOCK,
+    COMPUTE_ON_A_WORKER;
+
+    static final long COMPUTE_NANOS = 1_500_000_000;
+
+    static final class Program implements RankProgram {
+        @Override
+        public void serve(Communicator world, RankChannel caller) {
+            Mishap mishap = Mishap.valueOf(caller.readText());
+            if (caller.readInt() == world.rank()) {
+                world.phase("compute");
+                if (mishap == SKIP) {
+                    return;
+                }
+                mishap.happen(world);
+            }
+            world.phase("reduction");
+            Collectives.barrier(world);
+        }
+    }
+
+    void strike(RankGroup group, int culprit) {
+        group.call("distribution", (_, channel) -> {
+            channel.writeText(name());
+            channel.writeLong(culprit);
+            return true;
+        });
+    }
+
+    void happen(Communicator world) {
+        switch (this) {
+            case THROW -> throw new ArithmeticException("as planned");
+            case REFUSE -> throw new BadInputException("Too large.");
+            case KILL, FREEZE -> {
+                LockSupport.parkNanos(100_000_000); // Lets the news of the phase leave the process.
+                Run.signal(
+                        this == KILL ? "KILL" : "STOP", ProcessHandle.current().pid());
+            }
+            case SLEEP -> LockSupport.parkNanos(Rig.PATIENT.toNanos());
+            case DEADLOCK -> world.receive(Check.blank(1), world.rank(), 0);
+            case COMPUTE_ON_A_WORKER ->
+                CompletableFuture.runAsync(Mishap::compute, task -> new Thread(task).start())
+                        .join();
+            case SKIP -> {}
+        }
+    }
+
+    private static void compute() {
+        for (long start = System.nanoTime(); System.nanoTime() - start < COMPUTE_NANOS; ) {
+            Thread.onSpinWait();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package gradus.ranks.launch;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import gradus.core.BadInputException;
+import gradus.mpi.internal.PingPong;
+import gradus.ranks.comm.Communicator;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RankGroupTest {
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 7})
+    void anyRankCountConforms(int ranks) {
+        try (RankGroup group = Rig.THREADS.open(ranks, Rig.PATIENT, Check.Program.class)) {
+            for (Check check : Check.values()) {
+                assertThat(check.runOn(group)).hasSize(ranks);
+            }
+        }
+    }
+
+    @Test
+    void manyRanksShareTwoCores() {
+        try (RankGroup group = Rig.THREADS.open(160, Rig.PATIENT, Check.Program.class)) {
+            assertThat(Check.SUBGROUPS_RENUMBER_THEIR_RANKS.runOn(group)).endsWith("159:159/160");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MPJ", "OPEN_MPI"})
+    void twoJobsRunAtOnce(Rig rig) {
+        RankLauncher launcher = rig.launcher();
+        List<CompletableFuture<RankGroup>> starting = Stream.generate(() -> CompletableFuture.supplyAsync(
+                        () -> RankGroup.open(launcher, 2, Rig.PATIENT, Check.Program.class),
+                        Thread::startVirtualThread))
+                .limit(2)
+                .toList();
+        try (RankGroup one = starting.getFirst().join();
+                RankGroup other = starting.getLast().join()) {
+            Check ring = Check.RING_OF_ARRAYS_AND_NATIVE_BUFFERS;
+            CompletableFuture<List<String>> meanwhile = CompletableFuture.supplyAsync(() -> ring.runOn(one));
+            assertThat(ring.runOn(other)).containsExactly("0:0/2", "1:1/2").isEqualTo(meanwhile.join());
+        }
+    }
+
+    @Test
+    void aMessageMayExceedTwoGibibytes() {
+        assumeTrue(Boolean.getBoolean("giant"), "fills 4 GB of memory, so it runs only with -Dgiant=true");
+        RankLauncher launcher = new NativeLauncher(Rig.OPEN_MPI.mpi());
+        try (RankGroup group = RankGroup.open(launcher, 2, Rig.PATIENT, Giant.class)) {
+            List<Long> wrongMarks = group.call("send", (_, channel) -> channel.readLong());
+            assertThat(wrongMarks).containsOnly(0L);
+        }
+    }
+
+    @Test
+    void aPingPongTimesEachSize() {
+        List<PingPong.Sample> samples = PingPong.measure(Transport.THREADS, 3, Rig.PATIENT, List.of(0L, 4096L));
+        assertThat(samples).extracting(PingPong.Sample::bytes).containsExactly(0L, 4096L);
+        assertThat(samples).allMatch(sample -> sample.seconds() > 0 && Double.isFinite(sample.seconds()));
+    }
+
+    @Test
+    void transportsAreChosenByNameOrByMerit() {
+        assertThat(Transport.named("mpj-tcp")).isEqualTo(Transport.MPJ_TCP);
+        assertThatThrownBy(() -> Transport.named("tcp"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("[threads, mpj, mpj-tcp, native]");
+        assertThat(Transport.best()).isNotEqualTo(Transport.MPJ_TCP);
+        assertThat(Transport.best().obstacle()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 0, 1_000_000})
+    void absurdRankCountsAreRefused(int ranks) {
+        assertThatThrownBy(() -> RankGroup.open(Transport.NATIVE, ranks, Rig.PATIENT, Echo.class))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("not " + ranks);
+    }
+
+    static final class Giant implements RankProgram {
+        static final long BYTES = (1L << 31) + 4096 + Long.BYTES;
+
+        @Override
+        public void serve(Communicator world, RankChannel caller) {
+            try (Arena arena = Arena.ofShared()) {
+                MemorySegment data = arena.allocate(BYTES, Long.BYTES);
+                if (world.rank() == 0) {
+                    for (long at = 0; at < BYTES; at += 4096) {
+                        data.set(JAVA_LONG, at, ~at);
+                    }
+                    world.send(data, 1, 0);
+                } else {
+                    world.receive(data, 0, 0);
+                }
+                long wrong = 0;
+                for (long at = 0; at < BYTES; at += 4096) {
+                    wrong += data.get(JAVA_LONG, at) == ~at ? 0 : 1;
+                }
+                caller.writeLong(wrong);
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package gradus.ranks.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import gradus.ranks.comm.MpiInstallation;
+import gradus.ranks.comm.MpjInstallation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Programs that the user starts, with or without a launcher. */
+class UserLaunchTest {
+    private static final int NO_NETWORK = 77;
+
+    /** Runs its arguments on host "near", whose only way to host "far" is a virtual cable. */
+    private static final String TWO_HOSTS = """
+            PATH=$PATH:/usr/sbin
+            unshare -nu sh -c 'hostname far; exec sleep 600' &
+            export FAR=$!
+            until [ "$(nsenter -t $FAR -u hostname)" = far ]; do kill -0 $FAR || exit 77; sleep 0.05; done
+            hostname near && ip link set lo up &&
+              ip link add name cable type veth peer name cable netns $FAR &&
+              ip address add 10.9.0.1/24 dev cable && ip link set cable up &&
+              nsenter -t $FAR -n sh -c 'ip link set lo up; ip address add 10.9.0.2/24 dev cable; ip link set cable up' ||
+              exit 77
+            "$@"
+            """;
+
+    private static final String REMOTE_SHELL = """
+            #!/bin/sh
+            shift
+            exec nsenter -t $FAR -n -u sh -c "$*"
+            """;
+
+    @TempDir
+    Path scratch;
+
+    @ParameterizedTest
+    @CsvSource({"OPEN_MPI, 7", "MPICH, 0"})
+    void rankZeroAlonePrintsAndGivesTheStatus(Rig rig, int status) throws Exception {
+        Run run = run(Caller.class, mpirun(rig, "-n", "3"), "native", 2, status);
+        assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/2, 1:1/2]]\n");
+        assertThat(run.status()).isEqualTo(status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"THROW, 1, Rank 1 failed", "FREEZE, 1, Rank 1 stalled", "FREEZE, 0, Rank 0 stalled"})
+    void aFaultEndsTheWholeJob(Mishap mishap, int culprit, String message) throws Exception {
+        Run run = run(Caller.class, mpirun(Rig.OPEN_MPI, "-n", "2"), "native", 2, mishap, culprit);
+        assertThat(run.err()).contains(message);
+        assertThat(run.status()).isEqualTo(1);
+        assertThat(Run.mentioning(scratch.toString())).isEmpty();
+    }
+
+    @Test
+    void twoHostsTalkOverTcp() throws Exception {
+        Run run = runOnTwoHosts(1, 2, Caller.class, "native", 3, 0);
+        assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/1, 1:0/2, 2:1/2]]\n");
+        assertThat(run.status()).isZero();
+    }
+
+    @Test
+    void twoHostsAreTwoNodesForDispatchAndCombine() throws Exception {
+        Run run = runOnTwoHosts(2, 2, EpTransportsTest.class, "native", 4, "links");
+        assertThat(run.out())
+                .as(run.err())
+                .contains("on 2 hosts", "saved true", "Ranks 0 and 2 are on different hosts");
+        assertThat(run.status()).isZero();
+    }
+
+    private Run runOnTwoHosts(int near, int far, Class<?> main, Object... arguments) throws Exception {
+        Path shell = Files.writeString(scratch.resolve("remote-shell"), REMOTE_SHELL);
+        List<String> mpirun = mpirun(Rig.OPEN_MPI, "--mca", "plm_rsh_agent", shell.toString(), "-n", "" + (near + far));
+        mpirun.addAll(List.of("--mca", "btl", "self,tcp", "--host", "near:" + near + ",10.9.0.2:" + far));
+        Namespaces.enterLoopbackOnly();
+        Files.setPosixFilePermissions(shell, PosixFilePermissions.fromString("rwx------"));
+        mpirun.addAll(0, List.of("unshare", "-rnupf", "--mount-proc", "--kill-child", "sh", "-c", TWO_HOSTS, "sh"));
+        Run run = run(main, mpirun, arguments);
+        assumeFalse(run.status() == NO_NETWORK || run.err().startsWith("unshare:"), "no second host: " + run.err());
+        return run;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"mpj, libmpj-java", "native, openmpi-bin"})
+    void aMissingTransportGivesItsInstallLine(String transport, String debianPackage) throws Exception {
+        ProcessBuilder builder = new ProcessBuilder(RankLauncher.jvm(Caller.class, transport, 2, 0));
+        builder.environment().put(MpjInstallation.VARIABLE, scratch.toString());
+        builder.environment().put(MpiInstallation.VARIABLE, "no-such-mpirun");
+        assertThat(Run.of(builder, scratch).err()).contains("cannot run here", "apt-get install " + debianPackage);
+    }
+
+    private static List<String> mpirun(Rig rig, String... options) {
+        List<String> command = new ArrayList<>(List.of(rig.mpi().launcher().toString(), "--bind-to", "none"));
+        if (rig == Rig.OPEN_MPI) {
+            command.addAll(List.of("--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1"));
+        }
+        command.addAll(List.of(options));
+        return command;
+    }
+
+    private Run run(Class<?> main, List<String> launcher, Object... arguments)
+            throws IOException, InterruptedException {
+        List<String> java = RankLauncher.jvm(main, arguments);
+        java.add(1, "-Dmark=" + scratch); // By which to find the processes.
+        launcher.addAll(java);
+        ProcessBuilder builder = new ProcessBuilder(launcher);
+        builder.environment()
+                .putAll(Map.of(
+                        "OMPI_MCA_odls_base_sigkill_timeout", "0", "TMPDIR", scratch.toString(), "UCX_TLS", "self,sm"));
+        return Run.of(builder, scratch);
+    }
+}

@@ -1,5 +1,0 @@
-/** The packed product in parts, for the rungs above to share. It may change in any release. */
-@NullMarked
-package gradus.simd.internal;
-
-import org.jspecify.annotations.NullMarked;

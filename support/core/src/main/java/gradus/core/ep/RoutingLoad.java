@@ -1,0 +1,81 @@
+package gradus.core.ep;
+
+import gradus.core.ep.EpOptions.Mode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** What a routing makes the ranks send and receive, worked out with no token in hand. */
+public final class RoutingLoad {
+    private final Placement placement;
+    private final int hidden;
+    private final int topK;
+    private final long[] tokensPerExpert;
+    private final long[] tokensPerRank;
+    private int maxTokens;
+    private long tokens;
+    private long tokensSent;
+
+    public RoutingLoad(int experts, List<Routing> routings, int hidden) {
+        this.hidden = hidden;
+        topK = routings.getFirst().topK();
+        LayerLimits.require(routings.size(), experts, hidden, topK, 0);
+        placement = new Placement(routings.size(), experts);
+        tokensPerExpert = new long[experts];
+        tokensPerRank = new long[placement.ranks()];
+        for (int source = 0; source < placement.ranks(); source++) {
+            add(Layout.of(routings.get(source), placement, source));
+        }
+    }
+
+    public EpShape shape(Mode mode) {
+        long most = LongStream.of(rowsPerRank(mode)).max().orElseThrow();
+        int maxRows = LayerLimits.within("The rows that a rank receives", most, 0, LayerLimits.ARRAY);
+        return new EpShape(placement.ranks(), placement.experts(), hidden, topK, maxTokens, maxRows);
+    }
+
+    /** On all ranks together. */
+    public long tokens() {
+        return tokens;
+    }
+
+    public long[] tokensPerExpert() {
+        return tokensPerExpert.clone();
+    }
+
+    public long[] rowsPerRank(Mode mode) {
+        if (mode == Mode.NORMAL) {
+            return tokensPerRank.clone();
+        }
+        long[] rows = new long[placement.ranks()];
+        for (int expert = 0; expert < tokensPerExpert.length; expert++) {
+            rows[placement.rankOf(expert)] += tokensPerExpert[expert];
+        }
+        return rows;
+    }
+
+    public long rows(Mode mode) {
+        return LongStream.of(rowsPerRank(mode)).sum();
+    }
+
+    /** Dispatch must read each token that goes anywhere, and write each row that arrives. */
+    public long dispatchBytes(EpOptions options) {
+        return tokensSent * RowFormat.BF16.rowBytes(hidden)
+                + rows(options.mode()) * options.format().rowBytes(hidden);
+    }
+
+    /** Combine must read each result, and write every token's sum. */
+    public long combineBytes(EpOptions options) {
+        return (rows(options.mode()) + tokens) * RowFormat.BF16.rowBytes(hidden);
+    }
+
+    private void add(Layout layout) {
+        Arrays.setAll(tokensPerExpert, expert -> tokensPerExpert[expert] + layout.tokensForExpert(expert));
+        Arrays.setAll(tokensPerRank, rank -> tokensPerRank[rank] + layout.tokensForRank(rank));
+        maxTokens = Math.max(maxTokens, layout.tokens());
+        tokens += layout.tokens();
+        for (int token = 0; token < layout.tokens(); token++) {
+            tokensSent += layout.firstTrip(token + 1) > layout.firstTrip(token) ? 1 : 0;
+        }
+    }
+}

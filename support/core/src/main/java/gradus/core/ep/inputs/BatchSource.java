@@ -1,0 +1,42 @@
+package gradus.core.ep.inputs;
+
+import gradus.core.ep.Batch;
+import gradus.core.ep.Routing;
+import gradus.core.ep.RoutingLoad;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.Rows;
+import java.io.Serializable;
+import java.lang.foreign.Arena;
+import java.util.List;
+
+/** Where a batch comes from. The routing is small and comes first, so that a run is sized before any token exists. */
+public interface BatchSource extends Serializable {
+
+    int experts();
+
+    int hidden();
+
+    /** A router's name, or the folder. */
+    String origin();
+
+    /** By rank. */
+    List<Routing> routings();
+
+    /** Writes one rank's tokens. Several ranks may be filled at once. */
+    void fill(int rank, Rows tokens);
+
+    default RoutingLoad traffic() {
+        return new RoutingLoad(experts(), routings(), hidden());
+    }
+
+    default Batch load(Arena arena) {
+        List<Routing> routings = routings();
+        List<Rows> tokens = routings.parallelStream()
+                .map(routing -> Rows.allocate(arena, routing.tokens(), hidden(), RowFormat.BF16))
+                .toList();
+        for (int rank = 0; rank < tokens.size(); rank++) {
+            fill(rank, tokens.get(rank));
+        }
+        return new Batch(experts(), tokens, routings);
+    }
+}

@@ -1,0 +1,39 @@
+package gradus.core.ep.layer;
+
+import gradus.core.ep.EpJob;
+import java.io.Serializable;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes that one round put on each kind of link, counted as they were sent: rows, labels and counts, over all ranks.
+ * What a rank keeps for itself is on no link. The components are JSON keys.
+ *
+ * @param ranksPerNode null if the rows took one hop; a node is then a host
+ * @param flatLinkBytes of the same batch on one hop, between the same nodes
+ */
+public record Links(String transport, int hosts, @Nullable Integer ranksPerNode, Bytes linkBytes, Bytes flatLinkBytes)
+        implements Serializable {
+
+    /** Between nodes, and between the ranks of one node. */
+    public record Bytes(long dispatchNetwork, long dispatchNode, long combineNetwork, long combineNode)
+            implements Serializable {
+        public Bytes plus(Bytes other) {
+            return new Bytes(
+                    dispatchNetwork + other.dispatchNetwork,
+                    dispatchNode + other.dispatchNode,
+                    combineNetwork + other.combineNetwork,
+                    combineNode + other.combineNode);
+        }
+    }
+
+    /** A job that has a network, and so takes two hops when the options ask for them. */
+    public interface Counter extends EpJob {
+        /** After a whole round. A job on two hops also runs one on the flat path, to count that. */
+        Links links();
+    }
+
+    public static Optional<Links> of(EpJob job) {
+        return job instanceof Counter counter ? Optional.of(counter.links()) : Optional.empty();
+    }
+}

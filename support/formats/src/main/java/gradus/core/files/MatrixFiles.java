@@ -1,0 +1,86 @@
+package gradus.core.files;
+
+import gradus.core.BadInputException;
+import gradus.core.matmul.Matrix;
+import gradus.formats.npy.NpyReader;
+import gradus.formats.npy.NpyWriter;
+import gradus.platform.AtomicFile;
+import gradus.platform.FileErrors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Reads .npy, Matrix Market and delimited text, and writes .npy and CSV. A file that is malformed, ambiguous or too
+ * large is refused by a {@link BadInputException} that names it and the cause.
+ */
+public final class MatrixFiles {
+    private MatrixFiles() {}
+
+    /** Reads with the default options, and drops the notes. */
+    public static Matrix read(Path file) {
+        return read(file, ReadOptions.DEFAULT, _ -> {});
+    }
+
+    /** Reads, and gives {@code notes} a line for the user if labels were skipped or gaps were filled. */
+    public static Matrix read(Path file, ReadOptions options, Consumer<String> notes) {
+        FileErrors.requireFile(file);
+        try {
+            return switch (Format.of(file)) {
+                case NPY -> readNpy(file, options, notes);
+                case MATRIX_MARKET -> MatrixMarket.read(file);
+                case DELIMITED -> DelimitedText.read(file, options, notes);
+            };
+        } catch (IOException e) {
+            throw FileErrors.unreadable(file, e);
+        } catch (UncheckedIOException e) {
+            throw FileErrors.unreadable(file, Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    /** Writes float32 .npy or CSV, by the extension. A failure leaves an earlier file of that name as it was. */
+    public static void write(Matrix matrix, Path file) {
+        requireWritable(file);
+        if (Format.hasExtension(file, ".npy")) {
+            NpyWriter.write(file, matrix.values(), matrix.rows(), matrix.cols());
+        } else {
+            AtomicFile.write(file, temporary -> writeCsv(matrix, temporary));
+        }
+    }
+
+    /** Refuses a name that {@link #write} would refuse, so that no product is computed for nothing. */
+    public static void requireWritable(Path file) {
+        AtomicFile.requireWritable(file);
+        if (!Format.hasExtension(file, ".npy") && !Format.hasExtension(file, ".csv")) {
+            throw new BadInputException(file + " names no format that can be written. End it with .npy or .csv.");
+        }
+    }
+
+    private static Matrix readNpy(Path file, ReadOptions options, Consumer<String> notes) {
+        var reader = new NpyReader(file);
+        List<Long> shape = reader.shape();
+        if (shape.size() == 1) {
+            shape = options.vectorAsRow ? List.of(1L, shape.getFirst()) : List.of(shape.getFirst(), 1L);
+            notes.accept(file + ": read its one dimension as a " + (options.vectorAsRow ? "row." : "column."));
+        }
+        Matrix matrix = Matrix.allocate(file.toString(), shape.getFirst(), shape.getLast());
+        reader.read(matrix.values());
+        return matrix;
+    }
+
+    /** Float.toString gives the fewest digits that read back exactly, and always a point: 0.0,1.0 is no header. */
+    private static void writeCsv(Matrix matrix, Path file) throws IOException {
+        try (Writer out = Files.newBufferedWriter(file)) {
+            float[] values = matrix.values();
+            for (int i = 0; i < values.length; i++) {
+                out.write(Float.toString(values[i]).replace("Infinity", "Inf"));
+                out.write((i + 1) % matrix.cols() == 0 ? '\n' : ',');
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package gradus.core.files;
+
+import gradus.core.BadInputException;
+import gradus.core.matmul.Matrix;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads NIST's Matrix Market format, dense or sparse, into a dense matrix. */
+final class MatrixMarket {
+    private static final Pattern BANNER = Pattern.compile("\\s*%%?matrixmarket\\h+matrix\\h+(array|coordinate)"
+            + "\\h+(real|double|integer|unsigned-integer|pattern|complex)"
+            + "\\h+(general|symmetric|hermitian|skew-symmetric)\\s");
+
+    private final Path file;
+    private final TextRows lines;
+    private final boolean pattern;
+    private final boolean mirrored;
+    private final boolean skew;
+    private long expected;
+    private long entries;
+    private long lastLine;
+
+    private MatrixMarket(Path file, TextRows lines, String field, String symmetry) {
+        this.file = file;
+        this.lines = lines;
+        this.pattern = field.equals("pattern");
+        this.mirrored = !symmetry.equals("general");
+        this.skew = symmetry.equals("skew-symmetric");
+    }
+
+    static Matrix read(Path file) throws IOException {
+        Matcher banner = BANNER.matcher(TextRows.beginning(file).toLowerCase(Locale.ROOT) + "\n");
+        if (!banner.lookingAt()
+                || (banner.group(1).equals("array") && banner.group(2).equals("pattern"))) {
+            throw new BadInputException(file + ", line 1: the Matrix Market banner is missing or wrong. Write one such"
+                    + " as '%%MatrixMarket matrix coordinate real general'.");
+        }
+        if (banner.group(2).equals("complex")) {
+            throw new BadInputException(file + " holds complex numbers. Save the real part or the magnitude instead.");
+        }
+        try (var lines = new TextRows(file, TextRows.WHITESPACE, '%')) {
+            return new MatrixMarket(file, lines, banner.group(2), banner.group(3))
+                    .read(banner.group(1).equals("array"));
+        }
+    }
+
+    private Matrix read(boolean dense) throws IOException {
+        TextRow sizes = lines.next();
+        if (sizes == null) {
+            throw new BadInputException(file + " is truncated: it ends before its line of sizes. Copy it again.");
+        }
+        requireCells(sizes, dense ? 2 : 3, dense ? "rows and columns" : "rows, columns and entries");
+        long rows = count(sizes, 0);
+        long cols = count(sizes, 1);
+        if (mirrored && rows != cols) {
+            throw sizes.refuse("a symmetric matrix must be square, not " + rows + "x" + cols + ". Correct the sizes.");
+        }
+        double cells = mirrored ? rows * (rows + (skew ? -1.0 : 1.0)) / 2 : (double) rows * cols;
+        expected = dense ? (long) cells : count(sizes, 2);
+        if (expected > Files.size(file) / 2) {
+            throw sizes.refuse("the file is truncated, or these sizes are wrong: its " + Files.size(file)
+                    + " bytes cannot hold the entries of " + sizes.quote() + ". Copy or save it again.");
+        }
+        lastLine = sizes.line();
+        Matrix matrix = Matrix.allocate(file.toString(), rows, cols);
+        if (dense) {
+            readArray(matrix);
+        } else {
+            readCoordinates(matrix);
+        }
+        TextRow extra = lines.next();
+        if (extra != null) {
+            throw extra.refuse("the file has more than the " + expected + " entries that line " + sizes.line()
+                    + " declares. Correct the sizes.");
+        }
+        return matrix;
+    }
+
+    /** Column by column; of a symmetric matrix, only the lower triangle. */
+    private void readArray(Matrix matrix) {
+        for (int col = 0; col < matrix.cols(); col++) {
+            for (int row = mirrored ? col + (skew ? 1 : 0) : 0; row < matrix.rows(); row++) {
+                TextRow entry = nextEntry();
+                requireCells(entry, 1, "one value");
+                put(matrix, row, col, value(entry, 0));
+            }
+        }
+    }
+
+    private void readCoordinates(Matrix matrix) {
+        int triangle = 0;
+        while (entries < expected) {
+            TextRow entry = nextEntry();
+            requireCells(entry, pattern ? 2 : 3, pattern ? "a row and a column" : "a row, a column and a value");
+            int row = index(entry, 0, matrix.rows());
+            int col = index(entry, 1, matrix.cols());
+            float value = pattern ? 1 : value(entry, 2);
+            if (skew && row == col && value != 0) {
+                throw entry.refuse("a skew-symmetric matrix has zeros on its diagonal. Correct the banner.");
+            }
+            // Mirroring a file that lists both triangles would double every value.
+            if (mirrored && triangle * Integer.signum(row - col) < 0) {
+                throw entry.refuse("a symmetric file lists one triangle, but this has both. Call it 'general'.");
+            }
+            triangle = row == col ? triangle : Integer.signum(row - col);
+            // Repeated entries add up, as in SciPy and MATLAB.
+            float earlier = matrix.get(row, col);
+            float sum = earlier == 0 ? value : earlier + value;
+            if (Float.isInfinite(sum) && Float.isFinite(earlier) && Float.isFinite(value)) {
+                throw entry.refuse("the sum of this cell's entries overflows float32. Scale the values down.");
+            }
+            put(matrix, row, col, sum);
+        }
+    }
+
+    private void put(Matrix matrix, int row, int col, float value) {
+        matrix.values()[row * matrix.cols() + col] = value;
+        if (mirrored && row != col) {
+            matrix.values()[col * matrix.cols() + row] = skew ? 0 - value : value;
+        }
+    }
+
+    private TextRow nextEntry() {
+        TextRow entry = lines.next();
+        if (entry == null) {
+            throw new BadInputException(file + " is truncated: it ends after line " + lastLine + ", with " + entries
+                    + " of its " + expected + " entries. Copy or save it again.");
+        }
+        entries++;
+        lastLine = entry.line();
+        return entry;
+    }
+
+    private static void requireCells(TextRow line, int count, String what) {
+        if (line.size() != count) {
+            throw line.refuse("expected " + what + ", but found " + line.quote()
+                    + ". Check the banner, and that the file is whole.");
+        }
+    }
+
+    private static float value(TextRow line, int column) {
+        if (!Spelling.of(line.cell(column)).isNumber() || line.cell(column).contains(",")) {
+            throw line.refuse(column, "is not a number. Write it as in -1.5e3.");
+        }
+        return line.value(column, false);
+    }
+
+    private static int index(TextRow line, int column, int limit) {
+        long index = count(line, column);
+        if (index < 1 || index > limit) {
+            String axis = column == 0 ? "rows" : "columns";
+            throw line.refuse(column, "is out of range: the " + axis + " are numbered from 1 to " + limit + ".");
+        }
+        return (int) index - 1;
+    }
+
+    private static long count(TextRow line, int column) {
+        try {
+            long count = Long.parseLong(line.cell(column));
+            if (count >= 0) {
+                return count;
+            }
+        } catch (NumberFormatException e) {
+            // Refused below, as a negative number is.
+        }
+        throw line.refuse(column, "is not a possible size or index. Write a whole number from 1.");
+    }
+}

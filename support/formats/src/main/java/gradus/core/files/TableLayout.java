@@ -1,0 +1,264 @@
+package gradus.core.files;
+
+import gradus.core.BadInputException;
+import gradus.core.files.ReadOptions.Decimal;
+import gradus.core.files.ReadOptions.Labels;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the values stand among a table's titles, header, margin and row names, judged from its first rows. Labels that
+ * could as well be values are never guessed at: the user is asked.
+ */
+final class TableLayout {
+    /** What a spreadsheet shows when a formula fails or a column is too narrow. */
+    static final String ERROR_VALUE = "#(?:N/A|NV|[A-Z/0]+[!?]|#+(?=[,;\\t]|$))";
+
+    static final String INDEX_CURE = ", or give --index yes if this column names the rows";
+
+    private static final Pattern INTEGER = Pattern.compile("-?\\d{1,18}");
+    private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+    private static final Pattern BEGINS_AS_NUMBER = Pattern.compile("[-+−(\\[\\p{Sc}]*[.,]?\\d|" + ERROR_VALUE);
+    private static final Pattern DRESSED_NUMBER =
+            Pattern.compile("(?=.*\\d)(?=.*[%(\\[ij\\p{Sc}])[-+−()\\[.,\\d\\h%eEij\\p{Sc}]+");
+    private static final Pattern INDEX_NAME = Pattern.compile("(?i)(.*[ _])?id|idx|index|row|no\\.?|#|unnamed: 0");
+
+    final char separator;
+
+    /** The empty columns on the left. */
+    final int margin;
+
+    /** Whether the column after the margin holds row names. */
+    final boolean indexed;
+
+    /** The titles and the header. */
+    final List<TextRow> above;
+
+    final @Nullable TextRow header;
+    final long firstLine;
+
+    TableLayout(Path file, FirstRows sample, ReadOptions options) {
+        separator = sample.separator();
+        List<TextRow> rows = sample.rows();
+        List<TextRow> numeric = rows.stream().filter(TextRow::isNumeric).toList();
+        if (numeric.isEmpty()) {
+            throw noValues(file, rows);
+        }
+        boolean named = 2 * numeric.stream().filter(TableLayout::hasName).count() > numeric.size() - corners(numeric);
+        int width = numeric.stream().mapToInt(TextRow::end).max().orElseThrow();
+        int top = firstRowOfValues(rows, named);
+        int left = rows.subList(top, rows.size()).stream()
+                .filter(TextRow::isNumeric)
+                .mapToInt(TextRow::start)
+                .min()
+                .orElseThrow();
+
+        TextRow names = top > 0 && spans(rows.get(top - 1), left, width, named) ? rows.get(top - 1) : null;
+        if (top > 0 && options.header != Labels.YES) {
+            requireNoDamagedRow(rows.get(top - 1), width);
+        }
+        if (names == null && isNumericHeader(rows.subList(top, rows.size()), left, named, options.header)) {
+            names = rows.get(top++);
+        }
+        List<TextRow> body = rows.subList(top, rows.size()).stream()
+                .filter(TextRow::isNumeric)
+                .toList();
+        if (body.isEmpty()) {
+            throw rows.getFirst().refuse("no values follow the header. If there is no header, give --header no.");
+        }
+        header = names;
+        above = List.copyOf(rows.subList(0, top));
+        firstLine = rows.get(top).line();
+        margin = names == null ? left : Math.min(left, names.start());
+        if (separator == ',' && options.decimal == Decimal.AUTO) {
+            requireNoDecimalCommas(body);
+        }
+        indexed =
+                options.index == Labels.AUTO ? width > margin + 1 && isIndex(body, named) : options.index == Labels.YES;
+    }
+
+    static boolean beginsAsNumber(String cell) {
+        return BEGINS_AS_NUMBER.matcher(cell).lookingAt();
+    }
+
+    static BadInputException notANumber(TextRow row, int column, String otherCure) {
+        boolean dressed = matches(DRESSED_NUMBER, row.cell(column));
+        String cure = dressed
+                ? "Save real numbers without currency signs, percent signs or brackets"
+                : "Correct or remove it";
+        return row.refuse(column, "is not a number. " + cure + otherCure + ".");
+    }
+
+    /** Text before the values, or R's row name: the only quoted cell of its row, and an integer. */
+    private static boolean hasName(TextRow row) {
+        int first = row.start();
+        return row.isText(first)
+                || (row.end() > first + 1
+                        && row.quoted().get(first)
+                        && row.quoted().cardinality() == 1
+                        && matches(INTEGER, row.cell(first)));
+    }
+
+    /** 1 if the first row is indented, as a numeric header is over row names. */
+    private static int corners(List<TextRow> numeric) {
+        return numeric.getFirst().start() > numeric.getLast().start() ? 1 : 0;
+    }
+
+    private static int firstRowOfValues(List<TextRow> rows, boolean named) {
+        boolean wide = rows.stream().anyMatch(row -> row.size() > 2 && row.isNumeric());
+        // A title such as "Table 1" looks like a name and a value.
+        Predicate<TextRow> title = row -> row.isText(row.start()) && (!named || (wide && row.size() == 2));
+        int top = 0;
+        while (!rows.get(top).isNumeric() || title.test(rows.get(top))) {
+            top++;
+        }
+        // Between a header and the first values, a name alone is a row of gaps. Under several header rows it is
+        // the name of pandas' index.
+        int previous = top - 1;
+        while (named && previous >= 0 && isLoneCell(rows.get(previous))) {
+            previous--;
+        }
+        boolean oneHeader = previous == 0 || (previous > 0 && isLoneCell(rows.get(previous - 1)));
+        return oneHeader ? previous + 1 : top;
+    }
+
+    private static boolean isLoneCell(TextRow row) {
+        return row.end() - row.start() == 1;
+    }
+
+    /** Tells a header from a title. R's write.table has no cell over the row names, so one may be lacking. */
+    private static boolean spans(TextRow row, int left, int width, boolean named) {
+        if (isLoneCell(row)) {
+            return row.start() >= left && width - left <= (named || row.start() > left ? 2 : 1);
+        }
+        return row.end() >= width - 1;
+    }
+
+    /** A first row of values with a typing error in it must not be skipped as a header. */
+    private static void requireNoDamagedRow(TextRow row, int width) {
+        int first = row.start();
+        boolean likeValues = (!row.isText(first) && Spelling.hasDigit(row.cell(first)))
+                || (row.end() == width && row.cells().stream().anyMatch(TableLayout::beginsAsNumber));
+        boolean namedIndex = !beginsAsNumber(row.cell(first)) && countsFrom(0, after(row, first));
+        if (likeValues && !namedIndex) {
+            int column = IntStream.range(first, row.end())
+                    .filter(row::isText)
+                    .findFirst()
+                    .orElse(first);
+            throw notANumber(row, column, ", or give --header yes if this line is a header");
+        }
+    }
+
+    private static boolean isNumericHeader(List<TextRow> table, int left, boolean named, Labels answer) {
+        if (answer != Labels.AUTO || table.size() == 1) {
+            return answer == Labels.YES;
+        }
+        TextRow first = table.getFirst();
+        List<TextRow> below = table.subList(1, table.size());
+        boolean corner = first.cell(left).isEmpty();
+        List<String> cells = after(first, corner || named ? left : left - 1);
+        boolean pandas = countsFrom(0, cells) && areIntegers(column(below, left));
+        boolean quotedByR = areIntegers(cells)
+                && first.quoted().cardinality() == first.size()
+                && below.getFirst().quoted().cardinality() <= (named ? 1 : 0)
+                && below.getFirst().size() > (named ? 1 : 0);
+        if (quotedByR || (corner && (named || pandas))) {
+            return true;
+        }
+        boolean counting = cells.size() > 1
+                && areIntegers(cells)
+                && countsFrom(Long.parseLong(cells.getFirst()), cells)
+                && (named || matches(YEAR, cells.getFirst()));
+        if (corner || counting || countsFrom(0, cells)) {
+            throw first.refuse(first.quote() + " may be a header or a row of values. Give --header yes to skip it,"
+                    + " or --header no to keep it.");
+        }
+        return false;
+    }
+
+    private boolean isIndex(List<TextRow> body, boolean named) {
+        TextRow first = body.getFirst();
+        List<String> cells = column(body, margin);
+        if (header != null && header.cell(margin).isEmpty()) {
+            return true;
+        }
+        if (named) {
+            requireNoDamagedColumn(body);
+            return true;
+        }
+        boolean headerIsShort = !above.isEmpty() && above.getLast().size() == first.size() - 1;
+        String name = header == null ? "" : header.cell(margin);
+        if ((cells.size() > 1 && countsFrom(0, cells))
+                || (countsFrom(1, cells) && (headerIsShort || name.equals("X")))
+                || (areIntegers(cells) && matches(INDEX_NAME, name))) {
+            throw first.refuse(
+                    margin,
+                    "begins a column that may number the rows or hold values. Give --index yes to skip it, or"
+                            + " --index no to keep it.");
+        }
+        return false;
+    }
+
+    /** A first column of values, many of them mistyped, must not be skipped as row names. */
+    private void requireNoDamagedColumn(List<TextRow> body) {
+        Predicate<String> value = cell -> matches(DRESSED_NUMBER, cell)
+                || cell.matches(ERROR_VALUE)
+                || (Spelling.of(cell).isNumber() && Spelling.of(cell) != Spelling.PLAIN);
+        if (column(body, margin).stream().anyMatch(value)) {
+            TextRow row = body.stream().filter(TableLayout::hasName).findFirst().orElse(body.getFirst());
+            throw notANumber(row, margin, INDEX_CURE);
+        }
+    }
+
+    /** One column with decimal commas is also two columns of integers. A lone name or 1,05 gives cause for doubt. */
+    private void requireNoDecimalCommas(List<TextRow> body) {
+        Predicate<TextRow> decimal = row -> row.size() == 2
+                && row.quoted().isEmpty()
+                && areIntegers(row.cells())
+                && !row.cell(1).startsWith("-");
+        boolean loneName = !above.isEmpty() && above.getLast().size() == 1;
+        if (body.stream().allMatch(decimal)
+                && (loneName || body.stream().anyMatch(row -> row.cell(1).matches("0\\d+")))) {
+            TextRow first = body.getFirst();
+            throw first.refuse("'" + String.join(",", first.cells()) + "' may be one number or two. Give --decimal"
+                    + " comma for one column, or --decimal point for two.");
+        }
+    }
+
+    private static BadInputException noValues(Path file, List<TextRow> rows) {
+        for (TextRow row : rows) {
+            if (row.cells().stream().anyMatch(TableLayout::beginsAsNumber)) {
+                int column =
+                        IntStream.range(0, row.size()).filter(row::isText).max().orElseThrow();
+                return notANumber(row, column, "");
+            }
+        }
+        return new BadInputException(file + " does not begin with rows of numbers. Give a matrix as .npy, Matrix"
+                + " Market, or text with commas, semicolons, tabs or spaces between its values.");
+    }
+
+    private static List<String> after(TextRow row, int column) {
+        return row.cells().subList(Math.min(column + 1, row.end()), row.end());
+    }
+
+    private static List<String> column(List<TextRow> rows, int column) {
+        return rows.stream().map(row -> row.cell(column)).toList();
+    }
+
+    private static boolean countsFrom(long first, List<String> cells) {
+        return !cells.isEmpty()
+                && IntStream.range(0, cells.size()).allMatch(i -> cells.get(i).equals(Long.toString(first + i)));
+    }
+
+    private static boolean areIntegers(List<String> cells) {
+        return cells.stream().allMatch(cell -> matches(INTEGER, cell));
+    }
+
+    private static boolean matches(Pattern pattern, String cell) {
+        return pattern.matcher(cell).matches();
+    }
+}

@@ -1,0 +1,56 @@
+package gradus.formats.npy;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import gradus.formats.npy.NpyHeader.Dtype;
+import gradus.platform.AtomicFile;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+
+/** Writes row-major arrays of one or two dimensions atomically, byte for byte as {@code numpy.save} does. */
+public final class NpyWriter {
+    private NpyWriter() {}
+
+    /** Writes float32. */
+    public static void write(Path file, float[] values, int... shape) {
+        write(file, Dtype.F4, MemorySegment.ofArray(values), shape);
+    }
+
+    /** Writes int32. */
+    public static void write(Path file, int[] values, int... shape) {
+        write(file, Dtype.I4, MemorySegment.ofArray(values), shape);
+    }
+
+    private static void write(Path file, Dtype type, MemorySegment values, int[] shape) {
+        long cells = values.byteSize() / type.bytes;
+        if (shape.length < 1 || shape.length > 2 || cells != (long) shape[0] * (shape.length == 1 ? 1 : shape[1])) {
+            throw new IllegalArgumentException(cells + " values do not have the shape " + Arrays.toString(shape));
+        }
+        AtomicFile.write(file, temporary -> {
+            try (var channel = FileChannel.open(temporary, StandardOpenOption.WRITE);
+                    var arena = Arena.ofConfined()) {
+                drain(NpyHeader.encode(type, shape), channel);
+                MemorySegment chunk = arena.allocate(JAVA_INT, NpyReader.CHUNK);
+                for (long first = 0; first < cells; first += NpyReader.CHUNK) {
+                    int count = (int) Math.min(NpyReader.CHUNK, cells - first);
+                    MemorySegment.copy(
+                            values, JAVA_INT, first * type.bytes, chunk, JAVA_INT.withOrder(LITTLE_ENDIAN), 0, count);
+                    drain(chunk.asByteBuffer().limit(count * type.bytes), channel);
+                }
+            }
+        });
+    }
+
+    private static void drain(ByteBuffer buffer, FileChannel channel) throws IOException {
+        while (buffer.hasRemaining()) {
+            channel.write(buffer);
+        }
+    }
+}

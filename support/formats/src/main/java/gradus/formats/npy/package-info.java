@@ -1,0 +1,5 @@
+/** NumPy's .npy files. */
+@NullMarked
+package gradus.formats.npy;
+
+import org.jspecify.annotations.NullMarked;

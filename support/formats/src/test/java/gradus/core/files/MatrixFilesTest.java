@@ -1,0 +1,130 @@
+package gradus.core.files;
+
+import static gradus.core.files.DelimitedTextTest.assertMatrix;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gradus.core.BadInputException;
+import gradus.core.matmul.Matrix;
+import gradus.formats.npy.NpyWriter;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MatrixFilesTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"c.npy, 401, 331", "c.csv, 101, 67", "C.CSV, 1, 9", "c.csv, 9, 1"})
+    void everyFloatSurvivesWritingAndReading(String name, int rows, int cols) {
+        float[] values = new float[rows * cols];
+        var random = new Random(1);
+        for (int i = 0; i < values.length; i++) {
+            values[i] = Float.intBitsToFloat(random.nextInt());
+        }
+        float[] special = {0, 1, 2, -0f, Float.NaN, Float.NEGATIVE_INFINITY, Float.MIN_VALUE, Float.MAX_VALUE, 1.234f};
+        System.arraycopy(special, 0, values, 0, special.length);
+
+        MatrixFiles.write(new Matrix(rows, cols, values), folder.resolve(name));
+        Matrix read = MatrixFiles.read(folder.resolve(name));
+
+        assertThat(read.rows()).isEqualTo(rows);
+        assertThat(read.values()).isEqualTo(values);
+    }
+
+    @Test
+    void oneDimensionIsAColumnOrARow() {
+        Path file = folder.resolve("v.npy");
+        NpyWriter.write(file, new float[] {1, 2}, 2);
+        List<String> notes = new ArrayList<>();
+
+        assertMatrix(MatrixFiles.read(file), "1 / 2");
+        assertMatrix(MatrixFiles.read(file, ReadOptions.DEFAULT.withVectorAsRow(), notes::add), "1 2");
+        assertThat(notes).containsExactly(file + ": read its one dimension as a row.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "a.npz, 'PK\3\4....a.npy', .npz archive",
+        "a.xlsx, 'PK\3\4....xl/', workbook",
+        "a.mat, MATLAB 5.0 MAT-file, writematrix",
+        "a.mtx.gz, '\37\213', compressed",
+        "a.bin, '1,2\1\2x', binary",
+        "a.csv, '', is empty",
+        "a.npy, '1,2', does not begin as a .npy file",
+        "a.mtx, 1 1 1, banner is missing"
+    })
+    void namesOtherKindsOfFile(String name, String bytes, String cause) throws IOException {
+        assertRefused(Files.writeString(folder.resolve(name), bytes, ISO_8859_1), cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16", "UTF-16LE", "UTF-16BE"})
+    void namesUtf16(String charset) throws IOException {
+        assertRefused(Files.writeString(folder.resolve("a.txt"), "1\t2\n", Charset.forName(charset)), "UTF-16");
+    }
+
+    @Test
+    void refusesWhatIsNotAFile() {
+        assertRefused(folder, "is a folder");
+        assertRefused(folder.resolve("absent.csv"), "no such file");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"c.txt, End it with .npy or .csv", "absent/c.npy, there is no folder", "., is a folder"})
+    void refusesAnOutputThatCannotBeWritten(String name, String cause) {
+        assertThatThrownBy(() -> MatrixFiles.requireWritable(folder.resolve(name)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(cause);
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Title,,\n,a,b\np,1.5,\"2\"\nq,3,4\n,,\n",
+                "\"V1\" \"V2\"\n\"1\" 1,5 NA\n\"2\" 3 4\n",
+                "0;1\n2;3\n",
+                "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 5\n3 3 1e1\n"
+            })
+    void damagedTextIsReadOrRefusedButNeverCrashes(String sound) throws IOException {
+        String noise = ",,;; \t\n\n\"#%-.e01x";
+        var random = new Random(1);
+        Path file = folder.resolve("m.txt");
+        for (int trial = 0; trial < 250; trial++) {
+            var text = new StringBuilder(sound);
+            for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
+                int at = random.nextInt(text.length() + 1);
+                text.replace(at, at + random.nextInt(4), String.valueOf(noise.charAt(random.nextInt(noise.length()))));
+            }
+            Files.writeString(file, text);
+            assertThatCode(() -> readOrRefuse(file)).as("%s", text).doesNotThrowAnyException();
+        }
+    }
+
+    private static void readOrRefuse(Path file) {
+        try {
+            MatrixFiles.read(file);
+        } catch (BadInputException refusal) {
+            assertThat(refusal).hasMessageStartingWith(file.toString());
+        }
+    }
+
+    private static void assertRefused(Path file, String cause) {
+        assertThatThrownBy(() -> MatrixFiles.read(file))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll(file.toString(), cause);
+    }
+}

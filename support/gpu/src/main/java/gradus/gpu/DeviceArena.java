@@ -1,0 +1,117 @@
+package gradus.gpu;
+
+import static gradus.gpu.Driver.check;
+import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
+
+import gradus.core.RunFailedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.JCudaDriver;
+
+/** Owns what one job holds on a GPU, and frees it all at once. */
+public final class DeviceArena implements AutoCloseable {
+    private static final long RETRY_NANOS = 10_000_000;
+
+    private final Gpu gpu;
+    private final GpuStream stream;
+    private final List<Runnable> releases = new ArrayList<>();
+    private boolean closed;
+
+    public DeviceArena(Gpu gpu) {
+        gpu.bind();
+        if (GpuStream.isStalled(gpu)) {
+            throw new RunFailedException(gpu + " is still busy with work that timed out. Start the program again.");
+        }
+        this.gpu = gpu;
+        this.stream = new GpuStream(gpu);
+        onClose(stream::destroy);
+    }
+
+    public Gpu gpu() {
+        return gpu;
+    }
+
+    /** The stream on which the job's kernels run. */
+    public GpuStream stream() {
+        requireOpen();
+        return stream;
+    }
+
+    /** Refuses a closed job, whose addresses may be another's by now. */
+    public void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the job is closed");
+        }
+    }
+
+    /** The address of new device memory, aligned to 256 bytes; or a refusal of {@code what} if it does not fit. */
+    public long allocate(String what, long bytes) {
+        gpu.requireFree(what, bytes);
+        CUdeviceptr memory = new CUdeviceptr();
+        check(JCudaDriver.cuMemAlloc(memory, bytes), "allocating " + bytes + " bytes");
+        onClose(() -> JCudaDriver.cuMemFree(memory));
+        return Address.of(memory);
+    }
+
+    public Pinned pin(long bytes) {
+        Pinned memory = new Pinned(gpu, bytes);
+        onClose(memory::free);
+        return memory;
+    }
+
+    public CUevent event() {
+        return event(CU_EVENT_DISABLE_TIMING);
+    }
+
+    public CUevent event(int flags) {
+        gpu.bind();
+        CUevent event = new CUevent();
+        check(JCudaDriver.cuEventCreate(event, flags), "creating an event");
+        onClose(() -> JCudaDriver.cuEventDestroy(event));
+        return event;
+    }
+
+    /** Adds something to free. It must not throw: after a kernel's fault every call fails, and that was reported. */
+    public void onClose(Runnable release) {
+        releases.add(release);
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        if (isBusy()) {
+            // Freeing waits for the GPU with no timeout, which a caller who has just timed out must not do.
+            Thread.ofPlatform().daemon().name("gradus-gpu-release").start(this::releaseWhenIdle);
+        } else {
+            releaseWhenIdle();
+        }
+    }
+
+    private void releaseWhenIdle() {
+        while (isBusy()) {
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+        if (bind()) {
+            releases.reversed().forEach(Runnable::run);
+        }
+    }
+
+    private boolean isBusy() {
+        return bind() && (GpuStream.isStalled(gpu) || stream.isBusy());
+    }
+
+    private boolean bind() {
+        try {
+            gpu.bind();
+            return true;
+        } catch (RunFailedException contextLost) {
+            return false; // Its memory went with it.
+        }
+    }
+}

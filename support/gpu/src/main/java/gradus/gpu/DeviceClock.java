@@ -1,0 +1,44 @@
+package gradus.gpu;
+
+import static gradus.gpu.Driver.check;
+import static jcuda.driver.CUevent_flags.CU_EVENT_DEFAULT;
+
+import java.time.Duration;
+import jcuda.driver.CUevent;
+import jcuda.driver.JCudaDriver;
+
+/** Times work by the GPU's own clock. */
+public final class DeviceClock {
+    /**
+     * The stream idles this long first, so that the work is queued before its time starts, as in a model whose host
+     * runs ahead of its GPU. The host's latency would otherwise be added to every figure, and flatter every ratio.
+     */
+    private static final long PAUSE_NANOS = 100_000;
+
+    private final DeviceArena workspace;
+    private final Duration timeout;
+    private final Kernel pause;
+    private final CUevent start;
+    private final CUevent end;
+
+    public DeviceClock(DeviceArena workspace, Duration timeout) {
+        this.workspace = workspace;
+        this.timeout = timeout;
+        pause = workspace.gpu().kernel("ep/copy.cu", "pause_stream");
+        start = workspace.event(CU_EVENT_DEFAULT);
+        end = workspace.event(CU_EVENT_DEFAULT);
+    }
+
+    /** Waits for what {@code launches} queues on the workspace's stream, and returns how long that ran. */
+    public double seconds(String activity, Runnable launches) {
+        GpuStream stream = workspace.stream();
+        pause.launch(stream, 1, 1, PAUSE_NANOS);
+        stream.record(start);
+        launches.run();
+        stream.record(end);
+        stream.await(end, activity, timeout);
+        float[] millis = {0};
+        check(JCudaDriver.cuEventElapsedTime(millis, start, end), "reading its clock");
+        return Math.max(millis[0] / 1e3, 1e-9);
+    }
+}

@@ -1,0 +1,49 @@
+package gradus.gpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gradus.core.RunFailedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * A {@code .cu} file with every header that it includes, directly or not.
+ *
+ * <p>Files are named from the resource folder {@code gradus/cuda}, here and in {@code #include} lines alike: {@code
+ * "search.cuh"}, {@code "tensor/split.cuh"}.
+ */
+public record KernelSource(String name, String text, SortedMap<String, String> headers) {
+    private static final Pattern INCLUDE = Pattern.compile("^\\s*#\\s*include\\s*\"([^\"]+)\"", Pattern.MULTILINE);
+
+    public static KernelSource load(String name) {
+        KernelSource source = new KernelSource(name, read(name), new TreeMap<>());
+        source.addHeadersOf(source.text);
+        return source;
+    }
+
+    private void addHeadersOf(String includer) {
+        INCLUDE.matcher(includer).results().map(match -> match.group(1)).forEach(header -> {
+            if (!headers.containsKey(header)) {
+                String contents = read(header);
+                headers.put(header, contents);
+                addHeadersOf(contents);
+            }
+        });
+    }
+
+    private static String read(String name) {
+        try (InputStream in = KernelSource.class.getResourceAsStream("/gradus/cuda/" + name)) {
+            if (in == null) {
+                throw new RunFailedException(
+                        "There is no kernel file " + name + ". Put it in cuda/src/main/resources/gradus/cuda.");
+            }
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

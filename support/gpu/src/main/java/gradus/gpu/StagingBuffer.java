@@ -1,0 +1,30 @@
+package gradus.gpu;
+
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * A pinned buffer with a stream of its own. Pinning is slow, so lanes are kept for the life of the process: as many
+ * for each GPU as were ever in use at once, whatever the sizes of the products.
+ */
+public record StagingBuffer(Gpu gpu, GpuStream stream, Pinned buffer) {
+    public static final int BYTES = 4 << 20;
+
+    private static final Map<Gpu, Queue<StagingBuffer>> IDLE = new ConcurrentHashMap<>();
+
+    public static StagingBuffer borrow(Gpu gpu) {
+        StagingBuffer idle = idle(gpu).poll();
+        return idle != null ? idle : new StagingBuffer(gpu, new GpuStream(gpu), new Pinned(gpu, BYTES));
+    }
+
+    /** Not to be called after a failure, when the GPU may yet write to the buffer. */
+    public void giveBack() {
+        idle(gpu).add(this);
+    }
+
+    private static Queue<StagingBuffer> idle(Gpu gpu) {
+        return IDLE.computeIfAbsent(gpu, _ -> new ConcurrentLinkedQueue<>());
+    }
+}

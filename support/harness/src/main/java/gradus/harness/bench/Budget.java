@@ -1,0 +1,45 @@
+package gradus.harness.bench;
+
+import gradus.core.BadInputException;
+import java.io.Serializable;
+import java.time.Duration;
+
+/** Roughly the most time that one measurement may spend in its variant, and how that time is shared out. */
+public record Budget(double seconds) implements Serializable {
+    private static final double DAY = 86_400;
+
+    public Budget {
+        if (!(seconds > 0 && seconds <= DAY)) {
+            throw new BadInputException("The budget must be above 0 and at most 86400 seconds, not " + seconds + ".");
+        }
+    }
+
+    /** Three checked calls and three timed ones must fit. */
+    public double longestCall() {
+        return seconds / 6;
+    }
+
+    /** How long a call on part of the problem should last, when the whole would take too long. */
+    public double slice() {
+        return seconds / 20;
+    }
+
+    /** The JIT compiler needs about as long whatever the budget. */
+    double warmUp() {
+        return Math.min(seconds / 8, 1.5);
+    }
+
+    /** Ranks keep every core busy, so the compiler gets little of the time that passes. */
+    double crowdedWarmUp() {
+        return Math.min(seconds / 4, 5);
+    }
+
+    double sampling() {
+        return seconds / 8;
+    }
+
+    /** When a measurement counts as hung. The rest is for starting up, and for checking so many bytes of data. */
+    public Duration deadline(long bytes) {
+        return Duration.ofSeconds((long) (120 + 4 * seconds + bytes / 5e6));
+    }
+}

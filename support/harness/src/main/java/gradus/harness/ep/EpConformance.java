@@ -1,0 +1,70 @@
+package gradus.harness.ep;
+
+import gradus.core.Settings;
+import gradus.core.Variant.Role;
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpVariant;
+import gradus.core.ep.layer.NetworkedVariant;
+import gradus.harness.ConformanceReport;
+import gradus.harness.ep.bench.EpCases;
+import gradus.harness.ep.bench.EpRig;
+import java.lang.foreign.Arena;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** The one suite that every ep variant must pass, in its module's tests and in {@code gradus verify}. */
+public final class EpConformance {
+    private EpConformance() {}
+
+    /** Runs every case whose ranks the variant can run. Those with two hops are only for rungs with a network. */
+    public static ConformanceReport run(EpVariant variant, Settings settings) {
+        variant.requireAvailable(settings);
+        Map<String, Runnable> cases = new LinkedHashMap<>();
+        EpCases.all().stream()
+                .filter(test -> suits(variant, test.batch().ranks(), test.options(), settings))
+                .forEach(test -> cases.put(test.name(), () -> check(variant, test.batch(), test.options(), settings)));
+        return ConformanceReport.of(cases);
+    }
+
+    /** Throws an {@link AssertionError} that lists the failed cases, if there are any. */
+    public static void assertPasses(EpVariant variant, Settings settings) {
+        run(variant, settings).assertPassed();
+    }
+
+    /** One case of your own, by both routes of the life cycle. A wrong result is a {@link WrongResultException}. */
+    public static void check(EpVariant variant, Batch batch, EpOptions options, Settings settings) {
+        try (Arena arena = Arena.ofShared();
+                EpJob job = variant.prepare(batch.shape(options.mode()), options, settings)) {
+            EpRig rig = new EpRig(job, variant.role(), batch, options, arena);
+            leaveStaleState(job, batch, arena);
+            rig.verify();
+            rig.runAgain();
+        }
+    }
+
+    private static boolean suits(EpVariant variant, int ranks, EpOptions options, Settings settings) {
+        boolean oneHop = options.ranksPerNode().isEmpty();
+        return variant instanceof NetworkedVariant networked
+                ? (oneHop || variant.role() == Role.RUNG) && networked.canPlace(ranks, options, settings)
+                : oneHop && ranks <= variant.maxRanks();
+    }
+
+    /**
+     * Uses the job once from another thread, with the ranks' inputs swapped, so that anything kept from it would show.
+     */
+    private static void leaveStaleState(EpJob job, Batch batch, Arena arena) {
+        Batch swapped = new Batch(
+                batch.experts(), batch.tokens().reversed(), batch.routings().reversed());
+        try {
+            CompletableFuture.runAsync(
+                            () -> job.run(swapped, swapped.allocateOutput(arena)), Thread.ofPlatform()::start)
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package gradus.harness.ep.bench;
+
+import gradus.core.RunFailedException;
+import gradus.core.Rung;
+import gradus.core.Settings;
+import gradus.core.Tier;
+import gradus.core.Variant.Role;
+import gradus.core.Words;
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
+import gradus.core.ep.LayerLimits;
+import gradus.core.ep.RoutingLoad;
+import gradus.core.ep.Rows;
+import gradus.core.ep.layer.YardstickJob;
+import gradus.harness.WrongResultException;
+import gradus.platform.ParallelTimer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The speed of memory: each step copies half the bytes that the real one must read and write, in one straight run for
+ * each thread. It takes the faster of the JVM's copy and the C library's, which for long runs stores past the cache.
+ */
+public final class CopyYardstick implements EpVariant {
+    private static final int TRIALS = 3;
+
+    @Override
+    public Rung rung() {
+        return new Rung("copy", Tier.MULTICORE, 0, "a plain copy that moves as many bytes");
+    }
+
+    @Override
+    public Role role() {
+        return Role.YARDSTICK;
+    }
+
+    @Override
+    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        long rows = shape.ranks() * ((long) shape.maxTokens() + shape.maxRows());
+        return (long) LayerLimits.rowBytes(rows, shape.hidden());
+    }
+
+    @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        return new Job(options, settings.threads());
+    }
+
+    private enum Copier {
+        JVM,
+        MEMCPY;
+
+        void copy(MemorySegment from, MemorySegment to, long bytes) {
+            if (this == JVM) {
+                MemorySegment.copy(from, 0, to, 0, bytes);
+                return;
+            }
+            try {
+                Libc.MEMCPY.invokeExact(to, from, bytes);
+            } catch (Throwable e) {
+                throw new RunFailedException("memcpy could not be called: " + e, e);
+            }
+        }
+    }
+
+    private static final class Libc {
+        static final MethodHandle MEMCPY = Linker.nativeLinker()
+                .downcallHandle(
+                        Linker.nativeLinker().defaultLookup().findOrThrow("memcpy"),
+                        FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
+    }
+
+    /** What each thread copies in one step, and how. */
+    private record Copy(long bytes, Copier copier) {}
+
+    private static final class Job implements YardstickJob {
+        private final EpOptions options;
+        private final int threads;
+        private final ExecutorService pool;
+        private final MemorySegment[] sources;
+        private final MemorySegment[] targets;
+        private @Nullable Arena arena;
+        private Copy dispatch = new Copy(0, Copier.JVM);
+        private Copy combine = dispatch;
+
+        Job(EpOptions options, int threads) {
+            this.options = options;
+            this.threads = threads;
+            pool = Executors.newFixedThreadPool(
+                    threads, Thread.ofPlatform().daemon().factory());
+            sources = new MemorySegment[threads];
+            targets = new MemorySegment[threads];
+        }
+
+        @Override
+        @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
+        public void load(Batch batch, List<Rows> out) {
+            RoutingLoad traffic = new RoutingLoad(batch.experts(), batch.routings(), batch.hidden());
+            long there = Math.ceilDiv(traffic.dispatchBytes(options), 2L * threads);
+            long back = Math.ceilDiv(traffic.combineBytes(options), 2L * threads);
+            free();
+            Arena memory = Arena.ofShared();
+            arena = memory;
+            onEveryThread(thread -> {
+                sources[thread] = memory.allocate(Math.max(there, back), 64).fill((byte) (1 | thread));
+                targets[thread] = memory.allocate(Math.max(there, back), 64);
+            });
+            dispatch = fastest(there);
+            combine = fastest(back);
+            onEveryThread(thread -> targets[thread].fill((byte) 0));
+        }
+
+        @Override
+        public double dispatch() {
+            return time(dispatch);
+        }
+
+        @Override
+        public double combine() {
+            return time(combine);
+        }
+
+        @Override
+        public void fetch() {
+            if (IntStream.range(0, threads).parallel().anyMatch(i -> sources[i].mismatch(targets[i]) >= 0)) {
+                throw new WrongResultException("the copy differs from its source");
+            }
+        }
+
+        @Override
+        public Optional<String> detail() {
+            return Optional.of("the faster copy was " + Words.of(dispatch.copier) + " for dispatch and "
+                    + Words.of(combine.copier) + " for combine");
+        }
+
+        @Override
+        public void close() {
+            pool.close();
+            free();
+        }
+
+        private void free() {
+            if (arena != null) {
+                arena.close();
+                arena = null;
+            }
+        }
+
+        private Copy fastest(long bytes) {
+            Map<Copy, Double> best = new LinkedHashMap<>();
+            for (Copier copier : Copier.values()) {
+                for (int trial = 0; trial < TRIALS; trial++) {
+                    Copy copy = new Copy(bytes, copier);
+                    best.merge(copy, time(copy), Math::min);
+                }
+            }
+            return Collections.min(best.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
+        }
+
+        private double time(Copy copy) {
+            ParallelTimer race = new ParallelTimer(threads);
+            onEveryThread(thread -> race.run(() -> copy.copier.copy(sources[thread], targets[thread], copy.bytes)));
+            return race.seconds();
+        }
+
+        private void onEveryThread(IntConsumer work) {
+            IntStream.range(0, threads)
+                    .mapToObj(thread -> CompletableFuture.runAsync(() -> work.accept(thread), pool))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+}

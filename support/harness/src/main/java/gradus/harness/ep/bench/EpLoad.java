@@ -1,0 +1,55 @@
+package gradus.harness.ep.bench;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.Layout;
+import gradus.core.ep.Placement;
+import gradus.core.ep.Routing;
+import gradus.core.ep.RoutingLoad;
+import gradus.core.ep.inputs.BatchSource;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Where a layer's routing sends its tokens, which is the same for every variant. The components are JSON keys.
+ *
+ * @param rowsBetweenRanks the rows of one dispatch, by source and then by destination
+ * @param ranksPerCell how many consecutive ranks share a row or a column of that map
+ */
+public record EpLoad(
+        @JsonUnwrapped EpLayer layer, List<Long> tokensPerExpert, int ranksPerCell, List<List<Long>> rowsBetweenRanks) {
+
+    /** More cells a side could not be told apart in a chart, and thousands of ranks would need millions. */
+    private static final int MOST_CELLS = 64;
+
+    public static EpLoad of(BatchSource source, EpOptions options) {
+        List<Routing> routings = source.routings();
+        Placement placement = new Placement(routings.size(), source.experts());
+        int each = Math.ceilDiv(placement.ranks(), MOST_CELLS), cells = Math.ceilDiv(placement.ranks(), each);
+        long[][] rows = new long[cells][cells];
+        for (int from = 0; from < placement.ranks(); from++) {
+            Layout layout = Layout.of(routings.get(from), placement, from);
+            if (options.mode() == Mode.NORMAL) { // A token goes to a rank once, however many experts want it there.
+                for (int to = 0; to < placement.ranks(); to++) {
+                    rows[from / each][to / each] += layout.tokensForRank(to);
+                }
+            } else {
+                for (int expert = 0; expert < placement.experts(); expert++) {
+                    rows[from / each][placement.rankOf(expert) / each] += layout.tokensForExpert(expert);
+                }
+            }
+        }
+        RoutingLoad traffic = source.traffic();
+        return new EpLoad(
+                EpLayer.of(source, traffic, options),
+                boxed(traffic.tokensPerExpert()),
+                each,
+                Stream.of(rows).map(EpLoad::boxed).toList());
+    }
+
+    private static List<Long> boxed(long[] counts) {
+        return LongStream.of(counts).boxed().toList();
+    }
+}

@@ -1,0 +1,124 @@
+package gradus.harness.ep.bench;
+
+import gradus.core.Variant.Role;
+import gradus.core.ep.Arrivals;
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.Rows;
+import gradus.core.ep.layer.Links;
+import gradus.formats.batch.ResultFolder;
+import gradus.harness.WrongResultException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
+/** A job with its batch and its output, which the checked round and the timed ones share. */
+public final class EpRig {
+    /** Every byte of the output before a checked round. Two of them make a NaN that no rounding gives. */
+    static final byte POISON = -1;
+
+    private final EpJob job;
+    private final boolean computes;
+    private final Batch batch;
+    private final List<Rows> out;
+    private final LayerCheck check;
+    private final long inputHash;
+    private long verifiedHash;
+
+    public EpRig(EpJob job, Role role, Batch batch, EpOptions options, Arena arena) {
+        this.job = job;
+        this.batch = batch;
+        computes = role != Role.YARDSTICK;
+        out = batch.allocateOutput(arena);
+        check = new LayerCheck(batch, job instanceof Links.Counter ? options : options.withOneHop());
+        inputHash = hash(batch.tokens());
+    }
+
+    /** Loads the batch, takes one round step by step, and checks what the ranks received and the output. */
+    public Round verify() {
+        poison();
+        job.load(batch, out);
+        Round round = Round.of(job, () -> forEachRank(rank -> check.received(rank, job.received(rank))));
+        job.fetch();
+        requireSameInputs();
+        forEachRank(rank -> check.combined(rank, out.get(rank)));
+        verifiedHash = hash(out);
+        poison(); // Later rounds must write it all again.
+        return round;
+    }
+
+    /** A further round, unchecked until {@link #requireSameAsVerified}. */
+    public Round round() {
+        return Round.of(job, () -> {});
+    }
+
+    /** The whole layer in one call, which must give the verified bits. */
+    public void runAgain() {
+        job.run(batch, out);
+        requireSameOutput();
+    }
+
+    /** Fetches the output of the rounds since {@link #verify}. */
+    public void requireSameAsVerified() {
+        job.fetch();
+        requireSameOutput();
+    }
+
+    /** After {@link #requireSameAsVerified}: dispatches again, and writes each rank's checked arrivals and output. */
+    public void writeTo(ResultFolder folder) {
+        job.dispatch();
+        forEachRank(rank -> {
+            Arrivals received = job.received(rank);
+            check.received(rank, received);
+            folder.write(rank, received, out.get(rank));
+        });
+    }
+
+    /** The share of the tokens whose output was checked in every channel. */
+    public double fullShare() {
+        return check.fullShare();
+    }
+
+    private void requireSameOutput() {
+        requireSameInputs();
+        if (hash(out) != verifiedHash) {
+            throw new WrongResultException("a later round gave other bits than the verified one");
+        }
+    }
+
+    private void requireSameInputs() {
+        if (hash(batch.tokens()) != inputHash) {
+            throw new WrongResultException("the variant changed its inputs");
+        }
+    }
+
+    private void forEachRank(IntConsumer body) {
+        IntStream.range(0, computes ? batch.ranks() : 0).forEach(body);
+    }
+
+    private void poison() {
+        out.parallelStream().forEach(rows -> rows.memory().fill(POISON));
+    }
+
+    private static long hash(List<Rows> byRank) {
+        return IntStream.range(0, byRank.size())
+                .parallel()
+                .mapToLong(rank -> hash(byRank.get(rank), rank))
+                .sum();
+    }
+
+    private static long hash(Rows rows, long hash) {
+        long[] words = new long[Math.ceilDiv(rows.hidden(), 4)];
+        for (int row = 0; row < rows.count(); row++) {
+            MemorySegment.copy(rows.memory(), rows.offset(row), MemorySegment.ofArray(words), 0, rows.rowBytes());
+            for (long word : words) {
+                // The rotation keeps sign bits from cancelling in pairs.
+                hash = Long.rotateLeft(hash, 5) * 31 + word;
+            }
+        }
+        return hash;
+    }
+}

@@ -1,0 +1,200 @@
+package gradus.harness.ep.bench;
+
+import gradus.core.ep.Batch;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.Expert;
+import gradus.core.ep.Routing;
+import gradus.core.matmul.Matrix;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A token's output, worked out from the token and its routing alone: no buffer, no row order and no rung's code. */
+final class Oracle {
+    /** BF16 rounds to within 2^-8, and an output is rounded up to three times; the fourth share is for the checker. */
+    private static final double ROUNDINGS = 0x1p-6;
+
+    /** For a network's float32 sums, as a share of the same network on magnitudes. Its weights' signs are random. */
+    private static final double FLOAT32_SUMS = 0x1p-18;
+
+    /** Below BF16's smallest normal value, rounding is no longer relative. */
+    private static final double UNDERFLOW = 0x1p-126;
+
+    private static final double LOG_OCTAVES = 32;
+    private static final double LOG_STEPS = 510;
+
+    /** Some channels of an output. With no {@code tolerance} the bits must match. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Expected(float[] values, double @Nullable [] tolerance) {}
+
+    private final Batch batch;
+    private final EpOptions options;
+    private final Map<Integer, List<Matrix>> networks = new ConcurrentHashMap<>();
+
+    Oracle(Batch batch, EpOptions options) {
+        this.batch = batch;
+        this.options = options;
+    }
+
+    /** Whether a channel of the output depends on its own group of the token alone. */
+    boolean isChannelWise() {
+        return !(options.expert() instanceof Expert.Ffn);
+    }
+
+    /** Some channels of a token as they arrive. */
+    float[] sent(int source, int token, int first, int count) {
+        return Formats.throughFormat(Formats.read(batch.tokens().get(source), token, first, count), options.format());
+    }
+
+    Expected combined(int source, int token, int first, int count) {
+        float[] x = round(sent(source, token, first, count));
+        Routing routing = batch.routings().get(source);
+        double[] tolerance = new double[count];
+        boolean exact = isChannelWise() && !options.logFmt();
+        boolean twoHops = options.ranksPerNode().isPresent();
+        // A node's sum is rounded too, after which the last rounding may fall the other way.
+        double roundings = (exact ? 0 : ROUNDINGS) + (twoHops ? ROUNDINGS : 0);
+        Map<Integer, NodeSum> nodeSums = new TreeMap<>();
+
+        // The slots that are summed and rounded together: each rank's, ranks ascending; in low-latency mode, all.
+        Map<Integer, float[]> partialSums = new TreeMap<>();
+        for (int slot = 0; slot < routing.topK(); slot++) {
+            int expert = routing.expert(token, slot);
+            if (expert < 0) {
+                continue;
+            }
+            int rank = options.mode() == Mode.NORMAL ? expert / (batch.experts() / batch.ranks()) : 0;
+            float weight = routing.weight(token, slot);
+            double[] error = new double[count];
+            float[] y = round(output(expert, x, error)), sum = partialSums.computeIfAbsent(rank, _ -> new float[count]);
+            if (options.logFmt() && twoHops) {
+                int node = expert
+                        / (batch.experts()
+                                / batch.ranks()
+                                * options.ranksPerNode().getAsInt());
+                nodeSums.computeIfAbsent(node, _ -> new NodeSum(count)).add(weight, y, error);
+            } else if (options.logFmt()) {
+                addLogFmtError(y, error);
+            }
+            for (int i = 0; i < count; i++) {
+                sum[i] = Math.fma(weight, y[i], sum[i]);
+            }
+            for (int i = 0; roundings > 0 && i < count; i++) {
+                tolerance[i] += Math.abs(weight) * (error[i] + roundings * Math.abs(y[i]) + UNDERFLOW) + UNDERFLOW;
+            }
+        }
+        nodeSums.values().forEach(sum -> sum.addLogFmtErrorTo(tolerance));
+        if (options.mode() == Mode.LOW_LATENCY) {
+            return new Expected(
+                    round(partialSums.getOrDefault(0, new float[count])), roundings == 0 ? null : tolerance);
+        }
+        float[] total = new float[count];
+        for (float[] sum : partialSums.values()) {
+            for (int i = 0; i < count; i++) {
+                total[i] += Formats.roundToBf16(sum[i]);
+            }
+        }
+        return new Expected(round(total), roundings == 0 ? null : tolerance);
+    }
+
+    /** An expert's output, and in {@code error} how far a right one may be from it. */
+    private float[] output(int expert, float[] x, double[] error) {
+        if (options.expert() instanceof Expert.Ffn ffn) {
+            return network(
+                    networks.computeIfAbsent(expert, e -> List.of(ffn.up(e, x.length), ffn.down(e, x.length))),
+                    x,
+                    error);
+        }
+        float factor = options.expert() instanceof Expert.Scale ? expert + 1 : 1;
+        float[] y = new float[x.length];
+        for (int i = 0; i < y.length; i++) {
+            y[i] = factor * x[i];
+        }
+        return y;
+    }
+
+    private static float[] network(List<Matrix> layers, float[] x, double[] error) {
+        double[] values = IntStream.range(0, x.length).mapToDouble(i -> x[i]).toArray();
+        double[] magnitudes = Arrays.stream(values).map(Math::abs).toArray();
+        values = Arrays.stream(times(values, layers.getFirst(), false))
+                .map(h -> Math.max(h, 0))
+                .toArray();
+        values = times(values, layers.getLast(), false);
+        magnitudes = times(times(magnitudes, layers.getFirst(), true), layers.getLast(), true);
+        float[] y = new float[x.length];
+        for (int i = 0; i < y.length; i++) {
+            y[i] = (float) values[i];
+            error[i] = FLOAT32_SUMS * magnitudes[i];
+        }
+        return y;
+    }
+
+    private static double[] times(double[] vector, Matrix matrix, boolean magnitudes) {
+        double[] product = new double[matrix.cols()];
+        float[] weights = matrix.values();
+        for (int i = 0; i < vector.length; i++) {
+            for (int j = 0, row = i * product.length; j < product.length; j++) {
+                product[j] += vector[i] * (magnitudes ? Math.abs(weights[row + j]) : weights[row + j]);
+            }
+        }
+        return product;
+    }
+
+    /** On two hops LogFMT carries a node's weighted sum, and not each expert's output. */
+    private static final class NodeSum {
+        private final float[] sum;
+        private final double[] doubt;
+
+        NodeSum(int count) {
+            sum = new float[count];
+            doubt = new double[count];
+        }
+
+        void add(float weight, float[] y, double[] error) {
+            for (int i = 0; i < sum.length; i++) {
+                sum[i] = Math.fma(weight, y[i], sum[i]);
+                // An output that is not exact may also have been rounded the other way.
+                doubt[i] += error[i] == 0 ? 0 : Math.abs(weight) * (error[i] + ROUNDINGS * Math.abs(y[i]));
+            }
+        }
+
+        void addLogFmtErrorTo(double[] tolerance) {
+            double[] error = doubt.clone();
+            addLogFmtError(round(sum), error);
+            Arrays.setAll(tolerance, i -> tolerance[i] + error[i] - doubt[i]);
+        }
+    }
+
+    /** Half a step to the nearest point of the group's grid, and one step more for an approximate logarithm. */
+    private static void addLogFmtError(float[] y, double[] error) {
+        for (int first = 0; first < y.length; first += Formats.GROUP) {
+            int end = Math.min(first + Formats.GROUP, y.length);
+            double largest = 0, smallest = Double.POSITIVE_INFINITY;
+            for (int i = first; i < end; i++) {
+                if (!Float.isNaN(y[i])) {
+                    largest = Math.max(largest, Math.abs(y[i]));
+                    smallest = Math.min(smallest, Math.max(0, Math.abs(y[i]) - error[i]));
+                }
+            }
+            if (largest > 0 && largest <= 1) { // A group with more is sent as it is.
+                double floor = largest * Math.pow(2, -LOG_OCTAVES);
+                double share = Math.pow(largest / Math.max(smallest, floor), 1.5 / LOG_STEPS) - 1;
+                for (int i = first; i < end; i++) {
+                    error[i] += share * Math.abs(y[i]) + floor;
+                }
+            }
+        }
+    }
+
+    private static float[] round(float[] values) {
+        for (int i = 0; i < values.length; i++) {
+            values[i] = Formats.roundToBf16(values[i]);
+        }
+        return values;
+    }
+}

@@ -1,0 +1,70 @@
+package gradus.harness.matmul.bench;
+
+import static gradus.harness.matmul.Kernels.firstTerms;
+import static gradus.harness.matmul.Kernels.right;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gradus.core.Settings;
+import gradus.core.matmul.HostJob;
+import gradus.core.matmul.Shape;
+import gradus.harness.WrongResultException;
+import gradus.harness.bench.Budget;
+import gradus.harness.matmul.Kernels;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+class StopwatchTest {
+    private static final Shape SMALL = Shape.square(48);
+
+    @Test
+    void timesARightKernelWhole() {
+        Measurement measured = measure(SMALL, Kernels::right);
+        assertThat(measured.rows()).isEqualTo(48);
+        assertThat(measured.samples()).hasSizeGreaterThanOrEqualTo(3).allMatch(seconds -> seconds > 0);
+        assertThat(measured.error()).isBetween(1e-8, 1e-6);
+    }
+
+    @Test
+    void aSlowKernelIsTimedOnSomeRowsAndScaledUp() {
+        Measurement measured = measure(new Shape(10_000, 500, 500), (shape, a, b, c) -> {
+            LockSupport.parkNanos(shape.m() * 1_000_000L);
+            return right(shape, a, b, c);
+        });
+        assertThat(measured.rows()).isLessThan(100);
+        assertThat(measured.samples()).allMatch(seconds -> seconds > 9);
+    }
+
+    @Test
+    void aKernelThatIsRightOnlyOnTheProbesGetsNoTime() {
+        assertWrong(
+                "on uniform values",
+                (s, a, b, c) -> firstTerms(Kernels.looksLikeAProbe(b) ? s.k() : s.k() - 8, s, a, b, c));
+    }
+
+    @Test
+    void aKernelThatCutsCornersOnceVerifiedGetsNoTime() {
+        AtomicInteger calls = new AtomicInteger();
+        assertWrong(
+                "the timed calls", (s, a, b, c) -> firstTerms(calls.incrementAndGet() <= 3 ? s.k() : 1, s, a, b, c));
+    }
+
+    @Test
+    void aKernelThatBendsItsInputsGetsNoTime() {
+        assertWrong("changed its inputs", (shape, a, b, c) -> {
+            a[5] = 0;
+            return right(shape, a, b, c);
+        });
+    }
+
+    private static void assertWrong(String problem, HostJob.Kernel kernel) {
+        assertThatThrownBy(() -> measure(SMALL, kernel))
+                .isInstanceOf(WrongResultException.class)
+                .hasMessageContaining(problem);
+    }
+
+    private static Measurement measure(Shape shape, HostJob.Kernel kernel) {
+        return Stopwatch.measure(Kernels.variant(kernel), shape, Settings.defaults(), 1, new Budget(0.3));
+    }
+}

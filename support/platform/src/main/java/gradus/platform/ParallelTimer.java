@@ -1,0 +1,38 @@
+package gradus.platform;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAccumulator;
+
+/**
+ * Times one piece of work on several threads, from the first start to the last finish. They line up first, so that the
+ * time to wake a thread is not taken for work; with more threads than cores they cannot, and it is.
+ */
+public final class ParallelTimer {
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+    private final AtomicInteger missing;
+    private final LongAccumulator firstStart = new LongAccumulator(Math::min, Long.MAX_VALUE);
+    private final LongAccumulator lastFinish = new LongAccumulator(Math::max, Long.MIN_VALUE);
+
+    public ParallelTimer(int threads) {
+        missing = new AtomicInteger(threads <= CORES ? threads : 0);
+    }
+
+    /** Each thread calls this once. */
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
+    public void run(Runnable work) {
+        missing.decrementAndGet();
+        while (missing.get() > 0) {
+            Thread.yield(); // A thread that is waking may have been put on this very core.
+        }
+        long start = System.nanoTime();
+        work.run();
+        lastFinish.accumulate(System.nanoTime());
+        firstStart.accumulate(start);
+    }
+
+    /** Once every thread has finished. */
+    public double seconds() {
+        return Math.max(1, lastFinish.get() - firstStart.get()) / 1e9;
+    }
+}

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>gradus</groupId>
+    <artifactId>gradus</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>gradus-ranks</artifactId>
+  <description>The communicator, its transports, and launching and watching ranks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-platform</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

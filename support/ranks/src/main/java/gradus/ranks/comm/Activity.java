@@ -1,0 +1,71 @@
+package gradus.ranks.comm;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What a rank is doing, and its time in each phase. The rank writes; the thread that reports for it reads. */
+public final class Activity {
+    public static final int NOBODY = -1;
+
+    private final Runnable onNewPhase;
+    private final AtomicInteger waitingFor = new AtomicInteger(NOBODY);
+    private final AtomicLong pieces = new AtomicLong();
+    private final Map<String, Long> nanos = new LinkedHashMap<>();
+    private volatile String phase = "";
+    private long phaseStart;
+
+    public Activity(Runnable onNewPhase) {
+        this.onNewPhase = onNewPhase;
+    }
+
+    /** Starts the clock afresh, for a new command. */
+    public void begin(String firstPhase) {
+        nanos.clear();
+        phase = firstPhase;
+        phaseStart = System.nanoTime();
+    }
+
+    /** The nanoseconds in each phase since {@link #begin}, in the order in which the phases first came. */
+    public Map<String, Long> nanosByPhase() {
+        bookTime();
+        return new LinkedHashMap<>(nanos);
+    }
+
+    public String phase() {
+        return phase;
+    }
+
+    /** The rank, numbered as in the whole job, that this one is blocked on; or {@link #NOBODY}. */
+    public int waitingFor() {
+        return waitingFor.getOpaque();
+    }
+
+    /** A count that changes whenever data has moved. */
+    public long pieces() {
+        return pieces.getOpaque();
+    }
+
+    void enter(String next) {
+        if (!next.equals(phase)) {
+            bookTime();
+            phase = next;
+            onNewPhase.run();
+        }
+    }
+
+    void waitFor(int rank) {
+        waitingFor.setOpaque(rank);
+    }
+
+    void notePiece() {
+        pieces.setOpaque(pieces.getPlain() + 1);
+    }
+
+    private void bookTime() {
+        long now = System.nanoTime();
+        nanos.merge(phase, now - phaseStart, Long::sum);
+        phaseStart = now;
+    }
+}

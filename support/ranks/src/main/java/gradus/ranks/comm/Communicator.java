@@ -1,0 +1,151 @@
+package gradus.ranks.comm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/**
+ * One rank's view of a group of ranks, the same on every transport. Only the rank's own thread may use it.
+ *
+ * <p>A message has any length, on which both ends must agree. Messages between two ranks with one tag arrive in order.
+ * A send may wait until its receive has started. Buffers are arrays or segments of an arena that is not confined; the
+ * native transport copies arrays, so large messages belong off the heap.
+ */
+public final class Communicator {
+    /** Programs use the tags from 0 to this one. MPI promises tags up to 32767, and Gradus uses the rest. */
+    public static final int MAX_TAG = 29_999;
+
+    private static final int COLLECTIVE_TAG = MAX_TAG + 1;
+
+    private final PendingMessages traffic;
+    private final Activity activity;
+    private final int[] members;
+    private final long[] hostKeys;
+    private final int rank;
+
+    private Communicator(PendingMessages traffic, Activity activity, int[] members, long[] hostKeys, int rank) {
+        this.traffic = traffic;
+        this.activity = activity;
+        this.members = members;
+        this.hostKeys = hostKeys;
+        this.rank = rank;
+    }
+
+    /** All the ranks of a link. They all call this together, to learn who shares a host. */
+    public static Communicator world(Link link, Activity activity) {
+        int[] everybody = IntStream.range(0, link.size()).toArray();
+        long[] hostKeys = new long[link.size()];
+        Communicator world =
+                new Communicator(new PendingMessages(link, activity), activity, everybody, hostKeys, link.rank());
+        long hostKey = UUID.nameUUIDFromBytes(link.host().getBytes(UTF_8)).getLeastSignificantBits();
+        System.arraycopy(Collectives.allGather(world, hostKey), 0, hostKeys, 0, hostKeys.length);
+        return world;
+    }
+
+    public int rank() {
+        return rank;
+    }
+
+    public int size() {
+        return members.length;
+    }
+
+    public boolean sharesHostWith(int other) {
+        return hostKeys[members[other]] == hostKeys[members[rank]];
+    }
+
+    /** This rank's number among the members on its host, by which it picks a GPU. */
+    public int localRank() {
+        return (int) IntStream.range(0, rank).filter(this::sharesHostWith).count();
+    }
+
+    /** The lowest member on this host, which tells the host from the others. */
+    public int firstOnHost() {
+        return IntStream.range(0, size()).filter(this::sharesHostWith).min().orElseThrow();
+    }
+
+    /** The members on this host, which share its cores. */
+    public int localSize() {
+        return (int) IntStream.range(0, size()).filter(this::sharesHostWith).count();
+    }
+
+    /**
+     * Some of the ranks, this one among them, numbered in the order given: a row of a process grid, say. It costs no
+     * message, and shares this communicator's tags.
+     */
+    public Communicator subgroup(int... ranks) {
+        int position = Arrays.stream(ranks).boxed().toList().indexOf(rank);
+        if (position < 0 || Arrays.stream(ranks).distinct().count() < ranks.length) {
+            throw new IllegalArgumentException(Arrays.toString(ranks) + " must be distinct and include " + rank);
+        }
+        int[] chosen = Arrays.stream(ranks).map(member -> members[member]).toArray();
+        return new Communicator(traffic, activity, chosen, hostKeys, position);
+    }
+
+    /** Names what this rank does from now on. Its time is booked to that name, and a fault is reported with it. */
+    public void phase(String name) {
+        activity.enter(name);
+    }
+
+    public Request startSend(MemorySegment data, int to, int tag) {
+        return start(true, data, to, Objects.checkIndex(tag, MAX_TAG + 1));
+    }
+
+    public Request startReceive(MemorySegment data, int from, int tag) {
+        return start(false, data, from, Objects.checkIndex(tag, MAX_TAG + 1));
+    }
+
+    public void send(MemorySegment data, int to, int tag) {
+        startSend(data, to, tag).await();
+    }
+
+    public void receive(MemorySegment data, int from, int tag) {
+        startReceive(data, from, tag).await();
+    }
+
+    /** One request that ends when all of these have. */
+    public Request all(List<Request> requests) {
+        return Request.all(traffic, requests);
+    }
+
+    /** Moves started messages along. Few transports do so by themselves, so call it between blocks of arithmetic. */
+    public void progress() {
+        traffic.progress();
+    }
+
+    /** Whether every request of this rank has been seen to end. */
+    public boolean isIdle() {
+        return traffic.isIdle();
+    }
+
+    /** All that this rank has ever started to send to another, on any communicator. */
+    public long bytesSentTo(int other) {
+        return traffic.bytesSentTo(members[other]);
+    }
+
+    Link link() {
+        return traffic.link();
+    }
+
+    /** The members, numbered as on the link. */
+    int[] members() {
+        return members.clone();
+    }
+
+    Request startCollectiveSend(MemorySegment data, int to) {
+        return start(true, data, to, COLLECTIVE_TAG);
+    }
+
+    Request startCollectiveReceive(MemorySegment data, int from) {
+        return start(false, data, from, COLLECTIVE_TAG);
+    }
+
+    private Request start(boolean outgoing, MemorySegment data, int peer, int tag) {
+        return traffic.start(new Message.Lane(outgoing, members[peer], tag), data);
+    }
+}

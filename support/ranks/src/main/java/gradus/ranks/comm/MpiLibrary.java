@@ -1,0 +1,92 @@
+package gradus.ranks.comm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * Calls into Open MPI or MPICH. A handle is a pointer in one and an int in the other, but on 64-bit Linux and macOS
+ * either travels in a register, and a function ignores arguments that it does not have. So one signature serves all.
+ */
+final class MpiLibrary {
+    private static final MethodHandle CALL = Linker.nativeLinker()
+            .downcallHandle(FunctionDescriptor.of(
+                    JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+    /** Network libraries otherwise take over the signals that the JVM raises in normal running, such as SIGSEGV. */
+    private static final Map<String, String> LEAVE_SIGNALS_ALONE =
+            Map.of("UCX_HANDLE_ERRORS", "none", "HFI_NO_BACKTRACE", "1", "IPATH_NO_BACKTRACE", "1");
+
+    /** Room for any name or error text that MPI writes. */
+    static final int TEXT_BYTES = 1024;
+
+    final long world;
+    final long byteType;
+    final long errorsReturn;
+    private final SymbolLookup symbols;
+
+    MpiLibrary(MpiInstallation.Flavor flavor, Path file) {
+        LEAVE_SIGNALS_ALONE.forEach(MpiLibrary::setEnvironment);
+        symbols = SymbolLookup.libraryLookup(file, Arena.global());
+        boolean openMpi = flavor == MpiInstallation.Flavor.OPEN_MPI;
+        world = openMpi ? symbol("ompi_mpi_comm_world").address() : 0x44000000;
+        byteType = openMpi ? symbol("ompi_mpi_byte").address() : 0x4c00010d;
+        errorsReturn = openMpi ? symbol("ompi_mpi_errors_return").address() : 0x54000001;
+    }
+
+    MemorySegment symbol(String name) {
+        return symbols.findOrThrow(name);
+    }
+
+    /** Calls a function that has up to four arguments. */
+    void call(MemorySegment function, long a, long b, long c, long d) {
+        call(function, a, b, c, d, 0, 0, 0);
+    }
+
+    void call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
+        check(invoke(function, a, b, c, d, e, f, g));
+    }
+
+    /** Throws unless a function's result means success. */
+    void check(int error) {
+        if (error != 0) {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment text = arena.allocate(TEXT_BYTES);
+                long length = arena.allocate(JAVA_INT).address();
+                invoke(symbol("MPI_Error_string"), error, text.address(), length, 0, 0, 0, 0);
+                throw new IllegalStateException("MPI reports: " + text.getString(0));
+            }
+        }
+    }
+
+    private static void setEnvironment(String name, String value) {
+        MemorySegment setenv = Linker.nativeLinker().defaultLookup().findOrThrow("setenv");
+        try (Arena arena = Arena.ofConfined()) {
+            invoke(
+                    setenv,
+                    arena.allocateFrom(name).address(),
+                    arena.allocateFrom(value).address(),
+                    0,
+                    0,
+                    0,
+                    0,
+                    0);
+        }
+    }
+
+    private static int invoke(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
+        try {
+            return (int) CALL.invokeExact(function, a, b, c, d, e, f, g);
+        } catch (Throwable failure) {
+            throw new IllegalStateException("a native call failed", failure);
+        }
+    }
+}

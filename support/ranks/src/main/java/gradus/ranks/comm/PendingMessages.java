@@ -1,0 +1,82 @@
+package gradus.ranks.comm;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A rank's unfinished messages. Holding them here keeps their buffers from the garbage collector. */
+final class PendingMessages {
+    /** Never started: it only serves to ask whether a segment is confined to one thread. */
+    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+
+    private final Link link;
+    private final Activity activity;
+    private final List<Message> pending = new ArrayList<>();
+    private final long[] bytesSent;
+
+    PendingMessages(Link link, Activity activity) {
+        this.link = link;
+        this.activity = activity;
+        bytesSent = new long[link.size()];
+    }
+
+    Link link() {
+        return link;
+    }
+
+    long bytesSentTo(int peer) {
+        return bytesSent[peer];
+    }
+
+    Request start(Message.Lane lane, MemorySegment data) {
+        if (!data.isAccessibleBy(STRANGER)) {
+            throw new IllegalArgumentException("another thread may move a message, so its arena must not be confined");
+        }
+        Message ahead = null;
+        for (Message message : pending) {
+            if (message.blocks(lane)) {
+                ahead = message;
+            }
+        }
+        Message message = new Message(lane, data, ahead);
+        pending.add(message);
+        bytesSent[lane.peer()] += lane.outgoing() ? data.byteSize() : 0;
+        message.startPieces(link);
+        return new Request(this, List.of(message));
+    }
+
+    boolean isIdle() {
+        return pending.isEmpty();
+    }
+
+    /** Moves every message along, since a peer may need another one first. Tells whether a piece ended. */
+    boolean progress() {
+        boolean moved = false;
+        for (Message message : pending) {
+            moved |= message.pollPiece();
+            message.startPieces(link);
+        }
+        if (moved) {
+            pending.removeIf(Message::isDone);
+            activity.notePiece();
+        }
+        return moved;
+    }
+
+    /** Has no timeout of its own: the caller watches all ranks, and so can tell a slow peer from a stalled one. */
+    void await(Message message) {
+        if (message.isDone() || (progress() && message.isDone())) {
+            return;
+        }
+        activity.waitFor(message.peer());
+        PollBackoff backoff = new PollBackoff();
+        while (!message.isDone()) {
+            if (!progress()) {
+                backoff.pause();
+            } else if (!message.isDone()) {
+                backoff.reset();
+            }
+        }
+        activity.waitFor(Activity.NOBODY);
+    }
+}

@@ -1,0 +1,101 @@
+package gradus.ranks.comm;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ranks as threads of one JVM. A send meets its receive, and whichever polls first copies from buffer to buffer. Nothing
+ * is buffered, so a program that relies on buffering deadlocks here, where that is easy to find.
+ */
+public final class ThreadLink implements Link {
+    private record Route(int from, int to, int tag) {}
+
+    private final int rank;
+    private final int size;
+
+    /** On each route, the transfers that only one end has started. */
+    private final Map<Route, Queue<Meeting>> unmatched;
+
+    private ThreadLink(int rank, int size, Map<Route, Queue<Meeting>> unmatched) {
+        this.rank = rank;
+        this.size = size;
+        this.unmatched = unmatched;
+    }
+
+    /** One link for each rank of a new group. */
+    public static List<Link> group(int size) {
+        Map<Route, Queue<Meeting>> unmatched = new ConcurrentHashMap<>();
+        return IntStream.range(0, size)
+                .<Link>mapToObj(rank -> new ThreadLink(rank, size, unmatched))
+                .toList();
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public Transfer send(MemorySegment data, int to, int tag) {
+        Meeting meeting = meet(new Route(rank, to, tag), true);
+        meeting.source = data;
+        return meeting;
+    }
+
+    @Override
+    public Transfer receive(MemorySegment data, int from, int tag) {
+        Meeting meeting = meet(new Route(from, rank, tag), false);
+        meeting.target = data;
+        return meeting;
+    }
+
+    private Meeting meet(Route route, boolean asSender) {
+        Queue<Meeting> queue = unmatched.computeIfAbsent(route, _ -> new ArrayDeque<>());
+        synchronized (queue) {
+            Meeting oldest = queue.peek();
+            if (oldest != null && oldest.senderCameFirst != asSender) {
+                return queue.remove();
+            }
+            Meeting meeting = new Meeting(asSender);
+            queue.add(meeting);
+            return meeting;
+        }
+    }
+
+    private static final class Meeting implements Transfer {
+        private final boolean senderCameFirst;
+        private final AtomicBoolean claimed = new AtomicBoolean();
+        private volatile @Nullable MemorySegment source;
+        private volatile @Nullable MemorySegment target;
+
+        /** Written after the copy: whoever sees it also sees the data. */
+        private volatile long sent = PENDING;
+
+        Meeting(boolean senderCameFirst) {
+            this.senderCameFirst = senderCameFirst;
+        }
+
+        @Override
+        public long poll() {
+            MemorySegment from = source;
+            MemorySegment to = target;
+            if (from != null && to != null && !claimed.get() && claimed.compareAndSet(false, true)) {
+                MemorySegment.copy(from, 0, to, 0, Math.min(from.byteSize(), to.byteSize()));
+                sent = from.byteSize();
+            }
+            return sent;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package gradus.ranks.launch;
+
+import gradus.core.RunFailedException;
+import gradus.platform.ChildJvm;
+import gradus.platform.Cleanup;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Ranks that Gradus starts on this host, each connected to the caller by Unix sockets. */
+final class LocalSite implements RankProcesses.Site {
+    /** JVMs on a crowded machine may need longer to start than a short timeout allows. */
+    private static final Duration SHORTEST_START_LIMIT = Duration.ofSeconds(30);
+
+    /** An mpirun that ends by itself removes its shared memory, so it gets this long to do so. */
+    private static final Duration EXIT_LIMIT = Duration.ofSeconds(3);
+
+    private final long startTime = System.nanoTime();
+    private final RankLauncher launcher;
+    private final JobFolder folder;
+    private final List<Process> processes = new CopyOnWriteArrayList<>();
+    private final List<Lines> lines = new CopyOnWriteArrayList<>();
+    private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
+    private final Set<Long> rankPids = ConcurrentHashMap.newKeySet();
+    private final Cleanup cleanup;
+
+    private LocalSite(RankLauncher launcher, JobFolder folder) {
+        this.launcher = launcher;
+        this.folder = folder;
+        this.cleanup = new Cleanup(this::hangUpAndWait);
+    }
+
+    static Duration startLimit(Duration timeout) {
+        return timeout.compareTo(SHORTEST_START_LIMIT) > 0 ? timeout : SHORTEST_START_LIMIT;
+    }
+
+    static LocalSite start(RankLauncher launcher, int ranks, Duration timeout) {
+        LocalSite site = null;
+        try {
+            site = new LocalSite(launcher, JobFolder.create());
+            site.launch(ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
+            return site;
+        } catch (IOException | InterruptedException e) {
+            String lastWords = "";
+            if (site != null) {
+                lastWords = site.lastWords();
+                site.kill();
+            }
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new RunFailedException(
+                    "The ranks failed in phase 'start-up': " + e.getMessage() + "." + lastWords, e);
+        }
+    }
+
+    @Override
+    public List<Lines> lines() {
+        return lines;
+    }
+
+    @Override
+    public String description() {
+        return launcher.description();
+    }
+
+    @Override
+    public long startTime() {
+        return startTime;
+    }
+
+    @Override
+    public String lastWords() {
+        String output = folder.output();
+        return " The transport was " + description() + (output.isEmpty() ? "." : ", and the job printed:\n" + output);
+    }
+
+    @Override
+    public void kill() {
+        family().stream().filter(process -> rankPids.contains(process.pid())).forEach(ProcessHandle::destroyForcibly);
+        dismiss();
+    }
+
+    @Override
+    public void dismiss() {
+        cleanup.close();
+    }
+
+    private void launch(int ranks, long limitNanos) throws IOException, InterruptedException {
+        try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            openEnds.add(door);
+            door.bind(folder.socket(), 2 * ranks).configureBlocking(false);
+            for (ProcessBuilder builder : launcher.processes(ranks, folder)) {
+                builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(folder.log()));
+                processes.add(builder.start());
+                openEnds.add(processes.getLast().getOutputStream());
+            }
+            launcher.startThreads(ranks, folder);
+            SocketChannel[] connections = new SocketChannel[2 * ranks];
+            for (int missing; (missing = Arrays.asList(connections).indexOf(null)) >= 0; ) {
+                SocketChannel connection = door.accept();
+                if (connection != null) {
+                    connections[greet(connection)] = connection;
+                } else if (folder.launcherHasEnded() || !processes.stream().allMatch(Process::isAlive)) {
+                    throw new IOException("a process ended before rank " + missing / 2 + " had started");
+                } else if (System.nanoTime() - startTime > limitNanos) {
+                    throw new IOException(
+                            "rank " + missing / 2 + " did not start in " + FailureDetector.seconds(limitNanos));
+                } else {
+                    Thread.sleep(2);
+                }
+            }
+            for (int rank = 0; rank < ranks; rank++) {
+                lines.add(Lines.over(connections[2 * rank], connections[2 * rank + 1]));
+            }
+        }
+        if (processes.isEmpty()) {
+            folder.delete(); // No rank would outlive a killed caller to do it.
+        }
+    }
+
+    private int greet(SocketChannel connection) throws IOException {
+        openEnds.add(connection);
+        ByteBuffer greeting = ByteBuffer.allocate(JobFolder.GREETING_BYTES);
+        while (greeting.hasRemaining()) {
+            if (connection.read(greeting) < 0) {
+                throw new IOException("a rank died while it connected");
+            }
+        }
+        int slot = 2 * greeting.flip().getInt() + greeting.getInt();
+        rankPids.add(greeting.getLong());
+        return slot;
+    }
+
+    private List<ProcessHandle> family() {
+        return processes.stream()
+                .filter(Process::isAlive)
+                .flatMap(process -> Stream.concat(Stream.of(process.toHandle()), process.descendants()))
+                .toList();
+    }
+
+    /** Ranks leave when their sockets close, which is also what they see if this JVM is killed. */
+    private synchronized void hangUpAndWait() {
+        List<ProcessHandle> family = family();
+        for (AutoCloseable end : openEnds) {
+            try {
+                end.close();
+            } catch (Exception alreadyBroken) {
+                // Whatever stays is killed below.
+            }
+        }
+        ChildJvm.awaitExit(processes, EXIT_LIMIT);
+        family.forEach(ProcessHandle::destroyForcibly);
+        processes.stream().filter(Process::isAlive).forEach(ChildJvm::kill);
+        ChildJvm.awaitExit(processes, EXIT_LIMIT);
+        folder.delete();
+    }
+}

@@ -1,0 +1,93 @@
+package gradus.ranks.launch;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import gradus.platform.Signals;
+import gradus.ranks.comm.Link;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/**
+ * Small messages between processes, through a mapped file with one box for each sender and receiver. A box knows no
+ * tags, so two ranks must receive in the order in which they send, as collectives do.
+ */
+final class MailboxLink implements Link {
+    // A box: the messages put in so far, those taken out, the length of the one that is in it, and its bytes.
+    private static final int PUT = 0;
+    private static final int TAKEN = 8;
+    private static final int LENGTH = 16;
+    private static final int PAYLOAD = 24;
+    private static final int BOX_BYTES = 256;
+
+    private final int rank;
+    private final int size;
+    private final MemorySegment boxes;
+    private final long[] sends;
+    private final long[] receives;
+
+    MailboxLink(Path file, int rank, int size) {
+        this.rank = rank;
+        this.size = size;
+        sends = new long[size];
+        receives = new long[size];
+        try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+            boxes = channel.map(FileChannel.MapMode.READ_WRITE, 0, box(size, 0), Arena.ofAuto());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long pieceBytes() {
+        return BOX_BYTES - PAYLOAD;
+    }
+
+    @Override
+    public Transfer send(MemorySegment data, int to, int tag) {
+        long box = box(rank, to), number = sends[to]++;
+        return () -> {
+            if (Signals.published(boxes, box + TAKEN) != number) {
+                return Transfer.PENDING;
+            }
+            boxes.set(ValueLayout.JAVA_LONG, box + LENGTH, data.byteSize());
+            MemorySegment.copy(data, 0, boxes, box + PAYLOAD, data.byteSize());
+            Signals.publish(boxes, box + PUT, number + 1);
+            return data.byteSize();
+        };
+    }
+
+    @Override
+    public Transfer receive(MemorySegment data, int from, int tag) {
+        long box = box(from, rank), number = receives[from]++;
+        return () -> {
+            if (Signals.published(boxes, box + PUT) != number + 1) {
+                return Transfer.PENDING;
+            }
+            long bytes = boxes.get(ValueLayout.JAVA_LONG, box + LENGTH);
+            MemorySegment.copy(boxes, box + PAYLOAD, data, 0, Math.min(bytes, data.byteSize()));
+            Signals.publish(boxes, box + TAKEN, number + 1);
+            return bytes;
+        };
+    }
+
+    private long box(int from, int to) {
+        return ((long) from * size + to) * BOX_BYTES;
+    }
+}

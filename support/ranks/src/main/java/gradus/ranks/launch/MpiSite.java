@@ -1,0 +1,113 @@
+package gradus.ranks.launch;
+
+import gradus.core.Settings;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Link;
+import gradus.ranks.comm.NativeLink;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** Ranks that the user's launcher started, on any hosts. The caller shares a process with rank 0. */
+final class MpiSite implements RankProcesses.Site {
+    /** Above the tags of programs and collectives. */
+    private static final int ORDERS = Communicator.MAX_TAG + 10;
+
+    private static final int ANSWERS = ORDERS + 1;
+    private static final int REPORTS = ORDERS + 2;
+    private static final int REASSURANCE = ORDERS + 3;
+
+    private final String description;
+    private final long startTime;
+    private final List<Lines> lines;
+    private final CompletableFuture<Link> rankZero;
+    private final Thread reassurer;
+    private volatile long timeoutNanos = Settings.defaults().timeout().toNanos();
+
+    /** On rank 0. */
+    MpiSite(NativeLink link, String description) {
+        this.description = description;
+        long uptime = ManagementFactory.getRuntimeMXBean().getUptime();
+        startTime = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(uptime);
+        MpiWires wires = new MpiWires(link);
+        lines = IntStream.range(0, link.size())
+                .mapToObj(rank -> Lines.over(wires.wire(rank, ORDERS, ANSWERS), wires.wire(rank, REPORTS, REPORTS)))
+                .toList();
+        rankZero = startRank(link, wires);
+        reassurer = Thread.ofPlatform().daemon().start(() -> {
+            if (link.size() > 1) {
+                RootWatchdog.reassure(deputyChannel(wires, 1), () -> timeoutNanos);
+            }
+        });
+    }
+
+    /** On every other rank: returns when rank 0 hangs up. */
+    static void serve(NativeLink link) throws InterruptedException {
+        MpiWires wires = new MpiWires(link);
+        CompletableFuture<Link> rank = startRank(link, wires);
+        if (link.rank() == 1) {
+            RootWatchdog.watch(deputyChannel(wires, 0), link);
+        }
+        rank.join();
+    }
+
+    void setTimeout(Duration timeout) {
+        timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
+    }
+
+    @Override
+    public List<Lines> lines() {
+        return lines;
+    }
+
+    @Override
+    public String description() {
+        return description;
+    }
+
+    @Override
+    public long startTime() {
+        return startTime;
+    }
+
+    @Override
+    public String lastWords() {
+        return "";
+    }
+
+    /** Waits for {@link UserLaunch#exit}: rank 0 has yet to tell the user what went wrong. */
+    @Override
+    public void kill() {}
+
+    /** MPI must not be finalized with messages under way, so every wire is read to its end. */
+    @Override
+    public void dismiss() {
+        lines.forEach(line -> line.data().close());
+        for (Lines line : lines) {
+            try {
+                line.data().readLong();
+            } catch (RankChannel.ClosedException rankHasLeft) {
+                // As it should have.
+            }
+        }
+        rankZero.join();
+        timeoutNanos = 0;
+        try {
+            reassurer.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static CompletableFuture<Link> startRank(NativeLink link, MpiWires wires) {
+        Lines toCaller = Lines.over(wires.wire(0, ANSWERS, ORDERS), wires.wire(0, REPORTS, REPORTS));
+        return RankServer.start(toCaller, new ThreadGroup("rank-" + link.rank()), () -> link);
+    }
+
+    private static RankChannel deputyChannel(MpiWires wires, int peer) {
+        return new RankChannel(wires.wire(peer, REASSURANCE, REASSURANCE), RankChannel.STATUS_BYTES);
+    }
+}

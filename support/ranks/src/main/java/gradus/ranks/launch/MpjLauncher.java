@@ -1,0 +1,48 @@
+package gradus.ranks.launch;
+
+import gradus.ranks.comm.MpjInstallation;
+import gradus.ranks.comm.MpjLink;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * MPJ Express's multicore device: ranks as threads of one further JVM, which can be killed as a whole. MPJ's own
+ * starter is not used, since it reports success when a rank throws.
+ */
+record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
+
+    @Override
+    public String description() {
+        return "mpj (MPJ Express, all ranks in one process)";
+    }
+
+    @Override
+    public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
+        return List.of(jvm(mpj, MpjLauncher.class, folder.path(), ranks));
+    }
+
+    static ProcessBuilder jvm(MpjInstallation mpj, Class<?> main, Object... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(RankLauncher.jvm(main, arguments));
+        builder.environment().put(MpjInstallation.VARIABLE, mpj.home().toString());
+        return builder;
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
+        JobFolder folder = new JobFolder(Path.of(args[0]));
+        int ranks = Integer.parseInt(args[1]);
+        MpjInstallation mpj = MpjInstallation.find().orElseThrow();
+        ClassLoader shared = mpj.sharedLoader();
+        CompletableFuture<?>[] running = new CompletableFuture<?>[ranks];
+        for (int next = 0; next < ranks; next++) {
+            int rank = next;
+            // The device knows a rank by its thread group.
+            ThreadGroup threads = (ThreadGroup) shared.loadClass("xdev.smpdev.SMPDevProcess")
+                    .getConstructor(String.class)
+                    .newInstance("rank-" + rank);
+            running[rank] = folder.serve(
+                    rank, threads, () -> new MpjLink(mpj.rankLoader(shared), rank, ranks, args[1], "smpdev"));
+        }
+        folder.exitAfter(CompletableFuture.anyOf(running));
+    }
+}

@@ -1,0 +1,47 @@
+package gradus.ranks.launch;
+
+import gradus.core.BadInputException;
+import gradus.ranks.comm.Link;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Ranks as plain processes on this host, with no MPI. They bring their own way to move data in bulk. */
+public final class ProcessRanks {
+    /** A slip of the finger must not start thousands of JVMs. */
+    public static final int MOST = Transport.NATIVE.maxRanks();
+
+    private ProcessRanks() {}
+
+    /** Their communicator is a {@link MailboxLink}, which is good for barriers and little else. */
+    public static RankGroup open(int ranks, Duration timeout, Class<? extends RankProgram> program) {
+        if (ranks > MOST) {
+            throw new BadInputException("At most " + MOST + " ranks can be processes here, not " + ranks + ".");
+        }
+        return RankGroup.open(new Jvms(), ranks, timeout, program);
+    }
+
+    public static void main(String[] args) {
+        JobFolder folder = new JobFolder(Path.of(args[0]));
+        int rank = Integer.parseInt(args[1]), ranks = Integer.parseInt(args[2]);
+        Supplier<Link> join = () -> new MailboxLink(folder.path().resolve("mailboxes"), rank, ranks);
+        folder.exitAfter(folder.serve(rank, new ThreadGroup("rank-" + rank), join));
+    }
+
+    private record Jvms() implements RankLauncher {
+        @Override
+        public String description() {
+            return "shared memory";
+        }
+
+        @Override
+        public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
+            return IntStream.range(0, ranks)
+                    .mapToObj(rank ->
+                            new ProcessBuilder(RankLauncher.jvm(ProcessRanks.class, folder.path(), rank, ranks)))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package gradus.ranks.launch;
+
+import gradus.ranks.comm.MpiInstallation;
+import gradus.ranks.comm.MpiInstallation.Flavor;
+import gradus.ranks.comm.NativeLink;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a program run under the user's own {@code mpirun} or {@code srun}, which start its {@code main} once for each
+ * rank. Without such a launcher the two calls change nothing:
+ *
+ * <pre>{@code
+ * UserLaunch.enter();
+ * UserLaunch.exit(run(args));
+ * }</pre>
+ */
+public final class UserLaunch {
+    private static final int FAILED = 1;
+    private static final int UNAVAILABLE = 3;
+    private static final Duration LEAVING = Duration.ofSeconds(20);
+
+    private record Joined(NativeLink link, MpiSite site, RankProcesses crew) {}
+
+    private static volatile @Nullable Joined joined;
+
+    private UserLaunch() {}
+
+    /** Returns on rank 0 alone. Every other rank serves rank 0 here, silently, and ends when it does. */
+    public static void enter() {
+        int launched = launchedProcesses();
+        if (launched == 0) {
+            return;
+        }
+        MpiInstallation mpi = installation().orElse(null);
+        if (mpi == null) {
+            throw quit("This launcher's MPI library was not found. Load its module on every host, or set "
+                    + MpiInstallation.VARIABLE + " to its mpirun.");
+        }
+        NativeLink link = new NativeLink(mpi.flavor(), mpi.library());
+        if (link.size() != launched) {
+            throw quit(launched + " processes were launched, but " + mpi.library() + " sees " + link.size()
+                    + ". Use that library's mpirun, or give srun the --mpi option that it needs.");
+        }
+        if (link.rank() == 0) {
+            MpiSite site = new MpiSite(link, NativeLauncher.describe(mpi.flavor()));
+            RankProcesses crew = new RankProcesses(site);
+            joined = new Joined(link, site, crew);
+            return;
+        }
+        try {
+            MpiSite.serve(link);
+            link.finish();
+            System.exit(0); // A launcher passes on the one status that is not 0.
+        } catch (InterruptedException | RuntimeException e) {
+            System.err.println("Rank " + link.rank() + " failed while it served rank 0: " + e);
+            link.abort(FAILED);
+        }
+    }
+
+    /** Ends this process, and under a launcher the whole job, with {@code status}. */
+    public static void exit(int status) {
+        Joined job = joined;
+        if (job != null) {
+            System.out.flush();
+            System.err.flush();
+            if (!job.crew().isHealthy() || !dismiss(job)) {
+                job.link().abort(status == 0 ? FAILED : status);
+            }
+            job.link().finish();
+        }
+        System.exit(status);
+    }
+
+    /** The number of ranks that the user's launcher started; empty if there is no such launcher. */
+    public static OptionalInt ranks() {
+        Joined job = joined;
+        return job == null ? OptionalInt.empty() : OptionalInt.of(job.link().size());
+    }
+
+    static Optional<RankProcesses> crew() {
+        return Optional.ofNullable(joined).map(Joined::crew);
+    }
+
+    static void setTimeout(Duration timeout) {
+        Optional.ofNullable(joined).ifPresent(job -> job.site().setTimeout(timeout));
+    }
+
+    /** The library that suits the launcher of this process, if it has one; otherwise the default. */
+    static Optional<MpiInstallation> installation() {
+        boolean anyWillDo = !isUnder(Flavor.OPEN_MPI) && !isUnder(Flavor.MPICH);
+        return MpiInstallation.all().stream()
+                .filter(mpi -> anyWillDo || isUnder(mpi.flavor()))
+                .findFirst();
+    }
+
+    private static boolean isUnder(Flavor mpirun) {
+        return mpirun == Flavor.OPEN_MPI
+                ? System.getenv("OMPI_COMM_WORLD_SIZE") != null
+                : System.getenv("MPI_LOCALNRANKS") != null && System.getenv("PMI_SIZE") != null;
+    }
+
+    private static int launchedProcesses() {
+        if (isUnder(Flavor.OPEN_MPI) || isUnder(Flavor.MPICH)) {
+            return Integer.parseInt(System.getenv(isUnder(Flavor.OPEN_MPI) ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE"));
+        }
+        // A step of one task is also how Slurm users get a shell, so it runs as if there were no launcher.
+        int tasks = Integer.parseInt(System.getenv().getOrDefault("SLURM_STEP_NUM_TASKS", "0"));
+        return tasks > 1 ? tasks : 0;
+    }
+
+    private static boolean dismiss(Joined job) {
+        try {
+            CompletableFuture.runAsync(job.site()::dismiss).get(LEAVING.toSeconds(), TimeUnit.SECONDS);
+            return job.crew().awaitDeparture(LEAVING);
+        } catch (InterruptedException | ExecutionException | TimeoutException e) {
+            System.err.println("A rank did not leave the job: " + e);
+            return false;
+        }
+    }
+
+    private static IllegalStateException quit(String message) {
+        System.err.println(message);
+        System.exit(UNAVAILABLE);
+        return new IllegalStateException(message);
+    }
+}

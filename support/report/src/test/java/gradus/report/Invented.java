@@ -1,0 +1,146 @@
+package gradus.report;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A results file of round, made-up figures, so that a test can work out what the page must say. */
+final class Invented {
+    /** Markup for a page, an SVG file, ECharts' own labels, Markdown, LaTeX and a spreadsheet. */
+    static final String HOSTILE = "=</script><img src=//127.0.0.1/x onerror=\"document.title='ran'\">{a|&}";
+
+    private static final JsonMapper JSON = new JsonMapper();
+
+    final ObjectNode root = JSON.createObjectNode();
+    private final ArrayNode results = root.putArray("results");
+
+    Invented() {
+        root.put("schema", 1)
+                .put("gradus", "0.1.0")
+                .put("date", "2026-01-01T00:00:00Z")
+                .put("seed", 7);
+        root.putObject("machine")
+                .put("cpu", "A test CPU")
+                .put("cores", 4)
+                .put("memoryBytes", 1e9)
+                .put("os", "Linux")
+                .put("java", "25");
+    }
+
+    /** Something for every chart. */
+    static Invented everything() {
+        Invented file = new Invented();
+        file.product("naive", 1000, 1, 2).put("extrapolated", true);
+        file.product("threads", 1000, 1, 0.04);
+        file.product("threads", 1000, 4, 0.016);
+        file.product("threads", 1000, 2, 0.05).put("m", 2000);
+        file.product("threads", 100, 4, 1e-5);
+        file.product("openblas", 1000, 4, 0.01);
+        file.onGpu("cuda", 100, 1e-5, 1e-4);
+        file.onGpu("cuda", 1000, 1e-4, 1e-3)
+                .putObject("phases")
+                .put("upload", 6e-4)
+                .put("compute", 2e-4);
+        file.onGpu("cuda-tensor", 1000, 2e-5, 2e-3);
+        file.product("simd", 1000, 1, 1).put("status", "failed").put("reason", "wrong result");
+        file.product("mpi", 1000, 1, 1).put("status", "skipped").put("reason", "no MPI");
+        file.root
+                .putArray("peaks")
+                .addObject()
+                .put("threads", 4)
+                .put("gflops", 400)
+                .put("bytesPerSecond", 20e9);
+        file.root.putObject("gpuPeak").put("gflops", 60_000).put("bytesPerSecond", 3e12);
+
+        file.layer("threads", 4, 0.001);
+        file.layer("threads", 8, 0.004).put("dispatchCopyRatio", 0.5).put("combineCopyRatio", 0.25);
+        file.layer("cuda", 8, 0.002).put("multiprocessors", 8);
+        file.layer("cuda", 8, 0.001).put("multiprocessors", 32);
+        ObjectNode mpi = file.layer("mpi", 8, 0.01).put("ranksPerNode", 2);
+        links(mpi.putObject("linkBytes"), 1e6);
+        links(mpi.putObject("flatLinkBytes"), 3e6);
+        sizes(file.root.putArray("loads").addObject(), 8)
+                .put("ranksPerCell", 1)
+                .putPOJO("tokensPerExpert", List.of(10, 2, 2, 2))
+                .putPOJO("rowsBetweenRanks", List.of(List.of(7, 1), List.of(5, 3)));
+        return file;
+    }
+
+    /** A square product, with an interval of 1% either way. */
+    ObjectNode product(String variant, int size, int threads, double seconds) {
+        return result("matmul", variant, threads)
+                .put("m", size)
+                .put("n", size)
+                .put("k", size)
+                .put("error", 1e-6)
+                .put("medianSeconds", seconds)
+                .putPOJO("intervalSeconds", List.of(0.99 * seconds, 1.01 * seconds));
+    }
+
+    ObjectNode onGpu(String variant, int size, double resident, double endToEnd) {
+        return product(variant, size, 1, resident)
+                .put("endToEndSeconds", endToEnd)
+                .putPOJO("endToEndSamples", List.of(endToEnd));
+    }
+
+    /** Each step has 200 rounds, evenly spread up to twice its median. */
+    ObjectNode layer(String variant, int tokens, double stepSeconds) {
+        ObjectNode result = sizes(result("ep", variant, 2), tokens).putPOJO("samples", List.of(2 * stepSeconds));
+        for (String step : EpSteps.STEPS) {
+            result.put(step + "Seconds", stepSeconds)
+                    .put(step + "P99Seconds", 1.98 * stepSeconds)
+                    .putPOJO(step + "IntervalSeconds", List.of(stepSeconds / 2, 2 * stepSeconds))
+                    .putPOJO(
+                            step + "Samples",
+                            IntStream.rangeClosed(1, 200)
+                                    .mapToObj(i -> stepSeconds * i / 100)
+                                    .toList());
+        }
+        return result;
+    }
+
+    Path writeTo(Path file) {
+        try {
+            return Files.writeString(file, JSON.writeValueAsString(root));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private ObjectNode result(String workload, String variant, int threads) {
+        return results.addObject()
+                .put("workload", workload)
+                .put("variant", variant)
+                .put("status", "ok")
+                .put("threads", threads)
+                .put("idea", "the idea of " + variant);
+    }
+
+    private static ObjectNode sizes(ObjectNode layer, int tokens) {
+        return layer.put("ranks", 2)
+                .put("tokens", tokens)
+                .put("hidden", 16)
+                .put("topK", 1)
+                .put("experts", 4)
+                .put("routing", "zipf")
+                .put("mode", "normal")
+                .put("dtype", "bf16")
+                .put("logFmt", false)
+                .put("expert", "identity")
+                .put("dispatchBytes", tokens * 1e6)
+                .put("combineBytes", tokens * 1e6);
+    }
+
+    private static void links(ObjectNode sent, double network) {
+        sent.put("dispatchNetwork", network)
+                .put("combineNetwork", network)
+                .put("dispatchNode", 0)
+                .put("combineNode", 5e5);
+    }
+}
