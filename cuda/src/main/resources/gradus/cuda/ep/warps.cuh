@@ -1,6 +1,7 @@
 // How the ep kernels share out their work. Each strides over numbered items, so any grid gives the same result, and a
 // grid of n blocks keeps to n multiprocessors.
 #pragma once
+#include "ceil_div.cuh"
 
 constexpr int WARP = 32, MOST_THREADS = 1024;
 constexpr unsigned EVERY_LANE = 0xffffffff;
@@ -12,8 +13,6 @@ __device__ inline unsigned thisThread() { return blockIdx.x * blockDim.x + threa
 __device__ inline unsigned allThreads() { return gridDim.x * blockDim.x; }
 __device__ inline unsigned thisWarp() { return blockIdx.x * (blockDim.x / WARP) + threadIdx.x / WARP; }
 __device__ inline unsigned allWarps() { return gridDim.x * (blockDim.x / WARP); }
-
-__device__ inline unsigned ceilDiv(unsigned count, unsigned size) { return (count + size - 1) / size; }
 
 // How many of a word's bits lie below this one.
 __device__ inline int bitsBelow(unsigned word, unsigned bit) { return __popc(word & ((1u << bit) - 1)); }

@@ -3,19 +3,19 @@
 #pragma once
 #include "tensor/tiles.cuh"
 
-// A slot holds two consecutive tiles of one operand. Seven are all that fits in 227 KB.
-constexpr int SLOTS = 7, SLOT_BYTES = 2 * TILE_BYTES;
 constexpr int BARRIER_BYTES = 8;
-constexpr int RING_BYTES = SLOTS * (SLOT_BYTES + 2 * BARRIER_BYTES);
 
 // One thread's view of a queue in shared memory. Each slot has two barriers: "full" opens when its bytes have arrived,
 // and "empty" when every consumer thread has released it. A barrier flips its parity each time that it opens.
+template <int SLOTS, int SLOT_BYTES>
 class Ring {
   public:
-    // The whole block must construct it together.
-    __device__ Ring(const void* memory, int consumers) : base(sharedAddress(memory)) {
+    static constexpr int BYTES = SLOTS * (SLOT_BYTES + 2 * BARRIER_BYTES);
+
+    // The whole block must construct it together. A slot is filled by so many calls of copy and fullAfterOwnCopies.
+    __device__ Ring(const void* memory, int consumers, int copies = 1) : base(sharedAddress(memory)) {
         if (threadIdx.x < SLOTS) {
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(full(threadIdx.x)));
+            asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(full(threadIdx.x)), "r"(copies));
             asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(empty(threadIdx.x)), "r"(consumers));
             asm volatile("fence.proxy.async.shared::cta;" ::: "memory");  // Shows them to the copy engine.
         }
@@ -24,17 +24,30 @@ class Ring {
 
     __device__ unsigned address(int slot) const { return base + slot * SLOT_BYTES; }
 
-    // The producer: waits until the next slot is free, which on the first lap it is, and starts a copy into it.
-    __device__ void put(const char* tiles) {
-        await(empty(next), parity ^ 1);
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(full(next)), "n"(SLOT_BYTES)
-                     : "memory");
+    // A producer: waits until the next slot is free, which on the first lap it is, and returns it.
+    __device__ int reserve() {
+        int slot = next;
+        await(empty(slot), parity ^ 1);
+        advance();
+        return slot;
+    }
+
+    // A producer: has the copy engine fill the start of a reserved slot.
+    __device__ void copy(int slot, const char* from, int bytes) const {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(full(slot)), "r"(bytes) : "memory");
         asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                      :
-                     : "r"(address(next)), "l"(tiles), "n"(SLOT_BYTES), "r"(full(next))
+                     : "r"(address(slot)), "l"(from), "r"(bytes), "r"(full(slot))
                      : "memory");
-        advance();
     }
+
+    // A producer that has started cp.async copies into a reserved slot. The slot is not full before they have arrived.
+    __device__ void fullAfterOwnCopies(int slot) const {
+        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(full(slot)) : "memory");
+    }
+
+    // The only producer: fills the whole of the next slot.
+    __device__ void put(const char* tiles) { copy(reserve(), tiles, SLOT_BYTES); }
 
     // A consumer: waits until the next slot is full, and returns it.
     __device__ int take() {

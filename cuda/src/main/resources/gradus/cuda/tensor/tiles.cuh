@@ -4,6 +4,7 @@
 // of 128 lines, padded with zeros. Each line of it takes 128 bytes: 32 high halves, then their 32 low halves. Tiles
 // are stored exactly as shared memory wants them, so fetching one is a plain copy, whatever the matrix's shape.
 #pragma once
+#include "ceil_div.cuh"
 #include "product.cuh"
 
 // SplitOperand.java allocates by these.
@@ -32,10 +33,6 @@ struct Verdict {
 
 // The Java twin is Alarm.java.
 enum Alarm : unsigned { NOT_FINITE = 1, EXTREME_SCALE = 2, WIDE_RANGE = 4 };
-
-__device__ inline unsigned ceilDiv(unsigned count, unsigned step) {
-    return (count + step - 1) / step;
-}
 
 // The tiles that cover k. They come in pairs, since wgmma.cu takes two at a time.
 __device__ inline unsigned tilesAlong(unsigned k) {

@@ -12,6 +12,9 @@
 #include "tensor/epilogue.cuh"
 #include "tensor/hopper.cuh"
 
+// A slot holds two consecutive tiles of one operand. Seven are all that fits in 227 KB.
+using TileRing = Ring<7, 2 * TILE_BYTES>;
+
 constexpr int CONSUMER_WARPS = TILE_LINES / 16;
 constexpr int THREADS = (CONSUMER_WARPS + 4) * 32;  // Registers change hands only between whole groups of four warps.
 
@@ -20,7 +23,7 @@ constexpr int THREADS = (CONSUMER_WARPS + 4) * 32;  // Registers change hands on
 constexpr int DEPTH = 2 * TILE_K / 16;
 
 // The host starts a block for each tile, but no more than one for each multiprocessor.
-extern "C" __constant__ Tiling wgmma_tiling = {TILE_LINES, TILE_LINES, THREADS, RING_BYTES};
+extern "C" __constant__ Tiling wgmma_tiling = {TILE_LINES, TILE_LINES, THREADS, TileRing::BYTES};
 
 // One tile of C or, if wide, that tile and its right neighbour, which share the rows of A.
 struct Patch {
@@ -63,7 +66,7 @@ __device__ inline void startSplitProducts(float (&part)[64], const RowFragment (
 }
 
 // Adds one step along k to a warp's strips. A goes through registers, since each fragment serves up to four products.
-__device__ inline void consumeStep(Ring& ring, Strip<TILE_LINES> (&strips)[2], unsigned warpRow, bool wide) {
+__device__ inline void consumeStep(TileRing& ring, Strip<TILE_LINES> (&strips)[2], unsigned warpRow, bool wide) {
     int aSlot = ring.take();
     RowFragment a[DEPTH];
 #pragma unroll
@@ -85,7 +88,7 @@ __device__ inline void consumeStep(Ring& ring, Strip<TILE_LINES> (&strips)[2], u
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
 wgmma(Product p, const char* aTiles, const Line* rows, const char* bTiles, const Line* cols, Verdict* verdict) {
     extern __shared__ __align__(1024) char memory[];  // The swizzle repeats every 1,024 bytes of address.
-    Ring ring(memory, CONSUMER_WARPS * 32);
+    TileRing ring(memory, CONSUMER_WARPS * 32);
     Schedule schedule(p);
     unsigned steps = tilesAlong(p.k);
     unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / 32, 0);  // The shuffle tells the compiler that lanes agree.
