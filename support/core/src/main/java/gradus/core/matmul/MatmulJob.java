@@ -37,6 +37,11 @@ public interface MatmulJob extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** How many single cells of the last product failed the tensor cores' guard, and were made again in FP32. */
+    default long repairedCells() {
+        return 0;
+    }
+
     /** The seconds that the last product spent in each phase, in order; empty if the job does not tell them apart. */
     default Map<String, Double> phases() {
         return Map.of();
