@@ -13,7 +13,7 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.core.matmul.Matmul;
 import gradus.epcomm.EpGroup;
 import gradus.labs.Picture.Bar;

@@ -9,7 +9,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.YardstickJob;
@@ -57,7 +57,7 @@ public final class CudaCopy implements EpVariant {
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         Gpu gpu = Gpu.of(settings);
         double rows =
-                LayerLimits.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
+                LayerMemory.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
         DeviceArena workspace = new DeviceArena(gpu);
         try {
@@ -112,7 +112,7 @@ public final class CudaCopy implements EpVariant {
 
         @Override
         public void load(Batch batch, List<Rows> out) {
-            shape.requireFits(batch, options.mode(), out);
+            batch.requireFits(shape, options.mode(), out);
             RoutingLoad traffic = new RoutingLoad(batch.experts(), batch.routings(), batch.hidden());
             long there = vectors(traffic.dispatchBytes(options)), back = vectors(traffic.combineBytes(options));
             dispatch = fastest(there, back);

@@ -85,7 +85,7 @@ public final class GpuRanks implements AutoCloseable {
 
     /** Uploads every rank's tokens and routing. */
     public void load(Batch batch) {
-        shape.requireFits(batch, site.geometry().rowsAsIn(), batch.tokens());
+        batch.requireFits(shape, site.geometry().rowsAsIn(), batch.tokens());
         site.load(batch);
     }
 

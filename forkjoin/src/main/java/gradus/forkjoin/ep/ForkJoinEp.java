@@ -11,6 +11,7 @@ import gradus.core.ep.Expert;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.HostLayer;
 import gradus.core.ep.layer.ResultSum;
+import gradus.core.ep.layer.Step;
 import gradus.simd.ep.PlannedLayer;
 import gradus.simd.ep.VectorEpVariant;
 import java.util.Objects;
@@ -125,9 +126,9 @@ public final class ForkJoinEp implements VectorEpVariant {
         }
 
         @Override
-        public void close() {
+        protected void release() {
             pool.close();
-            super.close();
+            super.release();
         }
 
         private void forEachRank(IntConsumer body) {

@@ -9,13 +9,13 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RankWork;
@@ -61,7 +61,7 @@ public final class AlltoallvYardstick extends MpiVariant {
 
     @Override
     protected double rankBytes(EpShape shape, EpOptions options) {
-        return LayerLimits.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
+        return LayerMemory.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
     }
 
     @Override

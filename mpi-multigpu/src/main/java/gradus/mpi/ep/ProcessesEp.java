@@ -11,7 +11,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;

@@ -16,7 +16,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.RowFormat;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.gpu.Driver;
 import gradus.harness.ep.EpConformance;
 import gradus.harness.ep.bench.EpCases;

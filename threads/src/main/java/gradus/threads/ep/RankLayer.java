@@ -7,13 +7,13 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.Experts;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.epcomm.DataPath;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
@@ -79,7 +79,7 @@ public final class RankLayer {
         long rows =
                 (direct ? 0 : 2L * shape.maxRows()) + stagingRows(shape, options) + Experts.scratchRows(shape, options);
         double shared = config(shape, options, settings.timeout()).sizeHint();
-        return (long) (shape.ranks() * (shared + LayerLimits.rowBytes(rows, shape.hidden())));
+        return (long) (shape.ranks() * (shared + LayerMemory.rowBytes(rows, shape.hidden())));
     }
 
     public void take(Step step, Rows x, Routing routing, Rows out) {

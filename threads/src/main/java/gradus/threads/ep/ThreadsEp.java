@@ -6,9 +6,12 @@ import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.Words;
 import gradus.core.ep.Arrivals;
+import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.Rows;
+import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
 import gradus.epcomm.EpGroup;
 import gradus.platform.ParallelTimer;
@@ -102,7 +105,10 @@ public final class ThreadsEp implements VectorEpVariant {
         }
 
         @Override
-        public void close() {
+        protected void upload(Batch batch, List<Rows> out) {}
+
+        @Override
+        protected void release() {
             team.close();
             group.close();
             if (arena.scope().isAlive()) {

@@ -8,7 +8,6 @@ import gradus.core.ep.Rows;
 import gradus.core.ep.layer.SteppedJob;
 import java.lang.foreign.Arena;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose rows stay in device memory from {@link #load} to {@link #fetch}. */
@@ -28,8 +27,7 @@ public abstract class DeviceLayerJob extends SteppedJob {
     }
 
     @Override
-    public void load(Batch batch, List<Rows> out) {
-        super.load(batch, out);
+    protected void upload(Batch batch, List<Rows> out) {
         sites.forEach(site -> site.load(batch));
     }
 
@@ -43,14 +41,12 @@ public abstract class DeviceLayerJob extends SteppedJob {
     }
 
     @Override
-    public void fetch() {
-        var _ = batch();
-        List<Rows> out = IntStream.range(0, shape.ranks()).mapToObj(this::out).toList();
+    protected void download(List<Rows> out) {
         sites.forEach(site -> site.fetch(out));
     }
 
     @Override
-    public void close() {
+    protected void release() {
         freeDownloaded();
         sites.reversed().forEach(site -> site.workspace().close());
     }

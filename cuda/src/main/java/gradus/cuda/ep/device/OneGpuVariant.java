@@ -8,6 +8,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
+import gradus.core.ep.layer.Step;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.DeviceClock;

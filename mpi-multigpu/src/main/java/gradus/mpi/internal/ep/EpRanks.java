@@ -5,18 +5,19 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
+import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
-import gradus.mpi.internal.ep.EpRank.Order;
+import gradus.mpi.internal.ep.LayerServer.Order;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.RankProgram;
 import java.lang.foreign.Arena;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The caller's side of a layer whose ranks are elsewhere. {@link EpRank} is the other side of each conversation. */
+/** The caller's side of a layer whose ranks are elsewhere. {@link LayerServer} is the other side of each conversation. */
 public class EpRanks extends SteppedJob {
     /** What a JVM takes before it holds any rows. */
     private static final long JVM_BYTES = 128L << 20;
@@ -34,7 +35,7 @@ public class EpRanks extends SteppedJob {
         super(shape, options);
         this.group = group;
         devices = ask(group, Order.JOIN, (_, channel) -> {
-            Wire.writeObject(new EpRank.Setup(factory, shape, options), channel);
+            Wire.writeObject(new LayerServer.Setup(factory, shape, options), channel);
             return channel.readText();
         });
         arena = Arena.ofShared();
@@ -42,13 +43,13 @@ public class EpRanks extends SteppedJob {
 
     /** What the ranks of a group must run. */
     public static Class<? extends RankProgram> program() {
-        return EpRank.class;
+        return LayerServer.class;
     }
 
     /** For so many ranks in so many JVMs: their own copies of the tokens and the output, and the caller's of one inbox. */
     public static double memoryBytes(EpShape shape, int ranks, int jvms) {
         long copies = 2L * ranks * shape.maxTokens() + shape.maxRows();
-        return (double) jvms * JVM_BYTES + LayerLimits.rowBytes(copies, shape.hidden());
+        return (double) jvms * JVM_BYTES + LayerMemory.rowBytes(copies, shape.hidden());
     }
 
     static <T> List<T> ask(RankGroup group, Order order, RankGroup.Conversation<T> conversation) {
@@ -64,8 +65,7 @@ public class EpRanks extends SteppedJob {
     }
 
     @Override
-    public final void load(Batch batch, List<Rows> out) {
-        super.load(batch, out);
+    protected final void upload(Batch batch, List<Rows> out) {
         ask(group, Order.LOAD, (rank, channel) -> {
             Wire.write(batch.routings().get(rank), channel);
             Wire.write(batch.tokens().get(rank), channel);
@@ -99,12 +99,12 @@ public class EpRanks extends SteppedJob {
     }
 
     @Override
-    public final void fetch() {
+    protected final void download(List<Rows> out) {
         ask(group, Order.FETCH, (rank, channel) -> Wire.read(channel, out(rank)));
     }
 
     @Override
-    public final void close() {
+    protected final void release() {
         group.close();
         if (arena.scope().isAlive()) {
             arena.close();

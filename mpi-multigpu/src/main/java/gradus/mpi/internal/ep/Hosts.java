@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 record Hosts(List<Integer> byRank) {
 
     static Hosts of(RankGroup group) {
-        return new Hosts(EpRanks.ask(group, EpRank.Order.LOCATE, (_, channel) -> channel.readInt()));
+        return new Hosts(EpRanks.ask(group, LayerServer.Order.LOCATE, (_, channel) -> channel.readInt()));
     }
 
     int count() {

@@ -1,7 +1,7 @@
 package gradus.mpi.internal.ep;
 
 import gradus.core.ep.layer.Links;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Communicator;
 import java.util.OptionalInt;
 

@@ -6,12 +6,12 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.Experts;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Communicator;
 import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +68,12 @@ public final class MpiLayer implements RankWork {
             EpShape rail = TwoHops.railShape(shape, options.ranksPerNode().getAsInt());
             rows += 4.0 * shape.maxTokens() + hopRows(rail, options, Mode.NORMAL) + inboxRows(shape, options);
         }
-        return LayerLimits.rowBytes((long) rows, shape.hidden());
+        return LayerMemory.rowBytes((long) rows, shape.hidden());
     }
 
     private static double hopRows(EpShape shape, EpOptions options, Mode mode) {
         double sent = Trips.most(shape, mode);
-        double chunk = 1 + Processor.LONGEST_MESSAGE_BYTES / LayerLimits.rowBytes(1, shape.hidden());
+        double chunk = 1 + Processor.LONGEST_MESSAGE_BYTES / LayerMemory.rowBytes(1, shape.hidden());
         return inboxRows(shape, options)
                 + sent
                 + 2 * Math.min(sent, shape.ranks() * chunk)

@@ -6,9 +6,10 @@ import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.NetworkedVariant;
+import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.launch.RankGroup;
@@ -52,7 +53,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         if (ranks > UserLaunch.ranks().orElseThrow()) {
             return false;
         }
-        try (RankGroup group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout(), EpRank.class)) {
+        try (RankGroup group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout(), LayerServer.class)) {
             return Hosts.of(group).obstacle(options).isEmpty();
         }
     }
@@ -65,9 +66,9 @@ public abstract class MpiVariant implements NetworkedVariant {
     @Override
     public final EpJob prepare(EpShape shape, EpOptions given, Settings settings) {
         EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
-        LayerLimits.requireWholeNodes(shape.ranks(), options);
+        LayerMemory.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
-        RankGroup group = RankGroup.open(transport, shape.ranks(), settings.timeout(), EpRank.class);
+        RankGroup group = RankGroup.open(transport, shape.ranks(), settings.timeout(), LayerServer.class);
         try {
             Hosts hosts = Hosts.of(group);
             hosts.obstacle(options).ifPresent(obstacle -> {
@@ -102,7 +103,7 @@ public abstract class MpiVariant implements NetworkedVariant {
             MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
-                LayerLimits.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
+                LayerMemory.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
             }
             Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
             return variant.work(world, shape, options, settings, arena);
@@ -132,7 +133,7 @@ public abstract class MpiVariant implements NetworkedVariant {
             requireLast(Step.COMBINE, "links");
             Counts total = ask(
                             group,
-                            EpRank.Order.COUNT,
+                            LayerServer.Order.COUNT,
                             (_, channel) -> new Counts(
                                     Wire.readObject(channel, Links.Bytes.class),
                                     Wire.readObject(channel, Links.Bytes.class)))

@@ -5,7 +5,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Communicator;
 import java.io.Serializable;
 import java.lang.foreign.Arena;

@@ -11,8 +11,9 @@ import java.util.List;
  * @param experts on all ranks together
  * @param tokens by rank; the counts may differ, and may be zero
  * @param routings by rank
+ * @param replicas which of the model's experts each id stands for
  */
-public record Batch(int experts, List<Rows> tokens, List<Routing> routings) {
+public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Replicas replicas) {
 
     public Batch {
         tokens = List.copyOf(tokens);
@@ -35,6 +36,15 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings) {
         }
     }
 
+    public Batch(int experts, List<Rows> tokens, List<Routing> routings) {
+        this(experts, tokens, routings, Replicas.NONE);
+    }
+
+    /** Whose weights the expert with this id has. */
+    public int logicalExpert(int expert) {
+        return replicas.logicalExpert(expert);
+    }
+
     public int ranks() {
         return tokens.size();
     }
@@ -49,7 +59,22 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings) {
 
     /** The smallest shape that holds this batch in this mode. */
     public EpShape shape(Mode mode) {
-        return new RoutingLoad(experts, routings, hidden()).shape(mode);
+        return new RoutingLoad(experts, routings, hidden(), replicas).shape(mode);
+    }
+
+    /** Refuses a shape that does not hold this batch, or an output that is not shaped like its tokens. */
+    public void requireFits(EpShape shape, Mode mode, List<Rows> out) {
+        EpShape needed = shape(mode);
+        int most = Math.min(shape.maxTokens(), needed.maxTokens()), rows = Math.min(shape.maxRows(), needed.maxRows());
+        if (!needed.equals(new EpShape(
+                shape.ranks(), shape.experts(), shape.hidden(), shape.topK(), most, rows, shape.replicas()))) {
+            throw new BadInputException("This batch needs " + needed + ", but the job was prepared for " + shape + ".");
+        }
+        if (!counts(out).equals(counts(tokens))) {
+            throw new BadInputException(
+                    "The output must have " + counts(tokens) + " rows by rank, not " + counts(out) + ".");
+        }
+        out.forEach(rank -> rank.requireBf16("The output", hidden()));
     }
 
     /** Rows of zeros shaped like the tokens, for the output. */
@@ -57,5 +82,9 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings) {
         return tokens.parallelStream()
                 .map(x -> Rows.allocate(arena, x.count(), x.hidden(), RowFormat.BF16))
                 .toList();
+    }
+
+    private static List<Integer> counts(List<Rows> byRank) {
+        return byRank.stream().map(Rows::count).toList();
     }
 }

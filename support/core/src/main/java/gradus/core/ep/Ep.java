@@ -36,7 +36,7 @@ public final class Ep {
                     name + " is a yardstick for 'gradus bench', and computes no layer. Choose a rung.");
         }
         variant.requireAvailable(settings);
-        LayerLimits.requireRoom(variant, shape, options, settings);
+        LayerMemory.requireRoom(variant, shape, options, settings);
         return variant.prepare(shape, options, settings);
     }
 

@@ -1,24 +1,14 @@
 package gradus.core.ep;
 
 import gradus.core.BadInputException;
-import gradus.core.Memory;
-import gradus.core.Settings;
-import gradus.core.ep.EpOptions.Mode;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 
-/** Refuses layers that are malformed or too large, before anything is allocated for them. */
+/** The largest sizes that a layer may have on any machine. */
 public final class LayerLimits {
     public static final int RANKS = 4096;
     public static final int WIDTH = 1 << 20;
     public static final int ARRAY = Integer.MAX_VALUE - 8;
 
     private static final int HIDDEN = 1 << 28;
-
-    /** The heap for one slot of one token or row: its id and weight, in the few copies that routes and checks keep. */
-    private static final int SLOT_BYTES = 32;
 
     private LayerLimits() {}
 
@@ -35,59 +25,5 @@ public final class LayerLimits {
             throw new BadInputException(what + " must be from " + least + " to " + most + ", not " + value + ".");
         }
         return (int) value;
-    }
-
-    /** The quick check, which needs no routing: room for the tokens of all ranks, their output and their routes. */
-    public static void requireRoomForBatch(long tokens, int hidden, int topK) {
-        requireMemory("A batch of " + tokens + " tokens", 2 * rowBytes(tokens, hidden));
-        Memory.requireHeap("The routing of " + tokens + " tokens", (long) ((double) tokens * topK * SLOT_BYTES));
-    }
-
-    /** Room for a whole run. */
-    public static void requireRoom(EpVariant variant, EpShape shape, EpOptions options, Settings settings) {
-        if (shape.ranks() > variant.maxRanks()) {
-            throw new BadInputException(variant.name() + " runs at most " + variant.maxRanks() + " ranks, not "
-                    + shape.ranks() + ". Use fewer, or another variant.");
-        }
-        requireWholeNodes(shape.ranks(), options);
-        double slots = (double) shape.ranks() * shape.maxRows() * (options.mode() == Mode.NORMAL ? shape.topK() : 1);
-        double heap = slots * SLOT_BYTES + (double) shape.ranks() * shape.experts() * 2 * Integer.BYTES;
-        if (options.expert() instanceof Expert.Ffn ffn) {
-            within("The weights in one layer of an expert", (long) shape.hidden() * ffn.inner(), 1, ARRAY);
-            // The variant's weights, and the copy that checks them.
-            heap += 2 * 2.0 * shape.experts() * shape.hidden() * ffn.inner() * Float.BYTES;
-        }
-        String what = "This layer on " + variant.name();
-        double batch = 2 * rowBytes((long) shape.ranks() * shape.maxTokens(), shape.hidden());
-        requireMemory(what, batch + heap + variant.memoryBytes(shape, options, settings));
-        Memory.requireHeap(what, (long) heap);
-    }
-
-    public static void requireWholeNodes(int ranks, EpOptions options) {
-        int perNode = options.ranksPerNode().orElse(1);
-        if (ranks % perNode != 0) {
-            throw new BadInputException(ranks + " ranks do not make whole nodes of " + perNode
-                    + ". Give --ranks-per-node a number that divides the ranks.");
-        }
-    }
-
-    /** The bytes of so many BF16 rows. A double cannot overflow, and its cast to long saturates. */
-    public static double rowBytes(long rows, int hidden) {
-        return (double) rows * RowFormat.BF16.pitch(hidden);
-    }
-
-    public static void requireMemory(String what, double bytes) {
-        Memory.require(what, (long) bytes, available(), "this machine", "Use fewer ranks, tokens or channels.");
-    }
-
-    /** Linux kills a process that takes more than this, where other systems page. */
-    private static long available() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/meminfo"))) {
-            return lines.filter(line -> line.startsWith("MemAvailable:"))
-                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                    .reduce(Memory.physical(), Math::min);
-        } catch (IOException notLinux) {
-            return Memory.physical();
-        }
     }
 }

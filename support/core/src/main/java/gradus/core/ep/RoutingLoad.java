@@ -8,6 +8,7 @@ import java.util.stream.LongStream;
 /** What a routing makes the ranks send and receive, worked out with no token in hand. */
 public final class RoutingLoad {
     private final Placement placement;
+    private final Replicas replicas;
     private final int hidden;
     private final int topK;
     private final long[] tokensPerExpert;
@@ -16,8 +17,9 @@ public final class RoutingLoad {
     private long tokens;
     private long tokensSent;
 
-    public RoutingLoad(int experts, List<Routing> routings, int hidden) {
+    public RoutingLoad(int experts, List<Routing> routings, int hidden, Replicas replicas) {
         this.hidden = hidden;
+        this.replicas = replicas;
         topK = routings.getFirst().topK();
         LayerLimits.require(routings.size(), experts, hidden, topK, 0);
         placement = new Placement(routings.size(), experts);
@@ -28,10 +30,14 @@ public final class RoutingLoad {
         }
     }
 
+    public RoutingLoad(int experts, List<Routing> routings, int hidden) {
+        this(experts, routings, hidden, Replicas.NONE);
+    }
+
     public EpShape shape(Mode mode) {
         long most = LongStream.of(rowsPerRank(mode)).max().orElseThrow();
         int maxRows = LayerLimits.within("The rows that a rank receives", most, 0, LayerLimits.ARRAY);
-        return new EpShape(placement.ranks(), placement.experts(), hidden, topK, maxTokens, maxRows);
+        return new EpShape(placement.ranks(), placement.experts(), hidden, topK, maxTokens, maxRows, replicas);
     }
 
     /** On all ranks together. */

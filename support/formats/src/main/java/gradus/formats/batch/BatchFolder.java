@@ -3,6 +3,7 @@ package gradus.formats.batch;
 import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BatchSource;
@@ -69,7 +70,7 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
         }
         int hidden = commonColumns(tokens, "hidden size"), topK = commonColumns(slots, "top-k");
         LayerLimits.require(ranks, experts, hidden, topK, 0);
-        LayerLimits.requireRoomForBatch(tokens.stream().mapToLong(Sizes::rows).sum(), hidden, topK);
+        LayerMemory.requireRoomForBatch(tokens.stream().mapToLong(Sizes::rows).sum(), hidden, topK);
         tokens.forEach(x -> Memory.requireHeap("Reading " + x.file, (long) x.rows * x.cols * Float.BYTES));
         return new BatchFolder(folder.toString(), ranks, experts, hidden, topK);
     }

@@ -2,6 +2,7 @@ package gradus.core.ep.inputs;
 
 import gradus.core.Words;
 import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
@@ -32,7 +33,7 @@ public record SeededBatch(int ranks, int experts, int tokens, int hidden, int to
 
     @Override
     public List<Routing> routings() {
-        LayerLimits.requireRoomForBatch((long) ranks * tokens, hidden, topK);
+        LayerMemory.requireRoomForBatch((long) ranks * tokens, hidden, topK);
         Placement placement = new Placement(ranks, experts);
         return IntStream.range(0, ranks)
                 .mapToObj(rank -> router.route(placement, tokens, topK, seedOf(rank, -1)))

@@ -1,13 +1,15 @@
 package gradus.core.ep.layer;
 
 import gradus.core.ep.Arrivals;
+import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Placement;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
+import gradus.core.ep.Rows;
 import gradus.core.matmul.MatmulVariant;
 import java.lang.foreign.Arena;
 import java.util.List;
@@ -42,7 +44,7 @@ public abstract class HostLayer extends SteppedJob {
                 ? 0
                 : (double) rows * options.format().pitch(shape.hidden());
         return (long)
-                (cast + LayerLimits.rowBytes(rows + threads * Experts.scratchRows(shape, options), shape.hidden()));
+                (cast + LayerMemory.rowBytes(rows + threads * Experts.scratchRows(shape, options), shape.hidden()));
     }
 
     /** Dispatch: fills, labels and counts every inbox. */
@@ -84,7 +86,10 @@ public abstract class HostLayer extends SteppedJob {
     }
 
     @Override
-    public void close() {
+    protected void upload(Batch batch, List<Rows> out) {}
+
+    @Override
+    protected void release() {
         if (arena.scope().isAlive()) {
             arena.close();
         }

@@ -13,28 +13,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds a job to its life cycle: a batch that fits, and then the steps in their order. */
 public abstract class SteppedJob implements EpJob {
-    /** The steps of a round. */
-    public enum Step {
-        DISPATCH,
-        EXPERTS,
-        COMBINE
-    }
-
     protected final EpShape shape;
     protected final EpOptions options;
     private @Nullable Batch batch;
     private List<Rows> out = List.of();
     private @Nullable Step last;
+    private boolean closed;
 
     protected SteppedJob(EpShape shape, EpOptions options) {
         this.shape = shape;
         this.options = options;
     }
 
+    /** Puts each rank's tokens and routing where that rank runs. */
+    protected abstract void upload(Batch batch, List<Rows> out);
+
     /** Takes one step on every rank, and returns its seconds. */
     protected abstract double take(Step step);
 
     protected abstract Arrivals arrivals(int rank);
+
+    /** Brings the sums into the output, if they are not there already. */
+    protected void download(List<Rows> out) {}
+
+    /** Frees threads, processes and memory. It is called once. */
+    protected abstract void release();
 
     protected final Batch batch() {
         if (batch == null) {
@@ -48,11 +51,12 @@ public abstract class SteppedJob implements EpJob {
     }
 
     @Override
-    public void load(Batch batch, List<Rows> out) {
-        shape.requireFits(batch, options.mode(), out);
+    public final void load(Batch batch, List<Rows> out) {
+        batch.requireFits(shape, options.mode(), out);
         this.batch = batch;
         this.out = List.copyOf(out);
         last = null;
+        upload(batch, this.out);
     }
 
     @Override
@@ -77,6 +81,20 @@ public abstract class SteppedJob implements EpJob {
     public final double combine() {
         requireLast(Step.EXPERTS, "combine");
         return advance(Step.COMBINE);
+    }
+
+    @Override
+    public final void fetch() {
+        var _ = batch();
+        download(out);
+    }
+
+    @Override
+    public final void close() {
+        if (!closed) {
+            closed = true;
+            release();
+        }
     }
 
     private double advance(Step step) {

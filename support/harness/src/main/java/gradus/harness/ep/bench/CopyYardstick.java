@@ -11,7 +11,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.YardstickJob;
@@ -55,7 +55,7 @@ public final class CopyYardstick implements EpVariant {
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         long rows = shape.ranks() * ((long) shape.maxTokens() + shape.maxRows());
-        return (long) LayerLimits.rowBytes(rows, shape.hidden());
+        return (long) LayerMemory.rowBytes(rows, shape.hidden());
     }
 
     @Override

@@ -10,7 +10,7 @@ import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.core.ep.inputs.SeededBatch;
@@ -169,7 +169,7 @@ public final class EpBench {
         List<BadInputException> refusals = new ArrayList<>();
         for (EpVariant variant : variants) {
             try {
-                LayerLimits.requireRoom(variant, shape, options, settings);
+                LayerMemory.requireRoom(variant, shape, options, settings);
                 return;
             } catch (BadInputException refusal) {
                 refusals.add(refusal);

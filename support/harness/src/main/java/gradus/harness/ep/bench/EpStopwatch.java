@@ -7,7 +7,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
-import gradus.core.ep.LayerLimits;
+import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BatchSource;
@@ -33,7 +33,7 @@ final class EpStopwatch {
     static EpMeasurement measure(
             EpVariant variant, BatchSource source, EpOptions options, Settings settings, Budget budget) {
         variant.requireAvailable(settings);
-        LayerLimits.requireRoom(variant, source.traffic().shape(options.mode()), options, settings);
+        LayerMemory.requireRoom(variant, source.traffic().shape(options.mode()), options, settings);
         try (Arena arena = Arena.ofShared()) {
             Batch whole = source.load(arena);
             // A yardstick is always whole: a part of it would fit the cache better, and spoil every ratio.

@@ -9,7 +9,7 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.Links;
-import gradus.core.ep.layer.SteppedJob.Step;
+import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.launch.RankChannel;
@@ -21,7 +21,7 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One rank of an {@link EpRanks}: it keeps its tokens and its output, and does as the caller says. */
-final class EpRank implements RankProgram {
+final class LayerServer implements RankProgram {
 
     enum Order {
         LOCATE,
