@@ -87,7 +87,7 @@ final class MatmulCommand extends Subcommand {
         Settings settings = workers.applyTo(placement.settings());
         MatmulVariant asked = Matmul.variant(name);
         MatmulVariant likely = inputs.seededShape()
-                .map(shape -> asked.resolve(shape, settings))
+                .map(shape -> asked.resolveOnce(shape, settings))
                 .orElse(asked);
         if (out != null) {
             MatrixFiles.requireWritable(out);
@@ -102,7 +102,7 @@ final class MatmulCommand extends Subcommand {
         List<String> notes = new ArrayList<>();
         Operands operands = inputs.read(notes::add);
         Shape shape = Shape.of(operands.a(), operands.b());
-        MatmulVariant variant = asked.resolve(shape, settings);
+        MatmulVariant variant = asked.resolveOnce(shape, settings);
         Runnable awaitWarmKernel = () -> {
             warmUp.join();
             if (inputs.bytes() >= WARM_UP_BYTES) {

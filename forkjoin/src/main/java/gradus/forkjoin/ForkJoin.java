@@ -57,7 +57,7 @@ public final class ForkJoin implements VectorVariant {
         }
 
         @Override
-        public void close() {
+        protected void doClose() {
             gemm.close();
         }
     }

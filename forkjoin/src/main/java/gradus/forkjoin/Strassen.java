@@ -119,7 +119,7 @@ public final class Strassen implements VectorVariant {
         }
 
         @Override
-        public void close() {
+        protected void doClose() {
             gemm.close();
         }
     }

@@ -72,7 +72,7 @@ public final class SimdPacked implements VectorVariant {
         }
 
         @Override
-        public void close() {
+        protected void doClose() {
             gemm.close();
         }
     }

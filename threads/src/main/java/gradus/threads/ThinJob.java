@@ -112,7 +112,7 @@ final class ThinJob extends HostJob {
     }
 
     @Override
-    public void close() {
+    protected void doClose() {
         team.close();
         kernels.forEach(ThinKernel::close);
     }

@@ -78,7 +78,7 @@ public final class Threads implements VectorVariant {
         }
 
         @Override
-        public void close() {
+        protected void doClose() {
             gemm.close();
         }
     }

@@ -5,14 +5,12 @@ import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.UnavailableException;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /** Picks the rung that declares the lowest cost for a shape. It knows none of them by name. */
 public final class Auto implements MatmulVariant {
-    /** No GPU round trip is this short, so a product that the CPU ends sooner never waits for a driver to start. */
-    private static final double SHORTEST_GPU_SECONDS = 30e-6;
-
-    /** Stands for the products that are large enough to need a warm kernel. */
-    private static final Shape LARGE = Shape.square(2048);
+    /** Stands for the products that are large enough to need a warm kernel, and too small to start a GPU for. */
+    private static final Shape TYPICAL = Shape.square(1024);
 
     @Override
     public Rung rung() {
@@ -26,7 +24,12 @@ public final class Auto implements MatmulVariant {
 
     @Override
     public MatmulVariant resolve(Shape shape, Settings settings) {
-        return cheapest(Matmul.variants(), shape, settings);
+        return cheapest(Matmul.variants(), shape, settings, _ -> 0);
+    }
+
+    @Override
+    public MatmulVariant resolveOnce(Shape shape, Settings settings) {
+        return cheapest(Matmul.variants(), shape, settings, rung -> rung.startSeconds(shape, settings));
     }
 
     @Override
@@ -36,19 +39,25 @@ public final class Auto implements MatmulVariant {
 
     @Override
     public void warmUp(Settings settings) {
-        resolve(LARGE, settings).warmUp(settings);
+        resolveOnce(TYPICAL, settings).warmUp(settings);
     }
 
-    static MatmulVariant cheapest(List<MatmulVariant> ladder, Shape shape, Settings settings) {
+    /** The ladder has the CPU rungs first, so their best is known before a GPU rung is asked anything. */
+    static MatmulVariant cheapest(
+            List<MatmulVariant> ladder, Shape shape, Settings settings, ToDoubleFunction<MatmulVariant> startSeconds) {
         MatmulVariant best = null;
         double bestSeconds = Double.POSITIVE_INFINITY;
         for (MatmulVariant variant : ladder) {
-            boolean eligible = variant.role() == Role.RUNG && variant.accuracy() instanceof Accuracy.PerCell;
-            boolean hopeless = variant.rung().tier().onGpu() && bestSeconds < SHORTEST_GPU_SECONDS;
-            if (!eligible || hopeless || variant.obstacle(settings).isPresent()) {
+            if (variant.role() != Role.RUNG || !(variant.accuracy() instanceof Accuracy.PerCell)) {
                 continue;
             }
-            double seconds = variant.estimateSeconds(shape, settings).orElse(Double.POSITIVE_INFINITY);
+            double start = startSeconds.applyAsDouble(variant);
+            // Looking for an obstacle may start a driver, so a rung that cannot win is not asked.
+            if (start + variant.leastSeconds(shape) >= bestSeconds
+                    || variant.obstacle(settings).isPresent()) {
+                continue;
+            }
+            double seconds = start + variant.estimateSeconds(shape, settings).orElse(Double.POSITIVE_INFINITY);
             if (seconds < bestSeconds) {
                 best = variant;
                 bestSeconds = seconds;

@@ -1,9 +1,7 @@
 package gradus.core.matmul;
 
-import org.jspecify.annotations.Nullable;
-
 /** A job that works in the caller's own arrays, so that there is nothing to load or fetch. */
-public abstract class HostJob implements MatmulJob {
+public abstract class HostJob extends GuardedJob {
 
     /** A whole product as one function. */
     @FunctionalInterface
@@ -11,14 +9,10 @@ public abstract class HostJob implements MatmulJob {
         Minima compute(Shape shape, float[] a, float[] b, float[] c);
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Loaded(float[] a, float[] b, float[] c) {}
-
-    private final Shape shape;
-    private @Nullable Loaded loaded;
+    private float[] a = {}, b = {}, c = {};
 
     protected HostJob(Shape shape) {
-        this.shape = shape;
+        super(shape);
     }
 
     /** The job of a variant that keeps nothing between products. */
@@ -34,21 +28,15 @@ public abstract class HostJob implements MatmulJob {
     /** Writes all of {@code c} and returns its minima. The arrays are known to fit the shape. */
     protected abstract Minima compute(float[] a, float[] b, float[] c);
 
-    protected final Shape shape() {
-        return shape;
+    @Override
+    protected final void doLoad(float[] a, float[] b, float[] c) {
+        this.a = a;
+        this.b = b;
+        this.c = c;
     }
 
     @Override
-    public final void load(float[] a, float[] b, float[] c) {
-        shape.requireFits(a, b, c);
-        loaded = new Loaded(a, b, c);
-    }
-
-    @Override
-    public final Minima run() {
-        if (loaded == null) {
-            throw new IllegalStateException("load comes before run");
-        }
-        return compute(loaded.a, loaded.b, loaded.c);
+    protected final Minima doRun() {
+        return compute(a, b, c);
     }
 }

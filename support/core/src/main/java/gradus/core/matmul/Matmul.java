@@ -19,9 +19,14 @@ public final class Matmul {
 
     private Matmul() {}
 
-    /** Writes A·B to {@code c} with {@code auto} on the whole machine, and returns the two smallest cells. */
+    /**
+     * Writes A·B to {@code c} and returns the two smallest cells. It takes the rung that ends this one product soonest,
+     * counting the time to start threads or a GPU.
+     */
     public static Minima multiply(Shape shape, float[] a, float[] b, float[] c) {
-        try (MatmulJob job = prepare(AUTO, shape, Settings.defaults())) {
+        shape.requireFits(a, b, c);
+        Settings settings = Settings.defaults();
+        try (MatmulJob job = variant(AUTO).resolveOnce(shape, settings).prepare(shape, settings)) {
             return job.multiply(a, b, c);
         }
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * A variant prepared for one shape. Either call {@link #multiply}, or take the steps one by one: {@link #load}, then
  * {@link #run} any number of times, then {@link #fetch}. A job may be reused with other arrays, and used from any
- * thread, one at a time.
+ * thread, one at a time. The shipped jobs refuse any other use: see {@link GuardedJob}.
  */
 public interface MatmulJob extends AutoCloseable {
 

@@ -27,15 +27,37 @@ public interface MatmulVariant extends Variant {
 
     /**
      * How long a warm {@link MatmulJob#multiply} should take here, transfers included, for {@code auto} to compare.
-     * Empty if it should not pick this variant for this shape. Asked only when there is no obstacle.
+     * Empty if it should not pick this variant for this shape, as when rounding would spoil so long a sum. Asked only
+     * when there is no obstacle.
      */
     default OptionalDouble estimateSeconds(Shape shape, Settings settings) {
         return OptionalDouble.empty();
     }
 
-    /** The variant that really does the work: this one, unless its role is to choose. */
+    /**
+     * A lower bound of {@link #estimateSeconds} on any machine. It is asked before {@link #obstacle}, and must start
+     * nothing: if another rung beats this bound, {@code auto} never starts this one's driver.
+     */
+    default double leastSeconds(Shape shape) {
+        return rung().tier().onGpu() ? 30e-6 + shape.bytes() / 50e9 : 0; // A round trip, and PCIe 5.
+    }
+
+    /**
+     * What a single product pays besides {@link #estimateSeconds}, in this process as it is now: starting a driver or
+     * threads, and allocating buffers. It is asked before {@link #obstacle}, and must start nothing.
+     */
+    default double startSeconds(Shape shape, Settings settings) {
+        return rung().tier().onGpu() ? 1 : 0;
+    }
+
+    /** The variant that does the work of a job that will be reused: this one, unless its role is to choose. */
     default MatmulVariant resolve(Shape shape, Settings settings) {
         return this;
+    }
+
+    /** As {@link #resolve}, for a single product, which also pays {@link #startSeconds}. */
+    default MatmulVariant resolveOnce(Shape shape, Settings settings) {
+        return resolve(shape, settings);
     }
 
     /** Gets the hot code compiled, and returns as soon as it is. A one-off command calls this while inputs load. */

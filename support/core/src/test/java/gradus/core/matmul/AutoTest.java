@@ -62,6 +62,18 @@ class AutoTest {
     }
 
     @Test
+    void aSingleProductStartsAGpuOnlyIfThatEndsItSooner() {
+        MatmulVariant untouched = rung("gpu", Tier.GPU, 1e-3, () -> {
+            throw new AssertionError("asked the driver");
+        });
+        MatmulVariant gpu = rung("gpu", Tier.GPU, 1e-3, Optional::empty);
+        assertThat(pickOnce(rung("cpu", Tier.VECTOR, 0.2, Optional::empty), untouched))
+                .isEqualTo("cpu");
+        assertThat(pickOnce(rung("cpu", Tier.VECTOR, 20, Optional::empty), gpu)).isEqualTo("gpu");
+        assertThat(pick(rung("cpu", Tier.VECTOR, 0.2, Optional::empty), gpu)).isEqualTo("gpu");
+    }
+
+    @Test
     void saysSoWhenThereIsNoRung() {
         assertThatThrownBy(AutoTest::pick).isInstanceOf(UnavailableException.class);
     }
@@ -70,8 +82,15 @@ class AutoTest {
         return new Declared(name, tier, Role.RUNG, Accuracy.PER_CELL, seconds, problem);
     }
 
+    private static String pickOnce(MatmulVariant... ladder) {
+        Shape shape = Shape.square(8);
+        Settings settings = Settings.defaults();
+        return Auto.cheapest(List.of(ladder), shape, settings, rung -> rung.startSeconds(shape, settings))
+                .name();
+    }
+
     private static String pick(MatmulVariant... ladder) {
-        return Auto.cheapest(List.of(ladder), Shape.square(8), Settings.defaults())
+        return Auto.cheapest(List.of(ladder), Shape.square(8), Settings.defaults(), _ -> 0)
                 .name();
     }
 }
