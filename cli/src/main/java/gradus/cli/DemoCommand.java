@@ -17,6 +17,7 @@ import gradus.harness.matmul.bench.MatmulResult;
 import gradus.harness.matmul.bench.MatmulResult.Ratios;
 import gradus.harness.matmul.bench.MatmulResult.Timing;
 import gradus.harness.matmul.bench.Point;
+import gradus.platform.Scratch;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Machines;
@@ -71,7 +72,7 @@ final class DemoCommand extends Subcommand {
         }
         return Files.isWritable(Path.of("."))
                 ? Path.of(FOLDER)
-                : Path.of(System.getProperty("java.io.tmpdir"), FOLDER + "-" + UUID.randomUUID());
+                : Scratch.TEMPORARY.resolve(FOLDER + "-" + UUID.randomUUID());
     }
 
     /** The ladders were printed as they grew, so there are no tables. */

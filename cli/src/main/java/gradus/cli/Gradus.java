@@ -11,6 +11,7 @@ import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.Shape;
+import gradus.platform.Scratch;
 import gradus.ranks.launch.UserLaunch;
 import java.io.PrintWriter;
 import java.util.List;
@@ -60,6 +61,7 @@ final class Gradus {
 
     public static void main(String[] args) {
         UserLaunch.enter();
+        Scratch.clearLeftovers();
         UserLaunch.exit(run(
                 args,
                 new PrintWriter(System.out, true, System.out.charset()),

@@ -9,7 +9,7 @@ import gradus.core.Memory;
 import gradus.core.RunFailedException;
 import gradus.epcomm.channel.Window;
 import gradus.platform.Cleanup;
-import gradus.platform.SharedFile;
+import gradus.platform.Scratch;
 import gradus.platform.Signals;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -37,28 +37,29 @@ public final class SharedMemory implements AutoCloseable {
 
     private static final int TEXT_BYTES = 1024;
 
-    private final SharedFile file;
+    private final Scratch file;
 
-    private SharedMemory(SharedFile file) {
+    private SharedMemory(Scratch file) {
         this.file = file;
     }
 
     /** Creates the memory in /dev/shm, or in the temporary folder on a system without one. */
     public static SharedMemory create(EpConfig config) {
-        return create(config, SharedFile.defaultFolder());
+        return create(config, Scratch.SHARED_MEMORY);
     }
 
     /** Creates the memory in a folder, which should lie in memory rather than on a disk. */
     public static SharedMemory create(EpConfig config, Path folder) {
         String what = "Shared memory for " + config.ranks + " ranks";
         Memory.require(what, config.map.groupSize, Memory.physical(), "this machine", MemoryMap.CURE);
-        SharedFile file = SharedFile.create(folder, what, fileBytes(config), MemoryMap.CURE);
+        Scratch file = Scratch.file(folder, "ep", what, fileBytes(config), MemoryMap.CURE);
         try (RandomAccessFile content = new RandomAccessFile(file.path().toFile(), "rw")) {
             content.write((VERSION + config + "\n").getBytes(US_ASCII));
             content.setLength(fileBytes(config));
         } catch (IOException e) {
             file.close();
-            throw SharedFile.failure(folder, e);
+            throw new RunFailedException(
+                    "Cannot create shared memory in " + folder + " (" + e + "). Use another folder.", e);
         }
         return new SharedMemory(file);
     }
@@ -89,7 +90,7 @@ public final class SharedMemory implements AutoCloseable {
             if (!ValueLayout.JAVA_LONG.varHandle().compareAndSet(file, flag(rank), 0L, 1L)) {
                 throw new BadInputException("Rank " + rank + " has already joined. Give each process its own rank.");
             }
-            try (Cleanup _ = new Cleanup(() -> SharedFile.unlink(path))) {
+            try (Cleanup _ = new Cleanup(() -> Scratch.discard(path))) {
                 awaitAll(file, config, rank, patience);
             }
             List<MemorySegment> memories = IntStream.range(0, config.ranks)

@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -142,14 +141,18 @@ class ProcessesTest {
     }
 
     @Test
-    void onlyOldFilesOfDeadCreatorsAreSwept() throws IOException {
-        Path dead = folder.resolve("gradus-ep-999999999-1"), young = folder.resolve("gradus-ep-999999999-2");
-        Path alive = folder.resolve("gradus-ep-" + ProcessHandle.current().pid() + "-3");
-        Files.createFile(young);
-        Files.setLastModifiedTime(Files.createFile(dead), FileTime.fromMillis(1000));
-        Files.setLastModifiedTime(Files.createFile(alive), FileTime.fromMillis(1000));
-        SharedMemory.create(Base.config().build(), folder).close();
-        assertThat(folder.toFile().listFiles()).containsExactlyInAnyOrder(young.toFile(), alive.toFile());
+    void onlyFilesOfDeadCreatorsAreSwept() throws IOException {
+        Files.createFile(folder.resolve("gradus-ep-999999999-1"));
+        Files.createFile(folder.resolve("gradus-ep-999999999-1.lock"));
+        Path unmarked = Files.createFile(folder.resolve("gradus-ep-999999999-2"));
+        try (SharedMemory alive = SharedMemory.create(Base.config().build(), folder)) {
+            SharedMemory.create(Base.config().build(), folder).close();
+            assertThat(folder.toFile().listFiles())
+                    .containsExactlyInAnyOrder(
+                            unmarked.toFile(),
+                            alive.path().toFile(),
+                            Path.of(alive.path() + ".lock").toFile());
+        }
     }
 
     @Test

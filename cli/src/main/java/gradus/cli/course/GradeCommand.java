@@ -24,11 +24,7 @@ import gradus.grading.intake.ExportLayout;
 import gradus.grading.intake.Intake;
 import gradus.grading.intake.Starter;
 import gradus.grading.intake.Submission;
-import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,13 +106,8 @@ public final class GradeCommand extends Subcommand {
         if (found.size() > 1) {
             notes.add("Nothing is kept. For a gradebook, feedback files and a run that can resume, add --out DIR.");
         }
-        try {
-            Path scratch = Files.createTempDirectory("gradus-grades-");
-            try (var _ = new Cleanup(() -> Scratch.delete(scratch))) {
-                return grade(assignment, found, scratch, terminal);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        try (Scratch scratch = Scratch.folder("grades")) {
+            return grade(assignment, found, scratch.path(), terminal);
         }
     }
 

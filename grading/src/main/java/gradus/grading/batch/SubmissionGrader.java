@@ -4,7 +4,6 @@ import gradus.core.GradusException;
 import gradus.grading.engine.Assignment;
 import gradus.grading.engine.Grade;
 import gradus.grading.intake.Submission;
-import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,8 +44,8 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
     }
 
     private Grade run(Map<String, byte[]> files) throws IOException {
-        Path folder = Files.createTempDirectory("gradus-submission-");
-        try (var _ = new Cleanup(() -> Scratch.delete(folder))) {
+        try (Scratch scratch = Scratch.folder("submission")) {
+            Path folder = scratch.path();
             for (Map.Entry<String, byte[]> source : files.entrySet()) {
                 Path file = folder.resolve(source.getKey());
                 Files.createDirectories(Objects.requireNonNull(file.getParent()));

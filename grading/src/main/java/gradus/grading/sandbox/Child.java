@@ -239,9 +239,7 @@ public final class Child implements AutoCloseable {
     private SubmissionFailure ended() throws InterruptedException {
         // Ctrl-C reaches the child too, perhaps first. That must never become a grade.
         Thread.sleep(PATROL);
-        try {
-            new Cleanup(() -> {}).close();
-        } catch (IllegalStateException shuttingDown) {
+        if (Cleanup.isShuttingDown()) {
             throw new InterruptedException();
         }
         String status = process.isAlive() ? "" : " with status " + process.exitValue();

@@ -9,7 +9,6 @@ import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.engine.SandboxLimits;
 import gradus.platform.ChildJvm;
-import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
 import java.io.File;
 import java.io.IOException;
@@ -31,14 +30,13 @@ public final class Sandbox implements AutoCloseable {
 
     private final Isolation isolation;
     private final Path scratch;
-    private final Cleanup cleanup;
+    private final Scratch owned;
     private final Map<Path, Path> copies = new HashMap<>();
 
     public Sandbox(Isolation isolation) throws IOException {
         this.isolation = isolation;
-        Path folder = Files.createTempDirectory("gradus-grading-").toRealPath();
-        this.scratch = folder;
-        this.cleanup = new Cleanup(() -> Scratch.delete(folder));
+        this.owned = Scratch.folder("grading");
+        this.scratch = owned.path().toRealPath();
         if (isolation.user().isPresent()) {
             Folders.permit(scratch, "rwx--x--x"); // A child can reach the folders whose random names it was told.
         }
@@ -82,7 +80,7 @@ public final class Sandbox implements AutoCloseable {
 
     @Override
     public void close() {
-        cleanup.close();
+        owned.close();
     }
 
     private Child start(

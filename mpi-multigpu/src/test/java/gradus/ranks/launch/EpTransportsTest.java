@@ -17,7 +17,7 @@ import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
 import gradus.core.ep.layer.Links;
 import gradus.harness.ep.EpConformance;
-import gradus.platform.SharedFile;
+import gradus.platform.Scratch;
 import gradus.ranks.comm.MpiInstallation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,8 +57,8 @@ class EpTransportsTest {
         assertThat(scratch.resolve("tmp")).isEmptyDirectory();
         List<String> pids = run.out().lines().toList();
         assertThat(pids).hasSize(4);
-        pids.forEach(pid ->
-                assertThat(SharedFile.defaultFolder()).isDirectoryNotContaining("glob:**/gradus-ep-" + pid + "-*"));
+        pids.forEach(
+                pid -> assertThat(Scratch.SHARED_MEMORY).isDirectoryNotContaining("glob:**/gradus-ep-" + pid + "-*"));
     }
 
     private Run run(Rig rig, String transport, int ranks, String ending) throws IOException, InterruptedException {

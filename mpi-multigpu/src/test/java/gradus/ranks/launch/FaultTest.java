@@ -113,7 +113,7 @@ class FaultTest {
             assertThat(caller.inputReader(UTF_8).readLine()).isEqualTo("started");
             Path folder;
             try (Stream<Path> files = Files.list(scratch)) {
-                folder = files.findAny().orElseThrow();
+                folder = files.filter(Files::isDirectory).findAny().orElseThrow();
             }
             assertThat(Run.mentioning(folder.toString())).isNotEmpty();
             Run.signal(signal, caller.pid());

@@ -34,7 +34,9 @@ public final class Memory {
 
     /** A byte count both exactly and at a glance: "4,000,000,000 bytes (4.0 GB)". */
     public static String describe(long bytes) {
-        return String.format(Locale.ROOT, "%,d bytes (%.1f GB)", bytes, bytes / 1e9);
+        double unit = bytes < 1e6 ? 1e3 : bytes < 1e9 ? 1e6 : 1e9;
+        String glance = bytes < 1e3 ? "" : " (%.1f " + (bytes < 1e6 ? "kB" : bytes < 1e9 ? "MB" : "GB") + ")";
+        return String.format(Locale.ROOT, "%,d bytes" + glance, bytes, bytes / unit);
     }
 
     private static long freeHeap() {

@@ -1,9 +1,7 @@
 package gradus.gpu;
 
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.Objects;
+import gradus.core.UnavailableException;
+import gradus.platform.Scratch;
 
 /**
  * Loads JCuda's native libraries safely.
@@ -13,30 +11,26 @@ import java.util.Objects;
  */
 public final class JcudaNatives {
     public static final String CURE =
-            "It needs x86-64 Linux or Windows, and a java.io.tmpdir in which programs may be written and run.";
+            "It needs x86-64 Linux or Windows, and a temporary folder (TMPDIR) with 4 MB free, in which programs may be run.";
 
     private static final String TEMPORARY = "java.io.tmpdir";
+
+    private static final long LIBRARY_BYTES = 4_000_000;
 
     private JcudaNatives() {}
 
     /** Runs the first use of a JCuda class, and says whether its library loaded. */
     public static synchronized boolean load(Runnable firstUse) {
         String shared = System.getProperty(TEMPORARY);
-        try {
-            File folder = Files.createTempDirectory("gradus-jcuda").toFile();
-            try {
-                System.setProperty(TEMPORARY, folder.getPath());
-                firstUse.run();
-                return true;
-            } finally {
-                System.setProperty(TEMPORARY, shared);
-                for (File library : Objects.requireNonNullElse(folder.listFiles(), new File[0])) {
-                    library.delete(); // Linux keeps a loaded library alive without its name. Windows refuses.
-                }
-                folder.delete();
-            }
-        } catch (IOException | LinkageError e) {
+        try (Scratch folder = Scratch.folder("jcuda")) { // Linux keeps a loaded library alive without its name.
+            Scratch.requireRoom(folder.path(), LIBRARY_BYTES);
+            System.setProperty(TEMPORARY, folder.path().toString());
+            firstUse.run();
+            return true;
+        } catch (UnavailableException | LinkageError e) {
             return false;
+        } finally {
+            System.setProperty(TEMPORARY, shared);
         }
     }
 }

@@ -1,24 +1,66 @@
 package gradus.platform;
 
-/** An action that runs when its {@code try} block ends, or when Ctrl-C ends the JVM first. */
-public final class Cleanup implements AutoCloseable {
-    private final Runnable action;
-    private final Thread hook;
+import java.util.ArrayList;
+import java.util.List;
 
-    /** The action must bear running twice, since Ctrl-C can come while the block is ending. */
+/**
+ * An action that runs when its {@code try} block ends, or when Ctrl-C ends the JVM first. The newest action runs first,
+ * as in nested blocks, so a child process is gone before its folder is deleted.
+ */
+public final class Cleanup implements AutoCloseable {
+    private static final List<Cleanup> PENDING = new ArrayList<>();
+    private static volatile boolean shuttingDown;
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(Cleanup::runAll, "gradus-cleanup"));
+        } catch (IllegalStateException alreadyShuttingDown) {
+            shuttingDown = true;
+        }
+    }
+
+    private final Runnable action;
+
+    /** The action must bear running twice. If the JVM is already ending, it runs at once, and this throws. */
     public Cleanup(Runnable action) {
         this.action = action;
-        this.hook = new Thread(action, "gradus-cleanup");
-        Runtime.getRuntime().addShutdownHook(hook);
+        synchronized (PENDING) {
+            if (!shuttingDown) {
+                PENDING.add(this);
+                return;
+            }
+        }
+        action.run();
+        throw new IllegalStateException("the JVM is shutting down");
+    }
+
+    public static boolean isShuttingDown() {
+        return shuttingDown;
     }
 
     @Override
     public void close() {
-        action.run();
         try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException shuttingDown) {
-            // The hook has already started.
+            action.run();
+        } finally {
+            synchronized (PENDING) {
+                PENDING.remove(this);
+            }
+        }
+    }
+
+    private static void runAll() {
+        List<Cleanup> pending;
+        synchronized (PENDING) {
+            shuttingDown = true;
+            pending = List.copyOf(PENDING.reversed());
+        }
+        for (Cleanup cleanup : pending) {
+            try {
+                cleanup.close();
+            } catch (RuntimeException e) {
+                System.err.println("gradus: could not clean up: " + e);
+            }
         }
     }
 }

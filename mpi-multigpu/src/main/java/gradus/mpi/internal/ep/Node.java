@@ -13,7 +13,7 @@ import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.platform.SharedFile;
+import gradus.platform.Scratch;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
 import java.io.IOException;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  */
 final class Node {
     private static final int NAME_BYTES = 4096;
-    private static final String CURE = "Use fewer tokens, or give /dev/shm more room (Docker: --shm-size).";
+    private static final String CURE = "Use fewer tokens.";
 
     private final Communicator group;
     private final int rowsPerRank;
@@ -135,7 +135,7 @@ final class Node {
             return share("", size, arena);
         }
         String what = "The shared memory of this host's nodes";
-        try (SharedFile file = SharedFile.create(SharedFile.defaultFolder(), what, nodesOnHost * size, CURE)) {
+        try (Scratch file = Scratch.file(Scratch.SHARED_MEMORY, "ep", what, nodesOnHost * size, CURE)) {
             return share(file.path().toString(), size, arena);
         }
     }

@@ -23,10 +23,6 @@ record JobFolder(Path path) {
 
     private static final int LINES_SHOWN = 12;
 
-    static JobFolder create() throws IOException {
-        return new JobFolder(Files.createTempDirectory("gradus-ranks-"));
-    }
-
     UnixDomainSocketAddress socket() {
         return UnixDomainSocketAddress.of(path.resolve("socket"));
     }
@@ -71,7 +67,7 @@ record JobFolder(Path path) {
 
     /** Several processes may do this at once. */
     void delete() {
-        Scratch.delete(path);
+        Scratch.discard(path);
     }
 
     private SocketChannel connect(int rank, int line) throws IOException {

@@ -3,6 +3,7 @@ package gradus.ranks.launch;
 import gradus.core.RunFailedException;
 import gradus.platform.ChildJvm;
 import gradus.platform.Cleanup;
+import gradus.platform.Scratch;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
@@ -27,6 +28,7 @@ final class LocalSite implements RankProcesses.Site {
 
     private final long startTime = System.nanoTime();
     private final RankLauncher launcher;
+    private final Scratch scratch = Scratch.folder("ranks");
     private final JobFolder folder;
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final List<Lines> lines = new CopyOnWriteArrayList<>();
@@ -34,9 +36,9 @@ final class LocalSite implements RankProcesses.Site {
     private final Set<Long> rankPids = ConcurrentHashMap.newKeySet();
     private final Cleanup cleanup;
 
-    private LocalSite(RankLauncher launcher, JobFolder folder) {
+    private LocalSite(RankLauncher launcher) {
         this.launcher = launcher;
-        this.folder = folder;
+        this.folder = new JobFolder(scratch.path());
         this.cleanup = new Cleanup(this::hangUpAndWait);
     }
 
@@ -47,7 +49,7 @@ final class LocalSite implements RankProcesses.Site {
     static LocalSite start(RankLauncher launcher, int ranks, Duration timeout) {
         LocalSite site = null;
         try {
-            site = new LocalSite(launcher, JobFolder.create());
+            site = new LocalSite(launcher);
             site.launch(ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
             return site;
         } catch (IOException | InterruptedException e) {
@@ -125,7 +127,7 @@ final class LocalSite implements RankProcesses.Site {
             }
         }
         if (processes.isEmpty()) {
-            folder.delete(); // No rank would outlive a killed caller to do it.
+            scratch.close(); // No rank would outlive a killed caller to do it.
         }
     }
 
@@ -163,6 +165,6 @@ final class LocalSite implements RankProcesses.Site {
         family.forEach(ProcessHandle::destroyForcibly);
         processes.stream().filter(Process::isAlive).forEach(ChildJvm::kill);
         ChildJvm.awaitExit(processes, EXIT_LIMIT);
-        folder.delete();
+        scratch.close();
     }
 }
