@@ -64,7 +64,8 @@ class LabCommandTest {
         JsonNode json = gradus("lab", "counter-stride", "--budget", BRIEF, "--threads", 2, "--json")
                 .json();
         assertThat(json.get("pictures").findValuesAsText("origin"))
-                .containsExactly("measured", Gpu.obstacle(0).isEmpty() ? "measured" : "skipped", "published");
+                .containsExactly(
+                        "measured", Gpu.obstacle(Settings.defaults()).isEmpty() ? "measured" : "skipped", "published");
         assertThat(json.at("/pictures/2/note").asText()).contains("DeepEP/issues/793");
         assertThat(json.at("/measured/cpu/65536/median").asDouble()).isPositive();
         assertThat(json.get("shown").isBoolean()).isTrue();
@@ -89,10 +90,10 @@ class LabCommandTest {
 
     @Test
     void withoutAGpuItsLabIsRefusedWithTheCure() {
-        assumeTrue(Gpu.obstacle(0).isPresent(), "this machine has a GPU");
+        assumeTrue(Gpu.obstacle(Settings.defaults()).isPresent(), "this machine has a GPU");
         Run run = gradus("lab", "gpu-memory");
         assertThat(run.status()).isEqualTo(3);
-        assertThat(run.err()).contains(Gpu.obstacle(0).orElseThrow());
+        assertThat(run.err()).contains(Gpu.obstacle(Settings.defaults()).orElseThrow());
         assertThat(run.out()).isEmpty();
     }
 

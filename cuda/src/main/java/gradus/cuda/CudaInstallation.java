@@ -1,8 +1,9 @@
 package gradus.cuda;
 
+import gradus.core.Settings;
 import gradus.cuda.cublas.CublasLibrary;
-import gradus.gpu.Driver;
 import gradus.gpu.Gpu;
+import gradus.gpu.NvidiaDriver;
 import gradus.gpu.Nvrtc;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,17 +33,17 @@ public record CudaInstallation(Part driver, Part nvrtc, Part cublas, List<Device
 
     /** Looks at the machine, whatever it lacks. It creates no context on any GPU. */
     public static CudaInstallation inspect() {
-        Part driver = Driver.obstacle()
+        Part driver = NvidiaDriver.obstacle()
                 .map(obstacle -> new Part(false, obstacle))
-                .orElseGet(() -> new Part(true, "CUDA " + Driver.version()));
+                .orElseGet(() -> new Part(true, "CUDA " + NvidiaDriver.version()));
         Part nvrtc = Nvrtc.find()
                 .map(found -> new Part(true, found.version() + " (" + found.location() + ")"))
                 .orElseGet(() -> new Part(false, Nvrtc.missing()));
         Part cublas = CublasLibrary.find()
                 .map(found -> new Part(true, found.version() + " (" + found.location() + ")"))
                 .orElseGet(() -> new Part(false, CublasLibrary.missing()));
-        List<Gpu> gpus = IntStream.range(0, driver.usable() ? Driver.deviceCount() : 0)
-                .mapToObj(Gpu::of)
+        List<Gpu> gpus = IntStream.range(0, driver.usable() ? Gpu.count(Settings.defaults()) : 0)
+                .mapToObj(ordinal -> Gpu.of(Settings.defaults(), ordinal))
                 .toList();
         return new CudaInstallation(
                 driver,

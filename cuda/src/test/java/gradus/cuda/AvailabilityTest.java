@@ -9,7 +9,7 @@ import gradus.core.UnavailableException;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Gpus;
-import gradus.gpu.Driver;
+import gradus.gpu.NvidiaDriver;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +55,6 @@ class AvailabilityTest {
     }
 
     private static void assumeNoDriver() {
-        assumeTrue(Driver.obstacle().orElse("").contains("not found"), "this machine has an NVIDIA driver");
+        assumeTrue(NvidiaDriver.obstacle().orElse("").contains("not found"), "this machine has an NVIDIA driver");
     }
 }

@@ -3,9 +3,9 @@ package gradus.mpi;
 import static gradus.core.matmul.DistributedJob.COLLECTION;
 import static gradus.core.matmul.DistributedJob.COMPUTE;
 import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
-import static gradus.gpu.Driver.check;
 
 import gradus.core.Ints;
+import gradus.core.Settings;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.matmul.DeviceProduct;
@@ -14,7 +14,6 @@ import gradus.cuda.matmul.HostArrays;
 import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.matmul.Phases;
 import gradus.cuda.matmul.ProductArgs;
-import gradus.gpu.Address;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Transfers;
@@ -27,8 +26,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import jcuda.driver.CUdeviceptr;
-import jcuda.driver.JCudaDriver;
 
 /** One of {@link MultiGpu}'s workers: its rows of A and C, its copy of B, and the slice of B that it brings in. */
 final class GpuWorker implements AutoCloseable {
@@ -61,9 +58,12 @@ final class GpuWorker implements AutoCloseable {
     }
 
     /** A worker for each device that gets a row. Refuses a product unless every GPU has room for all of its workers. */
-    static List<GpuWorker> open(Shape shape, List<Integer> devices, Duration timeout) {
+    static List<GpuWorker> open(Shape shape, Settings settings) {
+        List<Integer> devices = Devices.of(settings);
         Grid grid = Grid.ofRows(shape, devices.size());
-        List<Gpu> gpus = devices.subList(0, grid.size()).stream().map(Gpu::of).toList();
+        List<Gpu> gpus = devices.subList(0, grid.size()).stream()
+                .map(device -> Gpu.of(settings, device))
+                .toList();
         long bytesEach = new Shape(grid.blockRows(), shape.n(), shape.k()).bytes();
         for (Gpu gpu : Set.copyOf(gpus)) {
             gpu.requireFree("A " + shape + " product", Collections.frequency(gpus, gpu) * bytesEach);
@@ -72,7 +72,7 @@ final class GpuWorker implements AutoCloseable {
         }
         List<GpuWorker> workers = new ArrayList<>();
         try {
-            gpus.forEach(gpu -> workers.add(new GpuWorker(gpu, grid, workers.size(), timeout)));
+            gpus.forEach(gpu -> workers.add(new GpuWorker(gpu, grid, workers.size(), settings.timeout())));
         } catch (RuntimeException e) {
             workers.forEach(GpuWorker::close);
             throw e;
@@ -92,9 +92,7 @@ final class GpuWorker implements AutoCloseable {
         GpuStream stream = device.workspace().stream();
         for (GpuWorker peer : workers) {
             if (!peer.equals(this) && peer.sliceCells > 0) {
-                CUdeviceptr from = Address.onDevice(peer.sliceIn(peer.own)), to = Address.onDevice(peer.sliceIn(own));
-                long bytes = (long) peer.sliceCells * Float.BYTES;
-                check(JCudaDriver.cuMemcpyAsync(to, from, bytes, stream.bound()), "copying B from " + peer.gpu());
+                stream.copy(peer.sliceIn(peer.own), peer.sliceIn(own), (long) peer.sliceCells * Float.BYTES);
             }
         }
         stream.await("copying B from its peers", device.timeout());

@@ -98,7 +98,7 @@ public final class MpiGpu extends RankVariant {
     private static DeviceProduct openDevice(GridRank seat, Settings settings) {
         Communicator group = seat.group();
         List<Integer> devices = Devices.of(settings);
-        Gpu gpu = Gpu.of(devices.get(group.localRank() % devices.size()));
+        Gpu gpu = Gpu.of(settings, devices.get(group.localRank() % devices.size()));
         long sharers = IntStream.range(0, group.localSize())
                 .filter(local -> devices.get(local % devices.size()) == gpu.ordinal())
                 .count();

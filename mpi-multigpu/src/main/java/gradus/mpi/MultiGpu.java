@@ -70,7 +70,7 @@ public final class MultiGpu implements MatmulVariant {
         Job(Shape shape, Settings settings) {
             long start = System.nanoTime();
             this.shape = shape;
-            workers = GpuWorker.open(shape, Devices.of(settings), settings.timeout());
+            workers = GpuWorker.open(shape, settings);
             team = new Team(workers.size());
             times.addStartUp((System.nanoTime() - start) * 1e-9);
         }

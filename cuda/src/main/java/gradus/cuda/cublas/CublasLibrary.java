@@ -6,11 +6,11 @@ import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.matmul.ProductArgs;
 import gradus.gpu.DeviceArena;
-import gradus.gpu.Driver;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Kernel;
 import gradus.gpu.NativeLibrary;
+import gradus.gpu.NvidiaDriver;
 import gradus.gpu.Version;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -34,14 +34,14 @@ public final class CublasLibrary implements Multiplier.Factory {
 
     /** The newest cuBLAS that this machine's driver can run. */
     public static Optional<CublasLibrary> find() {
-        return Driver.toolkitVersions().stream()
+        return NvidiaDriver.toolkitVersions().stream()
                 .flatMap(major -> BY_MAJOR_VERSION.computeIfAbsent(major, CublasLibrary::load).stream())
                 .findFirst();
     }
 
     /** What to say when {@link #find} finds none. */
     public static String missing() {
-        return Driver.missingFromToolkit("cuBLAS", "libcublas");
+        return NvidiaDriver.missingFromToolkit("cuBLAS", "libcublas");
     }
 
     private static Optional<CublasLibrary> load(int major) {

@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.cuda.matmul.ProductArgs;
-import gradus.gpu.Address;
 import gradus.gpu.DeviceArena;
+import gradus.gpu.JcudaDriver;
 import gradus.gpu.JcudaNatives;
 import gradus.gpu.NativeLibrary;
 import java.lang.foreign.Arena;
@@ -36,14 +36,16 @@ interface Sgemm {
         if (!JcudaNatives.load(JCublas2::initialize)) {
             throw new UnavailableException("JCublas's native library did not load. " + JcudaNatives.CURE);
         }
-        cudaStream_t stream = new cudaStream_t(workspace.stream().bound());
+        workspace.gpu().bind();
+        cudaStream_t stream =
+                new cudaStream_t(JcudaDriver.stream(workspace.stream().handle()));
         cublasHandle handle = new cublasHandle();
         check(JCublas2.cublasCreate(handle));
         workspace.onClose(() -> JCublas2.cublasDestroy(handle));
         check(JCublas2.cublasSetStream(handle, stream));
         Pointer one = Pointer.to(new float[] {1}), zero = Pointer.to(new float[] {0});
         return p -> {
-            Pointer a = Address.onDevice(p.a()), b = Address.onDevice(p.b()), c = Address.onDevice(p.c());
+            Pointer a = JcudaDriver.pointer(p.a()), b = JcudaDriver.pointer(p.b()), c = JcudaDriver.pointer(p.c());
             int m = p.m(), n = p.n(), k = p.k();
             check(JCublas2.cublasSgemm(handle, AS_IS, AS_IS, n, m, k, one, b, n, a, k, zero, c, n));
         };
@@ -51,7 +53,8 @@ interface Sgemm {
 
     /** No JCublas exists for cuBLAS 13. */
     static Sgemm throughForeignCalls(NativeLibrary cublas, DeviceArena workspace) {
-        long stream = Address.of(workspace.stream().bound());
+        workspace.gpu().bind();
+        long stream = workspace.stream().handle();
         Arena arena = Arena.ofAuto();
         MemorySegment created = arena.allocate(ADDRESS);
         check(cublas.call("cublasCreate_v2", created));

@@ -1,8 +1,7 @@
 package gradus.cuda.matmul;
 
-import static gradus.gpu.Driver.check;
-
 import gradus.core.RunFailedException;
+import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
@@ -11,8 +10,6 @@ import gradus.gpu.Nvrtc;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import jcuda.driver.CUmodule;
-import jcuda.driver.JCudaDriver;
 
 /** A {@link TiledKernel} whose source is not among the resources, such as a student's. It is never cached. */
 public final class OutsideKernel {
@@ -36,16 +33,15 @@ public final class OutsideKernel {
     /** The code for GPU 0, if there is one. Throws RunFailedException with the compiler's errors. */
     public static byte[] compile(String file, String text, Map<String, String> headers) {
         Nvrtc nvrtc = Nvrtc.find().orElseThrow(() -> new UnavailableException(Nvrtc.missing()));
-        int capability = Gpu.obstacle(0).isEmpty() ? Gpu.of(0).capability().digits() : ASSUMED_CAPABILITY;
+        int capability = Gpu.obstacle(Settings.defaults()).isEmpty()
+                ? Gpu.of(Settings.defaults()).capability().digits()
+                : ASSUMED_CAPABILITY;
         return nvrtc.compile(new KernelSource(file, text, new TreeMap<>(headers)), nvrtc.target(capability));
     }
 
     /** Throws RunFailedException unless the code has the kernel NAME and a NAME_tiling that can be launched. */
     public static TiledKernel load(Gpu gpu, byte[] code, String name) {
-        gpu.bind();
-        CUmodule module = new CUmodule();
-        check(JCudaDriver.cuModuleLoadData(module, code), "loading " + name);
-        Kernel kernel = new Kernel(gpu, module, name);
+        Kernel kernel = gpu.kernel(code, name);
         int[] tiling = kernel.constants(name + "_tiling");
         if (tiling.length != TILING_INTS || tiling[0] < 1 || tiling[1] < 1 || tiling[2] < 1 || tiling[2] > 1024) {
             throw new RunFailedException(

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
+import gradus.gpu.GpuEvent;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Pinned;
 import gradus.gpu.StagingBuffer;
@@ -17,7 +18,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import jcuda.driver.CUevent;
 
 /**
  * Takes a {@link DeviceProduct} from Java arrays to Java arrays, in separate steps or with the steps overlapped.
@@ -42,7 +42,7 @@ final class Pipeline {
     private final DeviceProduct device;
     private final ProductArgs whole;
     private final int panelRows;
-    private final List<CUevent> computed = new ArrayList<>();
+    private final List<GpuEvent> computed = new ArrayList<>();
     private final Phases phases = new Phases();
 
     Pipeline(DeviceProduct device) {

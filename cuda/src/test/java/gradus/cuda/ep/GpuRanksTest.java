@@ -19,14 +19,15 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.cuda.matmul.Gpus;
-import gradus.gpu.Address;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.Transfers;
 import gradus.harness.ep.bench.EpCases;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import jcuda.Pointer;
-import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,11 +146,10 @@ class GpuRanksTest {
             ranks.putResults(0, Rows.of(1, 4, 16, 8, 16, 48));
             // Rank 1's experts are the identity, written on the device.
             GpuRanks.Addresses second = ranks.addresses(1);
-            JCudaDriver.cuMemcpyDtoD(
-                    Address.onDevice(second.results()),
-                    Address.onDevice(second.received()),
-                    5 * RowFormat.BF16.pitch(1));
-            JCudaDriver.cuCtxSynchronize();
+            try (DeviceArena own = new DeviceArena(Gpu.of(SETTINGS))) {
+                own.stream().copy(second.received(), second.results(), 5 * RowFormat.BF16.pitch(1));
+                own.stream().await("copying", SETTINGS.timeout());
+            }
             ranks.combine();
 
             assertThat(output(ranks, EXAMPLE)).isDeepEqualTo(new float[][] {{6, 10, 12}, {12, 20, 48}});
@@ -225,12 +225,15 @@ class GpuRanksTest {
 
     private static int[] read(long address, int count) {
         int[] values = new int[count];
-        JCudaDriver.cuMemcpyDtoH(Pointer.to(values), Address.onDevice(address), 4L * count);
+        try (Transfers transfers = new Transfers(Gpu.of(SETTINGS), SETTINGS.timeout())) {
+            transfers.download(address, MemorySegment.ofArray(values)).await();
+        }
         return values;
     }
 
     private static void write(long address, int... values) {
-        JCudaDriver.cuMemcpyHtoD(Address.onDevice(address), Pointer.to(values), 4L * values.length);
-        JCudaDriver.cuCtxSynchronize();
+        try (Transfers transfers = new Transfers(Gpu.of(SETTINGS), SETTINGS.timeout())) {
+            transfers.upload(MemorySegment.ofArray(values), address).await();
+        }
     }
 }

@@ -12,8 +12,8 @@ public final class Gpus {
     private Gpus() {}
 
     public static Gpu first() {
-        Gpu.obstacle(0).ifPresent(obstacle -> abort(obstacle));
-        return Gpu.of(0);
+        Gpu.obstacle(Settings.defaults()).ifPresent(obstacle -> abort(obstacle));
+        return Gpu.of(Settings.defaults());
     }
 
     public static MatmulVariant variant(String name) {

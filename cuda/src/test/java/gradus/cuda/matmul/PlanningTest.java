@@ -1,7 +1,5 @@
 package gradus.cuda.matmul;
 
-import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.core.matmul.Shape;
@@ -50,11 +48,10 @@ class PlanningTest {
     void aWaitEndsWhenTheDeviceIsReadyOrTimeIsUp() {
         AtomicInteger queries = new AtomicInteger();
         Duration forever = ChronoUnit.FOREVER.getDuration();
-        assertThat(GpuStream.poll(() -> queries.incrementAndGet() < 5 ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS, forever))
-                .isEqualTo(CUDA_SUCCESS);
+        assertThat(GpuStream.poll(() -> queries.incrementAndGet() >= 5, forever))
+                .isTrue();
         assertThat(queries).hasValue(5);
 
-        assertThat(GpuStream.poll(() -> CUDA_ERROR_NOT_READY, Duration.ofMillis(60)))
-                .isEqualTo(CUDA_ERROR_NOT_READY);
+        assertThat(GpuStream.poll(() -> false, Duration.ofMillis(60))).isFalse();
     }
 }

@@ -3,6 +3,7 @@ package gradus.grading.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import gradus.core.BadInputException;
+import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.gpu.Gpu;
 import gradus.gpu.Nvrtc;
@@ -45,7 +46,7 @@ public final class CudaMatmul extends MatmulKind {
 
     @Override
     public Optional<String> obstacle(Assignment assignment) {
-        return Gpu.obstacle(0);
+        return Gpu.obstacle(Settings.defaults());
     }
 
     @Override

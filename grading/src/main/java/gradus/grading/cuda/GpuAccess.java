@@ -2,6 +2,7 @@ package gradus.grading.cuda;
 
 import static java.util.stream.Collectors.joining;
 
+import gradus.core.Settings;
 import gradus.gpu.Gpu;
 import gradus.grading.sandbox.Launch;
 import java.io.IOException;
@@ -29,7 +30,7 @@ final class GpuAccess {
         if (!Files.exists(MAPPINGS)) {
             return new Launch(main, List.of(arguments), List.of(), List.of(), environment, NATIVE_MB);
         }
-        var _ = Gpu.obstacle(0); // Loads the driver, which also makes its device files.
+        var _ = Gpu.obstacle(Settings.defaults()); // Loads the driver, which also makes its device files.
         List<Path> folders = libraryFolders();
         environment.put("LD_LIBRARY_PATH", folders.stream().map(Path::toString).collect(joining(":")));
         return new Launch(main, List.of(arguments), folders, devices(), environment, NATIVE_MB);

@@ -2,6 +2,7 @@ package gradus.grading.cuda;
 
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
+import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.Shape;
@@ -38,14 +39,14 @@ final class KernelChild implements MatmulChild.Multiplier {
             product.close();
         }
         try {
-            product = new GuardedProduct(Gpu.of(0), shape, a, b, c);
+            product = new GuardedProduct(Gpu.of(Settings.defaults()), shape, a, b, c);
         } catch (RunFailedException | BadInputException e) {
             // No kernel has had a part in this: the GPU is full, busy or broken.
             throw new UnavailableException(String.valueOf(e.getMessage()));
         }
         if (kernel == null) {
             try {
-                kernel = OutsideKernel.load(Gpu.of(0), Files.readAllBytes(code), "matmul");
+                kernel = OutsideKernel.load(Gpu.of(Settings.defaults()), Files.readAllBytes(code), "matmul");
             } catch (RunFailedException e) {
                 throw new Refusal("It has no kernel that the grader can launch. " + e.getMessage()
                         + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"

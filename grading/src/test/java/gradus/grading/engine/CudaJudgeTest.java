@@ -3,6 +3,7 @@ package gradus.grading.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import gradus.core.Settings;
 import gradus.gpu.Gpu;
 import gradus.gpu.Nvrtc;
 import gradus.grading.course.CourseFolder;
@@ -32,12 +33,12 @@ class CudaJudgeTest {
 
         SolutionCheck rehearsal = SolutionCheck.of(course, assignment, Fixture.STAFF, _ -> {});
 
-        if (Gpu.obstacle(0).isEmpty()) {
+        if (Gpu.obstacle(Settings.defaults()).isEmpty()) {
             assertThat(rehearsal.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
         } else {
             assertThat(rehearsal.verdict()).isEqualTo(SolutionCheck.Verdict.UNPROVEN);
             assertThat(rehearsal.solution().items().getFirst().reason())
-                    .contains(Gpu.obstacle(0).orElseThrow(), "The kernel compiles.");
+                    .contains(Gpu.obstacle(Settings.defaults()).orElseThrow(), "The kernel compiles.");
             assertThat(rehearsal.starter().items().getFirst().reason()).contains("The kernel compiles.");
         }
     }
@@ -58,7 +59,7 @@ class CudaJudgeTest {
             matmul(Product | mine(Product | no kernel that the grader can launch
             """)
     void aFaultyKernelIsExplained(String right, String wrong, String told) {
-        Gpu.obstacle(0).ifPresent(reason -> assumeTrue(false, reason));
+        Gpu.obstacle(Settings.defaults()).ifPresent(reason -> assumeTrue(false, reason));
         assertThat(Lessons.failure(Lesson.MATMUL_CUDA, "shapes", folder, right, wrong))
                 .contains(told);
     }

@@ -52,7 +52,7 @@ final class GpuPeers implements AutoCloseable {
         List<Integer> devices = Devices.of(settings);
         int ranks = geometry.shape().ranks();
         List<Gpu> gpus = IntStream.range(0, ranks)
-                .mapToObj(rank -> Gpu.of(devices.get((int) ((long) rank * devices.size() / ranks))))
+                .mapToObj(rank -> Gpu.of(settings, devices.get((int) ((long) rank * devices.size() / ranks))))
                 .toList();
         Map<Gpu, Card> cards = new HashMap<>();
         gpus.forEach(gpu -> cards.computeIfAbsent(gpu, _ -> card(gpu, gpus, geometry)));
@@ -82,7 +82,10 @@ final class GpuPeers implements AutoCloseable {
 
     /** Whether some window would lie in host memory. It asks the driver, and changes nothing. */
     static boolean mayStage(Settings settings) {
-        List<Gpu> gpus = Devices.of(settings).stream().distinct().map(Gpu::of).toList();
+        List<Gpu> gpus = Devices.of(settings).stream()
+                .distinct()
+                .map(device -> Gpu.of(settings, device))
+                .toList();
         return !settings.allows(GpuFeature.PEER_ACCESS)
                 || gpus.stream()
                         .anyMatch(gpu -> gpus.stream().anyMatch(peer -> !peer.equals(gpu) && !peer.canAccess(gpu)));

@@ -63,7 +63,7 @@ public final class MpiGpuEp extends MpiVariant {
     @Override
     protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
-        Gpu gpu = Gpu.of(devices.get(world.localRank() % devices.size()));
+        Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
         BufferSizes geometry = BufferSizes.of(shape, options, true);
         geometry.requireCountable();
         return MpiLayer.on(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);

@@ -17,7 +17,7 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.layer.Step;
-import gradus.gpu.Driver;
+import gradus.gpu.Gpu;
 import gradus.harness.ep.EpConformance;
 import gradus.harness.ep.bench.EpCases;
 import java.lang.foreign.Arena;
@@ -58,7 +58,7 @@ class MultiGpuEpTest {
 
     @Test
     void conformsAcrossRealGpus() {
-        assumeTrue(Driver.deviceCount() > 1, "this machine has one GPU");
+        assumeTrue(Gpu.count(Settings.defaults()) > 1, "this machine has one GPU");
         EpConformance.assertPasses(VARIANT, Settings.defaults());
     }
 

@@ -1,33 +1,28 @@
 package gradus.gpu;
 
-import static gradus.gpu.Driver.check;
-import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
-
 import gradus.core.RunFailedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import jcuda.driver.CUdeviceptr;
-import jcuda.driver.CUevent;
-import jcuda.driver.JCudaDriver;
 
 /** Owns what one job holds on a GPU, and frees it all at once. */
 public final class DeviceArena implements AutoCloseable {
     private static final long RETRY_NANOS = 10_000_000;
 
     private final Gpu gpu;
+    private final Driver driver;
     private final GpuStream stream;
     private final List<Runnable> releases = new ArrayList<>();
     private boolean closed;
 
     public DeviceArena(Gpu gpu) {
-        gpu.bind();
+        driver = gpu.bind();
         if (GpuStream.isStalled(gpu)) {
             throw new RunFailedException(gpu + " is still busy with work that timed out. Start the program again.");
         }
         this.gpu = gpu;
         this.stream = new GpuStream(gpu);
-        onClose(stream::destroy);
+        onClose(() -> driver.destroyStream(stream.handle()));
     }
 
     public Gpu gpu() {
@@ -50,28 +45,26 @@ public final class DeviceArena implements AutoCloseable {
     /** The address of new device memory, aligned to 256 bytes; or a refusal of {@code what} if it does not fit. */
     public long allocate(String what, long bytes) {
         gpu.requireFree(what, bytes);
-        CUdeviceptr memory = new CUdeviceptr();
-        check(JCudaDriver.cuMemAlloc(memory, bytes), "allocating " + bytes + " bytes");
-        onClose(() -> JCudaDriver.cuMemFree(memory));
-        return Address.of(memory);
+        long address = driver.allocate(what, bytes);
+        onClose(() -> driver.free(address));
+        return address;
     }
 
     public Pinned pin(long bytes) {
         Pinned memory = new Pinned(gpu, bytes);
-        onClose(memory::free);
+        onClose(() -> driver.freePinned(memory.segment().address()));
         return memory;
     }
 
-    public CUevent event() {
-        return event(CU_EVENT_DISABLE_TIMING);
+    /** An event to wait for. */
+    public GpuEvent event() {
+        return event(false);
     }
 
-    public CUevent event(int flags) {
-        gpu.bind();
-        CUevent event = new CUevent();
-        check(JCudaDriver.cuEventCreate(event, flags), "creating an event");
-        onClose(() -> JCudaDriver.cuEventDestroy(event));
-        return event;
+    GpuEvent event(boolean timed) {
+        long event = gpu.bind().createEvent(timed);
+        onClose(() -> driver.destroyEvent(event));
+        return new GpuEvent(event);
     }
 
     /** Adds something to free. It must not throw: after a kernel's fault every call fails, and that was reported. */

@@ -1,11 +1,6 @@
 package gradus.gpu;
 
-import static gradus.gpu.Driver.check;
-import static jcuda.driver.CUevent_flags.CU_EVENT_DEFAULT;
-
 import java.time.Duration;
-import jcuda.driver.CUevent;
-import jcuda.driver.JCudaDriver;
 
 /** Times work by the GPU's own clock. */
 public final class DeviceClock {
@@ -18,15 +13,15 @@ public final class DeviceClock {
     private final DeviceArena workspace;
     private final Duration timeout;
     private final Kernel pause;
-    private final CUevent start;
-    private final CUevent end;
+    private final GpuEvent start;
+    private final GpuEvent end;
 
     public DeviceClock(DeviceArena workspace, Duration timeout) {
         this.workspace = workspace;
         this.timeout = timeout;
         pause = workspace.gpu().kernel("ep/copy.cu", "pause_stream");
-        start = workspace.event(CU_EVENT_DEFAULT);
-        end = workspace.event(CU_EVENT_DEFAULT);
+        start = workspace.event(true);
+        end = workspace.event(true);
     }
 
     /** Waits for what {@code launches} queues on the workspace's stream, and returns how long that ran. */
@@ -37,8 +32,6 @@ public final class DeviceClock {
         launches.run();
         stream.record(end);
         stream.await(end, activity, timeout);
-        float[] millis = {0};
-        check(JCudaDriver.cuEventElapsedTime(millis, start, end), "reading its clock");
-        return Math.max(millis[0] / 1e3, 1e-9);
+        return Math.max(stream.bind().secondsBetween(start.handle(), end.handle()), 1e-9);
     }
 }

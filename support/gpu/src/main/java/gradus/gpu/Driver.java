@@ -1,100 +1,113 @@
 package gradus.gpu;
 
-import gradus.core.RunFailedException;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.Optional;
-import jcuda.driver.CUresult;
-import jcuda.driver.JCudaDriver;
 
-/** NVIDIA's driver, which the first use of this class starts. */
-public final class Driver {
-    private static final int OLDEST_MAJOR_VERSION = 12;
-    private static final String INSTALL = "Install one for CUDA 12 or later from https://www.nvidia.com/drivers.";
-    private static final Optional<NativeLibrary> LIBRARY =
-            NativeLibrary.open(NativeLibrary.WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
-    private static final Optional<String> OBSTACLE = start();
+/**
+ * Every call that Gradus makes to the CUDA driver. Rungs use it through {@link Gpu}, {@link GpuStream}, {@link Kernel}
+ * and {@link DeviceArena}.
+ *
+ * <p>As in CUDA, a call concerns the device to which the calling thread is {@linkplain #bind bound}, and streams,
+ * events, modules, functions and graphs are handles. A failure is an exception that names the cause and the cure.
+ * The methods that free something never fail: after a kernel's fault every call does, and that was already reported.
+ */
+public interface Driver {
 
-    private Driver() {}
+    /** What a device is. {@code sharedBytesPerBlock} is the most shared memory that a kernel can ask for. */
+    record Properties(
+            String name,
+            Version capability,
+            int multiprocessors,
+            double hertz,
+            long memoryBytes,
+            int sharedBytesPerBlock) {}
 
-    /** Why no GPU can be used, and the cure. Questions for the driver need this to be empty. */
-    public static Optional<String> obstacle() {
-        return OBSTACLE;
-    }
+    /** How a kernel is launched. {@code sharedBytes} is the dynamic shared memory of each block. */
+    record Grid(Dim3 blocks, Dim3 threads, int sharedBytes) {}
 
-    /** The newest CUDA that the driver supports. */
-    public static Version version() {
-        int[] version = {0};
-        check(JCudaDriver.cuDriverGetVersion(version), "reading the driver's version");
-        return new Version(version[0] / 1000, version[0] % 1000 / 10);
-    }
+    // Devices. Only bind creates a context.
 
-    /** The major versions of the toolkit that suit both Gradus and the driver, if there is one, newest first. */
-    public static List<Integer> toolkitVersions() {
-        return OBSTACLE.isEmpty() && version().major() == OLDEST_MAJOR_VERSION ? List.of(12) : List.of(13, 12);
-    }
+    int deviceCount();
 
-    /** Says that a part of the toolkit is missing, and how to get a version of it that suits the driver. */
-    public static String missingFromToolkit(String part, String condaPackage) {
-        int major = toolkitVersions().getFirst();
-        return part + " was not found. Install the CUDA " + major + " toolkit and set CUDA_HOME, or run: conda"
-                + " install -c conda-forge " + condaPackage + "=" + major;
-    }
+    Properties properties(int device);
 
-    public static int deviceCount() {
-        int[] count = {0};
-        check(JCudaDriver.cuDeviceGetCount(count), "counting GPUs");
-        return count[0];
-    }
+    boolean canAccess(int device, int peer);
 
-    /** Turns a driver call's status into an exception that says what was going on, such as "uploading". */
-    public static void check(int status, String activity) {
-        if (status != CUresult.CUDA_SUCCESS) {
-            throw new RunFailedException(
-                    "The GPU failed while " + activity + ": " + describe(status) + "." + cure(status));
-        }
-    }
+    void bind(int device);
 
-    /** Calls the driver past JCuda, for what that cannot express. Returns the status. */
-    static int call(String function, Object... arguments) {
-        return LIBRARY.orElseThrow().call(function, arguments);
-    }
+    /** Lets the bound device reach the peer's memory. False if it already has as many peers as it can. */
+    boolean enablePeerAccess(int peer);
 
-    private static String cure(int status) {
-        return switch (status) {
-            case CUresult.CUDA_ERROR_ILLEGAL_ADDRESS,
-                    CUresult.CUDA_ERROR_MISALIGNED_ADDRESS,
-                    CUresult.CUDA_ERROR_ILLEGAL_INSTRUCTION,
-                    CUresult.CUDA_ERROR_LAUNCH_FAILED ->
-                " After a kernel's fault this process cannot use the GPU again; compute-sanitizer shows the line.";
-            case CUresult.CUDA_ERROR_OUT_OF_MEMORY -> " Use a smaller size, or end other programs on that GPU.";
-            default -> "";
-        };
-    }
+    // Memory. Device memory and pinned memory share one address space.
 
-    private static String describe(int status) {
-        String[] text = {"unknown error"};
-        JCudaDriver.cuGetErrorString(status, text);
-        return text[0] + " (" + CUresult.stringFor(status) + ")";
-    }
+    long freeBytes();
 
-    private static Optional<String> start() {
-        // Asked first, since JCuda would bury a missing driver under a page about its own library.
-        if (LIBRARY.isEmpty()) {
-            return Optional.of("NVIDIA driver not found. With an NVIDIA GPU on Linux or Windows, install it from"
-                    + " https://www.nvidia.com/drivers.");
-        }
-        if (!JcudaNatives.load(() -> JCudaDriver.setExceptionsEnabled(false))) {
-            return Optional.of("JCuda's native library did not load. " + JcudaNatives.CURE);
-        }
-        int status = JCudaDriver.cuInit(0);
-        if (status == CUresult.CUDA_ERROR_NO_DEVICE) {
-            return Optional.of("the NVIDIA driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.");
-        }
-        if (status != CUresult.CUDA_SUCCESS) {
-            return Optional.of("the NVIDIA driver did not start: " + describe(status) + ". Check nvidia-smi.");
-        }
-        return version().major() < OLDEST_MAJOR_VERSION
-                ? Optional.of("the NVIDIA driver stops at CUDA " + version() + ". " + INSTALL)
-                : Optional.empty();
-    }
+    /** New device memory, aligned to 256 bytes. {@code name} says what it is for, such as "A". */
+    long allocate(String name, long bytes);
+
+    void free(long address);
+
+    /** New pinned host memory, which every device reaches at the same address. */
+    MemorySegment allocatePinned(long bytes);
+
+    void freePinned(long address);
+
+    /** Pins existing host memory, and returns the address at which kernels reach it. */
+    long register(MemorySegment pages);
+
+    void unregister(long hostAddress);
+
+    // Code.
+
+    /** Loads machine code or PTX. */
+    long loadModule(String name, byte[] code);
+
+    long function(long module, String name);
+
+    /** The contents of a {@code __constant__} or {@code __device__} variable. */
+    byte[] readVariable(long module, String name);
+
+    /** Lets the function's launches have at least this much dynamic shared memory. */
+    void allowSharedBytes(long function, int bytes);
+
+    // Streams. The methods that take a stream queue their work and return at once.
+
+    long createStream();
+
+    void destroyStream(long stream);
+
+    /** Whether all that was queued is done. If some of it failed, the exception names the activity. */
+    boolean isIdle(long stream, String activity);
+
+    void fill(long stream, long address, int value, long words);
+
+    void copy(long stream, long from, long to, long bytes);
+
+    /** Each argument is the bytes of one of the kernel's parameters. */
+    void launch(long stream, long function, Grid grid, List<byte[]> arguments);
+
+    // Events.
+
+    long createEvent(boolean timed);
+
+    void destroyEvent(long event);
+
+    /** Makes the event stand for all that is queued on the stream so far. */
+    void record(long stream, long event);
+
+    /** Makes the stream's later work wait for the event. */
+    void waitFor(long stream, long event);
+
+    boolean hasHappened(long event, String activity);
+
+    double secondsBetween(long startEvent, long endEvent);
+
+    // Graphs.
+
+    /** Records what {@code work} queues on the stream, without running it. */
+    long captureGraph(long stream, Runnable work);
+
+    void launchGraph(long stream, long graph);
+
+    void destroyGraph(long graph);
 }

@@ -1,47 +1,34 @@
 package gradus.gpu;
 
-import static gradus.gpu.Driver.check;
-import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
-import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
-
+import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntSupplier;
-import jcuda.driver.CUevent;
-import jcuda.driver.CUstream;
-import jcuda.driver.JCudaDriver;
+import java.util.function.BooleanSupplier;
 
 /** A queue of copies and launches that a GPU works through in order. Any thread may use it, one at a time. */
 public final class GpuStream {
-    /** A wait spins this long before it naps, so that a nap is under 1% of any wait. */
+    /** A wait spins this long before it sleeps, so that one sleep is under 1% of any wait. */
     private static final long SPIN_NANOS = 50_000_000;
 
-    private static final long NAP_NANOS = 200_000;
+    private static final long SLEEP_NANOS = 200_000;
 
-    private static final Set<GpuStream> OVERDUE = ConcurrentHashMap.newKeySet();
+    private static final Set<GpuStream> TIMED_OUT = ConcurrentHashMap.newKeySet();
 
     private final Gpu gpu;
-    private final CUstream stream = new CUstream();
+    private final long handle;
 
     GpuStream(Gpu gpu) {
         this.gpu = gpu;
-        gpu.bind();
-        check(JCudaDriver.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "creating a stream");
-    }
-
-    /** JCuda's handle, once this thread is bound to the stream's GPU. */
-    public CUstream bound() {
-        gpu.bind();
-        return stream;
+        handle = gpu.bind().createStream();
     }
 
     /** Queues setting {@code words} 32-bit words to one value. */
     public void fill(long address, int value, long words) {
-        check(JCudaDriver.cuMemsetD32Async(Address.onDevice(address), value, words, bound()), "filling memory");
+        bind().fill(handle, address, value, words);
     }
 
     public void upload(Pinned from, long offset, long address, long bytes) {
@@ -54,69 +41,76 @@ public final class GpuStream {
 
     /** Queues a copy. Device and pinned memory share one address space, so the driver knows which is which. */
     public void copy(long from, long to, long bytes) {
-        check(JCudaDriver.cuMemcpyAsync(Address.onDevice(to), Address.onDevice(from), bytes, bound()), "copying");
+        bind().copy(handle, from, to, bytes);
     }
 
     /** The driver's {@code CUstream}, for other libraries. */
     public long handle() {
-        return Address.of(stream);
+        return handle;
+    }
+
+    /** Makes the event stand for all that is queued so far. */
+    public void record(GpuEvent event) {
+        bind().record(handle, event.handle());
+    }
+
+    /** Makes the work that is queued from now on wait for the event, which may be another stream's. */
+    public void waitFor(GpuEvent event) {
+        bind().waitFor(handle, event.handle());
     }
 
     /** Waits for all that is queued. A failure or a timeout names the activity, such as "multiplying". */
     public void await(String activity, Duration timeout) {
-        CUstream handle = bound();
-        await(() -> JCudaDriver.cuStreamQuery(handle), activity, timeout);
+        Driver driver = bind();
+        await(() -> driver.isIdle(handle, activity), activity, timeout);
     }
 
-    /** Makes the event stand for all that is queued so far. */
-    public void record(CUevent event) {
-        check(JCudaDriver.cuEventRecord(event, bound()), "recording an event");
+    public void await(GpuEvent event, String activity, Duration timeout) {
+        Driver driver = bind();
+        await(() -> driver.hasHappened(event.handle(), activity), activity, timeout);
     }
 
-    public void await(CUevent event, String activity, Duration timeout) {
-        gpu.bind();
-        await(() -> JCudaDriver.cuEventQuery(event), activity, timeout);
-    }
-
-    private void await(IntSupplier query, String activity, Duration timeout) {
-        int status = poll(query, timeout);
-        if (status == CUDA_ERROR_NOT_READY) {
-            OVERDUE.add(this);
+    private void await(BooleanSupplier done, String activity, Duration timeout) {
+        if (!poll(done, timeout)) {
+            TIMED_OUT.add(this);
             throw new RunFailedException(gpu + " was still " + activity + " after " + timeout.toNanos() / 1e9
                     + " s. Raise the timeout, or look for an endless loop in the kernel.");
         }
-        check(status, activity);
     }
 
     /** Whether work that timed out is still running on a GPU, so that freeing memory there might wait for ever. */
     public static synchronized boolean isStalled(Gpu gpu) {
-        OVERDUE.removeIf(stream -> stream.gpu.equals(gpu) && !stream.isBusy());
-        return OVERDUE.stream().anyMatch(stream -> stream.gpu.equals(gpu));
+        TIMED_OUT.removeIf(stream -> stream.gpu.equals(gpu) && !stream.isBusy());
+        return TIMED_OUT.stream().anyMatch(stream -> stream.gpu.equals(gpu));
+    }
+
+    Driver bind() {
+        return gpu.bind();
     }
 
     boolean isBusy() {
-        return JCudaDriver.cuStreamQuery(stream) == CUDA_ERROR_NOT_READY;
+        try {
+            return !bind().isIdle(handle, "finishing");
+        } catch (GradusException failed) {
+            return false; // Failed work is over, and whoever waited for it was told.
+        }
     }
 
-    void destroy() {
-        JCudaDriver.cuStreamDestroy(stream);
-    }
-
-    /** The driver's own waits have no timeout, so this asks until it is ready or time is up. Gives the last answer. */
+    /** The driver's own waits have no timeout, so this asks until the work is done or time is up. */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on what the yield does.
-    public static int poll(IntSupplier query, Duration timeout) {
+    public static boolean poll(BooleanSupplier done, Duration timeout) {
         long start = System.nanoTime();
         long limit = TimeUnit.NANOSECONDS.convert(timeout);
         while (true) {
             long waited = System.nanoTime() - start;
-            int status = query.getAsInt();
-            if (status != CUDA_ERROR_NOT_READY || waited > limit) {
-                return status;
-            }
-            if (waited < SPIN_NANOS) {
+            if (done.getAsBoolean()) {
+                return true;
+            } else if (waited > limit) {
+                return false;
+            } else if (waited < SPIN_NANOS) {
                 Thread.yield(); // Costs nothing on an idle core, and lets the copying threads have a busy one.
             } else {
-                LockSupport.parkNanos(NAP_NANOS);
+                LockSupport.parkNanos(SLEEP_NANOS);
             }
         }
     }

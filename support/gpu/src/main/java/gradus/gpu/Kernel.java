@@ -1,82 +1,67 @@
 package gradus.gpu;
 
-import static gradus.gpu.Driver.check;
-import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
-import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
-
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.Arrays;
-import jcuda.Pointer;
-import jcuda.driver.CUdeviceptr;
-import jcuda.driver.CUfunction;
-import jcuda.driver.CUmodule;
-import jcuda.driver.JCudaDriver;
+import java.util.List;
 
 /** A compiled {@code __global__} function on one GPU. */
 public final class Kernel {
     private final Gpu gpu;
-    private final CUmodule module;
-    private final String name;
-    private final CUfunction function = new CUfunction();
+    private final long module;
+    private final long function;
     private int sharedBytes;
 
-    public Kernel(Gpu gpu, CUmodule module, String name) {
+    Kernel(Gpu gpu, long module, String name) {
         this.gpu = gpu;
         this.module = module;
-        this.name = name;
-        check(JCudaDriver.cuModuleGetFunction(function, module, name), "looking for the kernel " + name);
+        function = gpu.bind().function(module, name);
     }
 
     /** Gives each block of later launches this much dynamic shared memory, which may be more than the usual 48 KB. */
     public Kernel withSharedBytes(int bytes) {
-        gpu.bind();
-        // The limit belongs to the function, which other jobs share. So it is set to the most, and never lowered.
-        int[] fixed = {0};
-        check(
-                JCudaDriver.cuFuncGetAttribute(fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function),
-                "asking about " + name);
-        int most = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed[0];
-        check(
-                JCudaDriver.cuFuncSetAttribute(
-                        function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, Math.max(bytes, most)),
-                "giving " + name + " " + bytes + " bytes of shared memory");
+        gpu.bind().allowSharedBytes(function, bytes);
         sharedBytes = bytes;
         return this;
     }
 
     /**
      * Queues the kernel on a one-dimensional grid, the only dimension that reaches 2³¹−1 blocks. An argument is an
-     * Integer, a Float, a Long (also for a device address) or a {@link Struct} or its source.
+     * Integer, a Float, a Double, a Long (also for a device address), a {@link Struct} or a {@link Struct.Source}.
      */
     public void launch(GpuStream stream, long blocks, int threads, Object... arguments) {
-        Pointer parameters =
-                Pointer.to(Arrays.stream(arguments).map(Kernel::pointerTo).toArray(Pointer[]::new));
-        int grid = Math.toIntExact(blocks);
-        check(
-                JCudaDriver.cuLaunchKernel(
-                        function, grid, 1, 1, threads, 1, 1, sharedBytes, stream.bound(), parameters, null),
-                "launching " + name);
+        launch(stream, Dim3.of(Math.toIntExact(blocks)), Dim3.of(threads), arguments);
+    }
+
+    public void launch(GpuStream stream, Dim3 blocks, Dim3 threads, Object... arguments) {
+        List<byte[]> bytes = Arrays.stream(arguments).map(Kernel::bytesOf).toList();
+        stream.bind().launch(stream.handle(), function, new Driver.Grid(blocks, threads, sharedBytes), bytes);
     }
 
     /** Reads an {@code extern "C" __constant__} array or struct of ints from the kernel's file. */
     public int[] constants(String symbol) {
-        gpu.bind();
-        CUdeviceptr address = new CUdeviceptr();
-        long[] bytes = {0};
-        check(JCudaDriver.cuModuleGetGlobal(address, bytes, module, symbol), "looking for " + symbol);
-        int[] values = new int[(int) bytes[0] / Integer.BYTES];
-        check(JCudaDriver.cuMemcpyDtoH(Pointer.to(values), address, bytes[0]), "reading " + symbol);
+        IntBuffer ints = ByteBuffer.wrap(gpu.bind().readVariable(module, symbol))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asIntBuffer();
+        int[] values = new int[ints.remaining()];
+        ints.get(values);
         return values;
     }
 
-    private static Pointer pointerTo(Object argument) {
+    private static byte[] bytesOf(Object argument) {
         return switch (argument) {
-            case Integer value -> Pointer.to(new int[] {value});
-            case Long value -> Pointer.to(new long[] {value});
-            case Float value -> Pointer.to(new float[] {value});
-            case Struct.Source source -> Pointer.to(source.toStruct().toBytes());
-            case Struct struct -> Pointer.to(struct.toBytes());
+            case Integer value -> buffer(Integer.BYTES).putInt(value).array();
+            case Long value -> buffer(Long.BYTES).putLong(value).array();
+            case Float value -> buffer(Float.BYTES).putFloat(value).array();
+            case Double value -> buffer(Double.BYTES).putDouble(value).array();
+            case Struct.Source source -> source.toStruct().toBytes();
+            case Struct struct -> struct.toBytes();
             default -> throw new IllegalArgumentException("a kernel cannot take a " + argument.getClass());
         };
+    }
+
+    private static ByteBuffer buffer(int bytes) {
+        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

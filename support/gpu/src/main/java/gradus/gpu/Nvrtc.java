@@ -38,14 +38,14 @@ public final class Nvrtc {
 
     /** The newest NVRTC whose code this machine's driver can load; with no driver, the newest there is. */
     public static Optional<Nvrtc> find() {
-        return Driver.toolkitVersions().stream()
+        return NvidiaDriver.toolkitVersions().stream()
                 .flatMap(major -> BY_MAJOR_VERSION.computeIfAbsent(major, Nvrtc::load).stream())
                 .findFirst();
     }
 
     /** What to say when {@link #find} finds none. */
     public static String missing() {
-        return Driver.missingFromToolkit("NVRTC, the kernel compiler,", "cuda-nvrtc");
+        return NvidiaDriver.missingFromToolkit("NVRTC, the kernel compiler,", "cuda-nvrtc");
     }
 
     private static Optional<Nvrtc> load(int major) {

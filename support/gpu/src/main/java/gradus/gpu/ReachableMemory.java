@@ -1,9 +1,5 @@
 package gradus.gpu;
 
-import static gradus.gpu.Driver.check;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static jcuda.driver.JCudaDriver.CU_MEMHOSTREGISTER_DEVICEMAP;
-
 import gradus.core.ep.Rows;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -53,15 +49,11 @@ public final class ReachableMemory implements AutoCloseable {
 
     /** Pins a mapped file. */
     public void map(MemorySegment pages) {
-        workspace.gpu().bind();
-        int status = Driver.call("cuMemHostRegister_v2", pages, pages.byteSize(), CU_MEMHOSTREGISTER_DEVICEMAP);
-        check(status, "pinning the node's shared memory");
+        Driver driver = workspace.gpu().bind();
+        mappings.add(new Mapping(pages, driver.register(pages)));
         // A bare address, since a workspace that is busy is released later, when the file's arena may be closed.
-        MemorySegment start = MemorySegment.ofAddress(pages.address());
-        workspace.onClose(() -> Driver.call("cuMemHostUnregister", start));
-        MemorySegment address = lease.allocate(JAVA_LONG);
-        check(Driver.call("cuMemHostGetDevicePointer_v2", address, pages, 0), "mapping the node's shared memory");
-        mappings.add(new Mapping(pages, address.get(JAVA_LONG, 0)));
+        long start = pages.address();
+        workspace.onClose(() -> driver.unregister(start));
     }
 
     /** Where a kernel finds these rows. */

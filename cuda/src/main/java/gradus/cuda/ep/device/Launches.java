@@ -2,7 +2,6 @@ package gradus.cuda.ep.device;
 
 import static gradus.cuda.ep.device.BufferSizes.WARP;
 import static gradus.cuda.ep.device.Launcher.inOrder;
-import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
 
 import gradus.core.GpuFeature;
 import gradus.core.ep.RowFormat;
@@ -111,7 +110,7 @@ public final class Launches {
     /** A warp for each piece. Blocks are as large as shared memory allows, once every multiprocessor has one. */
     private Runnable sendInBulk() {
         Gpu gpu = site.workspace().gpu();
-        int room = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+        int room = gpu.sharedBytesPerBlock();
         int piece = (int) Math.min(geometry.pitch(), BULK_PIECE_BYTES), perWarp = piece + BULK_BARRIER_BYTES;
         long pieces = site.tokens() * Math.ceilDiv(geometry.pitch(), piece);
         int warps = Math.clamp(Math.ceilDiv(pieces, launcher.multiprocessors()), 1, Math.min(WARP, room / perWarp));

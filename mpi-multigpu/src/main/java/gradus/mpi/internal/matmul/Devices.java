@@ -3,7 +3,6 @@ package gradus.mpi.internal.matmul;
 import gradus.core.Settings;
 import gradus.cuda.matmul.Fp32Multiplier;
 import gradus.cuda.matmul.Multiplier;
-import gradus.gpu.Driver;
 import gradus.gpu.Gpu;
 import java.util.List;
 import java.util.Optional;
@@ -19,14 +18,14 @@ public final class Devices {
     /** Those in the settings, repeats and all, or else each GPU of this host once. */
     public static List<Integer> of(Settings settings) {
         return settings.devices().isEmpty()
-                ? IntStream.range(0, Driver.deviceCount()).boxed().toList()
+                ? IntStream.range(0, Gpu.count(settings)).boxed().toList()
                 : settings.devices();
     }
 
     public static Optional<String> obstacle(Settings settings) {
         return Gpu.obstacle(settings)
                 .or(() -> of(settings).stream()
-                        .flatMap(ordinal -> Gpu.obstacle(ordinal).stream())
+                        .flatMap(ordinal -> Gpu.obstacle(settings, ordinal).stream())
                         .findFirst());
     }
 }
