@@ -8,11 +8,16 @@ import gradus.core.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "needs POSIX permissions, links and signals")
 class AtomicFileTest {
@@ -27,6 +32,34 @@ class AtomicFileTest {
 
         assertThat(file).hasContent("new");
         assertThat(Files.getPosixFilePermissions(file)).isEqualTo(Files.getPosixFilePermissions(plain));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rw-------", "rw-rw-r--", "rwxr-x---"})
+    void aReplacedFileKeepsItsPermissions(String mode) throws IOException {
+        Path file = Files.writeString(folder.resolve("out"), "old");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(mode));
+        AtomicFile.write(file, temporary -> {
+            assertThat(Files.getPosixFilePermissions(temporary)).doesNotContain(PosixFilePermission.OTHERS_READ);
+            Files.writeString(temporary, "new");
+        });
+
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo(mode);
+    }
+
+    @Test
+    void anInputIsKnownUnderEveryName() throws IOException {
+        Path input = Files.writeString(folder.resolve("A.npy"), "input");
+        List<Path> names = List.of(
+                folder.resolve("./A.npy"),
+                Files.createSymbolicLink(folder.resolve("soft"), input),
+                Files.createLink(folder.resolve("hard"), input));
+
+        assertThat(names)
+                .allSatisfy(name -> assertThatThrownBy(() -> AtomicFile.requireNotAnInput(name, List.of(input)))
+                        .hasMessageContaining("would replace the input"));
+        AtomicFile.requireNotAnInput(folder.resolve("C.npy"), List.of(input));
     }
 
     @Test
