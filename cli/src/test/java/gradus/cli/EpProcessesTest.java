@@ -45,7 +45,7 @@ class EpProcessesTest {
             assertThat(files).noneMatch(file -> file.toString().contains("gradus-ep-" + command.pid() + "-"));
             ranks.forEach(rank -> assertThat(rank.onExit()).succeedsWithin(Duration.ofSeconds(30)));
         } finally {
-            ChildJvm.kill(command);
+            ChildJvm.kill(command.toHandle());
         }
     }
 

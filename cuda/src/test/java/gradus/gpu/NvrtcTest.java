@@ -65,7 +65,7 @@ class NvrtcTest {
                 "CUDA_PATH", root.resolve("toolkit").toString(),
                 "CONDA_PREFIX", root.resolve("conda").toString());
 
-        assertThat(NativeLibrary.candidates("x.dll", environment))
+        assertThat(CudaToolkit.candidates("x.dll", environment))
                 .containsExactly("x.dll", toolkit.toString(), conda.toString());
     }
 

@@ -3,6 +3,7 @@ package gradus.epcomm;
 import gradus.core.RunFailedException;
 import gradus.epcomm.MemoryMap.Region;
 import gradus.epcomm.channel.Window;
+import gradus.platform.Backoff;
 import gradus.platform.Signals;
 import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
@@ -25,7 +26,7 @@ final class Peers {
     Peers(Window window, EpConfig config) {
         this.window = window;
         this.config = config;
-        this.backoff = new Backoff(config.ranks);
+        this.backoff = Backoff.among(config.ranks);
         this.timeout = config.timeout().toNanos();
     }
 

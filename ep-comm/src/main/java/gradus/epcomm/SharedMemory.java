@@ -1,23 +1,23 @@
 package gradus.epcomm;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.RunFailedException;
 import gradus.epcomm.channel.Window;
+import gradus.platform.Backoff;
 import gradus.platform.Cleanup;
+import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import gradus.platform.Signals;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -104,18 +104,18 @@ public final class SharedMemory implements AutoCloseable {
     }
 
     private static MemorySegment map(Path path, EpConfig config, int rank, Arena arena) {
-        try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-            String header = new String(Channels.newInputStream(channel).readNBytes(TEXT_BYTES), US_ASCII);
+        try (InputStream content = Files.newInputStream(path)) {
+            String header = new String(content.readNBytes(TEXT_BYTES), US_ASCII);
             if (!header.startsWith(VERSION)) {
                 throw new BadInputException(path + " is not shared memory from this version of Gradus.");
             }
             String theirs =
                     header.substring(VERSION.length()).lines().findFirst().orElse("");
-            if (!theirs.equals(config.toString()) || channel.size() != fileBytes(config)) {
+            if (!theirs.equals(config.toString()) || Files.size(path) != fileBytes(config)) {
                 throw new BadInputException("Rank " + rank + " has the settings [" + config + "], but the group has ["
                         + theirs + "]. Build every rank's configuration alike.");
             }
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, fileBytes(config), arena);
+            return MappedFile.map(path, fileBytes(config), arena);
         } catch (IOException e) {
             throw new RunFailedException(
                     "Rank " + rank + " cannot open the shared memory (" + e
@@ -125,7 +125,7 @@ public final class SharedMemory implements AutoCloseable {
     }
 
     private static void awaitAll(MemorySegment file, EpConfig config, int rank, Duration patience) {
-        Backoff backoff = new Backoff(config.ranks);
+        Backoff backoff = Backoff.among(config.ranks);
         for (int peer = 0; peer < config.ranks; peer++) {
             while (Signals.published(file, flag(peer)) == 0) {
                 if (Duration.ofNanos(backoff.pause()).compareTo(patience) > 0) {

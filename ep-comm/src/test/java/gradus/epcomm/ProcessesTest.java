@@ -74,7 +74,7 @@ class ProcessesTest {
 
     @AfterEach
     void killChildren() {
-        children.forEach(ChildJvm::kill);
+        children.forEach(child -> ChildJvm.kill(child.toHandle()));
     }
 
     @ParameterizedTest

@@ -8,12 +8,12 @@ import gradus.epcomm.channel.Window;
 import gradus.harness.bench.Statistics;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
+import gradus.platform.Backoff;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
@@ -83,12 +83,13 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
 
         void send(Policy policy, MemorySegment payload) {
             Channel small = channel(SENDER, QUICK), bulk = longPeer == QUICK ? small : channel(SENDER, SLOW);
+            Backoff backoff = Backoff.awake();
             long[] due = {Math.min(now(), LAST_DUE_NANOS)};
             for (int slice = 0; slice < slices; ) {
                 if (policy != Policy.CREDITS || bulk.credit() > 0) {
                     push(bulk, payload, (long) slice++ * SLICE_BYTES, SLICE_BYTES);
                 } else {
-                    pause();
+                    backoff.pause();
                 }
                 if (policy != Policy.WHOLE || slice == slices) {
                     for (long until = Math.min(now(), LAST_DUE_NANOS); due[0] <= until; due[0] += PERIOD_NANOS) {
@@ -100,15 +101,14 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
         }
 
         private static void push(Channel channel, MemorySegment from, long offset, long bytes) {
-            while (channel.credit() == 0) {
-                pause();
-            }
+            Backoff.spinUntil(() -> channel.credit() > 0, Long.MAX_VALUE);
             channel.fill(from, offset, bytes);
             channel.flush();
         }
 
         void receive(MemorySegment into) {
             Channel quick = channel(QUICK, SENDER), slow = channel(SLOW, SENDER);
+            Backoff backoff = Backoff.awake();
             long slowWakesAt = now() + SLOW_NANOS;
             for (int slice = 0; slice < slices || !allSent || quick.arrived() > 0; ) {
                 if (quick.arrived() > 0) {
@@ -123,7 +123,7 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
                     takeSlice(slow, into, slice++);
                     slowWakesAt += SLOW_NANOS;
                 } else {
-                    pause();
+                    backoff.pause();
                 }
             }
         }
@@ -141,15 +141,6 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
         /** Never 0. */
         private long now() {
             return 1 + System.nanoTime() - start;
-        }
-
-        @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it: the other thread may need this core.
-        private static void pause() {
-            if (ThreadLocalRandom.current().nextInt(256) == 0) {
-                Thread.yield();
-            } else {
-                Thread.onSpinWait();
-            }
         }
     }
 

@@ -59,7 +59,7 @@ class ForcedJvmTest {
         try {
             assertThat(child.waitFor(2, MINUTES)).as("the child ends").isTrue();
         } finally {
-            ChildJvm.kill(child);
+            ChildJvm.kill(child.toHandle());
         }
         String output = Files.readString(log);
         assertThat(child.exitValue()).as(output).isZero();

@@ -5,13 +5,14 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.matmul.ProductArgs;
+import gradus.gpu.CudaToolkit;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Kernel;
-import gradus.gpu.NativeLibrary;
 import gradus.gpu.NvidiaDriver;
 import gradus.gpu.Version;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
@@ -46,8 +47,8 @@ public final class CublasLibrary implements Multiplier.Factory {
 
     private static Optional<CublasLibrary> load(int major) {
         // cuBLAS needs this companion, which Windows would not look for in the same folder.
-        var _ = NativeLibrary.find("libcublasLt.so." + major, "cublasLt64_" + major + ".dll");
-        return NativeLibrary.find("libcublas.so." + major, "cublas64_" + major + ".dll")
+        var _ = CudaToolkit.find("libcublasLt.so." + major, "cublasLt64_" + major + ".dll");
+        return CudaToolkit.find("libcublas.so." + major, "cublas64_" + major + ".dll")
                 .map(CublasLibrary::new);
     }
 

@@ -9,7 +9,7 @@ import gradus.cuda.matmul.ProductArgs;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.JcudaDriver;
 import gradus.gpu.JcudaNatives;
-import gradus.gpu.NativeLibrary;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import jcuda.Pointer;

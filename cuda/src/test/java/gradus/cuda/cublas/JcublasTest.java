@@ -11,8 +11,9 @@ import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Gpus;
 import gradus.cuda.matmul.Multiplier;
-import gradus.gpu.NativeLibrary;
+import gradus.gpu.CudaToolkit;
 import gradus.harness.matmul.Conformance;
+import gradus.platform.NativeLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -47,7 +48,7 @@ class JcublasTest {
     }
 
     private static CublasLibrary standIn(Path folder, CublasLibrary real) throws IOException, InterruptedException {
-        assumeFalse(NativeLibrary.WINDOWS, "the stand-in is a Linux library");
+        assumeFalse(CudaToolkit.WINDOWS, "the stand-in is a Linux library");
         try (InputStream source = JcublasTest.class.getResourceAsStream("/gradus/cuda/cublas12.c")) {
             Files.copy(source, folder.resolve("cublas12.c"));
         }

@@ -1,26 +1,22 @@
 package gradus.grading.child;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.sun.management.ThreadMXBean;
 import gradus.core.UnavailableException;
-import java.io.BufferedReader;
+import gradus.platform.ChildJvm;
+import gradus.platform.MappedFile;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 
 /**
  * Answers the parent's requests. A request is a line of tab-separated fields on standard input: a random mark, the size
@@ -79,17 +75,18 @@ public final class ChildLoop {
 
     /** Never returns. Nothing of the submission may run before the first request, or its failure is the grader's. */
     public static void serve(Handler handler) throws IOException, InterruptedException {
-        BlockingQueue<String> requests = new LinkedBlockingQueue<>();
-        Thread.ofPlatform().daemon().start(() -> listen(requests));
+        BlockingQueue<String> requests = ChildJvm.requests(
+                () -> { // Even an endless loop ends with the parent.
+                    ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+                    Runtime.getRuntime().halt(0);
+                });
         OutputStream replies = new FileOutputStream(FileDescriptor.out);
         MemorySegment exchange = MemorySegment.NULL;
         while (true) {
             List<String> fields = List.of(requests.take().split("\t", -1));
             long size = Long.parseLong(fields.get(1));
             if (size != exchange.byteSize()) {
-                try (FileChannel file = FileChannel.open(Path.of(EXCHANGE), READ, WRITE)) {
-                    exchange = file.map(FileChannel.MapMode.READ_WRITE, 0, size, Arena.ofAuto());
-                }
+                exchange = MappedFile.map(Path.of(EXCHANGE), size, Arena.ofAuto());
             }
             String answer = attempt(handler, fields.subList(2, fields.size()), exchange);
             Thread.interrupted(); // A flag that the submission left set must not end this loop.
@@ -118,16 +115,6 @@ public final class ChildLoop {
             return Status.UNAVAILABLE + " " + e.getMessage();
         } catch (Throwable e) {
             return Status.THREW + " " + StudentCode.describe(e);
-        }
-    }
-
-    /** The parent holds our standard input open for as long as it lives, so even an endless loop ends with it. */
-    private static void listen(BlockingQueue<String> requests) {
-        try {
-            new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(requests::add);
-        } finally {
-            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-            Runtime.getRuntime().halt(0);
         }
     }
 }

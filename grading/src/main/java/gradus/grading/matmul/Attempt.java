@@ -11,6 +11,7 @@ import gradus.grading.sandbox.Child;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Poison;
 import gradus.harness.matmul.ProductCheck;
+import gradus.platform.ChildOutput;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -56,7 +57,7 @@ record Attempt(
         MemorySegment.copy(b.values(), 0, exchange, JAVA_FLOAT, bStart, b.values().length);
         MemorySegment shared = exchange.asSlice(cStart, shape.bytes() - cStart);
 
-        Child.Reply reply = multiply(input, resident, child);
+        ChildOutput.Answer reply = multiply(input, resident, child);
         float[] atReturn = resident ? null : shared.toArray(JAVA_FLOAT);
         boolean intact = child.call(MatmulChild.FINISH).text().equals(MatmulChild.INTACT);
         float[] c = atReturn == null ? shared.toArray(JAVA_FLOAT) : atReturn;
@@ -70,7 +71,7 @@ record Attempt(
     }
 
     /** Has the child multiply what the shared memory holds. */
-    static Child.Reply multiply(Input input, boolean resident, Child child) {
+    static ChildOutput.Answer multiply(Input input, boolean resident, Child child) {
         child.call(
                 MatmulChild.PREPARE,
                 input.shape().toString(),

@@ -8,6 +8,7 @@ import gradus.grading.engine.Trial;
 import gradus.grading.ring.Flaw.Mistake;
 import gradus.grading.ring.RingCase.Run;
 import gradus.grading.sandbox.Child;
+import gradus.platform.ChildOutput;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,7 +65,7 @@ final class RingTrial implements Trial {
 
     private double dispatch(RingTraffic traffic, int room, Child child, MemorySegment shared) {
         int phase = ThreadLocalRandom.current().nextInt(RingCodec.SAMPLE_STRIDE);
-        Child.Reply reply = child.call(RingCodec.DISPATCH, String.valueOf(phase));
+        ChildOutput.Answer reply = child.call(RingCodec.DISPATCH, String.valueOf(phase));
         child.call(RingCodec.RECEIVED);
         RingCodec wire = new RingCodec(shared);
         List<Tokens> received = traffic.routings.stream()
@@ -84,7 +85,7 @@ final class RingTrial implements Trial {
         traffic.results.forEach(new RingCodec(shared)::put);
         child.call(RingCodec.RESULTS);
         int phase = ThreadLocalRandom.current().nextInt(RingCodec.SAMPLE_STRIDE);
-        Child.Reply reply = child.call(RingCodec.COMBINE, String.valueOf(phase));
+        ChildOutput.Answer reply = child.call(RingCodec.COMBINE, String.valueOf(phase));
         child.call(RingCodec.COMBINED);
         RingCodec wire = new RingCodec(shared);
         List<float[]> out = traffic.tokens.stream()

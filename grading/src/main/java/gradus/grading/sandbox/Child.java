@@ -1,7 +1,5 @@
 package gradus.grading.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.grading.child.ChildLoop;
@@ -9,16 +7,21 @@ import gradus.grading.child.ChildLoop.Status;
 import gradus.grading.engine.SandboxLimits;
 import gradus.grading.engine.SubmissionFailure;
 import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.platform.ChildOutput;
+import gradus.platform.ChildOutput.Answer;
+import gradus.platform.ChildProcess;
 import gradus.platform.Cleanup;
+import gradus.platform.MappedFile;
+import gradus.platform.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
+import java.util.OptionalInt;
 
 /** A running child program, as the parent sees it. The parent holds the clock and enforces the limits. */
 public final class Child implements AutoCloseable {
@@ -27,49 +30,35 @@ public final class Child implements AutoCloseable {
     /** Longer than most timed calls, so that looking at a child does not disturb them. */
     private static final Duration PATROL = Duration.ofMillis(200);
 
-    /** The text is the child's, and may be anything. The seconds are from the request to the reply. */
-    public record Reply(String text, double seconds) {}
+    private static final int PRINTED_LINES = 8;
 
-    private final Process process;
+    private final ChildProcess process;
     private final ProcessTree tree;
-    private final Transcript transcript;
-    private final FileChannel exchangeFile;
+    private final Path home;
+    private final MappedFile exchangeFile;
     private final SandboxLimits limits;
     private final long memoryBytes;
-    private final Cleanup cleanup;
+
     private MemorySegment exchange = MemorySegment.NULL;
     private Duration timeLeft;
     private boolean greeted;
     private long lastPatrol = System.nanoTime();
 
-    Child(
-            Process process,
-            FileChannel exchangeFile,
-            SandboxLimits limits,
-            long memoryBytes,
-            Runnable before,
-            Runnable afterwards) {
+    Child(ChildProcess process, Path home, MappedFile exchangeFile, SandboxLimits limits, long memoryBytes) {
         this.process = process;
         this.tree = new ProcessTree(process);
-        this.transcript = new Transcript(process.getInputStream(), 1024L * limits.outputKb());
+        this.home = home;
         this.exchangeFile = exchangeFile;
         this.limits = limits;
         this.memoryBytes = memoryBytes;
         this.timeLeft = limits.total();
-        ProcessTree doomed = tree;
-        this.cleanup = new Cleanup(() -> {
-            before.run();
-            doomed.kill();
-            afterwards.run();
-        });
     }
 
     /** Memory of at least this size that the child sees from its next request on. It can write there at any time. */
     public MemorySegment exchange(long bytes) {
         if (bytes > exchange.byteSize()) {
             try {
-                exchange =
-                        exchangeFile.map(FileChannel.MapMode.READ_WRITE, 0, Math.max(bytes, 1 << 20), Arena.ofAuto());
+                exchange = exchangeFile.map(Math.max(bytes, 1 << 20), Arena.ofAuto());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -81,7 +70,7 @@ public final class Child implements AutoCloseable {
      * Sends words, which hold no tab or line break, and waits for the answer. Throws {@link SubmissionFailure} if the
      * child throws, ends or passes a limit. In the last two cases it is dead afterwards.
      */
-    public Reply call(String... words) {
+    public Answer call(String... words) {
         greet();
         if (!timeLeft.isPositive()) {
             throw outOfTime(timeLeft);
@@ -106,7 +95,7 @@ public final class Child implements AutoCloseable {
 
     /** The last lines that it printed since this was last asked. */
     public List<String> printed() {
-        return transcript.takeLastLines();
+        return process.output().takeLastLines(PRINTED_LINES);
     }
 
     /** What remains of the time for all its calls. */
@@ -129,7 +118,8 @@ public final class Child implements AutoCloseable {
 
     @Override
     public void close() {
-        cleanup.close();
+        process.close();
+        Scratch.delete(home);
         try {
             exchangeFile.close();
         } catch (IOException e) {
@@ -137,32 +127,32 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    private Reply request(Duration limit, String... words) {
-        String mark = UUID.randomUUID().toString();
-        byte[] line = (mark + "\t" + exchange.byteSize() + "\t" + String.join("\t", words) + "\n").getBytes(UTF_8);
-        transcript.expect(mark);
+    private Answer request(Duration limit, String... words) {
         long start = System.nanoTime();
         try {
-            send(line);
+            process.request(
+                    exchange.byteSize() + "\t" + String.join("\t", words),
+                    ChildLoop.LONGEST_REPLY,
+                    1024L * limits.outputKb());
             while (true) {
-                switch (transcript.next(PATROL)) {
-                    case Transcript.Answer(String text, long nanos) -> {
-                        if (nanos - lastPatrol > PATROL.toNanos()) {
+                switch (process.output().next(PATROL)) {
+                    case Answer(String text, double seconds) -> {
+                        if (System.nanoTime() - lastPatrol > PATROL.toNanos()) {
                             patrol(); // Calls that are each too short for one could otherwise pile memory up unseen.
                         }
-                        return new Reply(accepted(text), (nanos - start) / 1e9);
+                        return new Answer(accepted(text), seconds);
                     }
-                    case Transcript.Silence _ -> {
+                    case ChildOutput.Silence _ -> {
                         patrol();
                         if (System.nanoTime() - start > limit.toNanos()) {
                             throw outOfTime(limit);
                         }
                     }
-                    case Transcript.Flood _ ->
+                    case ChildOutput.Flood _ ->
                         throw stop(
                                 Cause.STOPPED,
                                 "It printed more than " + limits.outputKb() + " KB in one call, and was stopped.");
-                    case Transcript.End _ -> throw ended();
+                    case ChildOutput.End _ -> throw ended();
                 }
             }
         } catch (InterruptedException e) {
@@ -173,15 +163,6 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    private void send(byte[] line) {
-        try {
-            process.getOutputStream().write(line);
-            process.getOutputStream().flush();
-        } catch (IOException dead) {
-            // The end of its output tells the rest.
-        }
-    }
-
     private String accepted(String answer) {
         String[] parts = answer.split(" ", 2);
         String text = parts.length > 1 ? parts[1] : "";
@@ -189,10 +170,10 @@ public final class Child implements AutoCloseable {
             return text;
         }
         List<String> lines = List.of(text.split("\t", -1));
-        String first = Transcript.printable(lines.getFirst());
+        String first = ChildOutput.printable(lines.getFirst());
         List<String> details = lines.stream()
                 .skip(1)
-                .map(rest -> "  " + Transcript.printable(rest))
+                .map(rest -> "  " + ChildOutput.printable(rest))
                 .toList();
         if (parts[0].equals(Status.UNAVAILABLE.name())) {
             throw new UnavailableException(first);
@@ -242,7 +223,8 @@ public final class Child implements AutoCloseable {
         if (Cleanup.isShuttingDown()) {
             throw new InterruptedException();
         }
-        String status = process.isAlive() ? "" : " with status " + process.exitValue();
+        OptionalInt exit = process.awaitExit(Duration.ZERO);
+        String status = exit.isEmpty() ? "" : " with status " + exit.getAsInt();
         return stop(Cause.STOPPED, "Its process ended" + status + " before the call returned.");
     }
 
@@ -255,7 +237,7 @@ public final class Child implements AutoCloseable {
     }
 
     private SubmissionFailure stop(Cause how, String reason) {
-        tree.kill();
+        process.kill();
         return new SubmissionFailure(how, reason);
     }
 }

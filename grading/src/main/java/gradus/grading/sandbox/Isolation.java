@@ -1,10 +1,8 @@
 package gradus.grading.sandbox;
 
-import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
+import gradus.platform.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -102,27 +100,10 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
         return words;
     }
 
-    static boolean succeeds(List<String> command) {
-        try {
-            Process process = new ProcessBuilder(command)
-                    .redirectErrorStream(true)
-                    .redirectOutput(Redirect.DISCARD)
-                    .start();
-            boolean succeeded = process.waitFor(Duration.ofSeconds(20)) && process.exitValue() == 0;
-            process.destroyForcibly();
-            return succeeded;
-        } catch (IOException notInstalled) {
-            return false;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
     private boolean works() {
         List<String> command = prefix(Path.of("/etc"), List.of(), List.of(), 32);
         command.addAll(List.of("sh", "-c", "true & wait")); // It forks, as a JVM must.
-        return succeeds(command);
+        return ChildProcess.succeeds(command);
     }
 
     private static boolean isRoot() {

@@ -1,6 +1,7 @@
 package gradus.grading.sandbox;
 
-import gradus.platform.ChildJvm;
+import gradus.platform.ChildProcess;
+import gradus.platform.NativeLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A child and all that it has started. */
 public final class ProcessTree {
@@ -16,33 +16,38 @@ public final class ProcessTree {
     /** Both are zero where there is no /proc. */
     record Usage(long threads, long residentBytes) {}
 
-    private final Process root;
+    private static final boolean LINUX = System.getProperty("os.name").equals("Linux");
 
-    ProcessTree(Process root) {
+    /** Java has no method for these two signals. A process can neither catch nor ignore SIGSTOP. */
+    private static final int SIGSTOP = LINUX ? 19 : 17, SIGCONT = LINUX ? 18 : 19;
+
+    private final ChildProcess root;
+
+    ProcessTree(ChildProcess root) {
         this.root = root;
     }
 
     /** Stops every thread until {@link #thaw}, and returns whether this system can. */
     public boolean freeze() {
-        return ProcessSignals.stop(pids());
+        return signal(SIGSTOP);
     }
 
     public void thaw() {
-        ProcessSignals.resume(pids());
+        signal(SIGCONT);
     }
 
     /** Holds every thread, and those that they start, to these cores, and returns whether this system can. */
     public boolean pin(List<Integer> cores) {
         String list = cores.stream().map(String::valueOf).collect(Collectors.joining(","));
         return pids().stream()
-                .map(pid -> Isolation.succeeds(
+                .map(pid -> ChildProcess.succeeds(
                         List.of("taskset", "--all-tasks", "--cpu-list", "--pid", list, pid.toString())))
                 .reduce(true, Boolean::logicalAnd);
     }
 
     /** The system counts in ticks of 10 ms, so only a sum over many calls means much. */
     public double cpuSeconds() {
-        return members()
+        return root.tree().stream()
                 .mapToDouble(member ->
                         member.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9)
                 .sum();
@@ -60,19 +65,16 @@ public final class ProcessTree {
         return new Usage(sum(lines, "Threads:"), 1024 * (sum(lines, "RssAnon:") + sum(lines, "RssShmem:")));
     }
 
-    void kill() {
-        if (root.isAlive()) {
-            ChildJvm.kill(root);
-            ChildJvm.awaitExit(List.of(root), Duration.ofSeconds(5));
+    private boolean signal(int signal) {
+        if (!NativeLibrary.LIBC.has("kill")) {
+            return false;
         }
-    }
-
-    private Stream<ProcessHandle> members() {
-        return root.isAlive() ? Stream.concat(Stream.of(root.toHandle()), root.descendants()) : Stream.empty();
+        pids().forEach(pid -> NativeLibrary.LIBC.call("kill", pid.intValue(), signal)); // Fails only if it has ended.
+        return true;
     }
 
     private List<Long> pids() {
-        return members().map(ProcessHandle::pid).toList();
+        return root.tree().stream().map(ProcessHandle::pid).toList();
     }
 
     private static long sum(List<String> lines, String key) {

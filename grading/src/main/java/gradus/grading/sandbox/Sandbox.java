@@ -1,19 +1,16 @@
 package gradus.grading.sandbox;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.engine.SandboxLimits;
-import gradus.platform.ChildJvm;
+import gradus.platform.ChildProcess;
+import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,7 +89,7 @@ public final class Sandbox implements AutoCloseable {
             boolean trusted)
             throws IOException {
         Path home = newFolder();
-        FileChannel exchange = FileChannel.open(home.resolve(ChildLoop.EXCHANGE), CREATE_NEW, READ, WRITE);
+        MappedFile exchange = new MappedFile(Files.createFile(home.resolve(ChildLoop.EXCHANGE)));
         if (confined.user().isPresent()) {
             Files.setAttribute(
                     home.resolve(ChildLoop.EXCHANGE),
@@ -120,8 +117,7 @@ public final class Sandbox implements AutoCloseable {
         command.add(launch.main().getName());
         command.addAll(launch.arguments());
 
-        ProcessBuilder builder =
-                new ProcessBuilder(command).directory(home.toFile()).redirectErrorStream(true);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile());
         Map<String, String> environment = builder.environment();
         environment
                 .keySet()
@@ -134,20 +130,9 @@ public final class Sandbox implements AutoCloseable {
         environment.putAll(launch.environment());
         long memoryBytes =
                 (trusted ? Integer.MAX_VALUE : (long) limits.memoryMb() + JVM_MB + launch.extraMemoryMb()) << 20;
-        Process process = builder.start();
-        return new Child(
-                process,
-                exchange,
-                limits,
-                memoryBytes,
-                trusted ? () -> askToEnd(process) : () -> {},
-                () -> Scratch.delete(home));
-    }
-
-    /** So that a baseline can end its ranks, and remove their files and shared memory. */
-    private static void askToEnd(Process process) {
-        process.destroy();
-        ChildJvm.awaitExit(List.of(process), Duration.ofSeconds(2));
+        // A baseline gets time to end its ranks, and to remove their files and shared memory.
+        ChildProcess process = new ChildProcess(builder, Duration.ofSeconds(trusted ? 2 : 0));
+        return new Child(process, home, exchange, limits, memoryBytes);
     }
 
     /** Java and Gradus may be installed where only root can read them. Then the child's user gets a copy. */

@@ -119,7 +119,7 @@ class FaultTest {
             Run.signal(signal, caller.pid());
             Run.assertNothingLeftOf(folder, 15);
         } finally {
-            ChildJvm.kill(caller);
+            ChildJvm.kill(caller.toHandle());
         }
     }
 }

@@ -26,7 +26,7 @@ record Run(int status, String out, String err) {
                     .isTrue();
             return new Run(process.exitValue(), Files.readString(out), Files.readString(err));
         } finally {
-            ChildJvm.kill(process);
+            ChildJvm.kill(process.toHandle());
         }
     }
 

@@ -2,20 +2,15 @@ package gradus.gpu;
 
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
+import gradus.platform.Backoff;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A queue of copies and launches that a GPU works through in order. Any thread may use it, one at a time. */
 public final class GpuStream {
-    /** A wait spins this long before it sleeps, so that one sleep is under 1% of any wait. */
-    private static final long SPIN_NANOS = 50_000_000;
-
-    private static final long SLEEP_NANOS = 200_000;
-
     private static final Set<GpuStream> TIMED_OUT = ConcurrentHashMap.newKeySet();
 
     private final Gpu gpu;
@@ -97,21 +92,14 @@ public final class GpuStream {
     }
 
     /** The driver's own waits have no timeout, so this asks until the work is done or time is up. */
-    @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on what the yield does.
     public static boolean poll(BooleanSupplier done, Duration timeout) {
-        long start = System.nanoTime();
         long limit = TimeUnit.NANOSECONDS.convert(timeout);
-        while (true) {
-            long waited = System.nanoTime() - start;
-            if (done.getAsBoolean()) {
-                return true;
-            } else if (waited > limit) {
+        Backoff backoff = Backoff.forDevice();
+        for (long waited = 0; !done.getAsBoolean(); waited = backoff.pauseUninterruptibly()) {
+            if (waited > limit) {
                 return false;
-            } else if (waited < SPIN_NANOS) {
-                Thread.yield(); // Costs nothing on an idle core, and lets the copying threads have a busy one.
-            } else {
-                LockSupport.parkNanos(SLEEP_NANOS);
             }
         }
+        return true;
     }
 }

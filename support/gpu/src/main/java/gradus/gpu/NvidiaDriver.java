@@ -1,5 +1,6 @@
 package gradus.gpu;
 
+import gradus.platform.NativeLibrary;
 import java.util.List;
 import java.util.Optional;
 
@@ -7,7 +8,7 @@ import java.util.Optional;
 public final class NvidiaDriver {
     private static final int OLDEST_MAJOR_VERSION = 12;
     private static final Optional<NativeLibrary> LIBRARY =
-            NativeLibrary.open(NativeLibrary.WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
+            NativeLibrary.open(CudaToolkit.WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
     private static final Optional<String> OBSTACLE = start();
 
     private NvidiaDriver() {}

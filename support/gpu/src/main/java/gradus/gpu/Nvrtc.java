@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.core.RunFailedException;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ public final class Nvrtc {
             version = new Version(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
         }
         // NVRTC asks the loader for this companion by name, which fails off the loader's path unless it is loaded.
-        var _ = NativeLibrary.find("libnvrtc-builtins.so." + version, "nvrtc-builtins64_" + version.digits() + ".dll");
+        var _ = CudaToolkit.find("libnvrtc-builtins.so." + version, "nvrtc-builtins64_" + version.digits() + ".dll");
     }
 
     /** The newest NVRTC whose code this machine's driver can load; with no driver, the newest there is. */
@@ -49,7 +50,7 @@ public final class Nvrtc {
     }
 
     private static Optional<Nvrtc> load(int major) {
-        return NativeLibrary.find("libnvrtc.so." + major, "nvrtc64_" + major + "0_0.dll")
+        return CudaToolkit.find("libnvrtc.so." + major, "nvrtc64_" + major + "0_0.dll")
                 .map(Nvrtc::new);
     }
 

@@ -1,11 +1,16 @@
 package gradus.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gradus.core.VectorModule;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.regex.Pattern;
 
 /** Starts further JVMs like this one: a measurement's own, or a rank's. */
@@ -29,22 +34,28 @@ public final class ChildJvm {
         return command;
     }
 
-    /** Waits until all have ended, or for so long. Not with onExit, which needs a free thread of the common pool. */
-    public static void awaitExit(List<Process> children, Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
-        try {
-            for (Process child : children) {
-                child.waitFor(Duration.ofNanos(deadline - System.nanoTime()));
+    /**
+     * The child's side of {@link ChildProcess#request}: gives each line as it comes. The parent holds our standard input
+     * open for as long as it lives, so {@code exit} runs when it has gone, however it died.
+     */
+    public static BlockingQueue<String> requests(Runnable exit) {
+        BlockingQueue<String> requests = new LinkedBlockingQueue<>();
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                new BufferedReader(new InputStreamReader(System.in, UTF_8))
+                        .lines()
+                        .forEach(requests::add);
+            } finally {
+                exit.run();
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        });
+        return requests;
     }
 
-    /** Kills a child and everything that it started. */
-    public static void kill(Process child) {
-        List<ProcessHandle> descendants = child.descendants().toList();
-        child.destroyForcibly();
+    /** Kills a process and everything that it started. */
+    public static void kill(ProcessHandle process) {
+        List<ProcessHandle> descendants = process.descendants().toList();
+        process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
     }
 }

@@ -19,12 +19,9 @@ public final class ParallelTimer {
     }
 
     /** Each thread calls this once. */
-    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     public void run(Runnable work) {
         missing.decrementAndGet();
-        while (missing.get() > 0) {
-            Thread.yield(); // A thread that is waking may have been put on this very core.
-        }
+        Backoff.spinUntil(() -> missing.get() <= 0, Long.MAX_VALUE);
         long start = System.nanoTime();
         work.run();
         lastFinish.accumulate(System.nanoTime());

@@ -2,8 +2,6 @@ package gradus.mpi.internal.ep;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import gradus.core.RunFailedException;
 import gradus.core.ep.EpOptions;
@@ -13,6 +11,7 @@ import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
+import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
@@ -20,7 +19,6 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 
@@ -145,8 +143,8 @@ final class Node {
         MemorySegment text = MemorySegment.ofArray(new byte[NAME_BYTES]);
         text.setString(0, name);
         Collectives.broadcast(group, text, 0);
-        try (FileChannel file = FileChannel.open(Path.of(text.getString(0)), READ, WRITE)) {
-            MemorySegment memory = file.map(FileChannel.MapMode.READ_WRITE, 0, size, arena);
+        try {
+            MemorySegment memory = MappedFile.map(Path.of(text.getString(0)), size, arena);
             Collectives.barrier(group);
             return memory;
         } catch (IOException e) {

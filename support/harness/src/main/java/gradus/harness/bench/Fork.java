@@ -6,26 +6,15 @@ import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.harness.WrongResultException;
 import gradus.platform.ChildJvm;
-import gradus.platform.Cleanup;
-import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import gradus.platform.ChildOutput;
+import gradus.platform.ChildProcess;
+import gradus.platform.Serialized;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Base64;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +22,9 @@ import org.jspecify.annotations.Nullable;
  * next one's time, and one crash would end the whole run.
  */
 public final class Fork {
-    /** Marks the reply among whatever else the child and its native libraries print. */
-    private static final String REPLY = "gradus-reply:";
-
     private static final int LAST_WORDS_LINES = 8;
+
+    /** So that a child that is stopped can end its ranks, and remove their files and shared memory. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     /** Work for another JVM. */
@@ -59,19 +47,22 @@ public final class Fork {
 
     private Fork() {}
 
+    /** Returns only when the child has ended, so its memory and its GPU are free for the next task. */
+    @SuppressWarnings("unchecked") // The child answers with this task's own result type.
     public static <T extends Serializable> Reply<T> call(Task<T> task, Duration limit) {
-        try {
-            Process child = new ProcessBuilder(ChildJvm.command(Fork.class, List.of()))
-                    .redirectErrorStream(true)
-                    .start();
-            try (Cleanup _ = new Cleanup(() -> stop(child))) {
-                FutureTask<Reply<T>> reply = new FutureTask<>(() -> converse(child, task));
-                Thread.ofPlatform().daemon().start(reply);
-                return reply.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+        try (ChildProcess child =
+                new ChildProcess(new ProcessBuilder(ChildJvm.command(Fork.class, List.of())), GRACE)) {
+            child.request(encode(task), Integer.MAX_VALUE, Long.MAX_VALUE);
+            ChildOutput.Event event = child.output().next(limit);
+            if (event instanceof ChildOutput.Silence) {
+                return Reply.failed("it had not finished after " + limit.toSeconds() + " s, and was stopped");
             }
-        } catch (TimeoutException e) {
-            return Reply.failed("it had not finished after " + limit.toSeconds() + " s, and was stopped");
-        } catch (IOException | ExecutionException e) {
+            int status = child.awaitExit(GRACE).orElse(-1);
+            String lastWords = String.join(" ", child.output().takeLastLines(LAST_WORDS_LINES));
+            return event instanceof ChildOutput.Answer answer
+                    ? (Reply<T>) decode(answer.text())
+                    : Reply.failed(("its JVM ended with status " + status + ". " + lastWords).strip());
+        } catch (IOException e) {
             return Reply.failed("its JVM could not be run: " + e.getMessage());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -79,43 +70,10 @@ public final class Fork {
         }
     }
 
-    /** Asks before it kills, so that the child can end its ranks and remove their files and shared memory. */
-    private static void stop(Process child) {
-        child.toHandle().destroy();
-        ChildJvm.awaitExit(List.of(child), GRACE);
-        ChildJvm.kill(child);
-    }
-
-    @SuppressWarnings("unchecked") // The child answers with this task's own result type.
-    private static <T extends Serializable> Reply<T> converse(Process child, Task<T> task)
-            throws IOException, ClassNotFoundException, InterruptedException {
-        child.getOutputStream().write(serialize(task));
-        child.getOutputStream().flush();
-        Reply<T> reply = null;
-        Deque<String> lastWords = new ArrayDeque<>();
-        BufferedReader output = child.inputReader();
-        for (String line = output.readLine(); line != null; line = output.readLine()) {
-            if (line.startsWith(REPLY)) {
-                byte[] bytes = Base64.getDecoder().decode(line.substring(REPLY.length()));
-                reply = (Reply<T>) deserialize(new ByteArrayInputStream(bytes));
-            } else if (!line.isBlank() && !line.contains("incubator")) {
-                lastWords.add(line.strip());
-                if (lastWords.size() > LAST_WORDS_LINES) {
-                    lastWords.remove();
-                }
-            }
-        }
-        int status = child.waitFor(); // Its memory and its GPU must be free before the next task starts.
-        return reply != null
-                ? reply
-                : Reply.failed(("its JVM ended with status " + status + ". " + String.join(" ", lastWords)).strip());
-    }
-
     /** The child's side. */
-    public static void main(String[] args) throws IOException, ClassNotFoundException {
-        Task<?> task = (Task<?>) deserialize(System.in);
-        Thread.ofPlatform().daemon().start(Fork::exitWithParent);
-        System.out.println("\n" + REPLY + Base64.getEncoder().encodeToString(serialize(attempt(task))));
+    public static void main(String[] args) throws InterruptedException {
+        String[] markAndTask = ChildJvm.requests(() -> System.exit(1)).take().split("\t", 2);
+        System.out.println(markAndTask[0] + encode(attempt((Task<?>) decode(markAndTask[1]))));
         System.exit(0);
     }
 
@@ -134,25 +92,11 @@ public final class Fork {
         }
     }
 
-    /** The parent holds our standard input open for as long as it lives, however it dies. */
-    private static void exitWithParent() {
-        try {
-            System.in.transferTo(OutputStream.nullOutputStream());
-        } catch (IOException closed) {
-            // The same news.
-        }
-        System.exit(1);
+    private static String encode(Serializable value) {
+        return Base64.getEncoder().encodeToString(Serialized.bytes(value));
     }
 
-    private static byte[] serialize(Serializable value) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
-            objects.writeObject(value);
-        }
-        return bytes.toByteArray();
-    }
-
-    private static Object deserialize(InputStream bytes) throws IOException, ClassNotFoundException {
-        return new ObjectInputStream(bytes).readObject();
+    private static Object decode(String text) {
+        return Serialized.object(Base64.getDecoder().decode(text.strip()));
     }
 }

@@ -3,11 +3,12 @@ package gradus.ranks.comm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import gradus.core.UnavailableException;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.Map;
@@ -31,11 +32,13 @@ final class MpiLibrary {
     final long world;
     final long byteType;
     final long errorsReturn;
-    private final SymbolLookup symbols;
+    private final NativeLibrary library;
 
     MpiLibrary(MpiInstallation.Flavor flavor, Path file) {
-        LEAVE_SIGNALS_ALONE.forEach(MpiLibrary::setEnvironment);
-        symbols = SymbolLookup.libraryLookup(file, Arena.global());
+        LEAVE_SIGNALS_ALONE.forEach(MpiLibrary::setDefault);
+        library = NativeLibrary.open(file.toString())
+                .orElseThrow(
+                        () -> new UnavailableException(file + " cannot be loaded. Load its module, or reinstall it."));
         boolean openMpi = flavor == MpiInstallation.Flavor.OPEN_MPI;
         world = openMpi ? symbol("ompi_mpi_comm_world").address() : 0x44000000;
         byteType = openMpi ? symbol("ompi_mpi_byte").address() : 0x4c00010d;
@@ -43,7 +46,7 @@ final class MpiLibrary {
     }
 
     MemorySegment symbol(String name) {
-        return symbols.findOrThrow(name);
+        return library.symbol(name);
     }
 
     /** Calls a function that has up to four arguments. */
@@ -67,18 +70,9 @@ final class MpiLibrary {
         }
     }
 
-    private static void setEnvironment(String name, String value) {
-        MemorySegment setenv = Linker.nativeLinker().defaultLookup().findOrThrow("setenv");
+    private static void setDefault(String variable, String value) {
         try (Arena arena = Arena.ofConfined()) {
-            invoke(
-                    setenv,
-                    arena.allocateFrom(name).address(),
-                    arena.allocateFrom(value).address(),
-                    0,
-                    0,
-                    0,
-                    0,
-                    0);
+            NativeLibrary.LIBC.call("setenv", arena.allocateFrom(variable), arena.allocateFrom(value), 0);
         }
     }
 

@@ -1,5 +1,6 @@
 package gradus.ranks.comm;
 
+import gradus.platform.Backoff;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +70,7 @@ final class PendingMessages {
             return;
         }
         activity.waitFor(message.peer());
-        PollBackoff backoff = new PollBackoff();
+        Backoff backoff = Backoff.forMessages();
         while (!message.isDone()) {
             if (!progress()) {
                 backoff.pause();

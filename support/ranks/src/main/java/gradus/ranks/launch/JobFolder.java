@@ -1,52 +1,23 @@
 package gradus.ranks.launch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gradus.platform.Scratch;
 import gradus.ranks.comm.Link;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
-/** A folder that only this user can enter, with the socket at which ranks meet their caller, and all that they print. */
+/** A folder that only this user can enter, with the socket at which ranks meet their caller. */
 record JobFolder(Path path) {
     /** A connection begins with the rank, 0 for data or 1 for status, and the process id. */
     static final int GREETING_BYTES = 2 * Integer.BYTES + Long.BYTES;
 
-    private static final int LINES_SHOWN = 12;
-
     UnixDomainSocketAddress socket() {
         return UnixDomainSocketAddress.of(path.resolve("socket"));
-    }
-
-    File log() {
-        return path.resolve("output").toFile();
-    }
-
-    /** The shell around an mpirun outlives it, and leaves this mark. */
-    boolean launcherHasEnded() {
-        return Files.exists(path.resolve("ended"));
-    }
-
-    /** The first things of note that the ranks and their launcher printed. */
-    String output() {
-        try {
-            return new String(Files.readAllBytes(log().toPath()), UTF_8)
-                    .lines()
-                    .filter(line -> line.chars().anyMatch(Character::isLetter) && !line.contains("incubator modules"))
-                    .limit(LINES_SHOWN)
-                    .collect(Collectors.joining("\n"));
-        } catch (IOException nothingPrinted) {
-            return "";
-        }
     }
 
     /** Connects to the caller and runs a rank; see {@link RankServer#start}. */

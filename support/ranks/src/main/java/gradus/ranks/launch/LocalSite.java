@@ -1,7 +1,8 @@
 package gradus.ranks.launch;
 
 import gradus.core.RunFailedException;
-import gradus.platform.ChildJvm;
+import gradus.platform.ChildOutput;
+import gradus.platform.ChildProcess;
 import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** Ranks that Gradus starts on this host, each connected to the caller by Unix sockets. */
 final class LocalSite implements RankProcesses.Site {
@@ -26,11 +27,13 @@ final class LocalSite implements RankProcesses.Site {
     /** An mpirun that ends by itself removes its shared memory, so it gets this long to do so. */
     private static final Duration EXIT_LIMIT = Duration.ofSeconds(3);
 
+    private static final int LINES_SHOWN = 20;
+
     private final long startTime = System.nanoTime();
     private final RankLauncher launcher;
     private final Scratch scratch = Scratch.folder("ranks");
     private final JobFolder folder;
-    private final List<Process> processes = new CopyOnWriteArrayList<>();
+    private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
     private final List<Lines> lines = new CopyOnWriteArrayList<>();
     private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
     private final Set<Long> rankPids = ConcurrentHashMap.newKeySet();
@@ -83,13 +86,20 @@ final class LocalSite implements RankProcesses.Site {
 
     @Override
     public String lastWords() {
-        String output = folder.output();
+        String output = processes.stream()
+                .flatMap(process -> process.output().takeLastLines(LINES_SHOWN).stream())
+                .filter(line -> line.chars().anyMatch(Character::isLetter))
+                .limit(LINES_SHOWN)
+                .collect(Collectors.joining("\n"));
         return " The transport was " + description() + (output.isEmpty() ? "." : ", and the job printed:\n" + output);
     }
 
     @Override
     public void kill() {
-        family().stream().filter(process -> rankPids.contains(process.pid())).forEach(ProcessHandle::destroyForcibly);
+        processes.stream()
+                .flatMap(process -> process.tree().stream())
+                .filter(process -> rankPids.contains(process.pid()))
+                .forEach(ProcessHandle::destroyForcibly);
         dismiss();
     }
 
@@ -103,9 +113,9 @@ final class LocalSite implements RankProcesses.Site {
             openEnds.add(door);
             door.bind(folder.socket(), 2 * ranks).configureBlocking(false);
             for (ProcessBuilder builder : launcher.processes(ranks, folder)) {
-                builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(folder.log()));
-                processes.add(builder.start());
-                openEnds.add(processes.getLast().getOutputStream());
+                processes.add(new ChildProcess(builder, Duration.ZERO));
+                processes.getLast().request("", 1000, Long.MAX_VALUE);
+                openEnds.add(processes.getLast()::hangUp);
             }
             launcher.startThreads(ranks, folder);
             SocketChannel[] connections = new SocketChannel[2 * ranks];
@@ -113,7 +123,7 @@ final class LocalSite implements RankProcesses.Site {
                 SocketChannel connection = door.accept();
                 if (connection != null) {
                     connections[greet(connection)] = connection;
-                } else if (folder.launcherHasEnded() || !processes.stream().allMatch(Process::isAlive)) {
+                } else if (anyHasEnded()) {
                     throw new IOException("a process ended before rank " + missing / 2 + " had started");
                 } else if (System.nanoTime() - startTime > limitNanos) {
                     throw new IOException(
@@ -144,16 +154,19 @@ final class LocalSite implements RankProcesses.Site {
         return slot;
     }
 
-    private List<ProcessHandle> family() {
-        return processes.stream()
-                .filter(Process::isAlive)
-                .flatMap(process -> Stream.concat(Stream.of(process.toHandle()), process.descendants()))
-                .toList();
+    /** The shell around an mpirun outlives it, and so tells of its end by a reply. */
+    private boolean anyHasEnded() throws InterruptedException {
+        for (ChildProcess process : processes) {
+            if (!(process.output().next(Duration.ZERO) instanceof ChildOutput.Silence)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Ranks leave when their sockets close, which is also what they see if this JVM is killed. */
     private synchronized void hangUpAndWait() {
-        List<ProcessHandle> family = family();
+
         for (AutoCloseable end : openEnds) {
             try {
                 end.close();
@@ -161,10 +174,9 @@ final class LocalSite implements RankProcesses.Site {
                 // Whatever stays is killed below.
             }
         }
-        ChildJvm.awaitExit(processes, EXIT_LIMIT);
-        family.forEach(ProcessHandle::destroyForcibly);
-        processes.stream().filter(Process::isAlive).forEach(ChildJvm::kill);
-        ChildJvm.awaitExit(processes, EXIT_LIMIT);
+        long deadline = System.nanoTime() + EXIT_LIMIT.toNanos();
+        processes.forEach(process -> process.awaitExit(Duration.ofNanos(deadline - System.nanoTime())));
+        processes.forEach(ChildProcess::close);
         scratch.close();
     }
 }

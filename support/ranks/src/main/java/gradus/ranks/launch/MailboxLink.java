@@ -1,9 +1,6 @@
 package gradus.ranks.launch;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
+import gradus.platform.MappedFile;
 import gradus.platform.Signals;
 import gradus.ranks.comm.Link;
 import java.io.IOException;
@@ -11,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /**
@@ -37,8 +33,9 @@ final class MailboxLink implements Link {
         this.size = size;
         sends = new long[size];
         receives = new long[size];
-        try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
-            boxes = channel.map(FileChannel.MapMode.READ_WRITE, 0, box(size, 0), Arena.ofAuto());
+        try {
+            file.toFile().createNewFile();
+            boxes = MappedFile.map(file, box(size, 0), Arena.ofAuto());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
+import gradus.platform.Backoff;
 import gradus.ranks.comm.Link;
-import gradus.ranks.comm.PollBackoff;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -76,7 +76,7 @@ final class MpiWires {
     }
 
     private void pollAll() {
-        PollBackoff backoff = new PollBackoff();
+        Backoff backoff = Backoff.forMessages();
         while (true) {
             waits.removeIf(MpiWires::hasEnded);
             if (dataIsMoving) { // Reports do not count: they are in no hurry, and come while the ranks compute.

@@ -19,7 +19,7 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
      * is alive needs the output, so that is held back until the caller's end of standard input closes.
      */
     private static final String THEN_CLEAN_UP =
-            "trap : INT TERM HUP; \"$@\" </dev/null; : >\"$0/ended\"; read _; rm -rf -- \"$0\" \"$0.lock\"";
+            "trap : INT TERM HUP PIPE; read mark _; \"$@\" </dev/null; echo $mark; read _; rm -rf -- \"$0\" \"$0.lock\"";
 
     /** The user's own values of these win. */
     private static final Map<String, String> DEFAULTS = Map.of(

@@ -6,11 +6,10 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import gradus.core.RunFailedException;
 import gradus.core.matmul.Shape;
-import java.lang.foreign.Arena;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.Optional;
@@ -28,18 +27,18 @@ final class OpenBlas {
     private static final int ROW_MAJOR = 101;
     private static final int NO_TRANSPOSE = 111;
 
-    static final Optional<OpenBlas> INSTALLED =
-            NAMES.stream().map(OpenBlas::open).flatMap(Optional::stream).findFirst();
+    static final Optional<OpenBlas> INSTALLED = NativeLibrary.find(
+                    NAMES, "cblas_sgemm", "openblas_set_num_threads", "openblas_get_corename")
+            .map(OpenBlas::new);
 
     private final MethodHandle sgemm;
     private final MethodHandle setThreads;
     private final MethodHandle coreName;
 
-    private OpenBlas(SymbolLookup library) {
-        Linker linker = Linker.nativeLinker();
+    private OpenBlas(NativeLibrary library) {
         // A critical call may take Java arrays, so OpenBLAS works on the very memory that our rungs get, uncopied.
-        sgemm = linker.downcallHandle(
-                library.findOrThrow("cblas_sgemm"),
+        sgemm = library.function(
+                "cblas_sgemm",
                 FunctionDescriptor.ofVoid(
                         JAVA_INT,
                         JAVA_INT,
@@ -56,17 +55,8 @@ final class OpenBlas {
                         ADDRESS,
                         JAVA_INT),
                 Linker.Option.critical(true));
-        setThreads = linker.downcallHandle(
-                library.findOrThrow("openblas_set_num_threads"), FunctionDescriptor.ofVoid(JAVA_INT));
-        coreName = linker.downcallHandle(library.findOrThrow("openblas_get_corename"), FunctionDescriptor.of(ADDRESS));
-    }
-
-    private static Optional<OpenBlas> open(String name) {
-        try {
-            return Optional.of(new OpenBlas(SymbolLookup.libraryLookup(name, Arena.global())));
-        } catch (IllegalArgumentException notUnderThisName) {
-            return Optional.empty();
-        }
+        setThreads = library.function("openblas_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
+        coreName = library.function("openblas_get_corename", FunctionDescriptor.of(ADDRESS));
     }
 
     void multiply(Shape shape, float[] a, float[] b, float[] c, int threads) {

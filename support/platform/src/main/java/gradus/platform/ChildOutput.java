@@ -1,9 +1,8 @@
-package gradus.grading.sandbox;
+package gradus.platform;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gradus.grading.child.ChildLoop;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -16,61 +15,69 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all that a child prints, in bounded memory: picks out the awaited reply, and keeps the last other lines. */
-final class Transcript {
-    private static final int KEPT_LINES = 8;
+/** Reads all that a child prints, in bounded memory. It picks out the awaited reply, and keeps the last other lines. */
+public final class ChildOutput {
+    private static final int KEPT_LINES = 20;
     private static final int KEPT_CHARACTERS = 300;
 
-    sealed interface Event {}
+    public sealed interface Event {}
 
-    /** {@code nanos} is when it arrived. */
-    record Answer(String text, long nanos) implements Event {}
+    /** The text is the child's, and may be anything. The seconds are from the request to the reply. */
+    public record Answer(String text, double seconds) implements Event {}
 
-    record Silence() implements Event {}
+    public record Silence() implements Event {}
 
-    record Flood() implements Event {}
+    /** The child has printed more than it may, and is no longer read. */
+    public record Flood() implements Event {}
 
-    record End() implements Event {}
+    public record End() implements Event {}
 
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Deque<String> lastLines = new ArrayDeque<>();
-    private final long limit;
 
     /** One character for each byte, since a read can end within a character. */
     private final StringBuilder line = new StringBuilder();
 
     private @Nullable String mark;
-    private long bytes;
+    private int longestReply = KEPT_CHARACTERS;
+    private long bytesLeft = Long.MAX_VALUE;
+    private long askedAt;
 
-    Transcript(InputStream output, long limit) {
-        this.limit = limit + ChildLoop.LONGEST_REPLY;
-        Thread.ofPlatform().daemon().name("gradus-transcript").start(() -> read(output));
+    ChildOutput(InputStream output) {
+        Thread.ofPlatform().daemon().name("gradus-child-output").start(() -> read(output));
     }
 
     /** A child's text must not move the cursor or recolour a terminal. */
-    static String printable(String text) {
+    public static String printable(String text) {
         return text.substring(0, Math.min(text.length(), KEPT_CHARACTERS))
                 .replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}]", " ")
                 .stripTrailing();
     }
 
-    synchronized void expect(String newMark) {
-        mark = newMark;
-        bytes = 0;
-    }
-
-    Event next(Duration wait) throws InterruptedException {
-        Event event = Objects.requireNonNullElse(events.poll(wait.toNanos(), TimeUnit.NANOSECONDS), new Silence());
+    /** What happens next, or {@link Silence} after so long. */
+    public Event next(Duration wait) throws InterruptedException {
+        Event event = events.poll(TimeUnit.NANOSECONDS.convert(wait), TimeUnit.NANOSECONDS);
         if (event instanceof End || event instanceof Flood) {
             events.add(event); // It holds for every later request too.
         }
-        return event;
+        return Objects.requireNonNullElse(event, new Silence());
     }
 
-    synchronized List<String> takeLastLines() {
-        List<String> lines = lastLines.stream().map(Transcript::printable).toList();
+    /** The last lines printed since this was last called: at most {@code count}, and never more than 20. */
+    public synchronized List<String> takeLastLines(int count) {
+        List<String> lines = lastLines.stream()
+                .skip(Math.max(0, lastLines.size() - count))
+                .map(ChildOutput::printable)
+                .toList();
         lastLines.clear();
         return lines;
+    }
+
+    synchronized void expect(String mark, int longestReply, long outputLimit) {
+        this.mark = mark;
+        this.longestReply = longestReply;
+        bytesLeft = Math.max(outputLimit, outputLimit + longestReply); // The sum may overflow.
+        askedAt = System.nanoTime();
     }
 
     private void read(InputStream output) {
@@ -96,11 +103,11 @@ final class Transcript {
                 line.append((char) (buffer[index] & 0xFF));
             }
         }
-        if (line.length() > 2 * ChildLoop.LONGEST_REPLY) {
-            line.delete(KEPT_CHARACTERS, line.length() - ChildLoop.LONGEST_REPLY);
+        if (line.length() > 2L * longestReply) {
+            line.delete(KEPT_CHARACTERS, line.length() - longestReply);
         }
-        bytes += count;
-        return bytes <= limit;
+        bytesLeft -= count;
+        return bytesLeft >= 0;
     }
 
     private void endLine(long nanos) {
@@ -115,7 +122,7 @@ final class Transcript {
             }
         }
         if (mark != null && at >= 0) {
-            events.add(new Answer(text.substring(at + mark.length()), nanos));
+            events.add(new Answer(text.substring(at + mark.length()), (nanos - askedAt) / 1e9));
             mark = null;
         }
     }
