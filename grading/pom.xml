@@ -74,6 +74,10 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
+        <directory>../course</directory>
+        <targetPath>gradus/grading/course</targetPath>
+      </resource>
+      <resource>
         <!-- Starters get these classes as source. -->
         <directory>src/main/java</directory>
         <includes>

@@ -10,7 +10,7 @@ import gradus.core.Words;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.inputs.Router;
-import gradus.grading.course.Lesson;
+import gradus.grading.course.ShippedAssignment;
 import gradus.ranks.launch.Transport;
 import java.util.List;
 import java.util.Map;
@@ -125,7 +125,9 @@ final class CompletionCommand extends Subcommand {
     private static Optional<List<String>> choicesFor(PositionalParamSpec positional, CommandSpec command) {
         return command.userObject() instanceof AssignmentNewCommand
                         && positional.type().equals(String.class)
-                ? Optional.of(Stream.of(Lesson.values()).map(Lesson::id).toList())
+                ? Optional.of(ShippedAssignment.all().stream()
+                        .map(ShippedAssignment::id)
+                        .toList())
                 : choicesFor(positional);
     }
 

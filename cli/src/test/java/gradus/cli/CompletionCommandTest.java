@@ -3,7 +3,7 @@ package gradus.cli;
 import static gradus.cli.Run.gradus;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.grading.course.Lesson;
+import gradus.grading.course.ShippedAssignment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +11,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -40,9 +39,10 @@ class CompletionCommandTest {
         lines.put("gradus ep --mode low", "ep|--mode|low-latency");
         lines.put("gradus matmul --transport mpj-", "matmul|--transport|mpj-tcp");
         lines.put("gradus matmul --decimal co", "matmul|--decimal|comma");
-        String lesson = Stream.of(Lesson.values()).findFirst().orElseThrow().id();
-        lines.put("gradus assignment new " + lesson.substring(0, lesson.length() - 1), "assignment|new|" + lesson);
-        lines.put("gradus assignment new " + lesson + " my", "assignment|new|" + lesson + "|my a.npy");
+        String shipped =
+                ShippedAssignment.all().stream().findFirst().orElseThrow().id();
+        lines.put("gradus assignment new " + shipped.substring(0, shipped.length() - 1), "assignment|new|" + shipped);
+        lines.put("gradus assignment new " + shipped + " my", "assignment|new|" + shipped + "|my a.npy");
         lines.put("gradus matmul my", "matmul|my a.npy");
         lines.put("gradus matmul --out my", "matmul|--out|my a.npy");
 

@@ -5,11 +5,11 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Table;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.course.Calibration;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.SolutionCheck;
 import gradus.grading.course.SolutionCheck.Verdict;
-import gradus.grading.engine.Assignment;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
@@ -67,21 +67,21 @@ final class AssignmentCheckCommand extends Subcommand {
     @Override
     protected int run(Terminal terminal) {
         CourseFolder folder = CourseFolder.of(directory);
-        SolutionCheck rehearsal;
+        SolutionCheck check;
         boolean calibrated;
         // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
         try (Grader grader = new Grader(Mode.STUDENT)) {
-            rehearsal = rehearse(folder, grader, terminal);
-            calibrated = calibrate && !rehearsal.calibrations().isEmpty();
+            check = checkBoth(folder, grader, terminal);
+            calibrated = calibrate && !check.calibrations().isEmpty();
             if (calibrated) {
-                rehearsal.calibrate(folder);
-                rehearsal.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
-                rehearsal = rehearse(folder, grader, terminal);
+                check.calibrate(folder);
+                check.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
+                check = checkBoth(folder, grader, terminal);
             }
         }
         List<String> refreshed = folder.refresh().stream().map(Path::toString).toList();
 
-        print(rehearsal, folder, terminal);
+        print(check, folder, terminal);
         List<String> notes = new ArrayList<>();
         if (calibrate && !calibrated) {
             notes.add("No threshold was rewritten, since no timing of the solution counted.");
@@ -89,43 +89,41 @@ final class AssignmentCheckCommand extends Subcommand {
         if (!refreshed.isEmpty()) {
             notes.add("Rewrote " + String.join(" and ", refreshed) + " to agree with " + AssignmentFile.NAME + ".");
         }
-        rehearsal.solution().protections().stream()
+        check.solution().protections().stream()
                 .filter(line -> line.startsWith("Missing"))
                 .forEach(notes::add);
         terminal.line("");
         notes.forEach(note -> terminal.labelled("-", 2, note));
-        printVerdict(rehearsal, terminal);
+        printVerdict(check, terminal);
 
         terminal.result(new Report(
-                rehearsal.assignment().name(),
-                rehearsal.verdict().name().toLowerCase(Locale.ROOT),
-                rehearsal.problems(),
-                rehearsal.unprovenPoints(),
-                new Scored(rehearsal.solution()),
-                new Scored(rehearsal.starter()),
-                rehearsal.calibrations().stream()
-                        .map(AssignmentCheckCommand::speed)
-                        .toList(),
+                check.assignment().name(),
+                check.verdict().name().toLowerCase(Locale.ROOT),
+                check.problems(),
+                check.unprovenPoints(),
+                new Scored(check.solution()),
+                new Scored(check.starter()),
+                check.calibrations().stream().map(AssignmentCheckCommand::speed).toList(),
                 calibrated,
                 refreshed,
-                rehearsal.solution().protections()));
-        return switch (rehearsal.verdict()) {
+                check.solution().protections()));
+        return switch (check.verdict()) {
             case PROVEN -> ExitStatus.DONE;
             case UNPROVEN -> ExitStatus.UNAVAILABLE;
             case FAILED -> ExitStatus.FAILED;
         };
     }
 
-    private static SolutionCheck rehearse(CourseFolder folder, Grader grader, Terminal terminal) {
+    private static SolutionCheck checkBoth(CourseFolder folder, Grader grader, Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder.file());
         terminal.expect(2 * (1 + assignment.rubric().size()));
-        SolutionCheck rehearsal = SolutionCheck.of(folder, assignment, grader, terminal::begin);
+        SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
         terminal.close();
-        return rehearsal;
+        return check;
     }
 
-    private static void print(SolutionCheck rehearsal, CourseFolder folder, Terminal terminal) {
-        Grade solution = rehearsal.solution(), starter = rehearsal.starter();
+    private static void print(SolutionCheck check, CourseFolder folder, Terminal terminal) {
+        Grade solution = check.solution(), starter = check.starter();
         List<List<String>> rows = new ArrayList<>();
         for (int index = 0; index < solution.items().size(); index++) {
             Grade.Item item = solution.items().get(index);
@@ -136,10 +134,10 @@ final class AssignmentCheckCommand extends Subcommand {
                     earned(starter.items().get(index))));
         }
         rows.add(List.of("Total", plain(solution.maxScore()), plain(solution.score()), plain(starter.score())));
-        new Table(rehearsal.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of())
+        new Table(check.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of())
                 .print(terminal);
 
-        List<Calibration> speeds = rehearsal.calibrations();
+        List<Calibration> speeds = check.calibrations();
         if (!speeds.isEmpty()) {
             List<String> headings = List.of("", "over", "measured", "zero", "full", "margin", "suggested");
             List<String> advice = new ArrayList<>();
@@ -164,7 +162,7 @@ final class AssignmentCheckCommand extends Subcommand {
             }
             previous = item.reason();
         }
-        if (rehearsal.starterIsRefused()) {
+        if (check.starterIsRefused()) {
             explain("The starter", starter.items().getFirst(), folder.starter(), terminal);
         }
     }
@@ -175,15 +173,15 @@ final class AssignmentCheckCommand extends Subcommand {
         item.feedback().forEach(text -> CheckCommand.paragraph(CheckCommand.withFolder(text, project), terminal));
     }
 
-    private static void printVerdict(SolutionCheck rehearsal, Terminal terminal) {
-        Verdict verdict = rehearsal.verdict();
+    private static void printVerdict(SolutionCheck check, Terminal terminal) {
+        Verdict verdict = check.verdict();
         String text = switch (verdict) {
             case PROVEN -> "the solution earns full marks, and the starter none.";
             case UNPROVEN ->
-                "this machine cannot judge " + plain(rehearsal.unprovenPoints()) + " of the "
-                        + plain(rehearsal.assignment().maxScore())
+                "this machine cannot judge " + plain(check.unprovenPoints()) + " of the "
+                        + plain(check.assignment().maxScore())
                         + " points. Check again on the machine that will grade.";
-            case FAILED -> String.join(" ", rehearsal.problems());
+            case FAILED -> String.join(" ", check.problems());
         };
         String label = switch (verdict) {
             case PROVEN -> terminal.styled(Style.GOOD, "Proven:");

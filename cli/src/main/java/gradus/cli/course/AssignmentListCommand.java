@@ -4,11 +4,10 @@ import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
-import gradus.grading.course.Lesson;
-import gradus.grading.engine.Assignment;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.AssignmentFile;
 import gradus.report.text.Footnotes;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +26,9 @@ final class AssignmentListCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        List<Entry> entries =
-                Arrays.stream(Lesson.values()).map(AssignmentListCommand::entry).toList();
+        List<Entry> entries = ShippedAssignment.all().stream()
+                .map(AssignmentListCommand::entry)
+                .toList();
         Footnotes notes = new Footnotes();
         for (Entry entry : entries) {
             terminal.labelled(terminal.styled(Style.BOLD, entry.name), 18, entry.teaches);
@@ -40,10 +40,10 @@ final class AssignmentListCommand extends Subcommand {
         return ExitStatus.DONE;
     }
 
-    private static Entry entry(Lesson lesson) {
-        Assignment assignment = AssignmentFile.parse(lesson.id(), lesson.assignmentText());
-        String obstacle = assignment.kind().obstacle(assignment).orElse(null);
-        String workload = assignment.kind().workload().id();
-        return new Entry(lesson.id(), assignment.title(), lesson.teaches(), workload, obstacle == null, obstacle);
+    private static Entry entry(ShippedAssignment shipped) {
+        Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
+        String obstacle = assignment.language().obstacle().orElse(null);
+        String workload = assignment.problem().workload().id();
+        return new Entry(shipped.id(), assignment.title(), shipped.teaches(), workload, obstacle == null, obstacle);
     }
 }

@@ -5,7 +5,7 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
 import gradus.cli.terminal.Terminal;
 import gradus.grading.course.CourseFolder;
-import gradus.grading.course.Lesson;
+import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.AssignmentFile;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -24,16 +24,16 @@ public final class AssignmentNewCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        Lesson lesson = Lesson.named(name);
-        CourseFolder folder = CourseFolder.create(lesson, directory);
-        terminal.line("Wrote " + lesson.id() + " to " + directory + ":");
+        ShippedAssignment shipped = ShippedAssignment.named(name);
+        CourseFolder folder = CourseFolder.create(shipped, directory);
+        terminal.line("Wrote " + shipped.id() + " to " + directory + ":");
         terminal.labelled("  " + AssignmentFile.NAME, 20, "the shapes, rubric and limits, for the staff");
         terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
         terminal.labelled("  solution/", 20, "the staff's solution");
         terminal.line("\nAfter every edit, this proves the marks and updates the starter's rubric:");
         terminal.line("  gradus assignment check " + ShellCommand.quote(directory.toString()));
         terminal.result(new Written(
-                lesson.id(),
+                shipped.id(),
                 folder.file().toString(),
                 folder.starter().toString(),
                 folder.solution().toString()));

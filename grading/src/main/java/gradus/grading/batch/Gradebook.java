@@ -4,9 +4,9 @@ import static java.util.Comparator.comparing;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import gradus.core.Words;
-import gradus.grading.engine.Assignment;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade;
-import gradus.grading.engine.RubricItem;
 import gradus.platform.AtomicFile;
 import java.io.Writer;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package gradus.grading.batch;
 
 import gradus.core.GradusException;
-import gradus.grading.engine.Assignment;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade;
 import gradus.grading.intake.Submission;
 import gradus.platform.Scratch;

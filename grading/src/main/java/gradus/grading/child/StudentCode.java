@@ -22,7 +22,6 @@ public final class StudentCode extends ClassLoader {
     private final Path folder;
     private final List<Class<?>> provided;
 
-    /** The folder and the provided classes are those of {@link gradus.grading.engine.Workbench#compileJava}. */
     public StudentCode(Path folder, List<Class<?>> provided) {
         super(NAME, getPlatformClassLoader());
         this.folder = folder;

@@ -1,8 +1,8 @@
 package gradus.grading.compile;
 
 import gradus.grading.compile.ApiPolicy.Verdict;
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;

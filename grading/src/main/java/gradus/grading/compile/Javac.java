@@ -1,15 +1,14 @@
 package gradus.grading.compile;
 
-import gradus.grading.engine.Assignment;
-import gradus.grading.engine.SandboxLimits;
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
-import gradus.grading.engine.Workbench;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.Sandbox;
+import gradus.grading.sandbox.SandboxLimits;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +29,14 @@ public final class Javac implements AutoCloseable {
     /** A short run never earns C2's work back. */
     private static final List<String> FLAGS = List.of("-XX:TieredStopAtLevel=1", "-Xss16m");
 
+    /**
+     * A submission's compiled classes, which keep to the allowed APIs.
+     *
+     * @param entry the binary name of the entry class
+     * @param uses the members of the JDK that the entry can reach
+     */
+    public record Classes(Path folder, String entry, Set<String> uses) {}
+
     private final Sandbox sandbox;
     private Child compiler;
 
@@ -39,13 +46,25 @@ public final class Javac implements AutoCloseable {
         this.compiler = start(sandbox);
     }
 
-    /** As {@link Workbench#compileJava}. It works within {@code folder}. */
-    public Workbench.Classes compile(
-            Assignment assignment, Map<String, String> sources, List<Class<?>> provided, Path folder)
+    /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
+    public Classes compile(
+            Map<String, String> sources, String entry, List<Class<?>> provided, ApiPolicy policy, Path folder) {
+        try {
+            Path output = folder.resolve("classes");
+            ClassFiles classes = compileTo(output, sources, entry, provided, folder);
+            classes.enforce(policy);
+            return new Classes(output, classes.entry(), classes.uses());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private ClassFiles compileTo(
+            Path output, Map<String, String> sources, String entry, List<Class<?>> provided, Path folder)
             throws IOException {
         Path sourceFolder = Files.createDirectory(folder.resolve("java"));
         Path providedFolder = Files.createDirectory(folder.resolve("provided"));
-        Path output = Files.createDirectory(folder.resolve("classes"));
+        Files.createDirectory(output);
         int count = 0;
         for (var source : sources.entrySet()) {
             String name = source.getKey().substring(source.getKey().lastIndexOf('/') + 1);
@@ -58,13 +77,15 @@ public final class Javac implements AutoCloseable {
             }
         }
         if (count == 0) {
-            throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + assignment.entry() + ".");
+            throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + entry + ".");
         }
         Set<String> providedNames = extract(provided, providedFolder);
-        run(sourceFolder.toString(), providedFolder.toString(), output.toString(), assignment.entryFile());
-        ClassFiles classes = new ClassFiles(output, assignment.entry(), providedNames);
-        classes.enforce(new ApiPolicy(assignment.allow(), assignment.deny()));
-        return new Workbench.Classes(output, classes.entry(), classes.uses());
+        run(
+                sourceFolder.toString(),
+                providedFolder.toString(),
+                output.toString(),
+                entry.substring(entry.lastIndexOf('.') + 1) + ".java");
+        return new ClassFiles(output, entry, providedNames);
     }
 
     @Override

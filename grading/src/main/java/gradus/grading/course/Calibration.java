@@ -1,7 +1,7 @@
 package gradus.grading.course;
 
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.AssignmentFile;
-import gradus.grading.engine.RubricItem;
 import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
 import java.io.IOException;

@@ -31,7 +31,7 @@ public record CourseFolder(Path file) {
     }
 
     /** Writes a new assignment. It replaces nothing, and leaves no half-written file or project behind. */
-    public static CourseFolder create(Lesson lesson, Path root) {
+    public static CourseFolder create(ShippedAssignment shipped, Path root) {
         List<String> parts = List.of(STARTER, SOLUTION, AssignmentFile.NAME);
         if (Files.exists(root, LinkOption.NOFOLLOW_LINKS) && !Files.isDirectory(root)) {
             throw new BadInputException(root + " is not a folder. Give the name of a new one.");
@@ -44,7 +44,7 @@ public record CourseFolder(Path file) {
         }
         Path draft = root.resolve(".gradus-" + UUID.randomUUID() + ".tmp");
         try (var _ = new Cleanup(() -> Scratch.delete(draft))) {
-            for (var file : lesson.files().entrySet()) {
+            for (var file : shipped.files().entrySet()) {
                 Path path = draft.resolve(file.getKey());
                 Files.createDirectories(path.resolveSibling(""));
                 Files.writeString(path, file.getValue());

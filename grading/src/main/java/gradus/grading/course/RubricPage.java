@@ -2,9 +2,9 @@ package gradus.grading.course;
 
 import static java.util.stream.Collectors.joining;
 
-import gradus.grading.engine.Assignment;
-import gradus.grading.engine.RubricItem;
-import gradus.grading.engine.SandboxLimits;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.sandbox.SandboxLimits;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ final class RubricPage {
     }
 
     private static String apis(Assignment assignment) {
-        if (!assignment.kind().suffixes().contains(".java")) {
+        if (!assignment.language().suffixes().contains(".java")) {
             return "";
         }
         List<String> parts = new ArrayList<>(List.of("Plain computation: arrays, collections, streams and printing."));

@@ -2,11 +2,11 @@ package gradus.grading.course;
 
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
-import gradus.grading.engine.Assignment;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
-import gradus.grading.engine.RubricItem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

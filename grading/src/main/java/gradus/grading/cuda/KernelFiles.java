@@ -3,8 +3,8 @@ package gradus.grading.cuda;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import gradus.cuda.matmul.OutsideKernel;
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package gradus.grading.engine;
 
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;

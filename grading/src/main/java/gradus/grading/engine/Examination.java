@@ -1,9 +1,14 @@
 package gradus.grading.engine;
 
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
-import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,11 +21,11 @@ import java.util.function.Consumer;
 /** Takes one built submission through the rubric: public cases, hidden cases, and then technique and speed. */
 final class Examination {
     private final Assignment assignment;
-    private final Kind kind;
+    private final GradedProblem problem;
     private final Mode mode;
-    private final Candidate candidate;
-    private final TimingConditions fitness;
-    private final BaselineDrift pace;
+    private final SubmissionProcess submission;
+    private final TimingConditions conditions;
+    private final BaselineDrift drift;
     private final Consumer<String> progress;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
@@ -33,16 +38,16 @@ final class Examination {
     Examination(
             Assignment assignment,
             Mode mode,
-            Candidate candidate,
-            TimingConditions fitness,
-            BaselineDrift pace,
+            SubmissionProcess submission,
+            TimingConditions conditions,
+            BaselineDrift drift,
             Consumer<String> progress) {
         this.assignment = assignment;
-        this.kind = assignment.kind();
+        this.problem = assignment.problem();
         this.mode = mode;
-        this.candidate = candidate;
-        this.fitness = fitness;
-        this.pace = pace;
+        this.submission = submission;
+        this.conditions = conditions;
+        this.drift = drift;
         this.progress = progress;
     }
 
@@ -76,7 +81,7 @@ final class Examination {
 
     Item one(RubricItem item, Trial trial) {
         return firstFailure(item, List.of(trial), false)
-                .orElseGet(() -> Item.of(item, Outcome.PASSED, "This case passes.", shown(candidate.printed())));
+                .orElseGet(() -> Item.of(item, Outcome.PASSED, "This case passes.", shown(submission.printed())));
     }
 
     private boolean passed(RubricItem item) {
@@ -86,7 +91,7 @@ final class Examination {
     private void publicCases(RubricItem.Cases item) {
         progress.accept(item.name());
         List<Trial> trials = new ArrayList<>();
-        item.suites().forEach(suite -> trials.addAll(kind.suite(assignment, suite, seeds.nextLong())));
+        item.suites().forEach(suite -> trials.addAll(problem.suite(assignment, suite, seeds.nextLong())));
         trials.addAll(probes(item.shapes()));
         int count = trials.size() + probes(item.hiddenShapes()).size();
         results.put(
@@ -104,15 +109,15 @@ final class Examination {
 
     private List<Trial> probes(List<String> shapes) {
         return shapes.stream()
-                .flatMap(shape -> kind.probes(assignment, shape, seeds.nextLong()).stream())
+                .flatMap(shape -> problem.probes(assignment, shape, seeds.nextLong()).stream())
                 .toList();
     }
 
     private Optional<Item> firstFailure(RubricItem item, List<Trial> trials, boolean hidden) {
         for (Trial trial : trials) {
             try {
-                candidate.printed();
-                trial.run(candidate.child());
+                submission.printed();
+                trial.run(submission.child());
             } catch (SubmissionFailure failure) {
                 return Optional.of(failed(item, trial, failure, hidden));
             }
@@ -121,8 +126,8 @@ final class Examination {
     }
 
     private Item failed(RubricItem item, Trial trial, SubmissionFailure failure, boolean hidden) {
-        List<String> printed = shown(candidate.printed());
-        Trial.Explanation explanation = trial.explain(failure, candidate::child);
+        List<String> printed = shown(submission.printed());
+        Trial.Explanation explanation = trial.explain(failure, submission::child);
         List<String> feedback = new ArrayList<>(hidden ? List.of() : failure.details());
         Optional<String> earlier = explanation.mistake().map(mistake -> explainedIn.putIfAbsent(mistake, item.name()));
         explanation
@@ -158,11 +163,11 @@ final class Examination {
             return technique(technique);
         }
         RubricItem.Speed speed = (RubricItem.Speed) item;
-        return pace.steady(speed, () -> timed(speed));
+        return drift.steady(speed, () -> timed(speed));
     }
 
     private Item timed(RubricItem.Speed item) {
-        SpeedTest test = new SpeedTest(assignment, item, mode, candidate, fitness, seeds::nextLong);
+        SpeedMeasurement test = new SpeedMeasurement(assignment, item, mode, submission, conditions, seeds::nextLong);
         try {
             return test.run();
         } catch (SubmissionFailure failure) {
@@ -171,8 +176,8 @@ final class Examination {
     }
 
     private Item technique(RubricItem.Technique item) {
-        Optional<String> avoided = ApiPolicy.firstMatch(candidate.uses(), item.avoids());
-        Optional<String> used = ApiPolicy.firstMatch(candidate.uses(), item.uses());
+        Optional<String> avoided = ApiPolicy.firstMatch(submission.uses(), item.avoids());
+        Optional<String> used = ApiPolicy.firstMatch(submission.uses(), item.uses());
         if (avoided.isPresent()) {
             return Item.of(
                     item,

@@ -1,5 +1,6 @@
 package gradus.grading.engine;
 
+import gradus.grading.assignment.RubricItem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,20 +3,22 @@ package gradus.grading.engine;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Language;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.assignment.Workbench;
 import gradus.grading.compile.Javac;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
-import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Isolation;
-import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.Sandbox;
+import gradus.grading.sandbox.SubmissionFailure;
 import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -26,8 +28,8 @@ public final class Grader implements AutoCloseable {
     private final List<String> protections;
     private final Sandbox sandbox;
     private final Javac javac;
-    private final TimingConditions fitness;
-    private final BaselineDrift pace = new BaselineDrift();
+    private final TimingConditions conditions;
+    private final BaselineDrift drift = new BaselineDrift();
 
     public Grader(Mode mode) {
         this(
@@ -36,9 +38,9 @@ public final class Grader implements AutoCloseable {
                 new TimingConditions(Path.of("/"), Runtime.getRuntime().availableProcessors()));
     }
 
-    Grader(Mode mode, Isolation isolation, TimingConditions fitness) {
+    Grader(Mode mode, Isolation isolation, TimingConditions conditions) {
         this.mode = mode;
-        this.fitness = fitness;
+        this.conditions = conditions;
         this.protections = isolation.describe();
         try {
             this.sandbox = new Sandbox(isolation);
@@ -66,7 +68,7 @@ public final class Grader implements AutoCloseable {
 
     /** Runs the one case that a replay command names, as a grade of one item without points. */
     public Grade replay(Assignment assignment, Path submission, String token) {
-        Trial trial = assignment.kind().replay(assignment, token);
+        Trial trial = assignment.problem().replay(assignment, token);
         RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
         return examine(
                 assignment, List.of(item), submission, _ -> {}, examination -> List.of(examination.one(item, trial)));
@@ -88,15 +90,15 @@ public final class Grader implements AutoCloseable {
             Path folder = sandbox.newFolder();
             try {
                 progress.accept("compiling");
-                Kind.Program program = assignment
-                        .kind()
-                        .build(new Bench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
-                assignment.kind().obstacle(assignment).ifPresent(obstacle -> {
+                Language.Program program = assignment
+                        .language()
+                        .build(new Workbench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
+                assignment.language().obstacle().ifPresent(obstacle -> {
                     throw new UnavailableException(obstacle);
                 });
-                try (Candidate candidate = new Candidate(sandbox, program, folder, assignment)) {
+                try (SubmissionProcess candidate = new SubmissionProcess(sandbox, program, folder, assignment)) {
                     return new Grade(
-                            work.apply(new Examination(assignment, mode, candidate, fitness, pace, progress)),
+                            work.apply(new Examination(assignment, mode, candidate, conditions, drift, progress)),
                             null,
                             protections);
                 }
@@ -122,22 +124,5 @@ public final class Grader implements AutoCloseable {
         return rubric.stream()
                 .map(item -> Item.of(item, Outcome.WITHHELD, reason, List.of()))
                 .toList();
-    }
-
-    private record Bench(Assignment assignment, Map<String, String> sources, Path folder, Javac javac, Sandbox sandbox)
-            implements Workbench {
-        @Override
-        public Child start(Launch launch) {
-            return sandbox.start(launch, folder, assignment.limits(), assignment.threads());
-        }
-
-        @Override
-        public Classes compileJava(List<Class<?>> provided) {
-            try {
-                return javac.compile(assignment, sources, provided, folder);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import gradus.core.BadInputException;
+import gradus.grading.assignment.Assignment;
 import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
 import java.io.IOException;

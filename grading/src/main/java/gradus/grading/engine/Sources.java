@@ -3,7 +3,9 @@ package gradus.grading.engine;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gradus.grading.engine.SubmissionFailure.Cause;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -29,7 +31,7 @@ final class Sources {
     static Map<String, String> of(Path submission, Assignment assignment) throws IOException {
         Path start = submission.toRealPath();
         Path base = Files.isDirectory(start) ? start : start.resolve("..").normalize();
-        List<String> suffixes = assignment.kind().suffixes();
+        List<String> suffixes = assignment.language().suffixes();
         List<Path> files = find(start, suffixes).stream().map(base::relativize).toList();
         if (files.isEmpty()) {
             throw new SubmissionFailure(Cause.REFUSED, "The submission has no " + suffixes.getFirst() + " file.");

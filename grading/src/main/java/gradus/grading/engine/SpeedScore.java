@@ -1,5 +1,7 @@
 package gradus.grading.engine;
 
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
@@ -13,9 +15,9 @@ import java.util.Set;
 /**
  * Turns the samples taken so far into points, and into advice.
  *
- * @param cores those on which {@link Samples#foreignSeconds} was counted
+ * @param cores those on which {@link TimingSamples#foreignSeconds} was counted
  */
-record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples, int cores) {
+record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples samples, int cores) {
     private static final double MOST_SPREAD = 1.25;
     private static final double MOST_CORES_LOST = 0.3;
     private static final int FEWEST_TO_JUDGE_SPREAD = 8;
@@ -31,7 +33,7 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples,
                 ratio,
                 seconds,
                 samples.baselineSeconds(),
-                assignment.kind().rate(item.shape(), seconds),
+                assignment.problem().rate(item.shape(), seconds),
                 samples.count());
         String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
         List<String> feedback = new ArrayList<>();
@@ -99,9 +101,9 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, Samples samples,
                             ? " Look for work that one thread does alone, uneven shares, or a lock."
                             : ""));
         }
-        double megabytes = (samples.bytesPerCall - assignment.kind().harnessBytes(item.shape())) / 1e6;
+        double megabytes = (samples.bytesPerCall - assignment.problem().harnessBytes(item.shape())) / 1e6;
         // Packing copies the inputs once or twice. Boxing allocates for every few multiply-adds.
-        if (megabytes > 1 + 4 * assignment.kind().harnessBytes(item.shape()) / 1e6) {
+        if (megabytes > 1 + 4 * assignment.problem().harnessBytes(item.shape()) / 1e6) {
             boolean vectors =
                     ApiPolicy.firstMatch(uses, List.of("jdk.incubator.vector")).isPresent();
             hints.add(format("It allocates %,.0f MB in each call. ", megabytes)

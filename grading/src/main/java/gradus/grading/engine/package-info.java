@@ -1,4 +1,4 @@
-/** The grader. Its promises are the commands and the file formats; these classes may change in any release. */
+/** Reads an assignment file, takes one submission through its rubric, and gives the grade. */
 @NullMarked
 package gradus.grading.engine;
 

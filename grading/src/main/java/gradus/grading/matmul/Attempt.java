@@ -27,7 +27,7 @@ import java.util.concurrent.locks.LockSupport;
  * @param late whether C changed after the call had returned
  */
 record Attempt(
-        Input input,
+        MatmulCase input,
         Matrix a,
         Matrix b,
         Matrix c,
@@ -46,7 +46,7 @@ record Attempt(
 
     record Fault(Part part, String sentence) {}
 
-    static Attempt of(Input input, boolean resident, Child child) {
+    static Attempt of(MatmulCase input, boolean resident, Child child) {
         Shape shape = input.shape();
         Matrix a = input.pattern().a(shape, input.seed());
         Matrix b = input.pattern().b(shape, input.seed());
@@ -71,7 +71,7 @@ record Attempt(
     }
 
     /** Has the child multiply what the shared memory holds. */
-    static ChildOutput.Answer multiply(Input input, boolean resident, Child child) {
+    static ChildOutput.Answer multiply(MatmulCase input, boolean resident, Child child) {
         child.call(
                 MatmulChild.PREPARE,
                 input.shape().toString(),

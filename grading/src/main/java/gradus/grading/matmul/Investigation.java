@@ -1,11 +1,11 @@
 package gradus.grading.matmul;
 
 import gradus.core.matmul.Shape;
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
-import gradus.grading.engine.Trial.Explanation;
+import gradus.grading.assignment.Trial.Explanation;
 import gradus.grading.matmul.Attempt.Part;
 import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +29,7 @@ final class Investigation {
     /** Square, so that a transposed matrix fits, and with whole tiles as well as a ragged edge. */
     private static final Shape TELLING = Shape.square(67);
 
-    private record Axis(ToIntFunction<Input> size, BiFunction<Input, Integer, Input> resized) {}
+    private record Axis(ToIntFunction<MatmulCase> size, BiFunction<MatmulCase, Integer, MatmulCase> resized) {}
 
     private static final List<Axis> AXES = List.of(
             new Axis(
@@ -41,7 +41,7 @@ final class Investigation {
             new Axis(
                     in -> in.shape().k(),
                     (in, k) -> in.with(new Shape(in.shape().m(), in.shape().n(), k))),
-            new Axis(Input::threads, Input::onThreads));
+            new Axis(MatmulCase::threads, MatmulCase::onThreads));
 
     private final boolean resident;
     private final Supplier<Child> child;
@@ -54,14 +54,14 @@ final class Investigation {
         this.child = child;
     }
 
-    Explanation ofCrash(Input input, SubmissionFailure failure) {
+    Explanation ofCrash(MatmulCase input, SubmissionFailure failure) {
         if (failure.how() != Cause.THREW) {
             boolean hangs = failure.how() == Cause.TOO_SLOW && input.shape().flops() < SMALL_FLOPS;
             return new Explanation(
                     hangs ? Optional.of(Mistake.HANG.toString()) : Optional.empty(), List.of(), input.token());
         }
         String type = exceptionType(failure);
-        Input smallest = shrink(
+        MatmulCase smallest = shrink(
                 input,
                 input,
                 candidate -> thrownBy(candidate)
@@ -122,10 +122,10 @@ final class Investigation {
 
     /** Whole numbers are the easiest to follow by hand. Among few cells or equal ones, one slip of a search looks like another. */
     private Attempt plainest(Attempt first, Part part) {
-        Input input = first.input();
-        Stream<Input> plainer = part == Part.PRODUCT
-                ? Stream.of(input.with(Pattern.INTEGERS))
-                : Stream.of(Pattern.FALLING, Pattern.ENDS, Pattern.NEIGHBOURS)
+        MatmulCase input = first.input();
+        Stream<MatmulCase> plainer = part == Part.PRODUCT
+                ? Stream.of(input.with(InputPattern.INTEGERS))
+                : Stream.of(InputPattern.FALLING, InputPattern.ENDS, InputPattern.NEIGHBOURS)
                         .map(pattern -> input.with(pattern).with(TELLING));
         return plainer.flatMap(other -> failing(other, part).stream())
                 .findFirst()
@@ -134,10 +134,10 @@ final class Investigation {
 
     /** On random values a wrong formula cannot match by chance, as it can on the smallest case. */
     private Optional<Mistake> productMistake(Attempt subject) {
-        if (subject.input().pattern() != Pattern.INTEGERS) {
+        if (subject.input().pattern() != InputPattern.INTEGERS) {
             return ProductDiagnosis.ofRightOnIntegers(subject);
         }
-        Input random = subject.input().with(Pattern.UNIFORM);
+        MatmulCase random = subject.input().with(InputPattern.UNIFORM);
         List<Mistake> found = Stream.of(random, random.with(TELLING))
                 .flatMap(input -> failing(input, Part.PRODUCT).flatMap(ProductDiagnosis::of).stream())
                 .toList();
@@ -149,15 +149,15 @@ final class Investigation {
     }
 
     /** Lowers one size at a time, as far as the failure stays. Faults come at tile edges, so it tries sizes near those. */
-    private <T> T shrink(Input start, T found, Function<Input, Optional<T>> fails) {
+    private <T> T shrink(MatmulCase start, T found, Function<MatmulCase, Optional<T>> fails) {
         long deadline = System.nanoTime() + SHRINKING.toNanos();
-        Input smallest = start;
-        Input before;
+        MatmulCase smallest = start;
+        MatmulCase before;
         do {
             before = smallest;
             for (Axis axis : AXES) {
                 for (int size : sizesBelow(axis.size.applyAsInt(smallest))) {
-                    Input candidate = axis.resized.apply(smallest, size);
+                    MatmulCase candidate = axis.resized.apply(smallest, size);
                     Optional<T> failure = System.nanoTime() - deadline < 0 ? fails.apply(candidate) : Optional.empty();
                     if (failure.isPresent()) {
                         smallest = candidate;
@@ -177,13 +177,13 @@ final class Investigation {
                 .toArray();
     }
 
-    private Optional<Attempt> failing(Input input, Part part) {
+    private Optional<Attempt> failing(MatmulCase input, Part part) {
         return attempt(input)
                 .filter(attempt ->
                         attempt.fault().filter(fault -> fault.part() == part).isPresent());
     }
 
-    private Optional<Attempt> attempt(Input input) {
+    private Optional<Attempt> attempt(MatmulCase input) {
         try {
             return abandoned ? Optional.empty() : Optional.of(Attempt.of(input, resident, child.get()));
         } catch (SubmissionFailure e) {
@@ -192,7 +192,7 @@ final class Investigation {
         }
     }
 
-    private Optional<SubmissionFailure> thrownBy(Input input) {
+    private Optional<SubmissionFailure> thrownBy(MatmulCase input) {
         try {
             if (!abandoned) {
                 Attempt.of(input, resident, child.get());

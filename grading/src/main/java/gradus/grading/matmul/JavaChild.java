@@ -13,8 +13,15 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the method that {@link JavaMatmul} describes. The arguments are the folder of classes and the entry class. */
-final class JavaChild implements MatmulChild.Multiplier {
+/**
+ * Calls this method of the entry class, with or without its last parameter:
+ *
+ * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, int threads)</pre>
+ *
+ * It writes every cell of C, which arrives full of NaN, and returns the row-major indices of the smallest and the
+ * second smallest cell. The second is -1 if C has one cell.
+ */
+public final class JavaChild implements MatmulChild.Multiplier {
     private static final MethodType TYPE = MethodType.methodType(
             int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class, int.class);
 

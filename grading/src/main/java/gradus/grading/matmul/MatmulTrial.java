@@ -1,21 +1,21 @@
 package gradus.grading.matmul;
 
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
-import gradus.grading.engine.Trial;
+import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One product. */
 final class MatmulTrial implements Trial {
-    private final Input input;
+    private final MatmulCase input;
     private final boolean resident;
 
     /** Kept because a race may never show again. */
     private @Nullable Attempt wrong;
 
-    MatmulTrial(Input input, boolean resident) {
+    MatmulTrial(MatmulCase input, boolean resident) {
         this.input = input;
         this.resident = resident;
     }

@@ -14,7 +14,7 @@ final class Suites {
 
     private static final int CONTENDED_REPEATS = 20;
 
-    private final List<Input> inputs = new ArrayList<>();
+    private final List<MatmulCase> inputs = new ArrayList<>();
     private final SplittableRandom random;
     private final boolean productOnly;
 
@@ -23,53 +23,69 @@ final class Suites {
         random = new SplittableRandom(seed);
     }
 
-    static List<Input> inputs(String suite, int threads, long seed) {
+    static List<MatmulCase> inputs(String suite, int threads, long seed) {
         return new Suites(seed, suite.equals("shapes") || suite.equals("accuracy")).make(suite, threads);
     }
 
     /** Together these leave a wrong product no room. */
-    static List<Input> probes(Shape shape, int threads, long seed) {
+    static List<MatmulCase> probes(Shape shape, int threads, long seed) {
         Suites suites = new Suites(seed, false);
-        suites.add(shape.toString(), threads, Pattern.INTEGERS, Pattern.MANTISSA, Pattern.UNIFORM);
+        suites.add(shape.toString(), threads, InputPattern.INTEGERS, InputPattern.MANTISSA, InputPattern.UNIFORM);
         return suites.inputs;
     }
 
-    private List<Input> make(String suite, int threads) {
+    private List<MatmulCase> make(String suite, int threads) {
         switch (suite) {
             case "shapes" -> {
                 add(
                         "2 3 1 7 2x5x3 1x1x257 1x257x1 257x1x1 13x17x19 15 16 17 35x79x19 31x33x32",
                         threads,
-                        Pattern.INTEGERS);
+                        InputPattern.INTEGERS);
                 add(
                         "64 65x63x66 13x11x385 5x7x513 1x300x70 300x1x70 3x1100x5 1100x3x5 129x131x33",
                         threads,
-                        Pattern.INTEGERS);
-                add(drawnShape(), threads, Pattern.INTEGERS);
+                        InputPattern.INTEGERS);
+                add(drawnShape(), threads, InputPattern.INTEGERS);
             }
             case "accuracy" ->
-                add("5x3x2 37x41x43 9x10x1030", threads, Pattern.MANTISSA, Pattern.UNIFORM, Pattern.TINY);
+                add(
+                        "5x3x2 37x41x43 9x10x1030",
+                        threads,
+                        InputPattern.MANTISSA,
+                        InputPattern.UNIFORM,
+                        InputPattern.TINY);
             case "minima" -> {
-                add("1 1x2x1 2x1x1 1x257x1 257x1x1 65x63x66 13x11x385 " + drawnShape(), threads, Pattern.INTEGERS);
+                add("1 1x2x1 2x1x1 1x257x1 257x1x1 65x63x66 13x11x385 " + drawnShape(), threads, InputPattern.INTEGERS);
                 add(
                         "2x3x3 " + RAGGED,
                         threads,
-                        Pattern.NEIGHBOURS,
-                        Pattern.ABOVE,
-                        Pattern.TAIL,
-                        Pattern.ENDS,
-                        Pattern.FALLING);
-                add("2x3x3 " + RAGGED + " 3x1100x3", threads, Pattern.TIES, Pattern.APART, Pattern.CROSSED);
+                        InputPattern.NEIGHBOURS,
+                        InputPattern.ABOVE,
+                        InputPattern.TAIL,
+                        InputPattern.ENDS,
+                        InputPattern.FALLING);
+                add(
+                        "2x3x3 " + RAGGED + " 3x1100x3",
+                        threads,
+                        InputPattern.TIES,
+                        InputPattern.APART,
+                        InputPattern.CROSSED);
             }
             case "special" ->
-                add("2x3x1 19x37x5", threads, Pattern.NAN, Pattern.ALL_NAN, Pattern.INFINITE, Pattern.ZEROS);
+                add(
+                        "2x3x1 19x37x5",
+                        threads,
+                        InputPattern.NAN,
+                        InputPattern.ALL_NAN,
+                        InputPattern.INFINITE,
+                        InputPattern.ZEROS);
             case "threads" -> {
                 for (int count : new int[] {1, 2, 3, 7}) {
-                    add("1 2x31x5 53x47x9", count, Pattern.INTEGERS);
-                    add(RAGGED, count, Pattern.NEIGHBOURS, Pattern.ENDS, Pattern.APART);
+                    add("1 2x31x5 53x47x9", count, InputPattern.INTEGERS);
+                    add(RAGGED, count, InputPattern.NEIGHBOURS, InputPattern.ENDS, InputPattern.APART);
                 }
                 for (int repeat = 0; repeat < CONTENDED_REPEATS; repeat++) {
-                    add("8x2000x2", 4, Pattern.CONTENDED);
+                    add("8x2000x2", 4, InputPattern.CONTENDED);
                 }
             }
             default -> throw new IllegalArgumentException(suite);
@@ -82,11 +98,12 @@ final class Suites {
         return random.nextInt(20, 100) + "x" + random.nextInt(20, 100) + "x" + random.nextInt(20, 100);
     }
 
-    private void add(String shapes, int threads, Pattern... patterns) {
+    private void add(String shapes, int threads, InputPattern... patterns) {
         for (String shape : shapes.split(" ", -1)) {
-            for (Pattern pattern : patterns) {
+            for (InputPattern pattern : patterns) {
                 // Short enough to type into a replay command.
-                inputs.add(new Input(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32), productOnly));
+                inputs.add(
+                        new MatmulCase(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32), productOnly));
             }
         }
     }

@@ -48,9 +48,9 @@ record WrongCells(Attempt attempt) {
 
     private double tolerance(int index) {
         int k = attempt.a().cols();
-        double roundoffs = attempt.input().pattern() == Pattern.INTEGERS
+        double roundoffs = attempt.input().pattern() == InputPattern.INTEGERS
                 ? 0
-                : attempt.input().pattern() == Pattern.MANTISSA ? 16 : k + 16;
+                : attempt.input().pattern() == InputPattern.MANTISSA ? 16 : k + 16;
         return roundoffs * 0x1p-24 * magnitude(index) + k * (double) Float.MIN_VALUE;
     }
 }

@@ -2,6 +2,7 @@ package gradus.grading.mpi;
 
 import gradus.core.matmul.Shape;
 import gradus.course.Communicator;
+import gradus.course.Ranks;
 import gradus.course.World;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.RankCode;
@@ -15,8 +16,17 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Deals the rows out to the ranks. The arguments are the classes, the entry, and the assignment's threads and ranks. */
-final class MpiChild implements MatmulChild.Multiplier {
+/**
+ * Every rank calls this method of the entry class, with its own rows of A, B and C and no others:
+ *
+ * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, Communicator world)</pre>
+ *
+ * Rank 0 returns the minima of the whole C. A case runs on the assignment's ranks, unless it names a thread count of
+ * its own, which is then the number of ranks.
+ */
+public final class MpiChild implements MatmulChild.Multiplier {
+    public static final List<Class<?>> PROVIDED = List.of(Communicator.class, World.class, Ranks.class);
+
     private static final MethodType TYPE = MethodType.methodType(
             int[].class,
             int.class,
@@ -60,7 +70,7 @@ final class MpiChild implements MatmulChild.Multiplier {
     private List<Rank> ranks = List.of();
 
     private MpiChild(String[] args) {
-        code = new RankCode(Path.of(args[0]), MpiMatmul.PROVIDED);
+        code = new RankCode(Path.of(args[0]), PROVIDED);
         entry = args[1];
         usualThreads = Integer.parseInt(args[2]);
         usualRanks = Integer.parseInt(args[3]);

@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.Feedback;
 import gradus.grading.batch.SubmissionGrader;
-import gradus.grading.engine.Assignment;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.intake.Starter;
 import gradus.platform.FileErrors;

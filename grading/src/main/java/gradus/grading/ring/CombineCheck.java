@@ -1,6 +1,6 @@
 package gradus.grading.ring;
 
-import gradus.grading.ring.Flaw.Mistake;
+import gradus.grading.ring.RingFlaw.Mistake;
 import gradus.grading.ring.RingTraffic.Origin;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,12 +40,13 @@ final class CombineCheck {
         }
     }
 
-    Optional<Flaw> flaw() {
+    Optional<RingFlaw> flaw() {
         for (int token = 0; token < terms.size(); token++) {
             int channel = firstWrongChannel(token, _ -> 1);
             if (channel >= 0) {
                 String sentence = "The sum for " + new Origin(rank, token) + " is wrong.";
-                return Optional.of(new Flaw(sentence, mistake(out[token * hidden + channel]), lines(token, channel)));
+                return Optional.of(
+                        new RingFlaw(sentence, mistake(out[token * hidden + channel]), lines(token, channel)));
             }
         }
         return Optional.empty();
@@ -75,7 +76,7 @@ final class CombineCheck {
 
     private Optional<Mistake> mistake(float wrong) {
         if (Float.isNaN(wrong)) {
-            return Optional.of(Flaw.isStale(wrong) ? Mistake.STALE_READ : Mistake.NOT_CLEARED);
+            return Optional.of(RingFlaw.isStale(wrong) ? Mistake.STALE_READ : Mistake.NOT_CLEARED);
         }
         if (explains(_ -> 0)) {
             return Optional.of(Mistake.NOTHING);

@@ -3,7 +3,7 @@ package gradus.grading.ring;
 import gradus.core.Words;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
-import gradus.grading.ring.Flaw.Mistake;
+import gradus.grading.ring.RingFlaw.Mistake;
 import gradus.grading.ring.RingTraffic.Origin;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class DispatchCheck {
         expected = traffic.arrivals.get(rank);
     }
 
-    Optional<Flaw> flaw() {
+    Optional<RingFlaw> flaw() {
         int firstWrong = 0;
         while (firstWrong < expected.size() && holds(firstWrong, expected.get(firstWrong))) {
             firstWrong++;
@@ -56,7 +56,7 @@ final class DispatchCheck {
         return Arrays.equals(got.values(), row * hidden, (row + 1) * hidden, source, from, from + hidden);
     }
 
-    private Flaw wrongRows(int firstWrong) {
+    private RingFlaw wrongRows(int firstWrong) {
         Map<FloatBuffer, Origin> owners = new HashMap<>();
         traffic.origins().forEach(origin -> owners.put(row(traffic.tokens.get(origin.rank()), origin.token()), origin));
         int room = got.values().length / layer.hidden();
@@ -72,12 +72,12 @@ final class DispatchCheck {
                 ? "Row " + firstWrong + " of what rank " + rank + " received is wrong."
                 : "Rank " + rank + " must receive " + Words.count(expected.size(), "row") + ", but dispatch returns "
                         + count + ".";
-        return new Flaw(sentence, Optional.of(mistake(found, firstWrong == expected.size())), lines);
+        return new RingFlaw(sentence, Optional.of(mistake(found, firstWrong == expected.size())), lines);
     }
 
     private Mistake mistake(List<Origin> found, boolean rowsAreRight) {
         Set<Origin> foundSet = Set.copyOf(found), expectedSet = Set.copyOf(expected);
-        if (IntStream.range(0, got.values().length).anyMatch(index -> Flaw.isStale(got.values()[index]))) {
+        if (IntStream.range(0, got.values().length).anyMatch(index -> RingFlaw.isStale(got.values()[index]))) {
             return Mistake.STALE_READ;
         }
         if (rowsAreRight && (found.size() < expected.size() || foundSet.contains(NOBODY))) {
@@ -105,7 +105,7 @@ final class DispatchCheck {
         return foundSet.equals(expectedSet) ? Mistake.ORDER : Mistake.LOST;
     }
 
-    private Optional<Flaw> wrongSlots(int row) {
+    private Optional<RingFlaw> wrongSlots(int row) {
         Origin origin = expected.get(row);
         for (int slot = 0; slot < layer.topK(); slot++) {
             int global = traffic.expert(origin, slot), at = row * layer.topK() + slot;
@@ -113,12 +113,12 @@ final class DispatchCheck {
             int id = here ? layer.localId(global) : -1, gotId = got.experts()[at];
             float weight = here ? traffic.weight(origin, slot) : 0, gotWeight = got.weights()[at];
             if (gotId != id || gotWeight != weight) {
-                Optional<Mistake> mistake = Flaw.isStale(gotWeight)
+                Optional<Mistake> mistake = RingFlaw.isStale(gotWeight)
                         ? Optional.of(Mistake.STALE_READ)
                         : gotId == global && gotId != id
                                 ? Optional.of(Mistake.GLOBAL_IDS)
                                 : Optional.of(Mistake.FOREIGN_SLOTS).filter(_ -> !here);
-                return Optional.of(new Flaw(
+                return Optional.of(new RingFlaw(
                         "Row " + row + " on rank " + rank + " has the right values, but a wrong id or weight.",
                         mistake,
                         List.of(

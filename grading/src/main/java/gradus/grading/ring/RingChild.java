@@ -4,6 +4,8 @@ import gradus.course.Exchange;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
 import gradus.course.Node;
+import gradus.course.Ranks;
+import gradus.course.Ring;
 import gradus.course.SharedMemory;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.child.ChildLoop.Refusal;
@@ -21,7 +23,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the requests that {@link RingCodec} lists. The arguments are the folder of classes and the entry class. */
-final class RingChild implements ChildLoop.Handler {
+public final class RingChild implements ChildLoop.Handler {
+    public static final List<Class<?>> PROVIDED =
+            List.of(Exchange.class, SharedMemory.class, Node.class, Ring.class, Ranks.class);
+
     /** What an id holds until it is written. */
     static final int UNWRITTEN = Integer.MIN_VALUE;
 
@@ -56,7 +61,7 @@ final class RingChild implements ChildLoop.Handler {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        ChildLoop.serve(new RingChild(new RankCode(Path.of(args[0]), RingEp.PROVIDED), args[1]));
+        ChildLoop.serve(new RingChild(new RankCode(Path.of(args[0]), PROVIDED), args[1]));
     }
 
     @Override

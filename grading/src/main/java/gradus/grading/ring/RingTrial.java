@@ -2,12 +2,12 @@ package gradus.grading.ring;
 
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
-import gradus.grading.engine.SubmissionFailure;
-import gradus.grading.engine.SubmissionFailure.Cause;
-import gradus.grading.engine.Trial;
-import gradus.grading.ring.Flaw.Mistake;
+import gradus.grading.assignment.Trial;
 import gradus.grading.ring.RingCase.Run;
+import gradus.grading.ring.RingFlaw.Mistake;
 import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.platform.ChildOutput;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -27,7 +27,7 @@ final class RingTrial implements Trial {
     private final RingCase input;
 
     /** Set if the last run's output was wrong, rather than missing. */
-    private @Nullable Flaw flaw;
+    private @Nullable RingFlaw flaw;
 
     RingTrial(RingCase input) {
         this.input = input;
@@ -100,11 +100,11 @@ final class RingTrial implements Trial {
 
     private void requireTimely(String fingerprint, List<float[]> arrays, int phase) {
         if (!fingerprint.equals(String.valueOf(RingCodec.fingerprint(arrays, phase)))) {
-            fail(new Flaw("Its output changed after the call had returned.", Optional.of(Mistake.LATE), List.of()));
+            fail(new RingFlaw("Its output changed after the call had returned.", Optional.of(Mistake.LATE), List.of()));
         }
     }
 
-    private void fail(Flaw found) {
+    private void fail(RingFlaw found) {
         flaw = found;
         throw new SubmissionFailure(Cause.WRONG, found.sentence());
     }
@@ -158,7 +158,7 @@ final class RingTrial implements Trial {
         }
 
         Optional<Mistake> mistake() {
-            return Optional.ofNullable(trial.flaw).flatMap(Flaw::mistake);
+            return Optional.ofNullable(trial.flaw).flatMap(RingFlaw::mistake);
         }
 
         boolean isLike(Failed other) {

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
-import gradus.grading.engine.SandboxLimits;
 import gradus.platform.ChildProcess;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;

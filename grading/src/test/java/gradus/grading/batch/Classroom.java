@@ -4,8 +4,8 @@ import static gradus.grading.intake.Packed.files;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.ClassGrader.Redo;
-import gradus.grading.engine.Assignment;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Item;

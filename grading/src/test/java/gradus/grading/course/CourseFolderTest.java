@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
-import gradus.grading.engine.Assignment;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.AssignmentFile;
-import gradus.grading.engine.RubricItem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,18 +16,18 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class CourseFolderTest {
     @TempDir
     Path root;
 
     @ParameterizedTest
-    @EnumSource
-    void aStarterHasAWholeHandoutAndNoSecret(Lesson lesson) {
-        Map<String, String> files = lesson.files();
-        Assignment assignment = AssignmentFile.parse(lesson.id(), lesson.assignmentText());
-        assertThat(assignment.name()).isEqualTo(lesson.id());
+    @MethodSource("gradus.grading.course.ShippedAssignment#all")
+    void aStarterHasAWholeHandoutAndNoSecret(ShippedAssignment shipped) {
+        Map<String, String> files = shipped.files();
+        Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
+        assertThat(assignment.name()).isEqualTo(shipped.id());
         assertThat(assignment.maxScore()).isEqualTo(100);
 
         String handout = files.get("starter/README.md");
@@ -53,7 +53,7 @@ class CourseFolderTest {
     @Test
     void nothingIsReplaced() throws IOException {
         Files.writeString(root.resolve("assignment.toml"), "mine");
-        assertThatThrownBy(() -> CourseFolder.create(Lesson.MATMUL_MPI, root))
+        assertThatThrownBy(() -> CourseFolder.create(ShippedAssignment.named("matmul-mpi"), root))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("already exists");
         assertThat(root.toFile().list()).containsExactly("assignment.toml");
@@ -62,7 +62,7 @@ class CourseFolderTest {
 
     @Test
     void theStarterFollowsAnEditThatStudentsMaySee() throws IOException {
-        CourseFolder folder = CourseFolder.create(Lesson.MATMUL_VECTOR, root);
+        CourseFolder folder = CourseFolder.create(ShippedAssignment.named("matmul-vector"), root);
         Path file = root.resolve("assignment.toml");
         Files.writeString(file, Files.readString(file).replace("hidden_shapes = [", "hidden_shapes = [\"41x42x43\", "));
         assertThat(folder.staleness()).isEmpty();

@@ -3,7 +3,7 @@ package gradus.grading.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gradus.grading.engine.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,6 +2,7 @@ package gradus.grading.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;

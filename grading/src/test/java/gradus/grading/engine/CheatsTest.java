@@ -10,6 +10,7 @@ import static gradus.grading.engine.Fixture.text;
 import static gradus.grading.engine.Fixture.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.nio.file.Path;

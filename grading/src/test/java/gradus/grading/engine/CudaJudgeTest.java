@@ -6,8 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import gradus.core.Settings;
 import gradus.gpu.Gpu;
 import gradus.gpu.Nvrtc;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.course.CourseFolder;
-import gradus.grading.course.Lesson;
+import gradus.grading.course.ShippedAssignment;
 import gradus.grading.course.SolutionCheck;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -27,26 +28,28 @@ class CudaJudgeTest {
     @Test
     void theShippedKernelsCompileAndOnlyAGpuProvesThem() {
         assumeCompiler();
-        CourseFolder course = CourseFolder.create(Lesson.MATMUL_CUDA, folder);
-        Assignment assignment = Lessons.assignment(
-                Lesson.MATMUL_CUDA, Fixture.cases("Cases", "suites = ['shapes', 'accuracy', 'minima', 'special']"));
+        CourseFolder course = CourseFolder.create(ShippedAssignment.named("matmul-cuda"), folder);
+        Assignment assignment = EditedSolutions.assignment(
+                ShippedAssignment.named("matmul-cuda"),
+                Fixture.cases("Cases", "suites = ['shapes', 'accuracy', 'minima', 'special']"));
 
-        SolutionCheck rehearsal = SolutionCheck.of(course, assignment, Fixture.STAFF, _ -> {});
+        SolutionCheck check = SolutionCheck.of(course, assignment, Fixture.STAFF, _ -> {});
 
         if (Gpu.obstacle(Settings.defaults()).isEmpty()) {
-            assertThat(rehearsal.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
+            assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
         } else {
-            assertThat(rehearsal.verdict()).isEqualTo(SolutionCheck.Verdict.UNPROVEN);
-            assertThat(rehearsal.solution().items().getFirst().reason())
+            assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.UNPROVEN);
+            assertThat(check.solution().items().getFirst().reason())
                     .contains(Gpu.obstacle(Settings.defaults()).orElseThrow(), "The kernel compiles.");
-            assertThat(rehearsal.starter().items().getFirst().reason()).contains("The kernel compiles.");
+            assertThat(check.starter().items().getFirst().reason()).contains("The kernel compiles.");
         }
     }
 
     @Test
     void aCompileErrorNamesItsLine() {
         assumeCompiler();
-        assertThat(Lessons.failure(Lesson.MATMUL_CUDA, "shapes", folder, "unsigned top =", "unsigned tip ="))
+        assertThat(EditedSolutions.failure(
+                        ShippedAssignment.named("matmul-cuda"), "shapes", folder, "unsigned top =", "unsigned tip ="))
                 .contains("It does not compile.")
                 .containsPattern("matmul.cu\\(\\d+\\): error: identifier \"top\"");
     }
@@ -60,7 +63,7 @@ class CudaJudgeTest {
             """)
     void aFaultyKernelIsExplained(String right, String wrong, String told) {
         Gpu.obstacle(Settings.defaults()).ifPresent(reason -> assumeTrue(false, reason));
-        assertThat(Lessons.failure(Lesson.MATMUL_CUDA, "shapes", folder, right, wrong))
+        assertThat(EditedSolutions.failure(ShippedAssignment.named("matmul-cuda"), "shapes", folder, right, wrong))
                 .contains(told);
     }
 }

@@ -8,6 +8,7 @@ import static gradus.grading.engine.Fixture.grade;
 import static gradus.grading.engine.Fixture.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package gradus.grading.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.sandbox.Isolation;
 import java.io.IOException;

@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -10,6 +10,7 @@ import static gradus.grading.engine.Fixture.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.sandbox.Isolation;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,7 +2,7 @@ package gradus.grading.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.grading.course.Lesson;
+import gradus.grading.course.ShippedAssignment;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -12,7 +12,7 @@ class MpiJudgeTest {
     Path folder;
 
     private String failure(String suite, String... edits) {
-        return Lessons.failure(Lesson.MATMUL_MPI, suite, folder, edits);
+        return EditedSolutions.failure(ShippedAssignment.named("matmul-mpi"), suite, folder, edits);
     }
 
     @Test

@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
-import gradus.grading.course.Lesson;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.course.ShippedAssignment;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,7 +18,7 @@ class RingJudgeTest {
     Path folder;
 
     private String failure(String suite, String... edits) {
-        return Lessons.failure(Lesson.EP_RING, suite, folder, edits);
+        return EditedSolutions.failure(ShippedAssignment.named("ep-ring"), suite, folder, edits);
     }
 
     @Test
@@ -26,7 +27,8 @@ class RingJudgeTest {
         assertThat(told).contains("a wrong row order", "The smallest failing case is", "should hold", "rank 0's token");
 
         String token = told.substring(told.lastIndexOf(' ') + 1);
-        Assignment assignment = Lessons.assignment(Lesson.EP_RING, Fixture.cases("Cases", "suites = ['dispatch']"));
+        Assignment assignment = EditedSolutions.assignment(
+                ShippedAssignment.named("ep-ring"), Fixture.cases("Cases", "suites = ['dispatch']"));
         Grade again = Fixture.STUDENT.replay(assignment, folder, token);
         assertThat(Fixture.text(again.items().getFirst())).contains("a wrong row order", token);
     }
@@ -53,8 +55,8 @@ class RingJudgeTest {
 
     @Test
     void itIsTimedBesideAPublicRung() {
-        Assignment assignment = Lessons.assignment(
-                Lesson.EP_RING,
+        Assignment assignment = EditedSolutions.assignment(
+                ShippedAssignment.named("ep-ring"),
                 "[limits]\ntiming_seconds = 0.05\n"
                         + Fixture.cases("Cases", "shapes = ['tokens=3,hidden=2,top-k=1,experts=2,slots=1']")
                         + """
@@ -67,7 +69,8 @@ class RingJudgeTest {
                         zero = 0.0001
                         full = 0.0002
                         """);
-        Grade grade = Fixture.grade(Fixture.STAFF, assignment, Lessons.solution(Lesson.EP_RING, folder));
+        Grade grade = Fixture.grade(
+                Fixture.STAFF, assignment, EditedSolutions.solution(ShippedAssignment.named("ep-ring"), folder));
         assertThat(grade.items().getLast().timing().baselineSeconds()).isPositive();
     }
 
@@ -80,8 +83,8 @@ class RingJudgeTest {
             tokens=900000,hidden=900000,top-k=1,experts=2,slots=1 | Use fewer tokens
             """)
     void aBadShapeIsRefusedWithItsLine(String shape, String message) {
-        assertThatThrownBy(
-                        () -> Lessons.assignment(Lesson.EP_RING, Fixture.cases("Cases", "shapes = ['" + shape + "']")))
+        assertThatThrownBy(() -> EditedSolutions.assignment(
+                        ShippedAssignment.named("ep-ring"), Fixture.cases("Cases", "shapes = ['" + shape + "']")))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContainingAll(", line ", message);
     }

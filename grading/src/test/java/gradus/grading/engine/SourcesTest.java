@@ -4,6 +4,8 @@ import static gradus.grading.engine.Fixture.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gradus.grading.assignment.Assignment;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

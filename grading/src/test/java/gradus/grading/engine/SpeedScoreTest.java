@@ -3,6 +3,8 @@ package gradus.grading.engine;
 import static gradus.grading.engine.Fixture.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.util.Optional;
@@ -15,7 +17,7 @@ class SpeedScoreTest {
     private static final Assignment ASSIGNMENT =
             Fixture.assignment(Fixture.cases("Right", "shapes = ['3']") + Fixture.speed(0.25, 4));
 
-    private final Samples samples = new Samples();
+    private final TimingSamples samples = new TimingSamples();
 
     @ParameterizedTest
     @CsvSource({

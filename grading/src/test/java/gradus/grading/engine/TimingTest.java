@@ -10,10 +10,15 @@ import static gradus.grading.engine.Fixture.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.Language;
+import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
@@ -89,7 +94,17 @@ class TimingTest {
                 "there is no further core to keep it from");
         Assignment two = assignment(START + speed(0.1, 0.4));
         Assignment one = new Assignment(
-                "one", "one", two.kind(), two.entry(), 1, 1, two.allow(), two.deny(), two.limits(), two.rubric());
+                "one",
+                "one",
+                two.problem(),
+                two.language(),
+                two.entry(),
+                1,
+                1,
+                two.allow(),
+                two.deny(),
+                two.limits(),
+                two.rubric());
         List<String> statuses = new ArrayList<>();
 
         try (Grader grader = new Grader(Mode.STUDENT, Fixture.ISOLATION, real)) {
@@ -192,17 +207,21 @@ class TimingTest {
         return changing("timed", real -> new Scripted((Trial) real, seconds), assignment);
     }
 
-    /** The same assignment, but for what one method of its kind returns. */
-    private static Assignment changing(String name, UnaryOperator<Object> change, Assignment real) {
-        Kind kind = (Kind) Proxy.newProxyInstance(
-                Kind.class.getClassLoader(), new Class<?>[] {Kind.class}, (_, method, arguments) -> {
-                    Object result = method.invoke(real.kind(), arguments);
+    private static <T> T changing(String name, UnaryOperator<Object> change, Class<T> type, T real) {
+        return type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
+                    Object result = method.invoke(real, arguments);
                     return method.getName().equals(name) ? change.apply(result) : result;
-                });
+                }));
+    }
+
+    /** The same assignment, but for what one method of its problem or its language returns. */
+    private static Assignment changing(String name, UnaryOperator<Object> change, Assignment real) {
         return new Assignment(
                 real.name(),
                 real.title(),
-                kind,
+                changing(name, change, GradedProblem.class, real.problem()),
+                changing(name, change, Language.class, real.language()),
                 real.entry(),
                 real.threads(),
                 real.ranks(),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.course.Exchange.Tokens;
 import gradus.course.Node;
-import gradus.grading.ring.Flaw.Mistake;
+import gradus.grading.ring.RingFlaw.Mistake;
 import gradus.grading.ring.RingTraffic.Origin;
 import java.util.ArrayList;
 import java.util.Arrays;

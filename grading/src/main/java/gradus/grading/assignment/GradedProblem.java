@@ -1,0 +1,37 @@
+package gradus.grading.assignment;
+
+import gradus.core.Workload;
+import gradus.grading.sandbox.Launch;
+import java.util.List;
+
+/** What a submission must compute: the trials that it must pass, and its baseline. It is stateless, and knows no language. */
+public interface GradedProblem {
+    Workload workload();
+
+    /** The child that answers the same requests with a public rung. It is trusted, and runs outside the sandbox. */
+    Launch baseline(Assignment assignment, String rung);
+
+    /** Throws BadInputException unless this is a shape of the workload. */
+    void requireShape(String shape);
+
+    /** The names of the built-in suites of cases. */
+    List<String> suites();
+
+    /** The cases of one suite, small ones first. */
+    List<Trial> suite(Assignment assignment, String suite, long seed);
+
+    /** The sharpest trials of one shape. They also warm a submission up before it is timed on that shape. */
+    List<Trial> probes(Assignment assignment, String shape, long seed);
+
+    /** One timed call. */
+    Trial timed(Assignment assignment, String shape, long seed);
+
+    /** The trial that an {@link Trial.Explanation#replay} names, or a BadInputException. */
+    Trial replay(Assignment assignment, String token);
+
+    /** The bytes of one call's inputs and outputs, which the child allocates whatever the submission does. */
+    long harnessBytes(String shape);
+
+    /** A speed in the workload's own unit, such as "41.2 GFLOP/s". */
+    String rate(String shape, double seconds);
+}

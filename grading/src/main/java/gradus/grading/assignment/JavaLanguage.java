@@ -1,0 +1,41 @@
+package gradus.grading.assignment;
+
+import gradus.grading.compile.ApiPolicy;
+import gradus.grading.compile.Javac;
+import gradus.grading.sandbox.Launch;
+import java.util.List;
+
+/**
+ * Java, held to the assignment's APIs.
+ *
+ * @param child the program that calls the submission. Its arguments are the folder of classes, the entry class, and the
+ *     assignment's threads and ranks
+ * @param provided classes of Gradus, with any nested ones, that students write against and of which the starter has
+ *     copies. The submission's own copies are dropped. They may refer only to the JDK and to each other
+ */
+public record JavaLanguage(Class<?> child, List<Class<?>> provided) implements Language {
+    @Override
+    public List<String> suffixes() {
+        return List.of(".java");
+    }
+
+    @Override
+    public Program build(Workbench bench) {
+        Assignment assignment = bench.assignment();
+        ApiPolicy policy = new ApiPolicy(assignment.allow(), assignment.deny());
+        Javac.Classes classes =
+                bench.javac().compile(bench.sources(), assignment.entry(), provided, policy, bench.folder());
+        Launch launch = Launch.of(
+                child,
+                classes.folder().toString(),
+                classes.entry(),
+                String.valueOf(assignment.threads()),
+                String.valueOf(assignment.ranks()));
+        return new Program(launch, classes.uses());
+    }
+
+    @Override
+    public void requireTechnique(String api) {
+        ApiPolicy.requireKnown(api);
+    }
+}

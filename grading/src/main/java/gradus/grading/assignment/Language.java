@@ -1,0 +1,33 @@
+package gradus.grading.assignment;
+
+import gradus.grading.sandbox.Launch;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** How a submission's sources become a child program. It knows nothing of the cases that the program must pass. */
+public interface Language {
+    /**
+     * A compiled submission.
+     *
+     * @param uses what a technique item looks in: members such as "java.lang.Thread.start", or words of the language
+     */
+    record Program(Launch launch, Set<String> uses) {}
+
+    /** The endings of the files that are taken from a submission. */
+    List<String> suffixes();
+
+    /** Why this machine cannot run the submissions, such as a missing GPU. Then every item is withheld. */
+    default Optional<String> obstacle() {
+        return Optional.empty();
+    }
+
+    /**
+     * Compiles, or throws {@link SubmissionFailure}. It comes before {@link #obstacle}, so that a laptop still shows
+     * compile errors. If even that needs what is missing, it throws UnavailableException, and every item is withheld.
+     */
+    Program build(Workbench bench);
+
+    /** Throws BadInputException unless {@link Program#uses} could hold this, or something within it. */
+    void requireTechnique(String api);
+}

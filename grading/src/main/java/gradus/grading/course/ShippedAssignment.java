@@ -1,0 +1,105 @@
+package gradus.grading.course;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import gradus.core.BadInputException;
+import gradus.grading.engine.AssignmentFile;
+import gradus.platform.FileErrors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.tomlj.Toml;
+import org.tomlj.TomlTable;
+
+/**
+ * A folder of course/, as course.toml describes it.
+ *
+ * @param written the files that a student writes, of which the starter and the solution each have a version
+ * @param given the resources that both get
+ */
+public record ShippedAssignment(
+        String id, String teaches, List<String> written, List<String> given, List<String> onlyInSolution) {
+    private static final String ROOT = "/gradus/grading/course/";
+    private static final Pattern SHARED_SECTION = Pattern.compile("(?m)^\\[.*]\\(\\.\\./(shared/\\S+\\.md)\\)\n");
+    private static final Pattern LINK_TO_SOURCE = Pattern.compile("]\\((?!http)(?:[^)]*/)?([^)/]+)\\)");
+
+    /** In teaching order. */
+    public static List<ShippedAssignment> all() {
+        return Toml.parse(resource("course.toml")).getArrayOrEmpty("assignment").toList().stream()
+                .map(TomlTable.class::cast)
+                .map(table -> new ShippedAssignment(
+                        String.valueOf(table.getString("name")),
+                        String.valueOf(table.getString("teaches")),
+                        texts(table, "written"),
+                        texts(table, "given"),
+                        texts(table, "only_in_solution")))
+                .toList();
+    }
+
+    public static ShippedAssignment named(String name) {
+        List<ShippedAssignment> all = all();
+        return all.stream()
+                .filter(each -> each.id.equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() ->
+                        new BadInputException("There is no assignment " + FileErrors.quote(name) + ". Choose from "
+                                + all.stream().map(ShippedAssignment::id).collect(joining(", ")) + "."));
+    }
+
+    public String assignmentText() {
+        return resource(id + "/" + AssignmentFile.NAME);
+    }
+
+    /** The text of every file of a new assignment, by its path. */
+    public Map<String, String> files() {
+        Map<String, String> files = new TreeMap<>(Map.of(AssignmentFile.NAME, assignmentText()));
+        for (String project : List.of(CourseFolder.STARTER, CourseFolder.SOLUTION)) {
+            files.put(project + "/pom.xml", resource("shared/pom.xml"));
+            files.put(project + "/.gitignore", resource("shared/gitignore"));
+            given.forEach(path -> addSource(files, project, path));
+            written.forEach(name -> addSource(files, project, id + "/" + project + "/" + name));
+        }
+        onlyInSolution.forEach(path -> addSource(files, CourseFolder.SOLUTION, path));
+        files.put(CourseFolder.STARTER + "/README.md", handout());
+        files.putAll(CourseFolder.derivedFiles(AssignmentFile.publicCopy(id, assignmentText())));
+        return files;
+    }
+
+    /** The folder's README.md, with its shared sections filled in and its links pointing into the student's project. */
+    private String handout() {
+        String text = SHARED_SECTION
+                .matcher(resource(id + "/README.md"))
+                .replaceAll(link -> Matcher.quoteReplacement(resource(link.group(1))));
+        return LINK_TO_SOURCE.matcher(text).replaceAll(link -> "](" + placeOf(link.group(), link.group(1)) + ")");
+    }
+
+    private static void addSource(Map<String, String> files, String project, String path) {
+        files.put(project + "/" + placeOf(path, path.substring(path.lastIndexOf('/') + 1)), resource(path));
+    }
+
+    /** Where a source file lies in a Maven project. */
+    private static String placeOf(String path, String name) {
+        String javaPackage = path.contains("/gradus/course/") ? "gradus/course/" : "assignment/";
+        return "src/main/" + (name.endsWith(".java") ? "java/" + javaPackage : "cuda/") + name;
+    }
+
+    private static List<String> texts(TomlTable table, String key) {
+        return table.getArrayOrEmpty(key).toList().stream().map(String::valueOf).toList();
+    }
+
+    /** A checkout on Windows may have changed the line ends. */
+    private static String resource(String path) {
+        try {
+            return IOUtils.resourceToString(path.startsWith("/") ? path : ROOT + path, UTF_8)
+                    .replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package gradus.grading.engine;
+
+import gradus.core.BadInputException;
+import gradus.core.Variant;
+import gradus.core.Variants;
+import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.Language;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.sandbox.SandboxLimits;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads the [[rubric]] items of an assignment file. */
+record RubricReader(GradedProblem problem, Language language, SandboxLimits limits) {
+    /** Those of every kind of item, so that a misspelt "check" is reported as such. */
+    private static final String KEYS =
+            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full";
+
+    List<RubricItem> read(TomlSection top) {
+        List<RubricItem> rubric = new ArrayList<>();
+        for (TomlSection section : top.sections("rubric")) {
+            if (!section.has("check")) {
+                section.allowOnly(KEYS.split(" ", -1));
+            }
+            RubricItem item = switch (section.choice("check", List.of("cases", "technique", "speed"))) {
+                case "cases" -> cases(section);
+                case "technique" -> technique(section);
+                default -> speed(section);
+            };
+            if (rubric.stream().anyMatch(earlier -> earlier.name().equals(item.name()))) {
+                throw section.mistake("name", "An earlier item has this name. Give each item its own.");
+            }
+            rubric.add(item);
+        }
+        if (rubric.stream().noneMatch(RubricItem.Cases.class::isInstance)) {
+            throw top.mistake(
+                    "rubric", "The rubric needs an item with check = \"cases\", so that wrong code earns nothing.");
+        }
+        return List.copyOf(rubric);
+    }
+
+    private RubricItem cases(TomlSection item) {
+        item.allowOnly("name", "points", "check", "suites", "shapes", AssignmentFile.HIDDEN);
+        List<String> suites = item.texts("suites", TomlSection.among("suite", problem.suites()));
+        List<String> shapes = item.texts("shapes", this::requireShape);
+        if (suites.isEmpty() && shapes.isEmpty()) {
+            throw item.mistake("check", "This item needs suites or shapes, so that students can check it too.");
+        }
+        return new RubricItem.Cases(
+                item.text("name"), points(item), suites, shapes, item.texts(AssignmentFile.HIDDEN, this::requireShape));
+    }
+
+    private RubricItem technique(TomlSection item) {
+        item.allowOnly("name", "points", "check", "uses", "avoids");
+        List<String> uses = item.texts("uses", language::requireTechnique);
+        List<String> avoids = item.texts("avoids", language::requireTechnique);
+        if (uses.isEmpty() && avoids.isEmpty()) {
+            throw item.mistake("check", "This item needs uses or avoids.");
+        }
+        return new RubricItem.Technique(item.text("name"), points(item), uses, avoids);
+    }
+
+    private RubricItem speed(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "baseline", "zero", "full");
+        List<String> rungs = Variants.all().stream()
+                .filter(variant -> variant.workload() == problem.workload() && variant.role() != Variant.Role.CHOOSER)
+                .map(Variant::name)
+                .toList();
+        double zero = item.number("zero", 0.0001, 100_000);
+        double full = item.number("full", 0.0001, 100_000);
+        if (full <= zero) {
+            throw item.mistake("full", "full must be more than zero, the ratio at which points begin.");
+        }
+        String shape = item.text("shape", this::requireShape);
+        return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
+    }
+
+    private static double points(TomlSection item) {
+        return item.number("points", 0.01, 10_000);
+    }
+
+    /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */
+    private void requireShape(String shape) {
+        problem.requireShape(shape);
+        long neededMb = Math.ceilDiv(3 * problem.harnessBytes(shape), 1 << 20);
+        if (neededMb > limits.memoryMb()) {
+            throw new BadInputException("The shape " + shape + " needs memory_mb = " + neededMb
+                    + " or more under [limits], but it is " + limits.memoryMb() + ".");
+        }
+    }
+}

@@ -1,0 +1,214 @@
+package gradus.grading.engine;
+
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.child.ChildLoop;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.ProcessTree;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongSupplier;
+
+/** Times a submission and its baseline in turn, in rounds of fresh JVMs. Each of its calls has new inputs, and is checked. */
+final class SpeedMeasurement {
+    /** How near the scale a ratio must be to get a second round, and a third. One JVM can be twice as slow as the next. */
+    private static final double SECOND_ROUND = 2, THIRD_ROUND = 1.15;
+
+    /** The share of a round in which the JIT compilers may still use every core. */
+    private static final double UNPINNED = 0.15;
+
+    private static final int FEWEST_PAIRS = 3;
+
+    private final Assignment assignment;
+    private final RubricItem.Speed item;
+    private final Mode mode;
+    private final SubmissionProcess submission;
+    private final TimingConditions conditions;
+    private final LongSupplier seeds;
+    private final double roundSeconds;
+    private final TimingSamples samples = new TimingSamples();
+    private Trial latestTrial;
+
+    SpeedMeasurement(
+            Assignment assignment,
+            RubricItem.Speed item,
+            Mode mode,
+            SubmissionProcess submission,
+            TimingConditions conditions,
+            LongSupplier seeds) {
+        this.assignment = assignment;
+        this.item = item;
+        this.mode = mode;
+        this.submission = submission;
+        this.conditions = conditions;
+        this.seeds = seeds;
+        this.roundSeconds = assignment.limits().timing().toNanos() / 1e9;
+        this.latestTrial = assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+    }
+
+    /** Throws {@link SubmissionFailure} for {@link #latestTrial}. */
+    Item run() {
+        Optional<String> obstacle = conditions.obstacle(assignment.threads());
+        if (obstacle.isPresent() && mode == Mode.STAFF) {
+            return withheld(obstacle.get() + "."); // A student is still timed, as a rough guide.
+        }
+        SpeedScore score = new SpeedScore(
+                assignment, item, samples, conditions.usableCores().size());
+
+        long start = System.nanoTime();
+        try {
+            round();
+            if (mode == Mode.STAFF && score.isWithin(SECOND_ROUND)) {
+                round();
+                boolean hasTime = since(start) < 2.5 * roundSeconds;
+                if (hasTime && score.isWithin(THIRD_ROUND)) {
+                    round();
+                }
+            }
+        } catch (UnavailableException e) {
+            return withheld(String.valueOf(e.getMessage()));
+        } catch (SubmissionFailure failure) {
+            if (failure.how() == Cause.TOO_SLOW && obstacle.isPresent()) {
+                return withheld(obstacle.get() + ".");
+            }
+            throw failure;
+        }
+        return score.item(obstacle, submission.uses());
+    }
+
+    Trial latestTrial() {
+        return latestTrial;
+    }
+
+    private Item withheld(String why) {
+        return Item.of(item, Outcome.WITHHELD, "Withheld, since " + why, List.of());
+    }
+
+    private void round() {
+        long start = System.nanoTime();
+        submission.close();
+        Child own = submission.child();
+        // However fast it is, we keep it busy for this long.
+        own.setTimeLeft(own.timeLeft().plus(assignment.limits().timing().multipliedBy(2)));
+        try (Child baseline = submission.startBaseline(item.baseline())) {
+            own.greet();
+            baseline.greet();
+            // The baseline is our own code, so one checked input is enough for it.
+            Trial same = freshTrial();
+            frozen(own, () -> ofBaseline(() -> same.runBaseline(baseline)));
+            DoubleSupplier again = () -> frozen(own, () -> ofBaseline(() -> same.repeatBaseline(baseline)));
+            if (samples.count() == 0) {
+                assignment
+                        .problem()
+                        .probes(assignment, item.shape(), seeds.getAsLong())
+                        .forEach(probe -> runOwn(probe, own));
+            }
+            List<Integer> cores = conditions.usableCores();
+            if (cores.size() > assignment.threads()) {
+                long warming = System.nanoTime();
+                while (since(warming) < UNPINNED * roundSeconds) {
+                    runOwn(freshTrial(), own);
+                    double _ = again.getAsDouble();
+                }
+                own.processes().pin(cores.subList(0, assignment.threads()));
+                baseline.processes().pin(cores.subList(0, assignment.threads()));
+            }
+
+            double ours = cpuSeconds(own, baseline);
+            OptionalDouble busy = conditions.busySeconds(cores);
+            long measuring = System.nanoTime();
+            alternate(own, again, Math.max(roundSeconds - since(start), roundSeconds / 2));
+            samples.wallSeconds += since(measuring);
+            double byUs = cpuSeconds(own, baseline) - ours;
+            busy.ifPresent(before ->
+                    samples.foreignSeconds += conditions.busySeconds(cores).orElse(before) - before - byUs);
+        }
+    }
+
+    /** Goes on, for up to twice its time, while either side still gets faster, as it does until it is compiled. */
+    private void alternate(Child own, DoubleSupplier baseline, double seconds) {
+        long start = System.nanoTime();
+        List<Reading> readings = new ArrayList<>(List.of(Reading.of(own, 0)));
+        boolean unfinished;
+        do {
+            boolean improving = improves(samples.own, runOwn(freshTrial(), own));
+            improving |= improves(samples.baseline, baseline.getAsDouble());
+            readings.add(Reading.of(own, readings.getLast().callSeconds + samples.own.getLast()));
+            boolean tooFew = readings.size() <= FEWEST_PAIRS && samples.ratio() > item.zero() / SECOND_ROUND;
+            unfinished = tooFew || since(start) < (improving ? 2 * seconds : seconds);
+        } while (unfinished);
+
+        // The first half holds the JIT compilers' work, and the vectors that were boxed until they had done it.
+        int half = (readings.size() - 1) / 2;
+        Reading from = readings.get(half);
+        Reading to = readings.getLast();
+        samples.coresUsed = (to.cpuSeconds - from.cpuSeconds) / (to.callSeconds - from.callSeconds);
+        samples.bytesPerCall = (to.allocatedBytes - from.allocatedBytes) / (readings.size() - 1 - half);
+    }
+
+    /** Adds a sample, and tells whether it clearly beats all before it. */
+    private static boolean improves(List<Double> earlier, double seconds) {
+        boolean best = earlier.stream().allMatch(other -> seconds < 0.9 * other);
+        earlier.add(seconds);
+        return best;
+    }
+
+    /** Running totals of the submission. The bytes are the child's word, so they serve for hints only. */
+    private record Reading(double callSeconds, double cpuSeconds, double allocatedBytes) {
+        static Reading of(Child own, double callSeconds) {
+            String bytes = own.call(ChildLoop.ALLOCATED).text();
+            return new Reading(
+                    callSeconds, own.processes().cpuSeconds(), bytes.matches("\\d+") ? Double.parseDouble(bytes) : 0);
+        }
+    }
+
+    private Trial freshTrial() {
+        return assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+    }
+
+    private double runOwn(Trial trial, Child own) {
+        latestTrial = trial;
+        return trial.run(own);
+    }
+
+    private double ofBaseline(DoubleSupplier call) {
+        try {
+            return call.getAsDouble();
+        } catch (SubmissionFailure e) {
+            throw new RunFailedException("The baseline " + item.baseline() + " failed. " + e.reason(), e);
+        }
+    }
+
+    /** So that no thread which the submission left running can slow the baseline. */
+    private static double frozen(Child own, DoubleSupplier work) {
+        ProcessTree processes = own.processes();
+        processes.freeze();
+        try {
+            return work.getAsDouble();
+        } finally {
+            processes.thaw();
+        }
+    }
+
+    private static double cpuSeconds(Child own, Child baseline) {
+        Duration parent = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+        return parent.toNanos() / 1e9
+                + own.processes().cpuSeconds()
+                + baseline.processes().cpuSeconds();
+    }
+
+    private static double since(long start) {
+        return (System.nanoTime() - start) / 1e9;
+    }
+}

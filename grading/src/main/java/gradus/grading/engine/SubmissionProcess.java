@@ -1,0 +1,69 @@
+package gradus.grading.engine;
+
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Language;
+import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.Sandbox;
+import gradus.grading.sandbox.SandboxLimits;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A built submission, and the one child at a time that runs it. All its children share one allowance of time. */
+final class SubmissionProcess implements AutoCloseable {
+    private final Sandbox sandbox;
+    private final Language.Program program;
+    private final Path folder;
+    private final Assignment assignment;
+    private Duration timeLeft;
+    private @Nullable Child child;
+
+    SubmissionProcess(Sandbox sandbox, Language.Program program, Path folder, Assignment assignment) {
+        this.sandbox = sandbox;
+        this.program = program;
+        this.folder = folder;
+        this.assignment = assignment;
+        this.timeLeft = assignment.limits().total();
+    }
+
+    Set<String> uses() {
+        return program.uses();
+    }
+
+    /** The running child, or a new one. */
+    Child child() {
+        if (child == null || !child.isAlive()) {
+            close();
+            child = sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
+            child.setTimeLeft(timeLeft);
+        }
+        return child;
+    }
+
+    /** The last lines that the latest child printed, even if it has died. */
+    List<String> printed() {
+        return child == null ? List.of() : child.printed();
+    }
+
+    Child startBaseline(String rung) {
+        SandboxLimits limits = assignment.limits();
+        Duration patient = Duration.ofMinutes(10);
+        // The rung's needs are not the students', but the same heap places arrays alike.
+        SandboxLimits own =
+                new SandboxLimits(patient, patient, patient, Math.max(limits.memoryMb(), 512), 1 << 15, 1 << 10);
+        return sandbox.startTrusted(
+                assignment.problem().baseline(assignment, rung), own, Sandbox.timedFlags(own, assignment.threads()));
+    }
+
+    /** Ends the child. The next one remembers nothing. */
+    @Override
+    public void close() {
+        if (child != null) {
+            timeLeft = child.timeLeft();
+            child.close();
+            child = null;
+        }
+    }
+}

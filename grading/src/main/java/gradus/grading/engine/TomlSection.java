@@ -1,0 +1,153 @@
+package gradus.grading.engine;
+
+import gradus.core.BadInputException;
+import gradus.platform.FileErrors;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlPosition;
+import org.tomlj.TomlTable;
+
+/** One table of a TOML file, whose every refusal names the line. */
+record TomlSection(String file, TomlTable table, int line) {
+
+    /** Comes first, so that a misspelt key is reported as such, and not as a missing one. */
+    void allowOnly(String... keys) {
+        for (String key : table.keySet()) {
+            if (!List.of(keys).contains(key)) {
+                throw mistake(
+                        key,
+                        FileErrors.quote(key) + " is not a key here. Choose from " + String.join(", ", keys) + ".");
+            }
+        }
+    }
+
+    boolean has(String key) {
+        return table.contains(List.of(key));
+    }
+
+    String text(String key) {
+        if (value(key) instanceof String text && !text.isBlank()) {
+            return text;
+        }
+        throw mistake(key, key + " must be some text in quotes.");
+    }
+
+    String text(String key, Consumer<String> check) {
+        String text = text(key);
+        checked(lineOf(key), text, check);
+        return text;
+    }
+
+    String choice(String key, Collection<String> choices) {
+        return text(key, among(key, choices));
+    }
+
+    static Consumer<String> among(String what, Collection<String> choices) {
+        return text -> {
+            if (!choices.contains(text)) {
+                throw new BadInputException("There is no " + what + " " + FileErrors.quote(text) + " here. Choose from "
+                        + String.join(", ", choices) + ".");
+            }
+        };
+    }
+
+    /** Empty if the key is missing. */
+    List<String> texts(String key, Consumer<String> check) {
+        if (!has(key)) {
+            return List.of();
+        }
+        if (!(value(key) instanceof TomlArray array)) {
+            throw mistake(key, key + " must be a list, such as [\"one\", \"two\"].");
+        }
+        List<String> texts = new ArrayList<>();
+        for (int index = 0; index < array.size(); index++) {
+            int at = lineAt(array.inputPositionOf(index));
+            if (!(array.get(index) instanceof String text)) {
+                throw mistake(at, "Each entry of " + key + " must be in quotes.");
+            }
+            checked(at, text, check);
+            texts.add(text);
+        }
+        return List.copyOf(texts);
+    }
+
+    double number(String key, double least, double most) {
+        if (value(key) instanceof Number number && number.doubleValue() >= least && number.doubleValue() <= most) {
+            return number.doubleValue();
+        }
+        throw mistake(key, key + " must be a number from " + plain(least) + " to " + plain(most) + ", without quotes.");
+    }
+
+    int count(String key, int least, int most, int otherwise) {
+        if (!has(key)) {
+            return otherwise;
+        }
+        if (value(key) instanceof Long count && count >= least && count <= most) {
+            return count.intValue();
+        }
+        throw mistake(key, key + " must be a whole number from " + least + " to " + most + ", without quotes.");
+    }
+
+    TomlSection section(String key) {
+        if (value(key) instanceof TomlTable inner) {
+            return new TomlSection(file, inner, lineOf(key));
+        }
+        throw mistake(key, key + " must be a table. Start it with the line [" + key + "].");
+    }
+
+    List<TomlSection> sections(String key) {
+        if (!(table.get(List.of(key)) instanceof TomlArray array)
+                || array.isEmpty()
+                || !array.toList().stream().allMatch(TomlTable.class::isInstance)) {
+            throw mistake(key, "There must be at least one " + key + " item, each under a line [[" + key + "]].");
+        }
+        List<TomlSection> sections = new ArrayList<>();
+        for (int index = 0; index < array.size(); index++) {
+            sections.add(new TomlSection(file, array.getTable(index), lineAt(array.inputPositionOf(index))));
+        }
+        return sections;
+    }
+
+    /** The key's line, or the table's own if the key is missing. */
+    int lineOf(String key) {
+        return lineAt(table.inputPositionOf(List.of(key)));
+    }
+
+    private int lineAt(@Nullable TomlPosition position) {
+        return position == null ? line : position.line();
+    }
+
+    BadInputException mistake(String key, String problem) {
+        return mistake(lineOf(key), problem);
+    }
+
+    BadInputException mistake(int at, String problem) {
+        return new BadInputException(file + ", line " + at + ": " + problem);
+    }
+
+    private Object value(String key) {
+        Object value = table.get(List.of(key));
+        if (value == null) {
+            throw mistake(key, "The table that starts here needs a line '" + key + " = ...'.");
+        }
+        return value;
+    }
+
+    private void checked(int at, String text, Consumer<String> check) {
+        try {
+            check.accept(text);
+        } catch (BadInputException e) {
+            throw mistake(at, Objects.toString(e.getMessage()));
+        }
+    }
+
+    private static String plain(double number) {
+        return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+}

@@ -1,0 +1,116 @@
+package gradus.grading.ring;
+
+import gradus.core.Workload;
+import gradus.course.Exchange;
+import gradus.course.Node;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.ring.RingCase.Gate;
+import gradus.grading.ring.RingCase.Run;
+import gradus.grading.sandbox.Launch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+/** The entry class implements {@link Exchange}, and its ranks share nothing but the rings of a {@link Node}. */
+public final class RingProblem implements GradedProblem {
+
+    @Override
+    public Workload workload() {
+        return Workload.EP;
+    }
+
+    @Override
+    public Launch baseline(Assignment assignment, String rung) {
+        return Launch.of(EpRungChild.class, rung, String.valueOf(assignment.threads()));
+    }
+
+    @Override
+    public void requireShape(String shape) {
+        var _ = RingCase.of(shape, 2, Run.BOTH, 0);
+    }
+
+    @Override
+    public List<String> suites() {
+        return List.of("dispatch", "combine", "pressure");
+    }
+
+    /** Every suite overfills its rings, so no points go to code that cannot wrap round or wait for credit. */
+    @Override
+    public List<Trial> suite(Assignment assignment, String suite, long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        Run run = suite.equals("dispatch") ? Run.DISPATCH : Run.BOTH;
+        List<Trial> trials = new ArrayList<>();
+        for (Sizes sizes : suite.equals("pressure") ? pressure() : usual()) {
+            for (Gate gate : sizes.gates) {
+                trials.add(new RingTrial(new RingCase(
+                        sizes.ranks,
+                        sizes.tokens,
+                        random.nextInt(3, 12),
+                        sizes.topK,
+                        sizes.ranks * sizes.localExperts,
+                        sizes.slots,
+                        gate,
+                        run,
+                        random.nextLong(1L << 32))));
+            }
+        }
+        return trials;
+    }
+
+    @Override
+    public List<Trial> probes(Assignment assignment, String shape, long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        return Stream.of(Run.BOTH, Run.TIMED)
+                .<Trial>map(
+                        run -> new RingTrial(RingCase.of(shape, assignment.ranks(), run, random.nextLong(1L << 32))))
+                .toList();
+    }
+
+    @Override
+    public Trial timed(Assignment assignment, String shape, long seed) {
+        return new RingTrial(RingCase.of(shape, assignment.ranks(), Run.TIMED, seed));
+    }
+
+    @Override
+    public Trial replay(Assignment assignment, String token) {
+        return new RingTrial(RingCase.parse(token));
+    }
+
+    /** Counted for two ranks, unless the shape names its own. */
+    @Override
+    public long harnessBytes(String shape) {
+        RingCase input = RingCase.of(shape, 2, Run.TIMED, 0);
+        return 4L * input.ranks() * input.tokens() * input.layer().slotFloats() * (2 + 2L * input.ranks());
+    }
+
+    @Override
+    public String rate(String shape, double seconds) {
+        return String.format(Locale.ROOT, "%.2f ms for dispatch and combine", seconds * 1e3);
+    }
+
+    private record Sizes(int ranks, int tokens, int topK, int localExperts, int slots, List<Gate> gates) {}
+
+    private static List<Sizes> usual() {
+        List<Gate> plain = List.of(Gate.UNIFORM), both = List.of(Gate.UNIFORM, Gate.RAGGED);
+        return List.of(
+                new Sizes(2, 6, 2, 2, 16, plain),
+                new Sizes(1, 5, 2, 3, 16, both),
+                new Sizes(3, 8, 3, 2, 16, both),
+                new Sizes(2, 40, 2, 4, 8, both),
+                new Sizes(4, 50, 4, 3, 8, both));
+    }
+
+    private static List<Sizes> pressure() {
+        List<Gate> all = List.of(Gate.values());
+        return List.of(
+                new Sizes(2, 0, 1, 1, 2, List.of(Gate.UNIFORM)),
+                new Sizes(2, 9, 1, 1, 1, all),
+                new Sizes(3, 20, 2, 1, 2, all),
+                new Sizes(7, 3, 1, 2, 3, List.of(Gate.HOT, Gate.RAGGED)),
+                new Sizes(5, 40, 6, 4, 3, all));
+    }
+}

@@ -1,0 +1,18 @@
+package gradus.grading.sandbox;
+
+import java.time.Duration;
+
+/**
+ * What a submission may consume.
+ *
+ * @param call the longest that one call may take
+ * @param total the longest that all its calls may take together
+ * @param timing how long one round of a speed item lasts, warm-up included
+ * @param memoryMb its Java heap
+ * @param processes its processes and threads together, the JVM's own included
+ * @param outputKb what it may print in one call
+ */
+public record SandboxLimits(Duration call, Duration total, Duration timing, int memoryMb, int processes, int outputKb) {
+    public static final SandboxLimits DEFAULT =
+            new SandboxLimits(Duration.ofSeconds(5), Duration.ofSeconds(60), Duration.ofMillis(3500), 512, 256, 1024);
+}
