@@ -1,15 +1,13 @@
 package gradus.benchmarks;
 
-import static gradus.simd.gemm.MicroKernel.MR;
 import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.simd.gemm.Block;
 import gradus.simd.gemm.Blocking;
 import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.PackedA;
 import gradus.simd.gemm.PackedB;
-import gradus.simd.gemm.Workspace;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import gradus.simd.gemm.Range;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
@@ -20,33 +18,36 @@ public class MicroKernelBenchmark extends VectorBenchmark {
 
     private static final int DEEP = 512, SHALLOW = 32;
 
-    private final MemorySegment a = Arena.ofAuto().allocate(ROWS * Blocking.A_ROW_BYTES, 64);
-    private final PackedB b = new PackedB(new Workspace(new Blocking(ROWS, DEEP, COLS)));
-    private final float[] sums = new float[MR * Blocking.SUMS_STRIDE];
+    private static final Range STRIP = Range.upTo(ROWS);
+
+    private final Blocking blocking = new Blocking(ROWS, DEEP, COLS);
+    private final PackedA a = new PackedA(blocking);
+    private final PackedB deep = new PackedB(blocking), shallow = new PackedB(blocking);
+    private final float[] sums = blocking.newSums();
 
     public MicroKernelBenchmark() {
-        a.copyFrom(MemorySegment.ofArray(uniform(ROWS, (int) Blocking.A_ROW_BYTES / Float.BYTES)));
-        b.pack(Block.of(uniform(DEEP, COLS), DEEP, COLS), 0, 0, DEEP, COLS);
+        a.pack(Block.of(uniform(ROWS, DEEP), ROWS, DEEP), STRIP, Range.upTo(DEEP));
+        Block b = Block.of(uniform(DEEP, COLS), DEEP, COLS);
+        deep.pack(b, Range.upTo(DEEP), Range.upTo(COLS));
+        shallow.pack(b, Range.upTo(SHALLOW), Range.upTo(COLS));
     }
 
     @Benchmark
     @OperationsPerInvocation(2 * ROWS * COLS * DEEP)
     public float[] deep() {
-        return multiply(DEEP);
+        return multiply(deep);
     }
 
     /** Shows what it costs to enter the kernel and to store a tile. */
     @Benchmark
     @OperationsPerInvocation(2 * ROWS * COLS * SHALLOW)
     public float[] shallow() {
-        return multiply(SHALLOW);
+        return multiply(shallow);
     }
 
-    private float[] multiply(int depth) {
-        for (int row = 0; row < ROWS; row += MR) {
-            for (int col = 0; col < COLS; col += NR) {
-                MicroKernel.BEST.multiply(depth, a, row, b, col * depth, sums, col);
-            }
+    private float[] multiply(PackedB b) {
+        for (int j = 0; j < COLS; j += NR) {
+            MicroKernel.multiply(a, STRIP, b, j, sums);
         }
         return sums;
     }

@@ -1,10 +1,10 @@
 package gradus.benchmarks;
 
-import gradus.core.matmul.Shape;
-import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Block;
 import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.PackedA;
 import gradus.simd.gemm.PackedB;
-import gradus.simd.gemm.Workspace;
+import gradus.simd.gemm.Range;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
@@ -12,25 +12,24 @@ import org.openjdk.jmh.annotations.OperationsPerInvocation;
 public class PackingBenchmark extends VectorBenchmark {
     private static final int N = 2048;
 
-    private final BlockProduct product =
-            BlockProduct.of(Shape.square(N), uniform(N, N), uniform(N, N), new float[N * N]);
+    private static final Range ALL = Range.upTo(N);
+
+    private final Block matrix = Block.of(uniform(N, N), N, N);
     private final Blocking blocking = Blocking.of(N, N, N, 1);
-    private final Workspace workspace = new Workspace(blocking);
-    private final PackedB packedB = new PackedB(workspace);
+    private final PackedA packedA = new PackedA(blocking);
+    private final PackedB packedB = new PackedB(blocking);
 
     @Benchmark
     @OperationsPerInvocation(N * N * Float.BYTES)
     public void packA() {
-        workspace.forEachPanel(product, panel -> panel.pack(0, panel.rows()));
+        ALL.cut(blocking.kc()).forEach(depth -> packedA.pack(matrix, ALL, depth));
     }
 
     @Benchmark
     @OperationsPerInvocation(N * N * Float.BYTES)
     public void packB() {
-        for (int row = 0; row < N; row += blocking.kc()) {
-            for (int col = 0; col < N; col += blocking.nc()) {
-                packedB.pack(product.b(), row, col, Math.min(blocking.kc(), N - row), Math.min(blocking.nc(), N - col));
-            }
+        for (Range depth : ALL.cut(blocking.kc())) {
+            ALL.cut(blocking.nc()).forEach(cols -> packedB.pack(matrix, depth, cols));
         }
     }
 }

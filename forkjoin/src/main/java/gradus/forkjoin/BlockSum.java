@@ -3,19 +3,53 @@ package gradus.forkjoin;
 import static gradus.simd.gemm.Lanes.LANES;
 import static gradus.simd.gemm.Lanes.SPECIES;
 
+import gradus.core.Ints;
 import gradus.simd.gemm.Block;
 import gradus.simd.gemm.FloatRuns;
 import gradus.simd.gemm.Source;
+import java.util.Arrays;
+import java.util.stream.Stream;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * A signed sum of one, two or four blocks of one matrix, worked out row by row as it is packed. A block counts as zero
- * beyond its own edge. The blocks are read side by side, so that their cache misses overlap.
+ * A signed sum of one, two or four blocks of one matrix. It is never stored: it is worked out row by row as it is packed,
+ * with the blocks read side by side, so that their cache misses overlap. A block counts as zero beyond its own edge.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record BlockSum(int rows, int cols, Addend[] addends) implements Source {
 
     record Addend(float sign, Block block) {}
+
+    /** A whole matrix, padded with zeros so that it can be quartered {@code levels} times. */
+    static BlockSum of(float[] matrix, int rows, int cols, int levels) {
+        Addend[] whole = {new Addend(1, Block.of(matrix, rows, cols))};
+        return new BlockSum(Ints.roundUp(rows, 1 << levels), Ints.roundUp(cols, 1 << levels), whole);
+    }
+
+    /** Quarter (i, j), counted from 1 as in the formulas. A quarter of a sum is the sum of the quarters. */
+    BlockSum quarter(int i, int j) {
+        int height = rows / 2, width = cols / 2;
+        Addend[] quarters = new Addend[addends.length];
+        Arrays.setAll(
+                quarters,
+                at -> new Addend(
+                        addends[at].sign, addends[at].block.part((i - 1) * height, (j - 1) * width, height, width)));
+        return new BlockSum(height, width, quarters);
+    }
+
+    BlockSum plus(BlockSum other) {
+        return add(1, other);
+    }
+
+    BlockSum minus(BlockSum other) {
+        return add(-1, other);
+    }
+
+    private BlockSum add(float sign, BlockSum other) {
+        Stream<Addend> signed = Stream.of(other.addends).map(addend -> new Addend(sign * addend.sign, addend.block));
+        return new BlockSum(
+                rows, cols, Stream.concat(Stream.of(addends), signed).toArray(Addend[]::new));
+    }
 
     @Override
     public void copyRow(int row, int col, int count, float[] into) {

@@ -9,20 +9,25 @@ import gradus.core.matmul.HostJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
+import gradus.forkjoin.BlockSum.Addend;
+import gradus.simd.VectorVariant;
 import gradus.simd.gemm.Block;
-import gradus.simd.gemm.BlockProduct;
 import gradus.simd.gemm.Jit;
-import gradus.simd.gemm.MicroKernel;
-import gradus.simd.gemm.VectorVariant;
-import gradus.simd.gemm.WarmUp;
+import gradus.simd.gemm.Output;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * Multiplies 2×2 blocks with seven products in place of eight, on one level or two. {@link StrassenProducts} has the
- * formulas.
+ * Multiplies 2×2 blocks with seven products in place of eight, on one level or two. The products run on the loops of
+ * {@code forkjoin}.
  *
- * <p>Removes: an eighth of the arithmetic per level. The extra additions ride on work that is done anyway: operands are
- * summed as they are packed, and each tile goes to all of its blocks of C as it leaves the micro-kernel.
+ * <p>Removes: an eighth of the arithmetic per level. The extra additions are folded into work that is done anyway: a
+ * {@link BlockSum} is added up as it is packed, and each strip of sums goes to all the blocks of C that need it.
  *
  * <p>The price: a cell's error now depends on the largest cells of A and B, not only on its own row and column. So
  * {@code auto} never picks this rung, and {@link StrassenGuard} turns away input on which that would go too far.
@@ -47,70 +52,92 @@ public final class Strassen implements VectorVariant {
     }
 
     @Override
-    public Accuracy accuracy() {
-        return StrassenGuard.ACCURACY;
-    }
-
-    @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
         int shortestSide = Math.min(shape.m(), Math.min(shape.n(), shape.k()));
         return prepare(shape, settings, shortestSide >= TWO_LEVELS_FROM * Math.sqrt(settings.threads()) ? 2 : 1);
-    }
-
-    @Override
-    public void warmUp(Settings settings) {
-        WarmUp.packedKernels();
-        // The guard and the sums have vector loops of their own. The sides are odd, so that the padding is met too.
-        Shape shape = new Shape(33, 263, 263);
-        float[] a = new float[shape.m() * shape.k()], b = new float[shape.k() * shape.n()];
-        try (MatmulJob job = prepare(shape, settings.withThreads(1), 2)) {
-            job.load(a, b, new float[shape.m() * shape.n()]);
-            for (int round = 0; round < WARM_UP_ROUNDS && !Jit.EMULATES_VECTORS; round++) {
-                job.run();
-            }
-        }
     }
 
     static MatmulJob prepare(Shape shape, Settings settings, int levels) {
         return new Job(shape, settings.threads(), levels);
     }
 
+    /** {@code a} times {@code b} is added to every block of {@code c}, with that block's sign. */
+    private record Term(BlockSum a, BlockSum b, BlockSum c) {
+
+        /** The seven terms that do the same on quarters. In the classical way C11 = A11·B11 + A12·B21, and so on. */
+        Stream<Term> split() {
+            BlockSum a11 = a.quarter(1, 1), a12 = a.quarter(1, 2), a21 = a.quarter(2, 1), a22 = a.quarter(2, 2);
+            BlockSum b11 = b.quarter(1, 1), b12 = b.quarter(1, 2), b21 = b.quarter(2, 1), b22 = b.quarter(2, 2);
+            BlockSum c11 = c.quarter(1, 1), c12 = c.quarter(1, 2), c21 = c.quarter(2, 1), c22 = c.quarter(2, 2);
+            return Stream.of(
+                    new Term(a11.plus(a22), b11.plus(b22), c11.plus(c22)),
+                    new Term(a21.plus(a22), b11, c21.minus(c22)),
+                    new Term(a11, b12.minus(b22), c12.plus(c22)),
+                    new Term(a22, b21.minus(b11), c11.plus(c21)),
+                    new Term(a11.plus(a12), b22, c12.minus(c11)),
+                    new Term(a21.minus(a11), b11.plus(b12), c22),
+                    new Term(a12.minus(a22), b21.plus(b22), c11));
+        }
+    }
+
     private static final class Job extends HostJob {
         private final int levels;
-        private final StrassenProducts products;
-        private final TaskGemm gemm;
+        private final ForkJoin.Loops gemm;
         private Optional<String> fallback = Optional.empty();
 
         Job(Shape shape, int threads, int levels) {
             super(shape);
             this.levels = levels;
-            products = new StrassenProducts(levels);
-            gemm = new TaskGemm(
-                    products.blockSize(shape.m()),
-                    products.blockSize(shape.n()),
-                    products.blockSize(shape.k()),
+            int grid = 1 << levels;
+            gemm = new ForkJoin.Loops(
+                    Math.ceilDiv(shape.m(), grid),
+                    Math.ceilDiv(shape.n(), grid),
+                    Math.ceilDiv(shape.k(), grid),
                     threads);
         }
 
         @Override
         protected Minima compute(float[] a, float[] b, float[] c) {
             int m = shape().m(), n = shape().n(), k = shape().k();
+            gemm.pool.run(() -> fallback = StrassenGuard.objection(Block.of(a, m, k), Block.of(b, k, n), levels));
+            int splits = fallback.isPresent() ? 0 : levels;
+            Stream<Term> terms = Stream.of(
+                    new Term(BlockSum.of(a, m, k, splits), BlockSum.of(b, k, n, splits), BlockSum.of(c, m, n, splits)));
+            for (int level = 0; level < splits; level++) {
+                terms = terms.flatMap(Term::split);
+            }
+            return multiply(terms.toList()).minima(n);
+        }
+
+        /** A block of C is one long sum, to which each of its terms adds a piece. Only its last term searches it. */
+        private AtomicTwoSmallest multiply(List<Term> terms) {
+            long depth = terms.getFirst().a.cols();
+            Map<Block, Long> wholeDepth = new HashMap<>();
+            terms.forEach(
+                    term -> Stream.of(term.c.addends()).forEach(to -> wholeDepth.merge(to.block(), depth, Long::sum)));
+            Map<Block, Output> next = new HashMap<>();
+            wholeDepth.forEach((block, k) -> next.put(block, new Output(block, k)));
+
             AtomicTwoSmallest search = new AtomicTwoSmallest();
-            gemm.run(() -> {
-                fallback = StrassenGuard.objection(Block.of(a, m, k), Block.of(b, k, n), levels);
-                if (fallback.isPresent()) {
-                    gemm.multiply(BlockProduct.of(shape(), a, b, c), search);
-                } else {
-                    products.of(Block.of(a, m, k), Block.of(b, k, n), Block.of(c, m, n))
-                            .forEach(product -> gemm.multiply(product, search));
+            for (Term term : terms) {
+                List<Output> outputs = new ArrayList<>();
+                for (Addend to : term.c.addends()) {
+                    Output output = Objects.requireNonNull(next.get(to.block()));
+                    outputs.add(output.withSign(to.sign()));
+                    next.put(to.block(), output.from(output.firstK() + depth));
                 }
-            });
-            return search.minima(n);
+                search.merge(gemm.multiply(
+                        term.a,
+                        term.b,
+                        (sums, rows, cols, piece, own) ->
+                                outputs.forEach(output -> output.update(sums, rows, cols, piece, own))));
+            }
+            return search;
         }
 
         @Override
         public Optional<String> detail() {
-            return Optional.of((levels == 1 ? "1 level, " : levels + " levels, ") + MicroKernel.describe());
+            return Optional.of((levels == 1 ? "1 level, " : levels + " levels, ") + gemm.describe());
         }
 
         @Override
@@ -121,6 +148,25 @@ public final class Strassen implements VectorVariant {
         @Override
         protected void doClose() {
             gemm.close();
+        }
+    }
+
+    @Override
+    public Accuracy accuracy() {
+        return StrassenGuard.ACCURACY;
+    }
+
+    @Override
+    public void warmUp(Settings settings) {
+        VectorVariant.super.warmUp(settings);
+        // The guard and the sums have vector loops of their own. The sides are odd, so that the padding is met too.
+        Shape shape = new Shape(33, 263, 263);
+        float[] a = new float[shape.m() * shape.k()], b = new float[shape.k() * shape.n()];
+        try (MatmulJob job = new Job(shape, 1, 2)) {
+            job.load(a, b, new float[shape.m() * shape.n()]);
+            for (int round = 0; round < WARM_UP_ROUNDS && !Jit.EMULATES_VECTORS; round++) {
+                job.run();
+            }
         }
     }
 }

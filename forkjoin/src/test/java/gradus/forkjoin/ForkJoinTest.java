@@ -26,8 +26,8 @@ class ForkJoinTest {
     @Test
     void aTaskThatThrowsFailsTheRunOnceTheOthersHaveEnded() {
         AtomicInteger ended = new AtomicInteger();
-        try (TaskGemm gemm = new TaskGemm(500, 500, 1, 3)) {
-            assertThatThrownBy(() -> gemm.run(() -> ParallelFor.run(1000, step -> {
+        try (TaskPool pool = new TaskPool(3)) {
+            assertThatThrownBy(() -> pool.run(() -> ParallelFor.run(1000, step -> {
                         if (step == 17) {
                             throw new ArithmeticException("on purpose");
                         }
@@ -42,8 +42,8 @@ class ForkJoinTest {
     @Test
     void keepsToItsThreadCountAndEndsThemOnClose() throws InterruptedException {
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
-        try (TaskGemm gemm = new TaskGemm(500, 500, 1, 3)) {
-            gemm.run(() -> ParallelFor.run(50_000, _ -> threads.add(Thread.currentThread())));
+        try (TaskPool pool = new TaskPool(3)) {
+            pool.run(() -> ParallelFor.run(50_000, _ -> threads.add(Thread.currentThread())));
         }
         assertThat(threads).hasSizeBetween(1, 3);
         for (Thread thread : threads) {

@@ -6,7 +6,7 @@ import gradus.core.Ints;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
 import gradus.labs.Schedule.Runs;
-import gradus.threads.team.Shares;
+import gradus.threads.team.TaskCounters;
 import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * The work of multiplying two upper triangular matrices in blocks, of which the top row has by far the most. Threads
- * get equally many rows, and when those are done either stop, or steal from each other through the {@code threads} rung's own {@link Shares}.
+ * get equally many rows, and when those are done either stop, or steal from each other through the {@code threads} rung's own {@link TaskCounters}.
  *
  * <p>{@code ./gradus lab work-stealing}
  */
@@ -60,7 +60,7 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
     }
 
     private static Schedule run(Team team, List<MatmulJob> blocks, boolean stealing) {
-        Shares shares = new Shares(team.size());
+        TaskCounters shares = new TaskCounters(team.size());
         shares.deal(ROWS);
         return Schedule.of(team, "thread", (log, thread) -> {
             int first = Ints.shareStart(ROWS, team.size(), thread),
@@ -71,7 +71,9 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
                 }
             });
             if (stealing) {
-                shares.drain(thread, doRow);
+                for (int row = shares.claim(thread); row != TaskCounters.NONE; row = shares.claim(thread)) {
+                    doRow.accept(row);
+                }
             } else {
                 for (int row = first; row < end; row++) {
                     doRow.accept(row);

@@ -14,7 +14,6 @@ import gradus.core.matmul.TwoSmallest;
 import gradus.simd.gemm.Costs;
 import gradus.simd.gemm.Jit;
 import gradus.simd.gemm.VectorSearch;
-import gradus.simd.gemm.VectorVariant;
 import gradus.simd.gemm.WarmUp;
 import java.util.Arrays;
 import java.util.Optional;
@@ -39,29 +38,9 @@ public final class Simd implements VectorVariant {
         return new Rung("simd", Tier.VECTOR, 10, "keep a tile of C in vector registers");
     }
 
-    /** With nothing to pack, it wins on the smallest products. */
-    @Override
-    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
-        int m = shape.m(), n = shape.n();
-        int tiles = (m / Job.MR) * (n / Job.NR);
-        double edgeCells = m * n - tiles * Job.MR * Job.NR;
-        double scalarCells = (double) m * (n % LANES);
-        double steps = 8.0 * tiles + 3 * ((edgeCells - scalarCells) / LANES + scalarCells);
-        double stepSeconds = 1.65 * Costs.VECTOR_FMA_SECONDS; // It waits for its unpacked loads.
-        return Costs.unlessEmulated(30e-9 + m * 15e-9 + steps * (shape.k() + 6.0) * stepSeconds + Costs.traffic(shape));
-    }
-
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
         return new Job(shape);
-    }
-
-    @Override
-    public void warmUp(Settings settings) {
-        Shape shape = new Shape(2 * Job.MR + 1, 3 * LANES + 1, 4);
-        MatmulJob job = prepare(shape, settings);
-        job.load(new float[shape.m() * shape.k()], new float[shape.k() * shape.n()], new float[shape.m() * shape.n()]);
-        WarmUp.untilCompiled(job::run);
     }
 
     /** A class of its own, so that listing the variants does not load the Vector API. */
@@ -171,5 +150,23 @@ public final class Simd implements VectorVariant {
         public Optional<String> detail() {
             return Optional.of(LANES + " lanes, " + MR + "x" + NR + " tile");
         }
+    }
+
+    @Override
+    public void warmUp(Settings settings) {
+        Shape shape = new Shape(2 * Job.MR + 1, 3 * LANES + 1, 4);
+        WarmUp.untilCompiled(shape, new Job(shape));
+    }
+
+    /** With nothing to pack, it wins on the smallest products. */
+    @Override
+    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        int m = shape.m(), n = shape.n();
+        int tiles = (m / Job.MR) * (n / Job.NR);
+        double edgeCells = m * n - tiles * Job.MR * Job.NR;
+        double scalarCells = (double) m * (n % LANES);
+        double steps = 8.0 * tiles + 3 * ((edgeCells - scalarCells) / LANES + scalarCells);
+        double stepSeconds = 1.65 * Costs.VECTOR_FMA_SECONDS; // It waits for its unpacked loads.
+        return Costs.unlessEmulated(30e-9 + m * 15e-9 + steps * (shape.k() + 6.0) * stepSeconds + Costs.traffic(shape));
     }
 }

@@ -1,33 +1,38 @@
 package gradus.simd;
 
+import static gradus.simd.gemm.Blocking.STRIP_ROWS;
+import static gradus.simd.gemm.MicroKernel.NR;
+
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.matmul.HostJob;
 import gradus.core.matmul.MatmulJob;
-import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Blocking;
 import gradus.simd.gemm.Costs;
+import gradus.simd.gemm.Gemm;
+import gradus.simd.gemm.GemmJob;
 import gradus.simd.gemm.MicroKernel;
-import gradus.simd.gemm.PackedGemm;
-import gradus.simd.gemm.VectorVariant;
-import java.util.Optional;
+import gradus.simd.gemm.PackedA;
+import gradus.simd.gemm.PackedB;
+import gradus.simd.gemm.Range;
+import gradus.simd.gemm.Sink;
+import gradus.simd.gemm.Source;
 import java.util.OptionalDouble;
 
 /**
  * Copies each piece of A and B into the order in which the kernel reads it, as BLAS libraries do.
  *
  * <p>Removes: the stride. The kernel reads contiguous streams that the prefetcher follows, so a tile that fills every
- * register keeps the FMA units busy. The rungs above share the five loops, so these live in {@code internal}:
+ * register keeps the FMA units busy. Five loops cut the product down to that tile, each for one level of the memory:
  *
  * <pre>
- * for each mc rows of A                          Workspace
- *   for each kc of the depth: pack A             Workspace, Panel
- *     for each nc columns of B: pack B           PackedGemm, PackedB
- *       for each NR columns of a task            TileWorker
- *         for each MR rows of it: one tile       TileWorker, Kernel6x2 or Kernel6x4
+ * a panel of A     mc × kc    is packed once, and waits in L3 for every block
+ * a block of B     kc × nc    is packed once for the panel, and stays in L2
+ * a strip of A   4·MR × kc    meets the whole block, and then updates its rows of C
+ * a sliver of B    kc × NR    streams past the strip
+ * a tile of C      MR × NR    stays in the registers of the {@link MicroKernel}
  * </pre>
  *
  * <p>Next bottleneck: one core's FMA units, which are now nearly always busy.
@@ -42,38 +47,59 @@ public final class SimdPacked implements VectorVariant {
     }
 
     @Override
-    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
-        return Costs.unlessEmulated(Costs.packed(shape));
+    public MatmulJob prepare(Shape shape, Settings settings) {
+        return new GemmJob(shape, gemm(shape.m(), shape.n(), shape.k()));
+    }
+
+    /** This rung's loops, tuned for m×n×k products and correct for any. */
+    public static Gemm gemm(int m, int n, int k) {
+        return new Loops(Blocking.of(m, n, k, 1));
+    }
+
+    private static final class Loops implements Gemm {
+        private final Blocking blocking;
+        private final PackedA packedA;
+        private final PackedB packedB;
+        private final float[] sums;
+
+        Loops(Blocking blocking) {
+            this.blocking = blocking;
+            packedA = new PackedA(blocking);
+            packedB = new PackedB(blocking);
+            sums = blocking.newSums();
+        }
+
+        @Override
+        public TwoSmallest multiply(Source a, Source b, Sink c) {
+            Range m = Range.upTo(a.rows()), n = Range.upTo(b.cols()), k = Range.upTo(a.cols());
+            TwoSmallest search = new TwoSmallest();
+            for (Range rows : m.cut(blocking.mc())) {
+                for (Range depth : k.cut(blocking.kc())) {
+                    packedA.pack(a, rows, depth);
+                    for (Range cols : n.cut(blocking.nc())) {
+                        packedB.pack(b, depth, cols);
+                        for (Range strip : rows.cut(STRIP_ROWS)) {
+                            for (int j = 0; j < cols.size(); j += NR) {
+                                MicroKernel.multiply(packedA, strip, packedB, j, sums);
+                            }
+                            // Not after each tile: in long runs, the cache misses on C overlap.
+                            c.update(sums, strip, cols, depth, search);
+                        }
+                    }
+                }
+            }
+            return search;
+        }
+
+        @Override
+        public void close() {
+            packedA.close();
+            packedB.close();
+        }
     }
 
     @Override
-    public MatmulJob prepare(Shape shape, Settings settings) {
-        return new Job(shape);
-    }
-
-    private static final class Job extends HostJob {
-        private final PackedGemm gemm;
-
-        Job(Shape shape) {
-            super(shape);
-            gemm = new PackedGemm(shape.m(), shape.n(), shape.k());
-        }
-
-        @Override
-        protected Minima compute(float[] a, float[] b, float[] c) {
-            TwoSmallest search = new TwoSmallest();
-            gemm.multiply(BlockProduct.of(shape(), a, b, c), search);
-            return search.minima(shape().n());
-        }
-
-        @Override
-        public Optional<String> detail() {
-            return Optional.of(MicroKernel.describe());
-        }
-
-        @Override
-        protected void doClose() {
-            gemm.close();
-        }
+    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        return Costs.unlessEmulated(Costs.packed(shape));
     }
 }

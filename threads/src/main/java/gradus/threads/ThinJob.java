@@ -10,9 +10,8 @@ import gradus.simd.gemm.Block;
 import gradus.simd.gemm.Costs;
 import gradus.simd.gemm.FloatRuns;
 import gradus.simd.gemm.MicroKernel;
-import gradus.simd.gemm.ThinKernel;
 import gradus.simd.gemm.VectorSearch;
-import gradus.threads.team.Shares;
+import gradus.threads.team.TaskCounters;
 import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +34,7 @@ final class ThinJob extends HostJob {
     private final int pieces;
     private final List<ThinKernel> kernels;
     private final List<float[]> partialSums;
-    private final Shares shares;
+    private final TaskCounters shares;
     private final Team team;
 
     ThinJob(Shape shape, int threads) {
@@ -47,7 +46,7 @@ final class ThinJob extends HostJob {
         partialSums = Stream.generate(() -> new float[shape.m() * shape.n()])
                 .limit(piece.k() < shape.k() ? pieces : 0)
                 .toList();
-        shares = new Shares(size);
+        shares = new TaskCounters(size);
         team = new Team(size);
     }
 
@@ -69,7 +68,9 @@ final class ThinJob extends HostJob {
         shares.deal(pieces);
         team.run(worker -> {
             TwoSmallest own = new TwoSmallest();
-            shares.drain(worker, number -> multiplyPiece(kernels.get(worker), number, a, b, c, own));
+            for (int piece = shares.claim(worker); piece != TaskCounters.NONE; piece = shares.claim(worker)) {
+                multiplyPiece(kernels.get(worker), piece, a, b, c, own);
+            }
             search.merge(own);
         });
         if (!partialSums.isEmpty()) {

@@ -4,6 +4,9 @@ import static gradus.simd.gemm.MicroKernel.MR;
 import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.core.Ints;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * How a product is cut to fit the caches: all workers share an mc×kc panel of A, and each has a kc×nc block of B.
@@ -15,19 +18,20 @@ public record Blocking(int mc, int kc, int nc) {
     private static final int MAX_MC = 4096;
 
     /** C is read and written once for each panel of depth. With 512, Sapphire Rapids lost 6%. */
-    static final int MAX_KC = 1024;
+    public static final int MAX_KC = 1024;
 
     private static final int MAX_NC = 1024;
 
     /** Narrower blocks than this are packed in runs too short for the prefetcher. */
     private static final int NARROW_BLOCK = 256;
 
+    private static final int L2_BYTES = l2Bytes();
+
     /**
      * Half of a large L2. A block that fits a small L2 is so narrow that B and C are visited in short runs; on Zen 3,
      * 384 KB lost 5% to a wide block that waits in L3.
      */
-    private static final int B_BLOCK_FLOATS =
-            Caches.L2_BYTES >= 1 << 20 ? Caches.L2_BYTES / 2 / Float.BYTES : MAX_KC * MAX_NC;
+    private static final int B_BLOCK_FLOATS = L2_BYTES >= 1 << 20 ? L2_BYTES / 2 / Float.BYTES : MAX_KC * MAX_NC;
 
     /**
      * The distance between packed rows of A. As a constant it lets one register address all of a tile's rows, and the extra
@@ -35,11 +39,11 @@ public record Blocking(int mc, int kc, int nc) {
      */
     public static final long A_ROW_BYTES = MAX_KC * Float.BYTES + 64;
 
-    /** The distance between the rows of a task's sums, for the same reasons. */
+    /** The distance between the rows of a strip's sums, for the same reasons. */
     public static final int SUMS_STRIDE = MAX_NC + 16;
 
-    /** The rows of one task: few enough to even out the workers, and enough to be worth claiming. */
-    static final int TASK_ROWS = 4 * MR;
+    /** The rows of a strip. Its tiles reuse a sliver of B, and as a task it is small enough to even out the workers. */
+    public static final int STRIP_ROWS = 4 * MR;
 
     public Blocking {
         if (mc % MR != 0 || nc % NR != 0 || kc > MAX_KC || nc > MAX_NC) {
@@ -55,19 +59,19 @@ public record Blocking(int mc, int kc, int nc) {
         // Workers that share a block each pack it, so give each its own, unless that leaves blocks very narrow.
         int ownBlock = Math.max(Math.ceilDiv(n, workers), NARROW_BLOCK);
         // With few rows, only narrow blocks give every worker a task.
-        int enoughTasks = Math.ceilDiv(n, Math.ceilDiv(workers, Math.ceilDiv(mc, TASK_ROWS)));
+        int enoughTasks = Math.ceilDiv(n, Math.ceilDiv(workers, Math.ceilDiv(mc, STRIP_ROWS)));
         int widest = Math.clamp(Math.min(ownBlock, enoughTasks), 1, fitsCache);
         return new Blocking(mc, kc, evenPiece(n, Ints.roundUp(widest, NR), NR));
     }
 
-    /** The panels in an A of m×k. */
-    public long panels(int m, int k) {
-        return (long) Math.ceilDiv(m, mc) * Math.ceilDiv(k, kc);
+    /** Room for the sums of one strip. */
+    public float[] newSums() {
+        return new float[Math.min(STRIP_ROWS, mc) * SUMS_STRIDE];
     }
 
     /** How many of {@code threads} can find a task in one panel of an m×n product. */
     public static int usefulWorkers(int m, int n, int threads) {
-        long tasks = (long) Math.ceilDiv(Math.min(m, MAX_MC), TASK_ROWS) * Math.ceilDiv(n, NR);
+        long tasks = (long) Math.ceilDiv(Math.min(m, MAX_MC), STRIP_ROWS) * Math.ceilDiv(n, NR);
         return Math.clamp(tasks, 1, threads);
     }
 
@@ -75,5 +79,15 @@ public record Blocking(int mc, int kc, int nc) {
     private static int evenPiece(int total, int limit, int multiple) {
         int size = Math.max(total, 1);
         return Ints.roundUp(Math.ceilDiv(size, Math.ceilDiv(size, limit)), multiple);
+    }
+
+    /** The size of one core's L2 cache. Java has no call for it, so it is asked of Linux, and guessed elsewhere. */
+    private static int l2Bytes() {
+        try {
+            String size = Files.readString(Path.of("/sys/devices/system/cpu/cpu0/cache/index2/size"));
+            return Integer.parseInt(size.strip().replace("K", "")) * 1024;
+        } catch (IOException | NumberFormatException unknown) {
+            return 2 << 20;
+        }
     }
 }

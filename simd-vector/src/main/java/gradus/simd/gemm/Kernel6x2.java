@@ -14,29 +14,21 @@ import jdk.incubator.vector.FloatVector;
  * For 16 registers: 12 hold sums, 2 a row of B and 2 values of A. Each step makes 8 loads and 12 FMAs, and the loop
  * takes two steps at a time.
  */
-final class Kernel6x2 implements MicroKernel {
-    private static final int ROWS = 6;
-    private static final int COLS = 2 * LANES;
+final class Kernel6x2 {
+    static final int COLS = 2 * LANES;
 
-    @Override
-    public int rows() {
-        return ROWS;
-    }
+    private Kernel6x2() {}
 
-    @Override
-    public int cols() {
-        return COLS;
-    }
-
-    @Override
-    public boolean readsAlignedB() {
-        return false;
-    }
-
-    @Override
-    public void multiply(int depth, MemorySegment panel, int row, PackedB block, int bStart, float[] sums, int corner) {
-        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, ROWS * A_ROW_BYTES);
-        float[] b = block.array;
+    static void multiply(
+            int depth,
+            MemorySegment panel,
+            int row,
+            MemorySegment aligned,
+            float[] b,
+            int bStart,
+            float[] sums,
+            int corner) {
+        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, MicroKernel.MR * A_ROW_BYTES);
         FloatVector zero = FloatVector.zero(SPECIES);
         FloatVector c00 = zero, c01 = zero;
         FloatVector c10 = zero, c11 = zero;

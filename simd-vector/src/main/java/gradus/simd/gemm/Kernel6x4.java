@@ -15,30 +15,23 @@ import jdk.incubator.vector.FloatVector;
  * For 32 registers: 24 hold sums, 4 a row of B and 4 values of A. Each step makes 10 loads and 24 FMAs, and the loop
  * takes two steps at a time. On Sapphire Rapids, tiles of 7x3, 8x3, 12x2 and 14x2 vectors were 2 to 3% slower.
  */
-final class Kernel6x4 implements MicroKernel {
-    private static final int ROWS = 6;
-    private static final int COLS = 4 * LANES;
+final class Kernel6x4 {
+    static final int COLS = 4 * LANES;
     private static final long VECTOR_BYTES = SPECIES.vectorByteSize();
 
-    @Override
-    public int rows() {
-        return ROWS;
-    }
+    private Kernel6x4() {}
 
-    @Override
-    public int cols() {
-        return COLS;
-    }
-
-    @Override
-    public boolean readsAlignedB() {
-        return true;
-    }
-
-    @Override
-    public void multiply(int depth, MemorySegment panel, int row, PackedB block, int bStart, float[] sums, int corner) {
-        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, ROWS * A_ROW_BYTES);
-        MemorySegment b = block.aligned.asSlice((long) bStart * Float.BYTES, (long) MAX_KC * COLS * Float.BYTES);
+    static void multiply(
+            int depth,
+            MemorySegment panel,
+            int row,
+            MemorySegment aligned,
+            float[] array,
+            int bStart,
+            float[] sums,
+            int corner) {
+        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, MicroKernel.MR * A_ROW_BYTES);
+        MemorySegment b = aligned.asSlice((long) bStart * Float.BYTES, (long) MAX_KC * COLS * Float.BYTES);
         FloatVector zero = FloatVector.zero(SPECIES);
         FloatVector c00 = zero, c01 = zero, c02 = zero, c03 = zero;
         FloatVector c10 = zero, c11 = zero, c12 = zero, c13 = zero;

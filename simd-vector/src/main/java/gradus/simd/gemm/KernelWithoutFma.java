@@ -11,29 +11,21 @@ import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.FloatVector;
 
 /** For processors that multiply and add separately. They have one adder, which six sums keep busy. */
-final class KernelWithoutFma implements MicroKernel {
-    private static final int ROWS = 6;
-    private static final int COLS = LANES;
+final class KernelWithoutFma {
+    static final int COLS = LANES;
 
-    @Override
-    public int rows() {
-        return ROWS;
-    }
+    private KernelWithoutFma() {}
 
-    @Override
-    public int cols() {
-        return COLS;
-    }
-
-    @Override
-    public boolean readsAlignedB() {
-        return false;
-    }
-
-    @Override
-    public void multiply(int depth, MemorySegment panel, int row, PackedB block, int bStart, float[] sums, int corner) {
-        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, ROWS * A_ROW_BYTES);
-        float[] b = block.array;
+    static void multiply(
+            int depth,
+            MemorySegment panel,
+            int row,
+            MemorySegment aligned,
+            float[] b,
+            int bStart,
+            float[] sums,
+            int corner) {
+        MemorySegment a = panel.asSlice(row * A_ROW_BYTES, MicroKernel.MR * A_ROW_BYTES);
         FloatVector zero = FloatVector.zero(SPECIES);
         FloatVector c00 = zero;
         FloatVector c10 = zero;

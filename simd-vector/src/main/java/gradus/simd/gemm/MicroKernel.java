@@ -1,9 +1,14 @@
 package gradus.simd.gemm;
 
+import static gradus.simd.gemm.Blocking.SUMS_STRIDE;
+import static gradus.simd.gemm.Lanes.LANES;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Multiplies MR packed rows of A by NR packed columns of B, with the whole tile of sums in registers.
+ * Multiplies MR packed rows of A by NR packed columns of B, with the whole tile of sums in registers. {@link Kernel6x2}
+ * is the shortest to read.
  *
  * <p>The kernels are written for C2, and each of these rules is worth a factor of two or more:
  *
@@ -15,31 +20,52 @@ import java.lang.foreign.MemorySegment;
  *       longer to work out. With 16 registers, B must also be an array. A spilling kernel ran at 35 GFLOP/s on Zen 3.
  *   <li>The slice of A has a constant size and the depth a constant limit, which proves A's bounds checks away.
  * </ul>
+ *
+ * @param readsAlignedB whether B is packed off the heap. A 64-byte load from an array spans two cache lines, which
+ *     costs a tenth
  */
-public interface MicroKernel {
+public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
     /** The largest tile that this machine's registers hold. */
-    MicroKernel BEST = !Jit.HAS_FMA ? new KernelWithoutFma() : Jit.HAS_32_REGISTERS ? new Kernel6x4() : new Kernel6x2();
+    static final MicroKernel BEST = !Jit.HAS_FMA
+            ? new MicroKernel(KernelWithoutFma.COLS, false, KernelWithoutFma::multiply)
+            : Jit.HAS_32_REGISTERS
+                    ? new MicroKernel(Kernel6x4.COLS, true, Kernel6x4::multiply)
+                    : new MicroKernel(Kernel6x2.COLS, false, Kernel6x2::multiply);
 
-    int MR = BEST.rows();
-    int NR = BEST.cols();
+    public static final int MR = 6, NR = BEST.cols;
 
-    int rows();
+    // The kernels need C2 to inline asSlice, which it does only for a method that has been called often. On a first
+    // product that is deep, C2 would get to the kernel before that, and leave it 2.6 times slower for good.
+    static {
+        MemorySegment any = Arena.ofAuto().allocate(1);
+        for (int call = 0; call < 30_000; call++) {
+            var _ = any.asSlice(0, 1);
+        }
+    }
 
-    int cols();
+    /** Multiplies the panel's MR rows from {@code row} on by the sliver at {@code bStart}, into one tile of sums. */
+    interface Tile {
+        void multiply(
+                int depth,
+                MemorySegment panel,
+                int row,
+                MemorySegment aligned,
+                float[] b,
+                int bStart,
+                float[] sums,
+                int corner);
+    }
 
-    /** Whether B is packed off the heap. A 64-byte load from an array spans two cache lines, which costs a tenth. */
-    boolean readsAlignedB();
-
-    /**
-     * Writes one tile of the product to {@code sums}, whose rows are {@link Blocking#SUMS_STRIDE} apart, from {@code corner} on.
-     *
-     * @param panel rows of A that are {@link Blocking#A_ROW_BYTES} apart; the tile's begin with {@code row}
-     * @param block {@code depth} rows of one tile's width, end to end from {@code bStart}
-     */
-    void multiply(int depth, MemorySegment panel, int row, PackedB block, int bStart, float[] sums, int corner);
+    /** Writes the products of a strip of A and the sliver of B that begins with column j to those columns of sums. */
+    public static void multiply(PackedA a, Range strip, PackedB b, int j, float[] sums) {
+        MemorySegment panel = a.panel(), aligned = b.aligned.memory();
+        for (int i = 0, first = a.slot(strip.start()); i < strip.size(); i += MR) {
+            BEST.tile.multiply(b.depth, panel, first + i, aligned, b.array, j * b.depth, sums, i * SUMS_STRIDE + j);
+        }
+    }
 
     /** The lanes and the tile, for a job's detail. */
-    static String describe() {
-        return Lanes.LANES + " lanes, " + MR + "x" + NR + " tile" + (Jit.HAS_FMA ? "" : ", no FMA");
+    public static String describe() {
+        return LANES + " lanes, " + MR + "x" + NR + " tile" + (Jit.HAS_FMA ? "" : ", no FMA");
     }
 }

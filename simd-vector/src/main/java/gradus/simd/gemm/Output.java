@@ -5,69 +5,51 @@ import static gradus.simd.gemm.Blocking.SUMS_STRIDE;
 import gradus.core.matmul.TwoSmallest;
 
 /**
- * A block of C, and what a product does to it:
+ * A block of C whose cells are sums of {@code k} terms. The terms arrive in order, from one product or from several.
+ * The first overwrite the block, and after the last it is searched.
  *
  * {@snippet :
- * Output.overwrite(c);                                   // C = A·B
- * Output.add(c).searchedAs(firstRow * n + firstCol, n);  // C += A·B, and the sums are final
+ * Output c = new Output(block, 3000);
+ * gemm.multiply(firstThirdOfA, firstThirdOfB, c);
+ * gemm.multiply(restOfA, restOfB, c.from(1000));
  * }
+ *
+ * @param firstIndex the search knows cell (i, j) as number {@code firstIndex + i * indexStride + j}
  */
-public final class Output implements Sink {
-    private static final int NOT_SEARCHED = -1;
+public record Output(Block c, long k, long firstK, float sign, int firstIndex, int indexStride) implements Sink {
 
-    private final Block c;
-    private final boolean overwrites;
-    private final float sign;
-    private final int firstIndex;
-    private final int indexStride;
-
-    private Output(Block c, boolean overwrites, float sign, int firstIndex, int indexStride) {
-        this.c = c;
-        this.overwrites = overwrites;
-        this.sign = sign;
-        this.firstIndex = firstIndex;
-        this.indexStride = indexStride;
+    /** The search knows each cell by its index in the block's own array. */
+    public Output(Block c, long k) {
+        this(c, k, 0, 1, c.offset(), c.stride());
     }
 
-    public static Output overwrite(Block c) {
-        return new Output(c, true, 1, NOT_SEARCHED, 0);
+    /** The same block, for a product that supplies the terms from number {@code firstK} on. */
+    public Output from(long firstK) {
+        return new Output(c, k, firstK, sign, firstIndex, indexStride);
     }
 
-    public static Output add(Block c) {
-        return new Output(c, false, 1, NOT_SEARCHED, 0);
+    /** The same block, for a product that is added (1) or subtracted (-1). */
+    public Output withSign(float sign) {
+        return new Output(c, k, firstK, sign, firstIndex, indexStride);
     }
 
-    /** Takes -A·B in place of A·B. */
-    public Output negated() {
-        return new Output(c, overwrites, -sign, firstIndex, indexStride);
-    }
-
-    /** Offers each finished cell to the search, under its index in the block's own array. */
-    public Output searched() {
-        return searchedAs(c.offset(), c.stride());
-    }
-
-    /** Offers each finished cell (i, j) to the search as number {@code firstIndex + i * indexStride + j}. */
     public Output searchedAs(int firstIndex, int indexStride) {
-        return new Output(c, overwrites, sign, firstIndex, indexStride);
+        return new Output(c, k, firstK, sign, firstIndex, indexStride);
     }
 
     @Override
-    public void store(float[] sums, int row, int col, int rows, int cols, boolean firstPanel) {
-        int height = Math.min(rows, c.rows() - row), count = Math.min(cols, c.cols() - col);
-        for (int i = 0; i < height && count > 0; i++) {
-            if (firstPanel && overwrites) {
+    public void update(float[] sums, Range rows, Range cols, Range depth, TwoSmallest search) {
+        int row = rows.start(), col = cols.start();
+        int count = Math.min(cols.end(), c.cols()) - col;
+        int height = count > 0 ? Math.min(rows.end(), c.rows()) - row : 0;
+        for (int i = 0; i < height; i++) {
+            if (firstK + depth.start() == 0) {
                 FloatRuns.scale(sign, sums, i * SUMS_STRIDE, c.data(), c.index(row + i, col), count);
             } else {
                 FloatRuns.addScaled(sign, sums, i * SUMS_STRIDE, c.data(), c.index(row + i, col), count);
             }
         }
-    }
-
-    @Override
-    public void finish(int row, int col, int rows, int cols, TwoSmallest search) {
-        int height = Math.min(rows, c.rows() - row), count = Math.min(cols, c.cols() - col);
-        for (int i = row; i < row + height && firstIndex != NOT_SEARCHED; i++) {
+        for (int i = row; i < row + height && firstK + depth.end() == k; i++) {
             VectorSearch.offer(c.data(), c.index(i, col), count, firstIndex + i * indexStride + col, search);
         }
     }

@@ -2,16 +2,14 @@ package gradus.simd.gemm;
 
 import gradus.core.matmul.TwoSmallest;
 
-/** Where finished tiles go: a block of C, or for Strassen several at once. */
+/** Where the micro-kernel's sums go: an {@link Output}, or for Strassen several at once. */
 public interface Sink {
 
     /**
-     * Takes one panel's share of the rows×cols cells from (row, col) on, and drops those beyond its own edge.
+     * Adds the sums over one piece of the depth to these cells of C. After the last piece it also offers the cells to
+     * {@code search}, while they are in the cache. Cells beyond the edge of C are dropped.
      *
      * @param sums rows that are {@link Blocking#SUMS_STRIDE} apart
      */
-    void store(float[] sums, int row, int col, int rows, int cols, boolean firstPanel);
-
-    /** Says that those cells have had their last panel, and may be searched while they are in the cache. */
-    void finish(int row, int col, int rows, int cols, TwoSmallest search);
+    void update(float[] sums, Range rows, Range cols, Range depth, TwoSmallest search);
 }

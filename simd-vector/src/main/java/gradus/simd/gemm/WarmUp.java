@@ -1,11 +1,8 @@
 package gradus.simd.gemm;
 
-import static gradus.simd.gemm.MicroKernel.MR;
-import static gradus.simd.gemm.MicroKernel.NR;
-
 import com.sun.management.ThreadMXBean;
+import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
-import gradus.core.matmul.TwoSmallest;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
@@ -18,17 +15,14 @@ public final class WarmUp {
 
     private WarmUp() {}
 
-    /** Warms the micro-kernel, packing, stores and search. */
-    public static void packedKernels() {
-        // Two shallow panels, one odd and one even, and a ragged edge take every branch, so that real input does not
-        // undo the compilation.
-        Shape shape = new Shape(2 * MR + 1, 2 * NR + Lanes.LANES + 1, 13);
-        float[] a = new float[shape.m() * shape.k()],
-                b = new float[shape.k() * shape.n()],
-                c = new float[shape.m() * shape.n()];
-        BlockProduct product = BlockProduct.of(shape, a, b, c);
-        try (PackedGemm gemm = new PackedGemm(shape.m(), shape.n(), shape.k() / 2 + 1)) {
-            untilCompiled(() -> gemm.multiply(product, new TwoSmallest()));
+    /** Runs {@code job} on zeros until it is compiled, and closes it. It must do its work on the calling thread. */
+    public static void untilCompiled(Shape shape, MatmulJob job) {
+        try (job) {
+            job.load(
+                    new float[shape.m() * shape.k()],
+                    new float[shape.k() * shape.n()],
+                    new float[shape.m() * shape.n()]);
+            untilCompiled(job::run);
         }
     }
 

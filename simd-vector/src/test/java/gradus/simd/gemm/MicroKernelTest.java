@@ -15,13 +15,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 class MicroKernelTest {
 
     static Stream<MicroKernel> kernels() {
-        return Stream.of(new Kernel6x2(), new Kernel6x4(), new KernelWithoutFma());
+        return Stream.of(
+                new MicroKernel(Kernel6x2.COLS, false, Kernel6x2::multiply),
+                new MicroKernel(Kernel6x4.COLS, true, Kernel6x4::multiply),
+                new MicroKernel(KernelWithoutFma.COLS, false, KernelWithoutFma::multiply));
     }
 
     @ParameterizedTest
     @MethodSource("kernels")
     void writesItsTileAndNothingElse(MicroKernel kernel) {
-        int rows = kernel.rows(), cols = kernel.cols(), firstRow = 2, bStart = 5, firstCol = 3;
+        int rows = MicroKernel.MR, cols = kernel.cols(), firstRow = 2, bStart = 5, firstCol = 3;
         Random random = new Random(1);
         for (int depth : new int[] {0, 1, 2, 7, Blocking.MAX_KC}) {
             MemorySegment a = Arena.ofAuto().allocate((firstRow + rows) * Blocking.A_ROW_BYTES, 64);
@@ -45,7 +48,7 @@ class MicroKernelTest {
             }
             MemorySegment aligned = Arena.ofAuto().allocate(JAVA_FLOAT, bStart + (long) Blocking.MAX_KC * cols);
             aligned.copyFrom(MemorySegment.ofArray(b));
-            kernel.multiply(depth, a, firstRow, new PackedB(aligned, b, cols), bStart, sums, firstCol);
+            kernel.tile().multiply(depth, a, firstRow, aligned, b, bStart, sums, firstCol);
             assertThat(sums).as("depth " + depth).isEqualTo(expected);
         }
     }

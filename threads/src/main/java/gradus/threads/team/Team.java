@@ -9,8 +9,8 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Platform threads that do one phase of work after another, with a barrier before and after each. The caller is worker
- * 0, so a team of one starts no thread.
+ * Platform threads that all run the same work, and can wait for each other at a {@link #barrier}. They stay alive from one
+ * {@link #run} to the next. The caller is worker 0, so a team of one starts no thread.
  */
 public final class Team implements AutoCloseable {
     /** Waking a sleeping thread takes tens of microseconds, and most waits at a barrier are over sooner than this. */
@@ -21,17 +21,19 @@ public final class Team implements AutoCloseable {
 
     private final int size;
     private final long spinNanos;
-    private final Phaser barrier;
+    private final Phaser startAndEnd;
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable RunFailedException> failure = new AtomicReference<>();
 
-    /** Not volatile: it is written before a barrier and read after it, and the barrier orders the two. */
-    private IntConsumer phase = worker -> {};
+    // Not volatile: they are written before the start and read after it, and the phaser orders the two.
+    private IntConsumer work = _ -> {};
+    private Phaser barrier;
 
     public Team(int size) {
         this.size = size;
         // With more threads than cores, a spinning thread would hold up the one that it waits for.
         spinNanos = size <= Runtime.getRuntime().availableProcessors() ? SPIN_NANOS : 0;
+        startAndEnd = new Phaser(size);
         barrier = new Phaser(size);
         try {
             for (int number = 1; number < size; number++) {
@@ -58,22 +60,30 @@ public final class Team implements AutoCloseable {
 
     /** Runs {@code work} on every worker, with the worker's number, and returns when all have finished. */
     public void run(IntConsumer work) {
-        phase = work;
-        if (!meet()) {
+        this.work = work;
+        if (!meet(startAndEnd)) {
             throw new IllegalStateException("the team is closed");
         }
         attempt(0);
-        meet();
+        meet(startAndEnd);
         RunFailedException failed = failure.getAndSet(null);
         if (failed != null) {
+            barrier = new Phaser(size);
             throw failed;
+        }
+    }
+
+    /** Waits until every worker has called it. What any of them wrote before it, all can read after it. */
+    public void barrier() {
+        if (!meet(barrier)) {
+            throw new IllegalStateException("another worker has failed");
         }
     }
 
     /** Ends the threads and waits for them. */
     @Override
     public void close() {
-        barrier.forceTermination();
+        startAndEnd.forceTermination();
         try {
             for (Thread thread : threads) {
                 thread.join();
@@ -84,29 +94,30 @@ public final class Team implements AutoCloseable {
     }
 
     private void serve(int worker) {
-        while (meet()) {
+        while (meet(startAndEnd)) {
             attempt(worker);
-            meet();
+            meet(startAndEnd);
         }
     }
 
-    /** A worker that throws must still reach the barrier, or the others would wait there for ever. */
+    /** A worker that throws breaks the barrier, or the others would wait there for ever. */
     private void attempt(int worker) {
         try {
-            phase.accept(worker);
+            work.accept(worker);
         } catch (RuntimeException | Error e) {
             failure.compareAndSet(null, new RunFailedException("Worker " + worker + " failed: " + e, e));
+            barrier.forceTermination();
         }
     }
 
-    /** Waits for the whole team, spinning first and sleeping later. False once the team is closed. */
+    /** Waits for the whole team, spinning first and sleeping later. False once the phaser is terminated. */
     @SuppressWarnings("ThreadPriorityCheck") // The yield only saves time; nothing depends on it.
-    private boolean meet() {
-        int round = barrier.arrive();
-        if (round >= 0 && barrier.getPhase() == round) {
+    private boolean meet(Phaser phaser) {
+        int round = phaser.arrive();
+        if (round >= 0 && phaser.getPhase() == round) {
             long start = System.nanoTime();
             for (long waited = 0;
-                    barrier.getPhase() == round && waited < spinNanos;
+                    phaser.getPhase() == round && waited < spinNanos;
                     waited = System.nanoTime() - start) {
                 if (waited < YIELD_NANOS) {
                     Thread.onSpinWait();
@@ -115,6 +126,6 @@ public final class Team implements AutoCloseable {
                 }
             }
         }
-        return barrier.awaitAdvance(round) >= 0;
+        return phaser.awaitAdvance(round) >= 0;
     }
 }

@@ -23,12 +23,31 @@ class TeamTest {
                         if (worker == culprit) {
                             throw new StackOverflowError("on purpose");
                         }
+                        team.barrier();
                     }))
                     .isInstanceOf(RunFailedException.class)
                     .hasMessageContainingAll("Worker " + culprit, "on purpose");
             Queue<Integer> ran = new ConcurrentLinkedQueue<>();
-            team.run(ran::add);
+            team.run(worker -> {
+                team.barrier();
+                ran.add(worker);
+            });
             assertThat(ran).containsExactlyInAnyOrder(0, 1, 2);
+        }
+    }
+
+    @Test
+    void theBarrierShowsEveryWorkerWhatTheOthersWroteBeforeIt() {
+        int[] cells = new int[3];
+        try (Team team = new Team(cells.length)) {
+            team.run(worker -> {
+                for (int round = 1; round <= 200; round++) {
+                    cells[worker] = round;
+                    team.barrier();
+                    assertThat(cells).containsOnly(round);
+                    team.barrier();
+                }
+            });
         }
     }
 
@@ -45,11 +64,13 @@ class TeamTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 3, 5000})
     void everyTaskIsDoneOnceEvenIfSomeWorkersNeverCome(int tasks) {
-        Shares shares = new Shares(5);
+        TaskCounters shares = new TaskCounters(5);
         shares.deal(tasks);
         Queue<Integer> done = new ConcurrentLinkedQueue<>();
         try (Team team = new Team(3)) {
-            team.run(worker -> shares.drain(worker, done::add));
+            team.run(worker -> IntStream.generate(() -> shares.claim(worker))
+                    .takeWhile(task -> task != TaskCounters.NONE)
+                    .forEach(done::add));
         }
         List<Integer> all = IntStream.range(0, tasks).boxed().toList();
         assertThat(done.stream().sorted().toList()).isEqualTo(all);

@@ -2,20 +2,21 @@ package gradus.mpi.internal.matmul;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
-import gradus.core.matmul.AtomicTwoSmallest;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.SeededMatrix.Fill;
 import gradus.core.matmul.TwoSmallest;
+import gradus.simd.SimdPacked;
 import gradus.simd.gemm.Block;
-import gradus.simd.gemm.BlockProduct;
+import gradus.simd.gemm.Gemm;
 import gradus.simd.gemm.MicroKernel;
 import gradus.simd.gemm.Output;
-import gradus.simd.gemm.PackedGemm;
 import gradus.simd.gemm.Source;
 import gradus.simd.gemm.WarmUp;
-import gradus.threads.team.ThreadedGemm;
+import gradus.threads.Threads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code threads} rung's kernel on one rank's block of C, fed from memory off the heap. */
 public final class LocalGemm implements AutoCloseable {
@@ -24,7 +25,8 @@ public final class LocalGemm implements AutoCloseable {
 
     private final GridRank seat;
     private final Region block;
-    private final ThreadedGemm gemm;
+    private final Gemm gemm;
+    private @Nullable Output output;
     private final Thread rankThread = Thread.currentThread();
 
     /** For panels of up to this depth. */
@@ -34,7 +36,7 @@ public final class LocalGemm implements AutoCloseable {
         if (2.0 * block.cells() * seat.shape().k() > WARM_UP_FLOPS) {
             warmUp();
         }
-        this.gemm = new ThreadedGemm(block.rows(), block.cols(), depth, seat.threads());
+        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, seat.threads());
     }
 
     public static String detail() {
@@ -48,22 +50,17 @@ public final class LocalGemm implements AutoCloseable {
      * @return the block's two smallest cells, which are none before the last panel
      */
     public TwoSmallest addPanel(MemorySegment a, MemorySegment b, int firstK, int depth) {
-        Block c = Block.of(seat.c(), block.rows(), block.cols());
-        Output output = firstK == 0 ? Output.overwrite(c) : Output.add(c);
-        int n = seat.shape().n();
-        boolean last = firstK + depth == seat.shape().k();
-        AtomicTwoSmallest search = new AtomicTwoSmallest();
-        gemm.multiply(
-                new BlockProduct(
-                        new Panel(a, block.rows(), depth),
-                        new Panel(b, depth, block.cols()),
-                        last ? output.searchedAs(block.firstRow() * n + block.firstCol(), n) : output),
-                search);
-        TwoSmallest found = new TwoSmallest();
-        if (last) {
-            search.minima(n).cells().forEach(cell -> found.offer(cell.value(), cell.row() * n + cell.col()));
+        if (firstK == 0) {
+            int n = seat.shape().n();
+            output = new Output(
+                            Block.of(seat.c(), block.rows(), block.cols()),
+                            seat.shape().k())
+                    .searchedAs(block.firstRow() * n + block.firstCol(), n);
         }
-        return found;
+        return gemm.multiply(
+                new Panel(a, block.rows(), depth),
+                new Panel(b, depth, block.cols()),
+                Objects.requireNonNull(output).from(firstK));
     }
 
     @Override
@@ -77,17 +74,16 @@ public final class LocalGemm implements AutoCloseable {
         float[] cells = new SeededMatrix(m, n, Fill.UNIFORM, 0).toMatrix().values();
         Block c = Block.of(cells.clone(), m, n);
         try (Arena arena = Arena.ofShared();
-                PackedGemm toy = new PackedGemm(m, n, k)) {
+                Gemm toy = SimdPacked.gemm(m, n, k)) {
             MemorySegment input = arena.allocateFrom(JAVA_FLOAT, cells);
             Panel a = new Panel(input, m, k),
                     b = new Panel(input, k, n),
                     evenA = new Panel(input, m, k - 1),
                     evenB = new Panel(input, k - 1, n);
-            BlockProduct first = new BlockProduct(a, b, Output.overwrite(c));
-            BlockProduct last = new BlockProduct(evenA, evenB, Output.add(c).searched());
+            Output toyC = new Output(c, 2L * k - 1);
             WarmUp.untilCompiled(() -> {
-                toy.multiply(first, new TwoSmallest());
-                toy.multiply(last, new TwoSmallest());
+                toy.multiply(a, b, toyC);
+                toy.multiply(evenA, evenB, toyC.from(k));
             });
         }
     }

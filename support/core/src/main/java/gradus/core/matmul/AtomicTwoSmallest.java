@@ -24,6 +24,14 @@ public final class AtomicTwoSmallest {
         offerKey(local.secondKey());
     }
 
+    /** The merged search. Read it once every offer has returned. */
+    public TwoSmallest result() {
+        TwoSmallest result = new TwoSmallest();
+        result.offerKey(first.get());
+        result.offerKey(second.get());
+        return result;
+    }
+
     /** The result, for a C with {@code n} columns. Read it once every offer has returned. */
     public Minima minima(int n) {
         return Minima.ofKeys(first.get(), second.get(), n);

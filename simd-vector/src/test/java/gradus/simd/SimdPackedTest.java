@@ -1,4 +1,4 @@
-package gradus.simd.gemm;
+package gradus.simd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -6,13 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.TwoSmallest;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.Gemm;
+import gradus.simd.gemm.Output;
 import java.util.Random;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-class PackedGemmTest {
+class SimdPackedTest {
     private static final int FIRST_INDEX = Matrix.MAX_CELLS - 100_000, INDEX_STRIDE = 1000;
 
     /** The buffers are made for a smaller product, so that every loop repeats. */
@@ -25,7 +29,7 @@ class PackedGemmTest {
         Random random = new Random(m + 31L * n + k);
         Block a = within(random, m, k), b = within(random, k, n), c = within(random, m, n);
         float[] expected = c.data().clone();
-        TwoSmallest expectedSearch = new TwoSmallest(), search = new TwoSmallest();
+        TwoSmallest expectedSearch = new TwoSmallest();
         for (int i = 0; i < m; i++) {
             for (int j = 0; j < n; j++) {
                 float sum = adds ? expected[c.index(i, j)] : 0;
@@ -36,9 +40,10 @@ class PackedGemmTest {
                 expectedSearch.offer(sum, FIRST_INDEX + i * INDEX_STRIDE + j);
             }
         }
-        Output output = adds ? Output.add(c) : Output.overwrite(c);
-        try (PackedGemm gemm = new PackedGemm(12, 20, 7)) {
-            gemm.multiply(new BlockProduct(a, b, output.searchedAs(FIRST_INDEX, INDEX_STRIDE)), search);
+        Output output = adds ? new Output(c, 5L + k).from(5) : new Output(c, k);
+        TwoSmallest search;
+        try (Gemm gemm = SimdPacked.gemm(12, 20, 7)) {
+            search = gemm.multiply(a, b, output.searchedAs(FIRST_INDEX, INDEX_STRIDE));
         }
         assertThat(c.data()).isEqualTo(expected);
         assertThat(search.firstKey()).isEqualTo(expectedSearch.firstKey());
@@ -46,16 +51,15 @@ class PackedGemmTest {
     }
 
     @Example
-    void searchesOnlyWhenAskedAndRefusesWorkOnceClosed() {
+    void searchesOnlyFinishedCellsAndRefusesWorkOnceClosed() {
         Random random = new Random(1);
-        BlockProduct product =
-                new BlockProduct(within(random, 9, 9), within(random, 9, 9), Output.add(within(random, 9, 9)));
-        TwoSmallest search = new TwoSmallest();
-        PackedGemm gemm = new PackedGemm(9, 9, 9);
-        gemm.multiply(product, search);
+        Block a = within(random, 9, 9), b = within(random, 9, 9);
+        Output unfinished = new Output(within(random, 9, 9), 27).from(9);
+        Gemm gemm = SimdPacked.gemm(9, 9, 9);
+        TwoSmallest search = gemm.multiply(a, b, unfinished);
         gemm.close();
         assertThat(search.firstKey()).isEqualTo(CellKey.NONE);
-        assertThatIllegalStateException().isThrownBy(() -> gemm.multiply(product, search));
+        assertThatIllegalStateException().isThrownBy(() -> gemm.multiply(a, b, unfinished));
     }
 
     @Property(seed = "1", tries = 500)

@@ -1,16 +1,24 @@
-package gradus.simd.gemm;
+package gradus.threads;
 
 import static gradus.simd.gemm.Lanes.LANES;
 import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
+import gradus.simd.SimdPacked;
+import gradus.simd.gemm.Block;
+import gradus.simd.gemm.Costs;
+import gradus.simd.gemm.FloatRuns;
+import gradus.simd.gemm.Gemm;
+import gradus.simd.gemm.MicroKernel;
+import gradus.simd.gemm.Output;
+import gradus.simd.gemm.VectorSearch;
 
 /**
  * One thread's way through a product with few rows or columns. With very few, each cell of the large operand is used
  * so seldom that packing it would cost more than the arithmetic, and a tile would be mostly padding.
  */
-public abstract sealed class ThinKernel implements AutoCloseable {
+abstract sealed class ThinKernel implements AutoCloseable {
 
     /** The kernel that suits pieces of this shape. */
     public static ThinKernel of(Shape piece) {
@@ -112,15 +120,17 @@ public abstract sealed class ThinKernel implements AutoCloseable {
     }
 
     private static final class Packed extends ThinKernel {
-        private final PackedGemm gemm;
+        private final Gemm gemm;
 
         Packed(Shape piece) {
-            gemm = new PackedGemm(piece.m(), piece.n(), piece.k());
+            gemm = SimdPacked.gemm(piece.m(), piece.n(), piece.k());
         }
 
         @Override
         public void multiply(Block a, Block b, Block c, TwoSmallest search) {
-            gemm.multiply(new BlockProduct(a, b, Output.overwrite(c).searched()), search);
+            TwoSmallest found = gemm.multiply(a, b, new Output(c, a.cols()));
+            search.offerKey(found.firstKey());
+            search.offerKey(found.secondKey());
         }
 
         @Override
