@@ -1,12 +1,14 @@
 package gradus.platform;
 
 import gradus.core.BadInputException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.zip.ZipException;
 
 /** Puts trouble with files into a user's words. */
 public final class FileErrors {
@@ -39,6 +41,7 @@ public final class FileErrors {
             case NoSuchFileException _ -> "no such file";
             case AccessDeniedException _ -> "permission denied";
             case FileSystemException e when e.getReason() != null -> e.getReason();
+            case EOFException _, ZipException _ -> "it is truncated or damaged";
             default -> String.valueOf(failure.getMessage());
         };
     }

@@ -4,6 +4,7 @@ import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.files.ReadOptions.Decimal;
 import gradus.core.matmul.Matrix;
+import gradus.formats.RoundingLoss;
 import gradus.platform.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,12 +48,12 @@ final class DelimitedText {
         this.left = layout.margin + (layout.indexed ? 1 : 0);
     }
 
-    static Matrix read(Path file, ReadOptions options, Consumer<String> notes) throws IOException {
+    static Matrix read(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) throws IOException {
         requireRoom(file, Files.size(file) / MOST_BYTES_PER_CELL);
         var text = new DelimitedText(file, new TableLayout(file, FirstRows.of(file, options.decimal), options));
         text.survey();
         boolean decimalComma = text.hasDecimalCommas(options.decimal);
-        Matrix matrix = text.convert(decimalComma);
+        Matrix matrix = text.convert(decimalComma, loss);
         text.report(decimalComma, notes);
         return matrix;
     }
@@ -135,7 +136,7 @@ final class DelimitedText {
         if (shortest.size() < right) {
             TextRow other = row.size() < right ? widest : shortest;
             throw row.refuse("the row has " + row.size() + (row.size() == 1 ? " cell" : " cells") + ", but line "
-                    + other.line() + " has " + other.size() + ". " + raggedCure(Math.max(right, row.size())));
+                    + other.line() + " has " + other.size() + ". " + raggedCure(other, Math.max(right, row.size())));
         }
         lastLine = row.line();
         long cells = ++rows * (right - left);
@@ -144,10 +145,13 @@ final class DelimitedText {
         }
     }
 
-    private String raggedCure(int width) {
-        return layout.separator == ',' && width == 2
-                ? "Make the rows equally long, or give --decimal comma if this is one column."
-                : "Make the rows equally long, and check that the file is whole.";
+    private String raggedCure(TextRow other, int width) {
+        if (layout.separator == ',' && width == 2) {
+            return "Make the rows equally long, or give --decimal comma if this is one column.";
+        }
+        boolean sizes = rows == 1 && other.end() < 3 && SizesLine.mayBeSizes(other);
+        return "Make the rows equally long, and check that the file is whole."
+                + (sizes ? " If line " + other.line() + " holds sizes, they do not match the rows that follow." : "");
     }
 
     /** An empty column is one of NaN if the header names it. Unnamed, it is dropped at the edge and refused inside. */
@@ -195,7 +199,7 @@ final class DelimitedText {
         return comma != null;
     }
 
-    private Matrix convert(boolean decimalComma) throws IOException {
+    private Matrix convert(boolean decimalComma, RoundingLoss loss) throws IOException {
         // As text, one very long row can outweigh the matrix.
         firstSpelled.clear();
         widest = null;
@@ -210,7 +214,7 @@ final class DelimitedText {
                     throw new IOException("it shrank while it was being read");
                 }
                 for (int column = left; column < right && row.line() >= layout.firstLine && !row.isEmpty(); column++) {
-                    float value = row.value(column, decimalComma);
+                    float value = row.value(column, decimalComma, loss);
                     missing += Float.isNaN(value) && Spelling.of(row.cell(column)) == Spelling.MISSING ? 1 : 0;
                     values[next++] = value;
                 }
@@ -230,6 +234,9 @@ final class DelimitedText {
         List<String> labels = new ArrayList<>();
         if (titles > 0) {
             labels.add(titles + (titles == 1 ? " title line" : " title lines"));
+        }
+        if (layout.sizes != null) {
+            labels.add("the sizes on line " + layout.sizes.line());
         }
         if (layout.header != null) {
             labels.add("the header on line " + layout.header.line());

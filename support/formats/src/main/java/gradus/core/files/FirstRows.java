@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The first rows of delimited text that are not empty, split at one separator.
  *
  * @param digits the characters of the numbers in rows that hold nothing but values and a label
- * @param numbers the cells that are numbers, in any row
+ * @param numbers the cells that are numbers or a spreadsheet's errors, in any row
  * @param failure what ended the sample early, if anything did
  */
 record FirstRows(
@@ -27,6 +27,7 @@ record FirstRows(
         @Nullable BadInputException failure) {
     private static final String SEPARATORS = "\t;,|" + TextRows.WHITESPACE;
     private static final Pattern DECLARATION = Pattern.compile("(?i)\"?sep=([\\t ,;|:^~])\"?\\1*[\\r\\n]");
+    private static final Pattern ERROR_VALUE = Pattern.compile(TableLayout.ERROR_VALUE);
     private static final int MAX_ROWS = 200;
     private static final int MIN_ROWS = 4;
     private static final int ENOUGH_CHARACTERS = 1 << 16;
@@ -75,7 +76,8 @@ record FirstRows(
                 boolean numeric = row.isNumeric();
                 for (String cell : row.cells()) {
                     characters += cell.length() + 1;
-                    if (Spelling.of(cell).isNumber()) {
+                    if (Spelling.of(cell).isNumber()
+                            || ERROR_VALUE.matcher(cell).matches()) {
                         numbers++;
                         digits += numeric
                                 ? cell.chars()

@@ -3,9 +3,9 @@ package gradus.core.files;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import gradus.core.BadInputException;
+import gradus.formats.InputFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -18,20 +18,27 @@ enum Format {
     DELIMITED;
 
     private static final int SAMPLE_BYTES = 4096;
-    private static final Pattern BANNER = Pattern.compile("(?i)(\\xEF\\xBB\\xBF)?\\s*%%?MatrixMarket");
 
     /** Files that are easily mistaken for one of ours. The first that matches is reported. */
     private static final List<Foreign> FOREIGN = List.of(
             new Foreign("\\s*\\z", "is empty"),
             new Foreign(
+                    "(?s)PK\\x03\\x04.*data\\.pkl|\\x80\\x02\\x8A\\x0Al\\xFC",
+                    "is a PyTorch file. Save the tensor with numpy.save('A.npy', t.float().cpu().numpy())"),
+            new Foreign("\\x80[\\x02-\\x05]", "is a Python pickle. Save the matrix with numpy.save"),
+            new Foreign(
                     "(?s)PK\\x03\\x04.*\\.npy",
                     "is a .npz archive. Save one of its arrays with numpy.save, or unzip it"),
             new Foreign(
-                    "PK\\x03\\x04|\\xD0\\xCF\\x11\\xE0",
-                    "is a spreadsheet workbook or a zip archive. Save the matrix as CSV or .npy"),
+                    "(?s)PK\\x03\\x04.*(xl/|_rels/|docProps/|Content_Types|opendocument)|\\xD0\\xCF\\x11\\xE0",
+                    "is a spreadsheet workbook. Save the matrix as CSV"),
+            new Foreign("PK\\x03\\x04", "is a zip archive. Unpack it, and give the matrix file that is inside"),
+            new Foreign(
+                    "(?s).{257}ustar[\\x00 ]", "is a tar archive. Unpack it, and give the matrix file that is inside"),
             new Foreign("MATLAB \\d\\.\\d MAT-file", "is a MATLAB .mat file. Export it with writematrix(A, 'A.csv')"),
             new Foreign("\\x89HDF", "is an HDF5 file. Save one of its arrays with numpy.save"),
-            new Foreign("\\x1F\\x8B|BZh\\d1AY|\\xFD7zXZ|\\x28\\xB5\\x2F\\xFD", "is compressed. Unpack it first"),
+            new Foreign(
+                    "\\x93NUMPY|\\x1F\\x8B|BZh\\d1AY|\\xFD7zXZ|\\x28\\xB5\\x2F\\xFD", "is compressed. Unpack it first"),
             new Foreign(
                     "\\xFF\\xFE|\\xFE\\xFF|([\\t-~]\\x00){4}|(\\x00[\\t-~]){4}",
                     "is UTF-16 or UTF-32 text. Save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")"),
@@ -43,10 +50,10 @@ enum Format {
 
     static Format of(Path file) throws IOException {
         String start;
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = InputFile.bytes(file)) {
             start = new String(in.readNBytes(SAMPLE_BYTES), ISO_8859_1);
         }
-        if (start.startsWith("\u0093NUMPY")) {
+        if (start.startsWith("\u0093NUMPY") && !InputFile.isGzipped(file)) {
             return NPY;
         }
         for (Foreign foreign : FOREIGN) {
@@ -56,7 +63,9 @@ enum Format {
         }
         // A name that promises a format gets that reader's refusal: without its banner, a list of
         // coordinates would pass for a matrix of three columns.
-        if (BANNER.matcher(start).lookingAt() || hasExtension(file, ".mtx")) {
+        if (hasExtension(file, ".mtx")
+                || hasExtension(file, ".mtx.gz")
+                || MatrixMarket.banner(file).isPresent()) {
             return MATRIX_MARKET;
         }
         return hasExtension(file, ".npy") ? NPY : DELIMITED;

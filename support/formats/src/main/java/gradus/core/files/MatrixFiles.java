@@ -2,6 +2,7 @@ package gradus.core.files;
 
 import gradus.core.BadInputException;
 import gradus.core.matmul.Matrix;
+import gradus.formats.RoundingLoss;
 import gradus.formats.npy.NpyReader;
 import gradus.formats.npy.NpyWriter;
 import gradus.platform.AtomicFile;
@@ -27,15 +28,24 @@ public final class MatrixFiles {
         return read(file, ReadOptions.DEFAULT, _ -> {});
     }
 
-    /** Reads, and gives {@code notes} a line for the user if labels were skipped or gaps were filled. */
+    /** Reads, and gives {@code notes} a line for the user if labels were skipped, gaps filled or values lost. */
     public static Matrix read(Path file, ReadOptions options, Consumer<String> notes) {
+        LoadedMatrix loaded = load(file, options, notes);
+        loaded.loss().warning().ifPresent(notes);
+        return loaded.matrix();
+    }
+
+    /** Like {@link #read}, for a caller that reports the loss itself. */
+    public static LoadedMatrix load(Path file, ReadOptions options, Consumer<String> notes) {
         FileErrors.requireFile(file);
+        var loss = new RoundingLoss(file);
         try {
-            return switch (Format.of(file)) {
-                case NPY -> readNpy(file, options, notes);
-                case MATRIX_MARKET -> MatrixMarket.read(file);
-                case DELIMITED -> DelimitedText.read(file, options, notes);
+            Matrix matrix = switch (Format.of(file)) {
+                case NPY -> readNpy(file, options, notes, loss);
+                case MATRIX_MARKET -> MatrixMarket.read(file, options, notes, loss);
+                case DELIMITED -> DelimitedText.read(file, options, notes, loss);
             };
+            return new LoadedMatrix(matrix, loss);
         } catch (IOException e) {
             throw FileErrors.unreadable(file, e);
         } catch (UncheckedIOException e) {
@@ -61,16 +71,16 @@ public final class MatrixFiles {
         }
     }
 
-    private static Matrix readNpy(Path file, ReadOptions options, Consumer<String> notes) {
+    private static Matrix readNpy(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) {
         var reader = new NpyReader(file);
+        reader.requireAtMost(2, "a matrix has 2. Save one slice, such as a[0], or reshape it");
         List<Long> shape = reader.shape();
-        if (shape.size() == 1) {
-            shape = options.vectorAsRow ? List.of(1L, shape.getFirst()) : List.of(shape.getFirst(), 1L);
-            notes.accept(file + ": read its one dimension as a " + (options.vectorAsRow ? "row." : "column."));
+        Matrix matrix = Matrix.allocate(file.toString(), shape.getFirst(), shape.size() == 1 ? 1 : shape.getLast());
+        reader.read(matrix.values(), loss);
+        if (reader.holdsBf16()) {
+            notes.accept(file + ": read its two-byte values as BF16.");
         }
-        Matrix matrix = Matrix.allocate(file.toString(), shape.getFirst(), shape.getLast());
-        reader.read(matrix.values());
-        return matrix;
+        return shape.size() == 1 ? options.orient(file, matrix, notes) : matrix;
     }
 
     /** Float.toString gives the fewest digits that read back exactly, and always a point: 0.0,1.0 is no header. */

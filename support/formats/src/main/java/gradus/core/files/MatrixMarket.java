@@ -2,21 +2,34 @@ package gradus.core.files;
 
 import gradus.core.BadInputException;
 import gradus.core.matmul.Matrix;
+import gradus.formats.InputFile;
+import gradus.formats.RoundingLoss;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads NIST's Matrix Market format, dense or sparse, into a dense matrix. */
 final class MatrixMarket {
-    private static final Pattern BANNER = Pattern.compile("\\s*%%?matrixmarket\\h+matrix\\h+(array|coordinate)"
-            + "\\h+(real|double|integer|unsigned-integer|pattern|complex)"
-            + "\\h+(general|symmetric|hermitian|skew-symmetric)\\s");
+    private static final Pattern BANNER_START = Pattern.compile("(?i)\\s*%%?MatrixMarket");
+    private static final Pattern BANNER = Pattern.compile("\\s*%%?matrixmarket\\h+(?<object>matrix|vector)"
+            + "\\h+(?<format>array(?!\\h+pattern)|coordinate)"
+            + "\\h+(?<field>real|double|integer|unsigned-integer|pattern|complex)"
+            + "\\h+(?<symmetry>general|symmetric|hermitian|skew-symmetric)(?!\\S)");
+
+    /** @param line where it stands, from 1 */
+    record Banner(long line, String text) {}
 
     private final Path file;
     private final TextRows lines;
+    private final RoundingLoss loss;
+    private final boolean vector;
     private final boolean pattern;
     private final boolean mirrored;
     private final boolean skew;
@@ -24,44 +37,78 @@ final class MatrixMarket {
     private long entries;
     private long lastLine;
 
-    private MatrixMarket(Path file, TextRows lines, String field, String symmetry) {
+    private MatrixMarket(Path file, TextRows lines, Matcher banner, RoundingLoss loss) {
         this.file = file;
         this.lines = lines;
-        this.pattern = field.equals("pattern");
-        this.mirrored = !symmetry.equals("general");
-        this.skew = symmetry.equals("skew-symmetric");
+        this.loss = loss;
+        this.vector = banner.group("object").equals("vector");
+        this.pattern = banner.group("field").equals("pattern");
+        this.mirrored = !banner.group("symmetry").equals("general");
+        this.skew = banner.group("symmetry").equals("skew-symmetric");
     }
 
-    static Matrix read(Path file) throws IOException {
-        Matcher banner = BANNER.matcher(TextRows.beginning(file).toLowerCase(Locale.ROOT) + "\n");
-        if (!banner.lookingAt()
-                || (banner.group(1).equals("array") && banner.group(2).equals("pattern"))) {
-            throw new BadInputException(file + ", line 1: the Matrix Market banner is missing or wrong. Write one such"
-                    + " as '%%MatrixMarket matrix coordinate real general'.");
+    static boolean isBanner(String line) {
+        return BANNER_START.matcher(line).lookingAt();
+    }
+
+    /** The file's banner, which may have comments and blank lines above it. */
+    static Optional<Banner> banner(Path file) throws IOException {
+        try (BufferedReader in = InputFile.text(file)) {
+            // Only a comment is read whole, since one line of values can fill the heap.
+            for (long line = 1; ; line++) {
+                int first = in.read();
+                while (first == ' ' || first == '\t') {
+                    first = in.read();
+                }
+                if (first == '%' || first == '#') {
+                    String text = (char) first + Objects.requireNonNullElse(in.readLine(), "");
+                    if (isBanner(text)) {
+                        return Optional.of(new Banner(line, text));
+                    }
+                } else if (first == '\r') {
+                    line--;
+                } else if (first != '\n') {
+                    return Optional.empty();
+                }
+            }
         }
-        if (banner.group(2).equals("complex")) {
+    }
+
+    static Matrix read(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) throws IOException {
+        Banner found = banner(file).orElse(new Banner(1, ""));
+        Matcher banner = BANNER.matcher(found.text().toLowerCase(Locale.ROOT));
+        if (!banner.lookingAt()) {
+            throw new BadInputException(file + ", line " + found.line() + ": the Matrix Market banner is missing or"
+                    + " wrong. Begin the file with one such as '%%MatrixMarket matrix coordinate real general'.");
+        }
+        if (banner.group("field").equals("complex")) {
             throw new BadInputException(file + " holds complex numbers. Save the real part or the magnitude instead.");
         }
         try (var lines = new TextRows(file, TextRows.WHITESPACE, '%')) {
-            return new MatrixMarket(file, lines, banner.group(2), banner.group(3))
-                    .read(banner.group(1).equals("array"));
+            var reader = new MatrixMarket(file, lines, banner, loss);
+            Matrix matrix = reader.read(banner.group("format").equals("array"));
+            return reader.vector ? options.orient(file, matrix, notes) : matrix;
         }
     }
 
     private Matrix read(boolean dense) throws IOException {
         TextRow sizes = lines.next();
+        while (sizes != null && sizes.cell(0).startsWith("#")) {
+            sizes = lines.next();
+        }
         if (sizes == null) {
             throw new BadInputException(file + " is truncated: it ends before its line of sizes. Copy it again.");
         }
-        requireCells(sizes, dense ? 2 : 3, dense ? "rows and columns" : "rows, columns and entries");
+        String axes = vector ? "the length" : "rows and columns";
+        requireCells(sizes, dimensions() + (dense ? 0 : 1), dense ? axes : axes + ", and the number of entries");
         long rows = count(sizes, 0);
-        long cols = count(sizes, 1);
+        long cols = vector ? 1 : count(sizes, 1);
         if (mirrored && rows != cols) {
             throw sizes.refuse("a symmetric matrix must be square, not " + rows + "x" + cols + ". Correct the sizes.");
         }
         double cells = mirrored ? rows * (rows + (skew ? -1.0 : 1.0)) / 2 : (double) rows * cols;
-        expected = dense ? (long) cells : count(sizes, 2);
-        if (expected > Files.size(file) / 2) {
+        expected = dense ? (long) cells : count(sizes, dimensions());
+        if (expected > InputFile.mostBytes(file) / 2) {
             throw sizes.refuse("the file is truncated, or these sizes are wrong: its " + Files.size(file)
                     + " bytes cannot hold the entries of " + sizes.quote() + ". Copy or save it again.");
         }
@@ -95,10 +142,11 @@ final class MatrixMarket {
         int triangle = 0;
         while (entries < expected) {
             TextRow entry = nextEntry();
-            requireCells(entry, pattern ? 2 : 3, pattern ? "a row and a column" : "a row, a column and a value");
+            String place = vector ? "an index" : pattern ? "a row and a column" : "a row, a column";
+            requireCells(entry, dimensions() + (pattern ? 0 : 1), pattern ? place : place + " and a value");
             int row = index(entry, 0, matrix.rows());
-            int col = index(entry, 1, matrix.cols());
-            float value = pattern ? 1 : value(entry, 2);
+            int col = vector ? 0 : index(entry, 1, matrix.cols());
+            float value = pattern ? 1 : value(entry, dimensions());
             if (skew && row == col && value != 0) {
                 throw entry.refuse("a skew-symmetric matrix has zeros on its diagonal. Correct the banner.");
             }
@@ -113,8 +161,13 @@ final class MatrixMarket {
             if (Float.isInfinite(sum) && Float.isFinite(earlier) && Float.isFinite(value)) {
                 throw entry.refuse("the sum of this cell's entries overflows float32. Scale the values down.");
             }
+            loss.count((double) earlier + value, sum, () -> "the sum on line " + entry.line());
             put(matrix, row, col, sum);
         }
+    }
+
+    private int dimensions() {
+        return vector ? 1 : 2;
     }
 
     private void put(Matrix matrix, int row, int col, float value) {
@@ -142,11 +195,11 @@ final class MatrixMarket {
         }
     }
 
-    private static float value(TextRow line, int column) {
+    private float value(TextRow line, int column) {
         if (!Spelling.of(line.cell(column)).isNumber() || line.cell(column).contains(",")) {
             throw line.refuse(column, "is not a number. Write it as in -1.5e3.");
         }
-        return line.value(column, false);
+        return line.value(column, false, loss);
     }
 
     private static int index(TextRow line, int column, int limit) {

@@ -1,5 +1,9 @@
 package gradus.core.files;
 
+import gradus.core.matmul.Matrix;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
 /** What a file cannot say about itself. Start from {@link #DEFAULT}; each {@code with} method returns a copy. */
 public final class ReadOptions {
     /** Refuses text that can be read in two ways, and takes a one-dimensional array as a column. */
@@ -22,7 +26,7 @@ public final class ReadOptions {
     final Labels header;
     final Labels index;
     final Decimal decimal;
-    final boolean vectorAsRow;
+    private final boolean vectorAsRow;
 
     private ReadOptions(Labels header, Labels index, Decimal decimal, boolean vectorAsRow) {
         this.header = header;
@@ -46,8 +50,14 @@ public final class ReadOptions {
         return new ReadOptions(header, index, decimal, vectorAsRow);
     }
 
-    /** Takes a one-dimensional .npy array as a row, as NumPy does on the left of {@code @}. */
+    /** Takes a one-dimensional array as a row, as NumPy does on the left of {@code @}. */
     public ReadOptions withVectorAsRow() {
         return new ReadOptions(header, index, decimal, true);
+    }
+
+    /** A file's vector, which was read as a column, in the direction that these options want. */
+    Matrix orient(Path file, Matrix column, Consumer<String> notes) {
+        notes.accept(file + ": read its one dimension as a " + (vectorAsRow ? "row." : "column."));
+        return vectorAsRow ? new Matrix(1, column.rows(), column.values()) : column;
     }
 }

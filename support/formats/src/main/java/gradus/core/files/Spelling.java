@@ -23,13 +23,13 @@ enum Spelling {
     private static final int MAX_LENGTH = 400;
 
     private static final Set<String> GAPS = Set.of("", "na", "n/a", "<na>", "null", "none");
-    private static final Map<String, Float> WORDS = Map.of(
-            "nan", Float.NaN,
-            "inf", Float.POSITIVE_INFINITY,
-            "infinity", Float.POSITIVE_INFINITY,
-            "∞", Float.POSITIVE_INFINITY,
-            "true", 1f,
-            "false", 0f);
+    private static final Map<String, String> WORDS = Map.of(
+            "nan", "NaN",
+            "inf", "Infinity",
+            "infinity", "Infinity",
+            "∞", "Infinity",
+            "true", "1",
+            "false", "0");
 
     /** Apostrophes and no-break spaces group thousands in Swiss and French spreadsheets. */
     private static final String GROUPING = "'\u2019\u00A0\u202F";
@@ -66,14 +66,14 @@ enum Spelling {
         return this != MISSING && this != TEXT;
     }
 
-    /** The nearest float32 to a cell that is not {@link #TEXT}. What is missing is NaN. */
-    static float value(String cell, boolean decimalComma) {
+    /** A cell that is not {@link #TEXT}, spelt as Java parses numbers. What is missing is NaN. */
+    static String normalized(String cell, boolean decimalComma) {
         if (!decimalComma && isOrdinary(cell)) {
-            return Float.parseFloat(cell);
+            return cell;
         }
         if (!hasDigit(cell)) {
-            float word = WORDS.getOrDefault(unsignedWord(cell), Float.NaN);
-            return cell.startsWith("-") || cell.startsWith("−") ? -word : word;
+            String word = WORDS.getOrDefault(unsignedWord(cell), "NaN");
+            return cell.startsWith("-") || cell.startsWith("−") ? "-" + word : word;
         }
         var ordinary = new StringBuilder();
         for (int i = 0; i < cell.length(); i++) {
@@ -89,7 +89,7 @@ enum Spelling {
                 }
             }
         }
-        return Float.parseFloat(ordinary.toString());
+        return ordinary.toString();
     }
 
     static boolean hasDigit(String cell) {

@@ -3,6 +3,7 @@ package gradus.core.files;
 import gradus.core.BadInputException;
 import gradus.core.files.ReadOptions.Decimal;
 import gradus.core.files.ReadOptions.Labels;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where the values stand among a table's titles, header, margin and row names, judged from its first rows. Labels that
- * could as well be values are never guessed at: the user is asked.
+ * could as well be values are never guessed at: the user is asked. A line that holds values is never skipped as a title.
  */
 final class TableLayout {
     /** What a spreadsheet shows when a formula fails or a column is too narrow. */
@@ -27,6 +28,11 @@ final class TableLayout {
             Pattern.compile("(?=.*\\d)(?=.*[%(\\[ij\\p{Sc}])[-+−()\\[.,\\d\\h%eEij\\p{Sc}]+");
     private static final Pattern INDEX_NAME = Pattern.compile("(?i)(.*[ _])?id|idx|index|row|no\\.?|#|unnamed: 0");
 
+    private static final Pattern PUNCTUATION = Pattern.compile("^[\\[({]+|[\\])},;]+$");
+
+    /** A file with more lines of text than this above a shorter table is a document, not a matrix. */
+    private static final int MOST_TITLES = 10;
+
     final char separator;
 
     /** The empty columns on the left. */
@@ -39,11 +45,14 @@ final class TableLayout {
     final List<TextRow> above;
 
     final @Nullable TextRow header;
+    final @Nullable TextRow sizes;
     final long firstLine;
 
-    TableLayout(Path file, FirstRows sample, ReadOptions options) {
+    TableLayout(Path file, FirstRows sample, ReadOptions options) throws IOException {
         separator = sample.separator();
-        List<TextRow> rows = sample.rows();
+        sizes = SizesLine.in(sample, options.header).orElse(null);
+        List<TextRow> rows =
+                sample.rows().stream().filter(row -> !row.equals(sizes)).toList();
         List<TextRow> numeric = rows.stream().filter(TextRow::isNumeric).toList();
         if (numeric.isEmpty()) {
             throw noValues(file, rows);
@@ -57,11 +66,12 @@ final class TableLayout {
                 .min()
                 .orElseThrow();
 
-        TextRow names = top > 0 && spans(rows.get(top - 1), left, width, named) ? rows.get(top - 1) : null;
-        if (top > 0 && options.header != Labels.YES) {
-            requireNoDamagedRow(rows.get(top - 1), width);
-        }
-        if (names == null && isNumericHeader(rows.subList(top, rows.size()), left, named, options.header)) {
+        requireNoValuesAbove(rows, top, width, named, options.header);
+        TextRow names =
+                sizes == null && top > 0 && spans(rows.get(top - 1), left, width, named) ? rows.get(top - 1) : null;
+        if (sizes == null
+                && names == null
+                && isNumericHeader(rows.subList(top, rows.size()), left, named, options.header)) {
             names = rows.get(top++);
         }
         List<TextRow> body = rows.subList(top, rows.size()).stream()
@@ -77,8 +87,9 @@ final class TableLayout {
         if (separator == ',' && options.decimal == Decimal.AUTO) {
             requireNoDecimalCommas(body);
         }
-        indexed =
-                options.index == Labels.AUTO ? width > margin + 1 && isIndex(body, named) : options.index == Labels.YES;
+        indexed = options.index == Labels.AUTO
+                ? sizes == null && width > margin + 1 && isIndex(body, named)
+                : options.index == Labels.YES;
     }
 
     static boolean beginsAsNumber(String cell) {
@@ -138,19 +149,57 @@ final class TableLayout {
         return row.end() >= width - 1;
     }
 
-    /** A first row of values with a typing error in it must not be skipped as a header. */
-    private static void requireNoDamagedRow(TextRow row, int width) {
-        int first = row.start();
-        boolean likeValues = (!row.isText(first) && Spelling.hasDigit(row.cell(first)))
-                || (row.end() == width && row.cells().stream().anyMatch(TableLayout::beginsAsNumber));
-        boolean namedIndex = !beginsAsNumber(row.cell(first)) && countsFrom(0, after(row, first));
-        if (likeValues && !namedIndex) {
-            int column = IntStream.range(first, row.end())
-                    .filter(row::isText)
-                    .findFirst()
-                    .orElse(first);
-            throw notANumber(row, column, ", or give --header yes if this line is a header");
+    /** Refuses to skip the lines above {@code top} unless they are a few titles and a header. */
+    private static void requireNoValuesAbove(List<TextRow> rows, int top, int width, boolean named, Labels header) {
+        int damaged = top;
+        while (damaged > 0 && mayBeDamagedValues(rows.get(damaged - 1), width)) {
+            damaged--;
         }
+        for (int i = 0; i < top; i++) {
+            TextRow row = rows.get(i);
+            boolean underHeader =
+                    i > 0 && !isLoneCell(rows.get(i - 1)) && rows.get(i - 1).size() == row.size();
+            boolean mayBeHeader = i == top - 1 && !(underHeader && values(row) > 0);
+            boolean mostlyValues = values(row) > 1 && 2 * values(row) >= row.end() - row.start();
+            if ((i >= damaged || mostlyValues) && !isPandasHeader(row) && !(mayBeHeader && header == Labels.YES)) {
+                throw notANumber(
+                        row,
+                        firstText(row, named),
+                        mayBeHeader ? ", or give --header yes if this line is a header" : "");
+            }
+        }
+        if (top > MOST_TITLES && top > rows.size() - top) {
+            throw rows.get(top)
+                    .refuse("the first numbers come after " + top + " lines of text, so this may be no table."
+                            + " Delete those lines, or begin each with #.");
+        }
+    }
+
+    /** Whether a line next to the values may be one of them, with a typing error in it. */
+    private static boolean mayBeDamagedValues(TextRow row, int width) {
+        return (!row.isText(row.start()) && Spelling.hasDigit(row.cell(row.start())))
+                || (row.end() == width && row.cells().stream().anyMatch(TableLayout::beginsAsNumber));
+    }
+
+    /** The name of pandas' index, and then its numbers for the columns. */
+    private static boolean isPandasHeader(TextRow row) {
+        return !beginsAsNumber(row.cell(row.start())) && countsFrom(0, after(row, row.start()));
+    }
+
+    /** The cells that are numbers, in a program's brackets or not, or that are a spreadsheet's errors. */
+    private static long values(TextRow row) {
+        return row.cells().stream()
+                .map(cell -> PUNCTUATION.matcher(cell).replaceAll(""))
+                .filter(cell -> Spelling.of(cell).isNumber() || cell.matches(ERROR_VALUE))
+                .count();
+    }
+
+    /** The cell to blame in a row of values: the first text that is not the row's name. */
+    private static int firstText(TextRow row, boolean named) {
+        return IntStream.range(row.start() + (named ? 1 : 0), row.end())
+                .filter(row::isText)
+                .findFirst()
+                .orElse(row.start());
     }
 
     private static boolean isNumericHeader(List<TextRow> table, int left, boolean named, Labels answer) {
@@ -232,9 +281,7 @@ final class TableLayout {
     private static BadInputException noValues(Path file, List<TextRow> rows) {
         for (TextRow row : rows) {
             if (row.cells().stream().anyMatch(TableLayout::beginsAsNumber)) {
-                int column =
-                        IntStream.range(0, row.size()).filter(row::isText).max().orElseThrow();
-                return notANumber(row, column, "");
+                return notANumber(row, firstText(row, !beginsAsNumber(row.cell(row.start()))), "");
             }
         }
         return new BadInputException(file + " does not begin with rows of numbers. Give a matrix as .npy, Matrix"

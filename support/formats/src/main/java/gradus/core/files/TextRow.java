@@ -1,10 +1,12 @@
 package gradus.core.files;
 
 import gradus.core.BadInputException;
+import gradus.formats.RoundingLoss;
 import gradus.platform.FileErrors;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * One record of a text file.
@@ -14,6 +16,7 @@ import java.util.List;
  * @param quoted which cells stood in quotes
  */
 record TextRow(Path file, long line, List<String> cells, BitSet quoted) {
+    private static final Pattern NOT_ZERO = Pattern.compile("[-+.0]*+[1-9]");
 
     int size() {
         return cells.size();
@@ -57,12 +60,18 @@ record TextRow(Path file, long line, List<String> cells, BitSet quoted) {
                 && cells.subList(first, end()).stream().noneMatch(cell -> Spelling.of(cell) == Spelling.TEXT);
     }
 
-    /** The cell's float32. Refuses a number that would become infinite. */
-    float value(int column, boolean decimalComma) {
-        float value = Spelling.value(cell(column), decimalComma);
+    /** The cell's float32, by way of float64 as in NumPy. Refuses a number that would become infinite. */
+    float value(int column, boolean decimalComma, RoundingLoss loss) {
+        String number = Spelling.normalized(cell(column), decimalComma);
+        double exact = Double.parseDouble(number);
+        if (exact == 0 && NOT_ZERO.matcher(number).lookingAt()) {
+            exact = Math.copySign(Double.MIN_VALUE, exact); // Too small even for a double, and yet lost.
+        }
+        float value = (float) exact;
         if (Float.isInfinite(value) && Spelling.hasDigit(cell(column))) {
             throw refuse(column, "overflows float32 (at most 3.4e38). Scale the values down.");
         }
+        loss.count(exact, value, () -> FileErrors.quote(cell(column)) + " on line " + line);
         return value;
     }
 

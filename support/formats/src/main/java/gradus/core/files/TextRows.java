@@ -1,20 +1,16 @@
 package gradus.core.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import gradus.core.BadInputException;
 import gradus.core.Memory;
-import java.io.BufferedReader;
+import gradus.formats.InputFile;
 import java.io.Closeable;
 import java.io.FilterReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -59,13 +55,15 @@ final class TextRows implements Closeable {
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .trimWhitespacesAroundQuotes(separator != WHITESPACE && separator != '\t')
-                .build(new RowBuilder(), separator == WHITESPACE ? new TabsAsSpaces(open(file)) : open(file));
+                .build(
+                        new RowBuilder(),
+                        separator == WHITESPACE ? new TabsAsSpaces(InputFile.text(file)) : InputFile.text(file));
         this.records = csv.iterator();
     }
 
     /** The file's first characters. */
     static String beginning(Path file) throws IOException {
-        try (Reader in = open(file)) {
+        try (Reader in = InputFile.text(file)) {
             char[] text = new char[4096];
             return new String(text, 0, Math.max(0, in.read(text)));
         }
@@ -101,14 +99,12 @@ final class TextRows implements Closeable {
         csv.close();
     }
 
-    /** Bytes that are not UTF-8 become U+FFFD, which does no harm in a label and is refused in a number. */
-    private static Reader open(Path file) throws IOException {
-        var in = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8));
-        in.mark(1);
-        if (in.read() != '\uFEFF') {
-            in.reset();
+    /** Read as a table, the entries under such a banner would pass for a matrix of three columns. */
+    private void requireNoBanner(String comment) {
+        if (commentMark != '%' && MatrixMarket.isBanner(comment)) {
+            throw new BadInputException(file + ", line " + line + ": a Matrix Market banner stands among other lines."
+                    + " Make the banner the file's first line.");
         }
-        return in;
     }
 
     private final class RowBuilder extends AbstractBaseCsvCallbackHandler<TextRow> {
@@ -144,6 +140,7 @@ final class TextRows implements Closeable {
                 cells = List.of(comment.split(Pattern.quote(String.valueOf(separator)), -1));
                 return;
             }
+            requireNoBanner(comment);
             comments++;
             octave |= comment.startsWith("# Created by Octave");
             octaveVariables += comment.startsWith("# name: ") ? 1 : 0;
@@ -159,6 +156,7 @@ final class TextRows implements Closeable {
             if (cells.size() == 1 && quoted.get(0) && cells.getFirst().isEmpty()) {
                 cells = List.of("NA"); // How pandas keeps a lone gap from being a blank line.
             } else if (!cells.isEmpty() && !quoted.get(0) && cells.getFirst().startsWith("%")) {
+                requireNoBanner(cells.getFirst());
                 comments++;
                 cells = List.of();
             }

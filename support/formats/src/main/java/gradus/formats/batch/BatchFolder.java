@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * @param origin the folder that holds those
  */
 public record BatchFolder(String origin, int ranks, int experts, int hidden, int topK) implements BatchSource {
-    static final Pattern RANK = Pattern.compile("rank(0|[1-9]\\d{0,8})");
+    private static final Pattern RANK = Pattern.compile("rank(0|[1-9]\\d{0,8})");
 
     private static final String TOKENS = "x.npy";
     private static final String IDS = "topk_idx.npy";
@@ -35,7 +35,14 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
     /** A file's sizes, from its header. An empty array tells nothing about its columns: NumPy's is often just (0,). */
     private record Sizes(Path file, int rows, int cols) {
         static Sizes of(Path file) {
-            List<Long> shape = new NpyReader(file).shape();
+            var reader = new NpyReader(file);
+            reader.requireAtMost(
+                    2,
+                    "needs a row for each token. Of tokens x layers x columns save one layer, a[:, layer]; of batch x sequence x columns save a.reshape(-1, a.shape[-1])");
+            if (!file.endsWith(IDS) && reader.shape().getFirst() > 0) {
+                reader.requireNoRawBits();
+            }
+            List<Long> shape = reader.shape();
             long rows = shape.getFirst();
             if (shape.size() == 1 && rows > 0) {
                 throw new BadInputException(file + " has one dimension, but needs a row for each token. Reshape it to"
@@ -89,12 +96,12 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
                 .forEach(row -> FloatRows.write(values, row * hidden, tokens, row));
     }
 
-    static Path rankFolder(Path folder, int rank) {
+    private static Path rankFolder(Path folder, int rank) {
         return folder.resolve("rank" + rank);
     }
 
     /** The numbers of the rank folders in a folder, ascending. */
-    static List<Integer> rankNumbers(Path folder) {
+    private static List<Integer> rankNumbers(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.map(entry -> RANK.matcher(String.valueOf(entry.getFileName())))
                     .filter(Matcher::matches)

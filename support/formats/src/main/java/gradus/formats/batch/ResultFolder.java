@@ -1,6 +1,5 @@
 package gradus.formats.batch;
 
-import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions.Mode;
@@ -8,11 +7,9 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Rows;
 import gradus.formats.npy.NpyWriter;
-import gradus.platform.AtomicFile;
-import gradus.platform.FileErrors;
-import java.io.IOException;
-import java.nio.file.Files;
+import gradus.platform.OutputFolder;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -24,56 +21,52 @@ public final class ResultFolder {
     private static final String IDS = "recv_topk_idx.npy";
     private static final String WEIGHTS = "recv_topk_weights.npy";
 
-    private final Path folder;
+    private final OutputFolder folder;
     private final EpShape shape;
     private final boolean normal;
 
     /** Makes the folder, and refuses now what could not be written later. */
     public ResultFolder(Path folder, EpShape shape, Mode mode) {
-        this.folder = folder;
         this.shape = shape;
         this.normal = mode == Mode.NORMAL;
         long cells = (long) Math.max(shape.maxTokens(), normal ? shape.maxRows() : 0) * shape.hidden();
         LayerLimits.within("The values in one output file", cells, 0, LayerLimits.ARRAY);
         Memory.requireHeap("Writing a rank's results", cells * Float.BYTES);
-        make(folder);
-        AtomicFile.requireWritable(folder.resolve(COMBINED));
-        IntStream.range(0, shape.ranks())
-                .mapToObj(rank -> BatchFolder.rankFolder(folder, rank))
-                .filter(Files::exists)
-                .forEach(rank -> AtomicFile.requireWritable(rank.resolve(COMBINED)));
+        this.folder = OutputFolder.open(folder);
+        this.folder.requireWritable(names());
     }
 
     public void write(int rank, Arrivals received, Rows combined) {
-        Path into = make(BatchFolder.rankFolder(folder, rank));
         int localExperts = shape.placement().localExperts(),
                 rows = received.rows().count();
-        NpyWriter.write(into.resolve(COMBINED), combined.toFloats(), combined.count(), shape.hidden());
-        NpyWriter.write(into.resolve(COUNTS), received.tokensPerExpert(localExperts), localExperts);
+        folder.write(name(rank, COMBINED), NpyWriter.content(combined.toFloats(), combined.count(), shape.hidden()));
+        folder.write(name(rank, COUNTS), NpyWriter.content(received.tokensPerExpert(localExperts), localExperts));
         if (normal) {
-            NpyWriter.write(into.resolve(ROWS), received.rows().toFloats(), rows, shape.hidden());
-            NpyWriter.write(into.resolve(IDS), received.routing().experts(), rows, shape.topK());
-            NpyWriter.write(into.resolve(WEIGHTS), received.routing().weights(), rows, shape.topK());
+            folder.write(name(rank, ROWS), NpyWriter.content(received.rows().toFloats(), rows, shape.hidden()));
+            folder.write(name(rank, IDS), NpyWriter.content(received.routing().experts(), rows, shape.topK()));
+            folder.write(
+                    name(rank, WEIGHTS), NpyWriter.content(received.routing().weights(), rows, shape.topK()));
         }
     }
 
     /** A result of an earlier run, with more ranks or in normal mode, that this run does not replace. */
     public Optional<Path> leftover() {
-        return BatchFolder.rankNumbers(folder).stream()
-                .filter(rank -> rank >= shape.ranks() || !normal)
-                .map(rank -> BatchFolder.rankFolder(folder, rank).resolve(rank < shape.ranks() ? ROWS : COMBINED))
-                .filter(Files::exists)
+        List<String> replaced = names();
+        return folder.ownFiles().stream()
+                .filter(name -> name.endsWith(".npy") && !replaced.contains(name))
+                .map(folder::resolve)
                 .findFirst();
     }
 
-    private static Path make(Path folder) {
-        if (Files.isRegularFile(folder)) {
-            throw new BadInputException(folder + " is a file. The results need a folder.");
-        }
-        try {
-            return Files.createDirectories(folder);
-        } catch (IOException e) {
-            throw new BadInputException("The folder " + folder + " cannot be made: " + FileErrors.reason(e) + ".", e);
-        }
+    private List<String> names() {
+        List<String> files = normal ? List.of(COMBINED, COUNTS, ROWS, IDS, WEIGHTS) : List.of(COMBINED, COUNTS);
+        return IntStream.range(0, shape.ranks())
+                .boxed()
+                .flatMap(rank -> files.stream().map(file -> name(rank, file)))
+                .toList();
+    }
+
+    private static String name(int rank, String file) {
+        return "rank" + rank + "/" + file;
     }
 }

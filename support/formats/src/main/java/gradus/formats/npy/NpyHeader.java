@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 /**
  * The start of a .npy file: a magic string, a version, a length and a Python dictionary.
  *
- * @param shape one or two sizes, which may be zero
+ * @param shape one size or more, which may be zero
  * @param dataOffset where the values begin
  */
 record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> shape, long dataOffset) {
@@ -31,7 +31,7 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
     private static final Pattern FORTRAN_ORDER = entry("fortran_order", "(True|False)");
     private static final Pattern SHAPE = entry("shape", "\\(((?:\\s*+\\d{1,18}+L?\\s*+(?:,|(?=\\)))){0,64})\\s*\\)");
 
-    /** Named by NumPy's codes: the kind (bool, integer, unsigned, float), then the width in bytes. */
+    /** Named by NumPy's codes: the kind (bool, integer, unsigned, float), then the width in bytes. NumPy has no BF16, and saves it as two bytes of no kind. */
     enum Dtype {
         B1,
         I1,
@@ -44,9 +44,14 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
         U8,
         F2,
         F4,
-        F8;
+        F8,
+        V2;
 
         final int bytes = name().charAt(1) - '0';
+
+        boolean isInteger() {
+            return "BIU".indexOf(name().charAt(0)) >= 0;
+        }
     }
 
     /** Reads the header, and checks it against the file's length. */
@@ -118,7 +123,7 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
 
     private static Dtype type(Path file, String descr) {
         String code = descr.replaceFirst("^[<>|=]", "");
-        if (code.matches("b1|[iu][1248]|f[248]")) {
+        if (code.matches("b1|[iu][1248]|f[248]|V2")) {
             return Dtype.valueOf(code.toUpperCase(Locale.ROOT));
         }
         String problem = switch (code.isEmpty() ? '?' : code.charAt(0)) {
@@ -140,14 +145,10 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
         if (shape.isEmpty()) {
             throw new BadInputException(file + " holds a scalar, which has no dimensions. Save a.reshape(1, 1).");
         }
-        if (shape.size() > 2) {
-            throw new BadInputException(file + " has " + shape.size() + " dimensions, " + describe(shape)
-                    + ", but a matrix has 2. Save one slice, such as a[0], or reshape it.");
-        }
         return shape;
     }
 
-    private static String describe(List<Long> shape) {
+    static String describe(List<Long> shape) {
         return shape.toString().replace('[', '(').replace(']', ')');
     }
 

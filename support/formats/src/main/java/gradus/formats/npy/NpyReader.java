@@ -3,6 +3,7 @@ package gradus.formats.npy;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import gradus.core.BadInputException;
+import gradus.formats.RoundingLoss;
 import gradus.formats.npy.NpyHeader.Dtype;
 import gradus.platform.FileErrors;
 import java.io.EOFException;
@@ -12,10 +13,12 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /**
- * Reads a .npy array of one or two dimensions, of any real dtype and layout, as row-major floats or ints. The caller
+ * Reads a .npy array of any shape, real dtype and layout, as row-major floats or ints. The caller
  * looks at the shape first and brings the array, so the values are never held twice.
  */
 public final class NpyReader {
@@ -36,27 +39,64 @@ public final class NpyReader {
         }
     }
 
-    /** One or two sizes, which may be zero. */
+    /** One size or more, which may be zero. */
     public List<Long> shape() {
         return header.shape();
     }
 
+    /** Refuses an array of more dimensions, with a sentence that continues "..., but". */
+    public void requireAtMost(int dimensions, String cure) {
+        if (shape().size() > dimensions) {
+            throw new BadInputException(file + " has " + shape().size() + " dimensions, " + NpyHeader.describe(shape())
+                    + ", but " + cure + ".");
+        }
+    }
+
+    public boolean holdsBf16() {
+        return header.type() == Dtype.V2;
+    }
+
+    /** Refuses integers of 8 or 16 bits, as which programs save the bits of floats that NumPy has no type for. */
+    public void requireNoRawBits() {
+        if (header.type().isInteger() && header.type() != Dtype.B1 && header.type().bytes <= 2) {
+            throw new BadInputException(String.format(
+                    Locale.ROOT,
+                    "%s holds %d-bit integers, which may be the raw bits of %s values. Save the values as float32"
+                            + " instead: x.float().numpy() in PyTorch, or a.astype('float32') for real integers.",
+                    file,
+                    Byte.SIZE * header.type().bytes,
+                    header.type().bytes == 2 ? "BF16" : "FP8"));
+        }
+    }
+
     /** Rounds each value to float32, and refuses a finite one that would become infinite. */
     public void read(float[] into) {
-        read(MemorySegment.ofArray(into), Dtype.F4);
+        read(into, new RoundingLoss(file));
+    }
+
+    /** Like {@link #read(float[])}, and counts what the rounding loses. */
+    public void read(float[] into, RoundingLoss loss) {
+        read(
+                MemorySegment.ofArray(into),
+                Dtype.F4,
+                (raw, position) -> Float.floatToRawIntBits(nextFloat(raw, position, loss)));
     }
 
     /** Refuses a floating-point dtype, and values beyond 32 bits. */
     public void read(int[] into) {
-        if (header.type() == Dtype.F2 || header.type() == Dtype.F4 || header.type() == Dtype.F8) {
+        if (!header.type().isInteger()) {
             throw new BadInputException(file + " holds floats, but integers are needed. Save a.astype('int64').");
         }
-        read(MemorySegment.ofArray(into), Dtype.I4);
+        read(MemorySegment.ofArray(into), Dtype.I4, this::nextInt);
     }
 
-    /** Floats and ints both travel as their 32 bits, so one loop serves both. */
-    private void read(MemorySegment into, Dtype wanted) {
-        long cells = rows() * cols();
+    /** Takes the value at a position of the file from a buffer, and gives the 32 bits of its float or int. */
+    private interface Converter {
+        int next(ByteBuffer raw, long position);
+    }
+
+    private void read(MemorySegment into, Dtype wanted, Converter converter) {
+        long cells = shape().stream().reduce(1L, Math::multiplyExact);
         if (into.byteSize() != cells * Integer.BYTES) {
             throw new IllegalArgumentException("the array must have " + cells + " cells");
         }
@@ -70,7 +110,14 @@ public final class NpyReader {
             for (long first = 0; first < cells; first += CHUNK) {
                 int count = (int) Math.min(CHUNK, cells - first);
                 fill(channel, raw.clear().limit(count * width));
-                convert(raw.flip(), wanted, first, bits, count);
+                raw.flip();
+                if (header.type() == wanted) {
+                    raw.asIntBuffer().get(bits, 0, count);
+                } else {
+                    for (int i = 0; i < count; i++) {
+                        bits[i] = converter.next(raw, first + i);
+                    }
+                }
                 place(bits, count, first, into);
             }
         } catch (IOException e) {
@@ -86,23 +133,19 @@ public final class NpyReader {
         }
     }
 
-    private void convert(ByteBuffer raw, Dtype wanted, long first, int[] bits, int count) {
-        if (header.type() == wanted) {
-            raw.asIntBuffer().get(bits, 0, count);
-            return;
-        }
-        for (int i = 0; i < count; i++) {
-            bits[i] = wanted == Dtype.F4 ? Float.floatToRawIntBits(nextFloat(raw, first + i)) : nextInt(raw, first + i);
-        }
-    }
-
     private void place(int[] bits, int count, long first, MemorySegment into) {
         if (!header.fortranOrder()) {
             MemorySegment.copy(bits, 0, into, JAVA_INT, first * Integer.BYTES, count);
             return;
         }
+        if (shape().size() > 2) {
+            for (int i = 0; i < count; i++) {
+                into.setAtIndex(JAVA_INT, rowMajor(first + i), bits[i]);
+            }
+            return;
+        }
         // The chunk is a run of columns. Crossing it row by row keeps the writes next to each other.
-        long rows = rows();
+        long rows = shape().getFirst();
         for (int start = 0; start < Math.min(rows, count); start++) {
             long target = rowMajor(first + start);
             for (long i = start; i < count; i += rows) {
@@ -111,31 +154,36 @@ public final class NpyReader {
         }
     }
 
-    private float nextFloat(ByteBuffer raw, long position) {
+    private float nextFloat(ByteBuffer raw, long position, RoundingLoss loss) {
         return switch (header.type()) {
             case F2 -> Float.float16ToFloat(raw.getShort());
+            case V2 -> Float.intBitsToFloat(raw.getShort() << Short.SIZE);
             case F8 -> {
                 double value = raw.getDouble();
                 if (Float.isInfinite((float) value) && Double.isFinite(value)) {
                     throw overflow(Double.toString(value), position, "float32 (at most 3.4e38). Scale the values down");
                 }
+                loss.count(value, (float) value, () -> value + " at " + indices(position));
                 yield (float) value;
             }
-            case U8 -> {
-                long value = raw.getLong();
-                // Halving keeps the lowest bit, so that the value is rounded as if whole.
-                yield value >= 0 ? (float) value : 2 * (float) ((value >>> 1) | (value & 1));
+            default -> {
+                long value = nextLong(raw);
+                // Halving an unsigned value keeps its lowest bit, so that it is rounded as if whole.
+                float stored = isHuge(value) ? 2 * (float) ((value >>> 1) | (value & 1)) : (float) value;
+                long magnitude = isHuge(value) ? value : Math.abs(value);
+                if (Long.SIZE - Long.numberOfLeadingZeros(magnitude) - Long.numberOfTrailingZeros(magnitude)
+                        > Float.PRECISION) {
+                    loss.countChangedInteger(stored, () -> digits(value) + " at " + indices(position));
+                }
+                yield stored;
             }
-            default -> (float) nextLong(raw);
         };
     }
 
     private int nextInt(ByteBuffer raw, long position) {
         long value = nextLong(raw);
-        boolean unsigned = header.type() == Dtype.U8;
-        if (value != (int) value || (unsigned && value < 0)) {
-            throw overflow(
-                    unsigned ? Long.toUnsignedString(value) : Long.toString(value), position, "a 32-bit integer");
+        if (value != (int) value || isHuge(value)) {
+            throw overflow(digits(value), position, "a 32-bit integer");
         }
         return (int) value;
     }
@@ -150,25 +198,41 @@ public final class NpyReader {
             case U1 -> Byte.toUnsignedLong(raw.get());
             case U2 -> Short.toUnsignedLong(raw.getShort());
             case U4 -> Integer.toUnsignedLong(raw.getInt());
-            case F2, F4, F8 -> throw new IllegalStateException("not an integer dtype");
+            case F2, F4, F8, V2 -> throw new IllegalStateException("not an integer dtype");
         };
     }
 
+    /** Whether this is an unsigned value of 2⁶³ or more, which a long shows as negative. */
+    private boolean isHuge(long value) {
+        return header.type() == Dtype.U8 && value < 0;
+    }
+
+    private String digits(long value) {
+        return isHuge(value) ? Long.toUnsignedString(value) : Long.toString(value);
+    }
+
     private BadInputException overflow(String value, long position, String limit) {
-        long index = header.fortranOrder() ? rowMajor(position) : position;
-        String place = shape().size() == 1 ? Long.toString(index) : index / cols() + ", " + index % cols();
-        return new BadInputException(file + " has " + value + " at [" + place + "], which overflows " + limit + ".");
+        return new BadInputException(
+                file + " has " + value + " at " + indices(position) + ", which overflows " + limit + ".");
+    }
+
+    /** The indices of the value at a position of the file. */
+    private List<Long> indices(long position) {
+        List<Long> indices = new ArrayList<>();
+        long rest = header.fortranOrder() ? rowMajor(position) : position;
+        for (long size : shape().reversed()) {
+            indices.addFirst(rest % size);
+            rest /= size;
+        }
+        return indices;
     }
 
     private long rowMajor(long columnMajor) {
-        return columnMajor % rows() * cols() + columnMajor / rows();
-    }
-
-    private long rows() {
-        return shape().getFirst();
-    }
-
-    private long cols() {
-        return shape().size() == 1 ? 1 : shape().getLast();
+        long index = 0, rest = columnMajor;
+        for (long size : shape()) {
+            index = index * size + rest % size;
+            rest /= size;
+        }
+        return index;
     }
 }

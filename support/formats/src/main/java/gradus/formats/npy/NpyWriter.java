@@ -14,26 +14,34 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 
-/** Writes row-major arrays of one or two dimensions atomically, byte for byte as {@code numpy.save} does. */
+/** Writes row-major arrays of one or two dimensions byte for byte as {@code numpy.save} does. */
 public final class NpyWriter {
     private NpyWriter() {}
 
     /** Writes float32. */
     public static void write(Path file, float[] values, int... shape) {
-        write(file, Dtype.F4, MemorySegment.ofArray(values), shape);
+        AtomicFile.write(file, content(values, shape));
     }
 
     /** Writes int32. */
     public static void write(Path file, int[] values, int... shape) {
-        write(file, Dtype.I4, MemorySegment.ofArray(values), shape);
+        AtomicFile.write(file, content(values, shape));
     }
 
-    private static void write(Path file, Dtype type, MemorySegment values, int[] shape) {
+    public static AtomicFile.Content content(float[] values, int... shape) {
+        return content(Dtype.F4, MemorySegment.ofArray(values), shape);
+    }
+
+    public static AtomicFile.Content content(int[] values, int... shape) {
+        return content(Dtype.I4, MemorySegment.ofArray(values), shape);
+    }
+
+    private static AtomicFile.Content content(Dtype type, MemorySegment values, int[] shape) {
         long cells = values.byteSize() / type.bytes;
         if (shape.length < 1 || shape.length > 2 || cells != (long) shape[0] * (shape.length == 1 ? 1 : shape[1])) {
             throw new IllegalArgumentException(cells + " values do not have the shape " + Arrays.toString(shape));
         }
-        AtomicFile.write(file, temporary -> {
+        return temporary -> {
             try (var channel = FileChannel.open(temporary, StandardOpenOption.WRITE);
                     var arena = Arena.ofConfined()) {
                 drain(NpyHeader.encode(type, shape), channel);
@@ -45,7 +53,7 @@ public final class NpyWriter {
                     drain(chunk.asByteBuffer().limit(count * type.bytes), channel);
                 }
             }
-        });
+        };
     }
 
     private static void drain(ByteBuffer buffer, FileChannel channel) throws IOException {

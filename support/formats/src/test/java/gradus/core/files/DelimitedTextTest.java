@@ -84,6 +84,14 @@ class DelimitedTextTest {
             ,a,b¶p,,¶q,1,2¶r,,         => NaN NaN / 1 2 / NaN NaN
             "x"¶"1" 1.5¶"2" 4          => 1.5 / 4
             Title,¶,1.5¶,2.5           => 1.5 / 2.5
+            1 2¶3 4                    => 1 2 / 3 4
+            2 3¶1 2 3¶4 5 6            => 1 2 3 / 4 5 6
+            Matrix A¶2 3¶0 1 2¶1 5 6   => 0 1 2 / 1 5 6
+            2¶1 2¶3 4                  => 1 2 / 3 4
+            1,3¶4,5,6                  => 4 5 6
+            2 1¶5¶6                    => 5 / 6
+            3 2¶1 2¶3 4                => 3 2 / 1 2 / 3 4
+            Kind,X¶Points,2¶x,y¶1,2    => 1 2
             1e-60 -0 3.4028235e38      => 0 -0 3.4028235e38
             """)
     void readsEdgeCases(String text, String expected) throws IOException {
@@ -97,6 +105,10 @@ class DelimitedTextTest {
             2019,2020¶5,6              => header  => 5 6           => 2019 2020 / 5 6
             ,4,9¶5,6,7                 => header  => 6 7           => NaN 4 9 / 5 6 7
             n,1,2¶a,5,6                => header  => 5 6           => 1 2 / 5 6
+            2 2¶1 2¶3 4                => header  => 1 2 / 3 4     => 2 2 / 1 2 / 3 4
+            2¶5¶6                      => header  => 5 / 6         => 2 / 5 / 6
+            2,3,¶1,2,3¶4,5,6           => header  => 1 2 3 / 4 5 6 => 2 3 NaN / 1 2 3 / 4 5 6
+            3 3 2¶1 1 5¶2 2 7          => header  => 1 1 5 / 2 2 7 => 3 3 2 / 1 1 5 / 2 2 7
             0,1.5¶1,2.5                => index   => 1.5 / 2.5     => 0 1.5 / 1 2.5
             id,0,1¶0,5,6¶1,7,8         => index   => 5 6 / 7 8     => 0 5 6 / 1 7 8
             ID,a¶17,5¶42,6             => index   => 5 / 6         => 17 5 / 42 6
@@ -131,6 +143,15 @@ class DelimitedTextTest {
             1,2¶3,0x1p3                => '0x1p3' is not a number
             1,2¶#DIV/0!,4¶5,6          => line 2, column 1: '#DIV/0!'
             `#N/A,#N/A¶3,4`            => line 1, column 1: '#N/A'
+            ,a,b¶alpha,#DIV/0!,2¶beta,3,4       => line 2, column 2: '#DIV/0!' is not a number. Correct or remove it.
+            ,a,b¶p,1,oops¶q,#N/A,2¶r,3,4        => line 2, column 3: 'oops' is not a number. Correct or remove it.
+            ,a,b¶p,#N/A,#N/A¶q,#N/A,#N/A        => line 2, column 2: '#N/A'
+            3 3¶1 2 3¶4 5 6                     => If line 1 holds sizes, they do not match
+            A = [1 2 3¶and then¶4 5 6           => line 1, column 1: 'A'
+            Columns 1 through 3¶4 5 6¶7 8 9     => line 1, column 1: 'Columns'
+            p edge 3 2¶e 1 2¶e 2 3              => line 1, column 2: 'edge'
+            a¶b¶c¶d¶e¶f¶g¶h¶i¶j¶k¶1 2           => after 11 lines of text
+            Title¶%%MatrixMarket matrix¶1 1 5   => line 2: a Matrix Market banner
             $5,2¶$6,4                  => currency signs
             (1+2j) (3+4j)              => Save real numbers
             1,2¶3,-1e39                => line 2, column 2: '-1e39' overflows float32
@@ -149,6 +170,40 @@ class DelimitedTextTest {
         assertThatThrownBy(() -> read(text, ReadOptions.DEFAULT))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContainingAll("m.csv", message);
+    }
+
+    @Test
+    void headerYesDropsNoRowOfValuesUnderAHeader() {
+        assertThatThrownBy(() -> read(",a,b¶alpha,#DIV/0!,2¶beta,3,4", answer("header", true)))
+                .hasMessageContaining("line 2, column 2");
+    }
+
+    @Test
+    void aLineOfSizesIsCheckedAgainstRowsFarBelowTheSample() throws IOException {
+        assertThat(read("1000 3¶" + "1 2 3¶".repeat(1000), ReadOptions.DEFAULT).rows())
+                .isEqualTo(1000);
+        assertThat(notes).singleElement().asString().endsWith("skipped the sizes on line 1.");
+        assertThatThrownBy(() -> read("1000 3¶" + "1 2 3¶".repeat(999), ReadOptions.DEFAULT))
+                .hasMessageContaining("they do not match");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            1e-50 1            => 1 value below 1.2e-38 underflowed ('1e-50' on line 1 became 0)
+            1 1¶-1e-400 1e-60  => 2 values below 1.2e-38 underflowed ('-1e-400' on line 2
+            16777217 5         => 1 whole number beyond 16,777,216 changed ('16777217' on line 1 became 16777216)
+            """)
+    void saysWhatFloat32Lost(String text, String warning) throws IOException {
+        read(text, ReadOptions.DEFAULT);
+
+        assertThat(notes).singleElement().asString().contains(warning);
+    }
+
+    @Test
+    void ordinaryRoundingIsNotRemarkedOn() throws IOException {
+        read("0.1 1e12 1e30 1.4E-45 1.2345678E10 0.000 16777216", ReadOptions.DEFAULT);
+
+        assertThat(notes).isEmpty();
     }
 
     @Test

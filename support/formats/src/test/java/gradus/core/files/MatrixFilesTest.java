@@ -10,12 +10,15 @@ import gradus.core.BadInputException;
 import gradus.core.matmul.Matrix;
 import gradus.formats.npy.NpyWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,7 +63,11 @@ class MatrixFilesTest {
         "a.npz, 'PK\3\4....a.npy', .npz archive",
         "a.xlsx, 'PK\3\4....xl/', workbook",
         "a.mat, MATLAB 5.0 MAT-file, writematrix",
-        "a.mtx.gz, '\37\213', compressed",
+        "a.mtx.gz, '\37\213', truncated or damaged",
+        "a.mtx.xz, '\3757zXZ', compressed",
+        "a.zip, 'PK\3\4....a.mtx', zip archive. Unpack it",
+        "a.pt, 'PK\3\4....a/data.pkl', PyTorch",
+        "a.pkl, '\200\4x', pickle",
         "a.bin, '1,2\1\2x', binary",
         "a.csv, '', is empty",
         "a.npy, '1,2', does not begin as a .npy file",
@@ -74,6 +81,39 @@ class MatrixFilesTest {
     @ValueSource(strings = {"UTF-16", "UTF-16LE", "UTF-16BE"})
     void namesUtf16(String charset) throws IOException {
         assertRefused(Files.writeString(folder.resolve("a.txt"), "1\t2\n", Charset.forName(charset)), "UTF-16");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%%MatrixMarket matrix coordinate real general\n1 2 1\n1 2 5\n", "a,b\n0,5\n"})
+    void readsGzippedText(String text) throws IOException {
+        assertMatrix(MatrixFiles.read(gzip(text)), "0 5");
+    }
+
+    @Test
+    void namesWhatElseIsGzipped() throws IOException {
+        assertRefused(gzip("a/".repeat(128) + "\0ustar\0"), "tar archive. Unpack it");
+        assertRefused(gzip("\223NUMPY\1\0"), "is compressed. Unpack it");
+
+        Path cut = gzip("1.5,2.5\n".repeat(10_000));
+        assertRefused(
+                Files.write(cut, Arrays.copyOf(Files.readAllBytes(cut), (int) Files.size(cut) - 12)), "truncated");
+    }
+
+    private Path gzip(String bytes) throws IOException {
+        Path file = folder.resolve("m.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+            out.write(bytes.getBytes(ISO_8859_1));
+        }
+        return file;
+    }
+
+    @Test
+    void refusesThreeDimensions() throws IOException {
+        Path file = folder.resolve("a.npy");
+        NpyWriter.write(file, new float[1], 1, 1);
+        Files.writeString(file, Files.readString(file, ISO_8859_1).replace("(1, 1), }  ", "(1,1, 1), }"), ISO_8859_1);
+
+        assertRefused(file, "has 3 dimensions, (1, 1, 1), but a matrix has 2");
     }
 
     @Test

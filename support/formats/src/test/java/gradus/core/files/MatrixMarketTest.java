@@ -62,6 +62,17 @@ class MatrixMarketTest {
                 .hasMessageContainingAll("m.txt", message);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            % saved¶¶%%MatrixMarket matrix coordinate real general¶2 2 1¶2 1 5   => 0 0 / 5 0
+            `# saved¶%%MatrixMarket matrix array real general¶1 2¶3¶4`           => 3 4
+            %%MatrixMarket vector array real general¶2¶3¶4                       => 3 / 4
+            %%MatrixMarket vector coordinate real general¶3 1¶2 7                => 0 / 7 / 0
+            """)
+    void readsVectorsAndBannersBelowComments(String text, String expected) throws IOException {
+        assertMatrix(MatrixFiles.read(Files.writeString(folder.resolve("m.txt"), text.replace('¶', '\n'))), expected);
+    }
+
     private Matrix read(String text) throws IOException {
         String whole = "%%MatrixMarket matrix " + text.replace('¶', '\n');
         return MatrixFiles.read(Files.writeString(folder.resolve("m.txt"), whole));

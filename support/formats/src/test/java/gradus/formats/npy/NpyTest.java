@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
+import gradus.formats.RoundingLoss;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -35,6 +36,8 @@ class NpyTest {
         "<i8, feffffffffffffff, -2",
         ">u8, 8000008000000001, 0x1.000002p63",
         "<f2, 00be, -1.5",
+        "<V2, 8040, 4",
+        "|V2, c0bf, -1.5",
         "<f4, 0000c03f, 1.5",
         ">f4, 3fc00000, 1.5",
         ">f8, 3fb999999999999a, 0.1",
@@ -90,10 +93,9 @@ class NpyTest {
             '<c8';          (1,);       8;  complex numbers
             '|O';           (1,);       8;  Python objects
             '<U2';          (1,);       8;  strings
-            '|V2';          (1,);       2;  unsupported dtype '|V2'
+            '|V3';          (1,);       3;  unsupported dtype '|V3'
             [('x', '<f4')]; (1,);       4;  structured array
             '<f4';          ();         4;  scalar
-            '<f4';          (1, 1, 1);  4;  3 dimensions
             '<f4';          (-1, 1);    4;  no valid shape
             '<f4';          (2, 2);     15; is truncated: its shape (2, 2) needs 16 bytes of values, but it has 15
             '<f4';          (2, 2);     17; is too long
@@ -125,6 +127,36 @@ class NpyTest {
 
         NpyReader longs = open(1, "'>i8'", false, "(2, 2)", data);
         assertThatThrownBy(() -> longs.read(new int[4])).hasMessageContaining("[0, 1], which overflows a 32-bit");
+    }
+
+    @Test
+    void readsThreeDimensionsInFortranOrder() throws IOException {
+        int[] values = new int[12];
+        open(1, "'|i1'", true, "(2, 3, 2)", new byte[] {0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11})
+                .read(values);
+
+        assertThat(values).isEqualTo(IntStream.range(0, 12).toArray());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        ">i8, 0000000001000001, 1, 0, 16777217 at [0] became 16777216",
+        ">i8, 1000000000000001, 1, 0, 1152921504606846977 at [0]",
+        ">i8, 8000000000000000, 0, 0, ''",
+        ">i4, ff000000, 0, 0, ''",
+        ">f8, 358dee7a4ad4b81f, 0, 1, 1.0E-50 at [0] became 0",
+        ">f8, 4170000010000000, 1, 0, became 16777216",
+        ">f8, 3fb999999999999a, 0, 0, ''"
+    })
+    void countsWhatFloat32Loses(String dtype, String hex, long whole, long underflows, String example)
+            throws IOException {
+        var loss = new RoundingLoss(folder);
+        open(1, "'" + dtype + "'", false, "(1,)", HexFormat.of().parseHex(hex)).read(new float[1], loss);
+
+        assertThat(loss.wholeNumbers()).isEqualTo(whole);
+        assertThat(loss.underflows()).isEqualTo(underflows);
+        assertThat(loss.warning().isPresent()).isEqualTo(whole + underflows > 0);
+        assertThat(loss.warning().orElse("")).contains(example);
     }
 
     private NpyReader open(int version, String dtype, boolean fortran, String shape, byte[] data) throws IOException {
