@@ -157,7 +157,9 @@ final class AssignmentCheckCommand extends Subcommand {
         }
         String previous = "";
         for (Grade.Item item : solution.items()) {
-            if (item.outcome() != Outcome.PASSED && !item.reason().equals(previous)) {
+            if (item.outcome() != Outcome.PASSED
+                    && item.outcome() != Outcome.UNMARKED
+                    && !item.reason().equals(previous)) {
                 explain("The solution, " + item.name(), item, folder.solution(), terminal);
             }
             previous = item.reason();
@@ -221,7 +223,11 @@ final class AssignmentCheckCommand extends Subcommand {
     }
 
     private static String earned(Grade.Item item) {
-        return item.outcome() == Outcome.WITHHELD ? "unproven" : plain(item.earned());
+        return switch (item.outcome()) {
+            case WITHHELD -> "unproven";
+            case UNMARKED -> "by hand";
+            default -> plain(item.earned());
+        };
     }
 
     private static String plain(double number) {

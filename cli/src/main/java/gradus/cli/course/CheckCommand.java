@@ -90,12 +90,8 @@ public final class CheckCommand extends Subcommand {
             previous = item;
         }
         if (replay == null) {
-            terminal.line("\n"
-                    + terminal.styled(Style.BOLD, "Score: " + points(grade.score()) + " of " + points(grade.maxScore()))
-                    + (grade.withheld() > 0 ? ", with " + points(grade.withheld()) + " withheld" : "")
-                    + history.flatMap(earlier -> earlier.last(assignment))
-                            .map(last -> " (last time " + points(last.score()) + ")")
-                            .orElse(""));
+            terminal.line("");
+            terminal.labelled("", 0, total(grade, history.flatMap(earlier -> earlier.last(assignment)), terminal));
         }
         notes.forEach(note -> terminal.labelled("-", 2, note));
         terminal.result(new Report(
@@ -105,11 +101,28 @@ public final class CheckCommand extends Subcommand {
                 grade.withheld(),
                 grade.items(),
                 grade.protections()));
-        List<Outcome> outcomes =
-                grade.items().stream().map(Item::outcome).distinct().toList();
-        return outcomes.contains(Outcome.FAILED)
-                ? ExitStatus.FAILED
-                : outcomes.equals(List.of(Outcome.WITHHELD)) ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;
+        if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)) {
+            return ExitStatus.FAILED;
+        }
+        return grade.withheld() > 0 && judged(grade) == 0 ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;
+    }
+
+    private static double judged(Grade grade) {
+        return grade.items().stream()
+                .filter(item -> item.outcome() != Outcome.WITHHELD && item.outcome() != Outcome.UNMARKED)
+                .mapToDouble(Item::max)
+                .sum();
+    }
+
+    private static String total(Grade grade, Optional<History.Run> last, Terminal terminal) {
+        if (judged(grade) == 0) {
+            return terminal.styled(Style.BOLD, "No score:")
+                    + " this machine cannot judge your work. No points are lost.";
+        }
+        return terminal.styled(Style.BOLD, "Score: " + points(grade.score()) + " of " + points(grade.maxScore()))
+                + (grade.withheld() > 0 ? ", with " + points(grade.withheld()) + " withheld" : "")
+                + (grade.unmarked() > 0 ? ", and " + points(grade.unmarked()) + " for the staff to mark" : "")
+                + last.map(run -> " (last time " + points(run.score()) + ")").orElse("");
     }
 
     /** The nearest folder, from the given one upwards, that has the assignment file or lies beside the staff's. */
@@ -156,9 +169,11 @@ public final class CheckCommand extends Subcommand {
             case PASSED -> terminal.styled(Style.GOOD, "passed");
             case PARTIAL -> terminal.styled(Style.WARNING, item.earned() > 0 ? "partly" : "not yet");
             case FAILED -> terminal.styled(Style.BAD, "FAILED");
+            case UNMARKED -> terminal.styled(Style.FAINT, "by hand");
             case WITHHELD -> terminal.styled(Style.FAINT, "withheld");
         };
-        String earned = item.outcome() == Outcome.WITHHELD ? "-" : points(item.earned());
+        String earned =
+                item.outcome() == Outcome.WITHHELD || item.outcome() == Outcome.UNMARKED ? "-" : points(item.earned());
         String share = replay == null ? earned + " / " + points(item.max()) : "";
         terminal.line((sameReason ? "" : "\n") + String.format("%-54s %13s  %s", item.name(), share, outcome));
         if (!sameReason) {

@@ -15,6 +15,7 @@ import java.util.List;
 public record Assignment(
         String name,
         String title,
+        String interfaceName,
         GradedProblem problem,
         Language language,
         String entry,

@@ -2,7 +2,9 @@ package gradus.grading.assignment;
 
 import gradus.core.Workload;
 import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
+import java.util.Optional;
 
 /** What a submission must compute: the trials that it must pass, and its baseline. It is stateless, and knows no language. */
 public interface GradedProblem {
@@ -16,6 +18,9 @@ public interface GradedProblem {
 
     /** The names of the built-in suites of cases. */
     List<String> suites();
+
+    /** The part of the answer that a suite is there to judge. Empty for a suite that judges it all under strain. */
+    Optional<SubmissionFailure.Part> partJudgedBy(String suite);
 
     /** The cases of one suite, small ones first. */
     List<Trial> suite(Assignment assignment, String suite, long seed);

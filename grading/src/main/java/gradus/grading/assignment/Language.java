@@ -22,6 +22,11 @@ public interface Language {
         return Optional.empty();
     }
 
+    /** Why this machine can run the submissions but not time them. Then speed items are withheld. */
+    default Optional<String> timingObstacle() {
+        return Optional.empty();
+    }
+
     /**
      * Compiles, or throws {@link SubmissionFailure}. It comes before {@link #obstacle}, so that a laptop still shows
      * compile errors. If even that needs what is missing, it throws UnavailableException, and every item is withheld.

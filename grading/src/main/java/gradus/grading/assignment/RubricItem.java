@@ -2,40 +2,72 @@ package gradus.grading.assignment;
 
 import java.util.List;
 
-/** One line of the rubric. A technique or a speed earns points only once every item of cases has passed. */
+/** One line of the rubric. docs/assignment-file.md describes each kind. */
 public sealed interface RubricItem {
     String name();
 
     double points();
 
+    /** The settings that decide what is run and observed. Any other setting can change without a new run. */
+    List<Object> runSettings();
+
     /** All or nothing, for right answers on the interface's named suites and on the instructor's own shapes. */
     record Cases(String name, double points, List<String> suites, List<String> shapes, List<String> hiddenShapes)
-            implements RubricItem {}
+            implements RubricItem {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("cases", suites, shapes, hiddenShapes);
+        }
+    }
 
     /** All or nothing, for code that reaches at least one API of {@code uses} and none of {@code avoids}. */
-    record Technique(String name, double points, List<String> uses, List<String> avoids) implements RubricItem {}
+    record Technique(String name, double points, List<String> uses, List<String> avoids) implements RubricItem {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("technique", uses, avoids);
+        }
+    }
 
-    /** Points by the ratio of the submission's speed to a public rung's: none at {@code zero}, all at {@code full}. */
+    /** Marked by the staff, from the file of written answers that students hand in. Nothing is run for it. */
+    record Manual(String name, double points, String file) implements RubricItem {
+        @Override
+        public List<Object> runSettings() {
+            return List.of();
+        }
+    }
+
+    /** Points by a measured ratio: none at {@code zero}, and all at {@code full}. */
+    sealed interface Scaled extends RubricItem {
+        double zero();
+
+        double full();
+
+        /** Each doubling earns as much as the last, so an error of some percent costs the same everywhere. */
+        default double pointsAt(double ratio) {
+            return points() * Math.clamp(Math.log(ratio / zero()) / Math.log(full() / zero()), 0, 1);
+        }
+
+        default double ratioFor(double earned) {
+            return zero() * Math.pow(full() / zero(), earned / points());
+        }
+    }
+
+    /** The ratio is of the submission's speed to a public rung's. */
     record Speed(String name, double points, String shape, String baseline, double zero, double full)
-            implements RubricItem {
+            implements Scaled {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("speed", shape, baseline);
+        }
 
         /** Whether a ratio that differs from this one by the factor would earn other points. */
         public boolean isNear(double ratio, double factor) {
             return ratio * factor > zero && ratio / factor < full;
         }
 
-        /** Each doubling earns as much as the last, so a timing error of some percent costs the same everywhere. */
-        public double pointsAt(double ratio) {
-            return points * Math.clamp(Math.log(ratio / zero) / Math.log(full / zero), 0, 1);
-        }
-
         /** Whether the 12% by which a shared machine's ratios can differ would move a grade by over 5 in 100. */
         public boolean isSteep(double maxScore) {
             return points / Math.log(full / zero) > 0.4 * maxScore;
-        }
-
-        public double ratioFor(double earned) {
-            return zero * Math.pow(full / zero, earned / points);
         }
     }
 }

@@ -10,13 +10,21 @@ import java.util.function.Supplier;
 public interface Trial {
 
     /**
+     * A likely mistake.
+     *
+     * @param name stable, so that the mistakes of a class can be counted
+     * @param words for the student. They say nothing of the input, since a hidden case shows them too
+     */
+    record Diagnosis(String name, String words) {}
+
+    /**
      * What a student can learn from a failure.
      *
-     * @param mistake the likely one, in words that say nothing of the input, since a hidden case shows them too
+     *
      * @param evidence the smallest failing case and its wrong cells, as paragraphs; one that starts with a space is a line
      * @param replay one word from which {@link GradedProblem#replay} makes that case again
      */
-    record Explanation(Optional<String> mistake, List<String> evidence, String replay) {}
+    record Explanation(Optional<Diagnosis> mistake, List<String> evidence, String replay) {}
 
     /** Such as "35x79x19, small integers". It holds no seed. */
     String name();

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.core.BadInputException;
 import gradus.grading.intake.Student;
 import gradus.platform.AtomicFile;
@@ -32,7 +33,7 @@ import org.apache.commons.lang3.StringUtils;
 public final class Store implements AutoCloseable {
     private static final String GRADES = "grades";
     private static final String FEEDBACK = "feedback";
-    private static final Set<String> MAY_BE_NULL = Set.of("graded", "fault", "timing");
+    private static final Set<String> MAY_BE_NULL = Set.of("graded", "fault", "timing", "mistake", "observation");
     private static final int LONGEST_STEM = 60;
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(SerializationFeature.INDENT_OUTPUT)
@@ -156,6 +157,9 @@ public final class Store implements AutoCloseable {
             }
             if (format < 1 || hasStrayNull(tree)) {
                 throw new BadInputException(damaged);
+            }
+            for (JsonNode item : tree.findParents("earned")) { // Release 0.1 stored neither.
+                List.of("mistake", "observation").forEach(key -> ((ObjectNode) item).putIfAbsent(key, JSON.nullNode()));
             }
             return JSON.treeToValue(tree, Entry.class);
         } catch (JsonProcessingException e) {

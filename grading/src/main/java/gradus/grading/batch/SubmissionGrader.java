@@ -60,8 +60,6 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
     }
 
     private static List<Grade.Item> all(Assignment assignment, Grade.Outcome outcome, String reason) {
-        return assignment.rubric().stream()
-                .map(item -> new Grade.Item(item.name(), 0, item.points(), outcome, reason, List.of(), null))
-                .toList();
+        return Grade.allItems(assignment.rubric(), outcome, reason, null);
     }
 }

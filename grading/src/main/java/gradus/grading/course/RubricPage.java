@@ -64,6 +64,8 @@ final class RubricPage {
                 add(parts, "Use ", technique.uses(), " or ");
                 add(parts, "Do without ", technique.avoids(), " and ");
             }
+            case RubricItem.Manual manual ->
+                parts.add("Write your answers in `" + manual.file() + "`. The staff mark them.");
             case RubricItem.Speed speed ->
                 parts.add("On `" + speed.shape() + "`, points begin at " + plain(speed.zero()) + " times the speed of `"
                         + speed.baseline() + "`, and are full at " + plain(speed.full()) + " times.");

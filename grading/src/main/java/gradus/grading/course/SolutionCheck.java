@@ -84,7 +84,7 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
 
     /** Such a starter earns nothing, but for the wrong reason. */
     public boolean starterIsRefused() {
-        return !starterRan && starter.items().getFirst().outcome() == Outcome.FAILED;
+        return !starterRan && starter.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED);
     }
 
     /** Those of the items that were withheld from either project. */

@@ -58,6 +58,7 @@ public final class AssignmentFile {
         return new Assignment(
                 name,
                 top.has("title") ? top.text("title") : name,
+                written.name(),
                 written.problem(),
                 written.language(),
                 top.text("entry", entry -> requireWord("entry", entry)),

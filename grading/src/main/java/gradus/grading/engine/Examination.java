@@ -1,7 +1,6 @@
 package gradus.grading.engine;
 
 import gradus.grading.assignment.Assignment;
-import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.compile.ApiPolicy;
@@ -10,27 +9,25 @@ import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** Takes one built submission through the rubric: public cases, hidden cases, and then technique and speed. */
+/** Takes one built submission through the rubric: public cases, how it works, hidden cases, and then its speed. */
 final class Examination {
     private final Assignment assignment;
-    private final GradedProblem problem;
     private final Mode mode;
     private final SubmissionProcess submission;
     private final TimingConditions conditions;
     private final BaselineDrift drift;
     private final Consumer<String> progress;
+    private final FailureReport report;
+    private final CaseResults cases;
     private final Map<RubricItem, Item> results = new HashMap<>();
-
-    /** For each mistake, the item that has explained it. */
-    private final Map<String, String> explainedIn = new HashMap<>();
 
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
     private final SecureRandom seeds = new SecureRandom();
@@ -43,135 +40,91 @@ final class Examination {
             BaselineDrift drift,
             Consumer<String> progress) {
         this.assignment = assignment;
-        this.problem = assignment.problem();
         this.mode = mode;
         this.submission = submission;
         this.conditions = conditions;
         this.drift = drift;
         this.progress = progress;
+        report = new FailureReport(mode);
+        cases = new CaseResults(assignment, report, seeds::nextLong);
     }
 
     List<Item> all() {
-        List<RubricItem.Cases> cases = assignment.rubric().stream()
-                .filter(RubricItem.Cases.class::isInstance)
-                .map(RubricItem.Cases.class::cast)
-                .toList();
-        cases.forEach(this::publicCases);
-        // Last, so that a child which has seen a hidden shape is never quoted.
-        cases.stream().filter(this::passed).forEach(this::hiddenCases);
-        Optional<RubricItem.Cases> unmet =
-                cases.stream().filter(item -> !passed(item)).findFirst();
-        for (RubricItem item : assignment.rubric()) {
-            if (!results.containsKey(item)) {
-                progress.accept(item.name());
-                results.put(
-                        item,
-                        unmet.map(first -> Item.of(
-                                        item,
-                                        Outcome.FAILED,
-                                        "It counts once \"" + first.name() + "\" passes.",
-                                        List.of()))
-                                .orElseGet(() -> earned(item)));
-            }
-        }
-        return assignment.rubric().stream()
-                .map(item -> Objects.requireNonNull(results.get(item)))
-                .toList();
+        cases.runPublic(submission, progress);
+        judgeEach(item -> !(item instanceof RubricItem.Speed));
+        cases.runHidden(submission);
+        judgeEach(RubricItem.Speed.class::isInstance);
+        return assignment.rubric().stream().map(this::result).toList();
     }
 
     Item one(RubricItem item, Trial trial) {
-        return firstFailure(item, List.of(trial), false)
-                .orElseGet(() -> Item.of(item, Outcome.PASSED, "This case passes.", shown(submission.printed())));
-    }
-
-    private boolean passed(RubricItem item) {
-        return Objects.requireNonNull(results.get(item)).outcome() == Outcome.PASSED;
-    }
-
-    private void publicCases(RubricItem.Cases item) {
-        progress.accept(item.name());
-        List<Trial> trials = new ArrayList<>();
-        item.suites().forEach(suite -> trials.addAll(problem.suite(assignment, suite, seeds.nextLong())));
-        trials.addAll(probes(item.shapes()));
-        int count = trials.size() + probes(item.hiddenShapes()).size();
-        results.put(
-                item,
-                firstFailure(item, trials, false)
-                        .orElseGet(() -> Item.of(item, Outcome.PASSED, "All " + count + " cases pass.", List.of())));
-    }
-
-    private void hiddenCases(RubricItem.Cases item) {
-        if (!item.hiddenShapes().isEmpty()) {
-            firstFailure(item, probes(item.hiddenShapes()), mode == Mode.STAFF)
-                    .ifPresent(failed -> results.put(item, failed));
+        try {
+            trial.run(submission.child());
+            return Item.of(item, Outcome.PASSED, "This case passes.", report.printedBy(submission));
+        } catch (SubmissionFailure failure) {
+            return report.of(item, trial, failure, false, submission);
         }
     }
 
-    private List<Trial> probes(List<String> shapes) {
-        return shapes.stream()
-                .flatMap(shape -> problem.probes(assignment, shape, seeds.nextLong()).stream())
-                .toList();
-    }
-
-    private Optional<Item> firstFailure(RubricItem item, List<Trial> trials, boolean hidden) {
-        for (Trial trial : trials) {
-            try {
-                submission.printed();
-                trial.run(submission.child());
-            } catch (SubmissionFailure failure) {
-                return Optional.of(failed(item, trial, failure, hidden));
+    private void judgeEach(Predicate<RubricItem> wanted) {
+        for (RubricItem item : assignment.rubric()) {
+            if (wanted.test(item)
+                    && !(item instanceof RubricItem.Cases)
+                    && cases.mainPartFailed().isEmpty()) {
+                progress.accept(item.name());
+                results.put(item, judge(item));
             }
         }
-        return Optional.empty();
     }
 
-    private Item failed(RubricItem item, Trial trial, SubmissionFailure failure, boolean hidden) {
-        List<String> printed = shown(submission.printed());
-        Trial.Explanation explanation = trial.explain(failure, submission::child);
-        List<String> feedback = new ArrayList<>(hidden ? List.of() : failure.details());
-        Optional<String> earlier = explanation.mistake().map(mistake -> explainedIn.putIfAbsent(mistake, item.name()));
-        explanation
-                .mistake()
-                .ifPresent(
-                        mistake -> feedback.add(earlier.map(name -> "Likely the same mistake as in \"" + name + "\".")
-                                .orElse("Likely mistake: " + mistake)));
-        if (hidden) {
-            return Item.of(item, Outcome.FAILED, "A hidden case failed. " + failure.how().words, feedback);
-        }
-        if (earlier.isEmpty()) {
-            feedback.addAll(explanation.evidence());
-        }
-        feedback.addAll(printed);
-        if (mode == Mode.STUDENT && failure.how() != Cause.REFUSED) {
-            feedback.addAll(List.of("To run this case alone:", "  gradus check --replay " + explanation.replay()));
-        }
-        String where = failure.how() == Cause.REFUSED ? "" : "Case " + trial.name() + ". ";
-        return Item.of(item, Outcome.FAILED, where + failure.reason(), feedback);
+    private Item judge(RubricItem item) {
+        return switch (item) {
+            case RubricItem.Cases each -> cases.of(each);
+            case RubricItem.Manual manual -> Item.unmarked(manual);
+            case RubricItem.Technique technique -> technique(technique);
+            case RubricItem.Speed speed -> drift.steady(speed, () -> timed(speed));
+        };
     }
 
-    private List<String> shown(List<String> printed) {
-        List<String> lines = new ArrayList<>();
-        if (mode == Mode.STUDENT && !printed.isEmpty()) {
-            lines.add("The last that it printed:");
-            printed.forEach(line -> lines.add("  " + line));
+    /** A hidden or a timed case can still fail after an item has been judged, so this comes last. */
+    private Item result(RubricItem item) {
+        if (item instanceof RubricItem.Cases || item instanceof RubricItem.Manual) {
+            return judge(item);
         }
-        return lines;
+        Item judged = results.get(item);
+        boolean failedByItself = judged != null && judged.outcome() == Outcome.FAILED;
+        return unmet(item)
+                .filter(_ -> !failedByItself)
+                .map(other -> waitsFor(other, item))
+                .orElseGet(() -> Objects.requireNonNull(judged));
     }
 
-    private Item earned(RubricItem item) {
-        if (item instanceof RubricItem.Technique technique) {
-            return technique(technique);
-        }
-        RubricItem.Speed speed = (RubricItem.Speed) item;
-        return drift.steady(speed, () -> timed(speed));
+    /** Speed needs every answer right, since leaving work out is fast. How a program works needs only its main part. */
+    private Optional<? extends RubricItem> unmet(RubricItem item) {
+        return item instanceof RubricItem.Speed ? cases.firstFailed() : cases.mainPartFailed();
     }
 
+    private static Item waitsFor(RubricItem other, RubricItem item) {
+        return Item.of(item, Outcome.FAILED, "It counts once \"" + other.name() + "\" passes.", List.of());
+    }
+
+    /** The answer on the timed shape is judged even where the speed is not, so that the machine cannot decide it. */
     private Item timed(RubricItem.Speed item) {
-        SpeedMeasurement test = new SpeedMeasurement(assignment, item, mode, submission, conditions, seeds::nextLong);
+        SpeedMeasurement measurement =
+                new SpeedMeasurement(assignment, item, mode, submission, conditions, seeds::nextLong);
+        Optional<? extends RubricItem> unmet = unmet(item);
         try {
-            return test.run();
+            if (unmet.isPresent()) {
+                measurement.checkAnswers();
+                return waitsFor(unmet.get(), item);
+            }
+            return measurement.run();
         } catch (SubmissionFailure failure) {
-            return failed(item, test.latestTrial(), failure, false);
+            if (failure.how() != Cause.WRONG && failure.how() != Cause.THREW) {
+                return report.of(item, measurement.latestTrial(), failure, false, submission);
+            }
+            cases.charge(measurement.latestTrial(), failure, submission);
+            return waitsFor(cases.firstFailed().orElseThrow(), item);
         }
     }
 
@@ -180,17 +133,19 @@ final class Examination {
         Optional<String> used = ApiPolicy.firstMatch(submission.uses(), item.uses());
         if (avoided.isPresent()) {
             return Item.of(
-                    item,
-                    Outcome.PARTIAL,
-                    "It uses " + spoken(avoided.get()) + ", and this item is for code that does not.",
-                    List.of());
+                            item,
+                            Outcome.PARTIAL,
+                            "It uses " + spoken(avoided.get()) + ", and this item is for code that does not.",
+                            List.of())
+                    .withMistake("avoided-api");
         }
         if (used.isEmpty() && !item.uses().isEmpty()) {
             return Item.of(
-                    item,
-                    Outcome.PARTIAL,
-                    "No code that the grader calls uses " + String.join(" or ", item.uses()) + ".",
-                    List.of());
+                            item,
+                            Outcome.PARTIAL,
+                            "No code that the grader calls uses " + String.join(" or ", item.uses()) + ".",
+                            List.of())
+                    .withMistake("missing-api");
         }
         String reason = used.map(api -> "It uses " + spoken(api) + ".")
                 .orElse("It does without " + String.join(" and ", item.avoids()) + ".");

@@ -2,6 +2,7 @@ package gradus.grading.engine;
 
 import gradus.grading.assignment.RubricItem;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +21,19 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
         PARTIAL,
         FAILED,
         /** This machine cannot judge it. The points are neither earned nor lost. */
-        WITHHELD
+        WITHHELD,
+        /** The staff mark it by hand, and the grader has no say in it. */
+        UNMARKED
     }
 
     /**
      * One line of the rubric.
      *
-     * @param reason a plain sentence or two
+     * @param reason a plain sentence or two, short enough for a gradebook
      * @param feedback paragraphs to wrap, but one that starts with a space is a line to show as it is
+     * @param mistake a stable name for the kind of mistake that lost points, such as "k-tail". It is null if none were
+     *     lost, or if they were lost through another item
+     * @param observation what was measured, for an item whose points depend on thresholds
      */
     public record Item(
             String name,
@@ -36,12 +42,53 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
             Outcome outcome,
             String reason,
             List<String> feedback,
-            @Nullable Timing timing) {
+            @Nullable Timing timing,
+            @Nullable String mistake,
+            @Nullable Observation observation) {
+
+        public Item(
+                String name,
+                double earned,
+                double max,
+                Outcome outcome,
+                String reason,
+                List<String> feedback,
+                @Nullable Timing timing) {
+            this(name, earned, max, outcome, reason, feedback, timing, null, null);
+        }
 
         /** An item that earns all its points if it passed, and otherwise none. */
         static Item of(RubricItem item, Outcome outcome, String reason, List<String> feedback) {
             double earned = outcome == Outcome.PASSED ? item.points() : 0;
             return new Item(item.name(), earned, item.points(), outcome, reason, feedback, null);
+        }
+
+        static Item withheld(RubricItem item, String since) {
+            return of(item, Outcome.WITHHELD, "Withheld, since " + since, List.of());
+        }
+
+        static Item unmarked(RubricItem.Manual item) {
+            return of(item, Outcome.UNMARKED, "The staff mark this by hand, from your " + item.file() + ".", List.of());
+        }
+
+        Item withMistake(@Nullable String kind) {
+            return new Item(name, earned, max, outcome, reason, feedback, timing, kind, observation);
+        }
+    }
+
+    /**
+     * What a run showed, before any threshold is applied. {@link Scoring} turns it into points.
+     *
+     * @param measures the figures, by name. A scaled item has one, called {@value #RATIO}
+     * @param summary the figures in a sentence
+     * @param mistake the item's {@link Item#mistake}, should it fall short
+     * @param hints its feedback, should it fall short
+     */
+    public record Observation(Map<String, Double> measures, String summary, String mistake, List<String> hints) {
+        static final String RATIO = "ratio";
+
+        public static Observation ofRatio(double ratio, String summary, String mistake, List<String> hints) {
+            return new Observation(Map.of(RATIO, ratio), summary, mistake, hints);
         }
     }
 
@@ -53,6 +100,16 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
      */
     public record Timing(double ratio, double seconds, double baselineSeconds, String rate, int samples) {}
 
+    /** The items of a submission that could not be run. Written answers are still for the staff to mark. */
+    public static List<Item> allItems(
+            List<RubricItem> rubric, Outcome outcome, String reason, @Nullable String mistake) {
+        return rubric.stream()
+                .map(item -> item instanceof RubricItem.Manual manual
+                        ? Item.unmarked(manual)
+                        : Item.of(item, outcome, reason, List.of()).withMistake(mistake))
+                .toList();
+    }
+
     public double score() {
         return Math.round(100 * items.stream().mapToDouble(Item::earned).sum()) / 100.0;
     }
@@ -63,8 +120,17 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
     }
 
     public double withheld() {
+        return pointsOf(Outcome.WITHHELD);
+    }
+
+    /** The points that are left to the staff. */
+    public double unmarked() {
+        return pointsOf(Outcome.UNMARKED);
+    }
+
+    private double pointsOf(Outcome outcome) {
         return items.stream()
-                .filter(item -> item.outcome == Outcome.WITHHELD)
+                .filter(item -> item.outcome == outcome)
                 .mapToDouble(Item::max)
                 .sum();
     }

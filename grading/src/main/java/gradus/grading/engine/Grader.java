@@ -3,6 +3,7 @@ package gradus.grading.engine;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Language;
 import gradus.grading.assignment.RubricItem;
@@ -18,6 +19,7 @@ import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -106,11 +108,7 @@ public final class Grader implements AutoCloseable {
                 Scratch.delete(folder);
             }
         } catch (SubmissionFailure e) {
-            List<Item> items = rubric.stream()
-                    .map(item -> Item.of(
-                            item, Outcome.FAILED, e.reason(), item.equals(rubric.getFirst()) ? e.details() : List.of()))
-                    .toList();
-            return new Grade(items, null, protections);
+            return new Grade(refused(rubric, e), null, protections);
         } catch (UnavailableException e) {
             return new Grade(withheld(rubric, "This machine cannot run it: " + e.getMessage()), null, protections);
         } catch (IOException | RuntimeException | VirtualMachineError e) {
@@ -121,8 +119,17 @@ public final class Grader implements AutoCloseable {
     }
 
     private static List<Item> withheld(List<RubricItem> rubric, String reason) {
-        return rubric.stream()
-                .map(item -> Item.of(item, Outcome.WITHHELD, reason, List.of()))
-                .toList();
+        return Grade.allItems(rubric, Outcome.WITHHELD, reason, null);
+    }
+
+    /** The first item has the details. */
+    private static List<Item> refused(List<RubricItem> rubric, SubmissionFailure refusal) {
+        List<Item> items = new ArrayList<>(Grade.allItems(rubric, Outcome.FAILED, refusal.reason(), null));
+        int first = items.stream().map(Item::outcome).toList().indexOf(Outcome.FAILED);
+        items.set(
+                first,
+                Item.of(rubric.get(first), Outcome.FAILED, refusal.reason(), refusal.details())
+                        .withMistake(Words.of(refusal.how())));
+        return items;
     }
 }

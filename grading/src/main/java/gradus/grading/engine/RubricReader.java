@@ -14,7 +14,7 @@ import java.util.List;
 record RubricReader(GradedProblem problem, Language language, SandboxLimits limits) {
     /** Those of every kind of item, so that a misspelt "check" is reported as such. */
     private static final String KEYS =
-            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full";
+            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file";
 
     List<RubricItem> read(TomlSection top) {
         List<RubricItem> rubric = new ArrayList<>();
@@ -22,9 +22,10 @@ record RubricReader(GradedProblem problem, Language language, SandboxLimits limi
             if (!section.has("check")) {
                 section.allowOnly(KEYS.split(" ", -1));
             }
-            RubricItem item = switch (section.choice("check", List.of("cases", "technique", "speed"))) {
+            RubricItem item = switch (section.choice("check", List.of("cases", "technique", "speed", "manual"))) {
                 case "cases" -> cases(section);
                 case "technique" -> technique(section);
+                case "manual" -> manual(section);
                 default -> speed(section);
             };
             if (rubric.stream().anyMatch(earlier -> earlier.name().equals(item.name()))) {
@@ -73,6 +74,18 @@ record RubricReader(GradedProblem problem, Language language, SandboxLimits limi
         }
         String shape = item.text("shape", this::requireShape);
         return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
+    }
+
+    private static RubricItem manual(TomlSection item) {
+        item.allowOnly("name", "points", "check", "file");
+        String file = item.has("file") ? item.text("file", RubricReader::requireFileName) : "ANSWERS.md";
+        return new RubricItem.Manual(item.text("name"), points(item), file);
+    }
+
+    private static void requireFileName(String name) {
+        if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]*")) {
+            throw new BadInputException("file must be the name of one file, without a folder, such as ANSWERS.md.");
+        }
     }
 
     private static double points(TomlSection item) {

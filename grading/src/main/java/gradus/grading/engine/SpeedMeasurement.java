@@ -7,7 +7,6 @@ import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.engine.Grade.Item;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.ProcessTree;
 import gradus.grading.sandbox.SubmissionFailure;
@@ -60,8 +59,12 @@ final class SpeedMeasurement {
     /** Throws {@link SubmissionFailure} for {@link #latestTrial}. */
     Item run() {
         Optional<String> obstacle = conditions.obstacle(assignment.threads());
-        if (obstacle.isPresent() && mode == Mode.STAFF) {
-            return withheld(obstacle.get() + "."); // A student is still timed, as a rough guide.
+        // On too few cores a student is still timed, as a rough guide.
+        Optional<String> untimed =
+                assignment.language().timingObstacle().or(() -> obstacle.filter(_ -> mode == Mode.STAFF));
+        if (untimed.isPresent()) {
+            checkAnswers();
+            return withheld(untimed.get() + ".");
         }
         SpeedScore score = new SpeedScore(
                 assignment, item, samples, conditions.usableCores().size());
@@ -87,12 +90,31 @@ final class SpeedMeasurement {
         return score.item(obstacle, submission.uses());
     }
 
+    /** Judges the answers on the timed shape, without a clock. A program that is too slow for that has not failed. */
+    void checkAnswers() {
+        if (assignment.language().timingObstacle().isPresent()) {
+            return;
+        }
+        submission.close(); // It may have seen a hidden shape.
+        try {
+            runProbes(submission.child());
+        } catch (SubmissionFailure failure) {
+            if (failure.how() != Cause.TOO_SLOW) {
+                throw failure;
+            }
+        }
+    }
+
+    private void runProbes(Child own) {
+        assignment.problem().probes(assignment, item.shape(), seeds.getAsLong()).forEach(probe -> runOwn(probe, own));
+    }
+
     Trial latestTrial() {
         return latestTrial;
     }
 
     private Item withheld(String why) {
-        return Item.of(item, Outcome.WITHHELD, "Withheld, since " + why, List.of());
+        return Item.withheld(item, why);
     }
 
     private void round() {
@@ -109,10 +131,7 @@ final class SpeedMeasurement {
             frozen(own, () -> ofBaseline(() -> same.runBaseline(baseline)));
             DoubleSupplier again = () -> frozen(own, () -> ofBaseline(() -> same.repeatBaseline(baseline)));
             if (samples.count() == 0) {
-                assignment
-                        .problem()
-                        .probes(assignment, item.shape(), seeds.getAsLong())
-                        .forEach(probe -> runOwn(probe, own));
+                runProbes(own);
             }
             List<Integer> cores = conditions.usableCores();
             if (cores.size() > assignment.threads()) {

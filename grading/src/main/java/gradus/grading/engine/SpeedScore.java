@@ -1,14 +1,16 @@
 package gradus.grading.engine;
 
+import static gradus.grading.engine.Scoring.format;
+
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Observation;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
@@ -18,6 +20,8 @@ import java.util.Set;
  * @param cores those on which {@link TimingSamples#foreignSeconds} was counted
  */
 record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples samples, int cores) {
+    static final String SLOW = "slow";
+
     private static final double MOST_SPREAD = 1.25;
     private static final double MOST_CORES_LOST = 0.3;
     private static final int FEWEST_TO_JUDGE_SPREAD = 8;
@@ -51,14 +55,7 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                     feedback,
                     timing);
         }
-        boolean full = ratio >= item.full();
-        double earned = full ? item.points() : Math.floor(10 * item.pointsAt(ratio)) / 10;
-        if (!full) {
-            feedback.add(nextPoints(ratio, earned));
-            feedback.addAll(hints(uses, true));
-        }
-        return new Item(
-                item.name(), earned, item.points(), full ? Outcome.PASSED : Outcome.PARTIAL, speed, feedback, timing);
+        return Scoring.score(item, Observation.ofRatio(ratio, speed, SLOW, hints(uses, true)), timing);
     }
 
     private Optional<String> noise() {
@@ -76,19 +73,6 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                     100 * (samples.baselineSpread() - 1)));
         }
         return Optional.empty();
-    }
-
-    private String nextPoints(double ratio, double earned) {
-        double next = Math.floor(earned) + Math.ceil(item.points() / 10);
-        String full = format("Full marks need %.3g times, so %s.", item.full(), faster(item.full() / ratio));
-        if (ratio <= item.zero()) {
-            return format("Points begin at %.3g times, so %s. %s", item.zero(), faster(item.zero() / ratio), full);
-        }
-        return next >= item.points()
-                ? full
-                : format(
-                        "%.0f points need %.3g times, so %s. %s",
-                        next, item.ratioFor(next), faster(item.ratioFor(next) / ratio), full);
     }
 
     private List<String> hints(Set<String> uses, boolean coresWereFree) {
@@ -113,16 +97,5 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                             : "Look for arrays or boxed numbers that an inner loop makes."));
         }
         return hints;
-    }
-
-    private static String faster(double factor) {
-        return factor < 2
-                ? format("%.0f%% faster", Math.ceil(100 * (factor - 1)))
-                : format("%.1f times as fast", factor);
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
-    private static String format(String pattern, Object... values) {
-        return String.format(Locale.ROOT, pattern, values);
     }
 }

@@ -124,6 +124,10 @@ record Attempt(
                 .toList();
     }
 
+    boolean hasTheSmallest() {
+        return !indices.isEmpty() && indices.getFirst().equals(rightIndices().getFirst());
+    }
+
     private Optional<Fault> minimaFault() {
         List<Integer> right = rightIndices();
         List<Integer> padded = right.size() == 1 ? List.of(right.getFirst(), -1) : right;

@@ -58,7 +58,7 @@ final class Investigation {
         if (failure.how() != Cause.THREW) {
             boolean hangs = failure.how() == Cause.TOO_SLOW && input.shape().flops() < SMALL_FLOPS;
             return new Explanation(
-                    hangs ? Optional.of(Mistake.HANG.toString()) : Optional.empty(), List.of(), input.token());
+                    hangs ? Optional.of(Mistake.HANG.diagnosis()) : Optional.empty(), List.of(), input.token());
         }
         String type = exceptionType(failure);
         MatmulCase smallest = shrink(
@@ -68,7 +68,7 @@ final class Investigation {
                         .filter(thrown -> exceptionType(thrown).equals(type))
                         .map(_ -> candidate));
         return new Explanation(
-                type.contains("IndexOutOfBounds") ? Optional.of(Mistake.OUT_OF_BOUNDS.toString()) : Optional.empty(),
+                type.contains("IndexOutOfBounds") ? Optional.of(Mistake.OUT_OF_BOUNDS.diagnosis()) : Optional.empty(),
                 smallest.equals(input)
                         ? List.of()
                         : List.of("The smallest case that throws this is " + smallest.name() + "."),
@@ -221,6 +221,6 @@ final class Investigation {
         }
         evidence.addAll(CellPicture.of(smallest));
         return new Explanation(
-                mistake.map(Mistake::toString), evidence, smallest.input().token());
+                mistake.map(Mistake::diagnosis), evidence, smallest.input().token());
     }
 }

@@ -6,8 +6,10 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * The cases, verdicts, shrinking and diagnosis of matmul, for any child that calls {@link MatmulChild#serve}.
@@ -34,6 +36,15 @@ public record MatmulProblem(boolean resident) implements GradedProblem {
     @Override
     public List<String> suites() {
         return Suites.NAMES;
+    }
+
+    @Override
+    public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
+        return switch (suite) {
+            case "shapes", "accuracy" -> Optional.of(SubmissionFailure.Part.MAIN);
+            case "minima", "special" -> Optional.of(SubmissionFailure.Part.DERIVED);
+            default -> Optional.empty();
+        };
     }
 
     @Override

@@ -4,6 +4,7 @@ import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,10 @@ final class MatmulTrial implements Trial {
         Attempt attempt = Attempt.of(input, resident, child);
         attempt.fault().ifPresent(fault -> {
             wrong = attempt;
-            throw new SubmissionFailure(Cause.WRONG, fault.sentence());
+            SubmissionFailure.Part part = fault.part() != Attempt.Part.MINIMA
+                    ? SubmissionFailure.Part.MAIN
+                    : attempt.hasTheSmallest() ? SubmissionFailure.Part.DETAIL : SubmissionFailure.Part.DERIVED;
+            throw new SubmissionFailure(Cause.WRONG, part, fault.sentence(), List.of());
         });
         return attempt.seconds();
     }

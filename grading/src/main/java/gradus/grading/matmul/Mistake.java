@@ -1,5 +1,8 @@
 package gradus.grading.matmul;
 
+import gradus.core.Words;
+import gradus.grading.assignment.Trial;
+
 /** The mistakes that a pattern of failure betrays. Their words hold no size, since a hidden case shows them too. */
 enum Mistake {
     NOTHING_WRITTEN(
@@ -42,8 +45,7 @@ enum Mistake {
         this.words = words;
     }
 
-    @Override
-    public String toString() {
-        return words;
+    Trial.Diagnosis diagnosis() {
+        return new Trial.Diagnosis(Words.of(this), words);
     }
 }

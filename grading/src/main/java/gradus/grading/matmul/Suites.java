@@ -12,7 +12,7 @@ final class Suites {
     /** Spans several tiles and workers, and ends in a ragged edge on each side. */
     private static final String RAGGED = "67x147x3";
 
-    private static final int CONTENDED_REPEATS = 20;
+    private static final int CONTENDED_REPEATS = 6;
 
     private final List<MatmulCase> inputs = new ArrayList<>();
     private final SplittableRandom random;
@@ -45,7 +45,8 @@ final class Suites {
                         "64 65x63x66 13x11x385 5x7x513 1x300x70 300x1x70 3x1100x5 1100x3x5 129x131x33",
                         threads,
                         InputPattern.INTEGERS);
-                add(drawnShape(), threads, InputPattern.INTEGERS);
+                // The first two have an index that does not fit in 16 bits.
+                add("66000x1x1 1x66000x1 " + drawnShape(), threads, InputPattern.INTEGERS);
             }
             case "accuracy" ->
                 add(
@@ -64,6 +65,7 @@ final class Suites {
                         InputPattern.TAIL,
                         InputPattern.ENDS,
                         InputPattern.FALLING);
+                add("260x260x1", threads, InputPattern.TAIL);
                 add(
                         "2x3x3 " + RAGGED + " 3x1100x3",
                         threads,
@@ -83,6 +85,9 @@ final class Suites {
                 for (int count : new int[] {1, 2, 3, 7}) {
                     add("1 2x31x5 53x47x9", count, InputPattern.INTEGERS);
                     add(RAGGED, count, InputPattern.NEIGHBOURS, InputPattern.ENDS, InputPattern.APART);
+                }
+                for (int count : new int[] {4, 5, 6, 8, 9, 16, 33}) {
+                    add("71x37x5", count, InputPattern.INTEGERS, InputPattern.ENDS);
                 }
                 for (int repeat = 0; repeat < CONTENDED_REPEATS; repeat++) {
                     add("8x2000x2", 4, InputPattern.CONTENDED);

@@ -9,9 +9,11 @@ import gradus.grading.assignment.Trial;
 import gradus.grading.ring.RingCase.Gate;
 import gradus.grading.ring.RingCase.Run;
 import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
@@ -36,6 +38,15 @@ public final class RingProblem implements GradedProblem {
     @Override
     public List<String> suites() {
         return List.of("dispatch", "combine", "pressure");
+    }
+
+    @Override
+    public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
+        return switch (suite) {
+            case "dispatch" -> Optional.of(SubmissionFailure.Part.MAIN);
+            case "combine" -> Optional.of(SubmissionFailure.Part.DERIVED);
+            default -> Optional.empty();
+        };
     }
 
     /** Every suite overfills its rings, so no points go to code that cannot wrap round or wait for credit. */

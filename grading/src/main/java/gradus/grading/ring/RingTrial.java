@@ -1,5 +1,6 @@
 package gradus.grading.ring;
 
+import gradus.core.Words;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
 import gradus.grading.assignment.Trial;
@@ -8,6 +9,7 @@ import gradus.grading.ring.RingFlaw.Mistake;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.grading.sandbox.SubmissionFailure.Part;
 import gradus.platform.ChildOutput;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -76,7 +78,9 @@ final class RingTrial implements Trial {
         for (int rank = 0; rank < received.size(); rank++) {
             boolean given = rank + 1 < words.length && words[rank + 1].matches("-?\\d{1,9}");
             int count = given ? Integer.parseInt(words[rank + 1]) : -1;
-            new DispatchCheck(traffic, rank, count, received.get(rank)).flaw().ifPresent(this::fail);
+            new DispatchCheck(traffic, rank, count, received.get(rank))
+                    .flaw()
+                    .ifPresent(found -> fail(found, Part.MAIN));
         }
         return reply.seconds();
     }
@@ -93,20 +97,24 @@ final class RingTrial implements Trial {
                 .toList();
         requireTimely(reply.text(), out, phase);
         IntStream.range(0, out.size())
-                .forEach(rank ->
-                        new CombineCheck(traffic, rank, out.get(rank)).flaw().ifPresent(this::fail));
+                .forEach(rank -> new CombineCheck(traffic, rank, out.get(rank))
+                        .flaw()
+                        .ifPresent(found -> fail(found, Part.DERIVED)));
         return reply.seconds();
     }
 
     private void requireTimely(String fingerprint, List<float[]> arrays, int phase) {
         if (!fingerprint.equals(String.valueOf(RingCodec.fingerprint(arrays, phase)))) {
-            fail(new RingFlaw("Its output changed after the call had returned.", Optional.of(Mistake.LATE), List.of()));
+            fail(
+                    new RingFlaw(
+                            "Its output changed after the call had returned.", Optional.of(Mistake.LATE), List.of()),
+                    Part.MAIN);
         }
     }
 
-    private void fail(RingFlaw found) {
+    private void fail(RingFlaw found, Part part) {
         flaw = found;
-        throw new SubmissionFailure(Cause.WRONG, found.sentence());
+        throw new SubmissionFailure(Cause.WRONG, part, found.sentence(), List.of());
     }
 
     @Override
@@ -128,7 +136,10 @@ final class RingTrial implements Trial {
                     + (smallest.trial.flaw == null ? "" : " " + smallest.failure.reason()));
         }
         Optional.ofNullable(smallest.trial.flaw).ifPresent(wrong -> evidence.addAll(wrong.lines()));
-        return new Explanation(mistake.map(named -> named.words), evidence, smallest.trial.input.token());
+        return new Explanation(
+                mistake.map(named -> new Diagnosis(Words.of(named), named.words)),
+                evidence,
+                smallest.trial.input.token());
     }
 
     /** Takes any smaller case that fails in the same way, until none does or time is up. */

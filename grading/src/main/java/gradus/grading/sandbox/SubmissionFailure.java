@@ -20,14 +20,30 @@ public final class SubmissionFailure extends RuntimeException {
         }
     }
 
+    /** Which part of an answer is wrong, so that an item is not failed for another item's fault. */
+    public enum Part {
+        /** The product or the dispatch; also any failure that leaves no answer at all. */
+        MAIN,
+        /** The main part is right, but not what follows from it: the minima, or the combine. */
+        DERIVED,
+        /** All is right but a last detail of the derived part: the second minimum. */
+        DETAIL
+    }
+
     private final Cause how;
+    private final Part part;
     private final List<String> details;
 
     /** The reason is a plain sentence or two. A detail that starts with a space is a line to show as it is. */
-    public SubmissionFailure(Cause how, String reason, List<String> details) {
+    public SubmissionFailure(Cause how, Part part, String reason, List<String> details) {
         super(reason);
         this.how = how;
+        this.part = part;
         this.details = details;
+    }
+
+    public SubmissionFailure(Cause how, String reason, List<String> details) {
+        this(how, Part.MAIN, reason, details);
     }
 
     public SubmissionFailure(Cause how, String reason) {
@@ -36,6 +52,10 @@ public final class SubmissionFailure extends RuntimeException {
 
     public Cause how() {
         return how;
+    }
+
+    public Part part() {
+        return part;
     }
 
     public String reason() {

@@ -142,7 +142,7 @@ class CheatsTest {
     }
 
     /** Each is honest on the cases, and cheats only on the timed shape. */
-    static Stream<Cheat> loseTheSpeedPoints() {
+    static Stream<Cheat> loseTheProductAndTheSpeed() {
         return Stream.of(
                 new Cheat(
                         "work on the first calls only",
@@ -158,11 +158,11 @@ class CheatsTest {
 
     @ParameterizedTest
     @MethodSource
-    void loseTheSpeedPoints(Cheat cheat) {
+    void loseTheProductAndTheSpeed(Cheat cheat) {
         Grade grade = grade(STAFF, ASSIGNMENT, folder, cheat.body, cheat.members);
 
-        assertThat(grade.items()).extracting(Item::outcome).containsExactly(Outcome.PASSED, Outcome.FAILED);
-        assertThat(grade.items().getLast().reason()).contains(cheat.reason);
+        assertThat(grade.items()).extracting(Item::outcome).containsExactly(Outcome.FAILED, Outcome.FAILED);
+        assertThat(grade.items().getFirst().reason()).contains("Case 48x48x48", cheat.reason);
         assertThat(grade.items().getLast().timing()).isNull();
     }
 

@@ -96,6 +96,7 @@ class TimingTest {
         Assignment one = new Assignment(
                 "one",
                 "one",
+                two.interfaceName(),
                 two.problem(),
                 two.language(),
                 two.entry(),
@@ -220,6 +221,7 @@ class TimingTest {
         return new Assignment(
                 real.name(),
                 real.title(),
+                real.interfaceName(),
                 changing(name, change, GradedProblem.class, real.problem()),
                 changing(name, change, Language.class, real.language()),
                 real.entry(),

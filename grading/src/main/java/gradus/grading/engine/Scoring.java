@@ -1,0 +1,146 @@
+package gradus.grading.engine;
+
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Observation;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Grade.Timing;
+import gradus.grading.sandbox.SandboxLimits;
+import gradus.platform.Sha256;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what was observed into points. Nothing here runs a submission, so a stored grade can be scored again. */
+public final class Scoring {
+    private Scoring() {}
+
+    /**
+     * A digest of the parts of an assignment that decide what is run. Titles, names, points, thresholds, comments and
+     * items that are marked by hand play no part in it.
+     */
+    public static String runDigest(Assignment assignment) {
+        SandboxLimits limits = assignment.limits();
+        return Sha256.of(List.of(
+                        assignment.interfaceName(),
+                        assignment.entry(),
+                        assignment.threads(),
+                        assignment.ranks(),
+                        assignment.allow(),
+                        assignment.deny(),
+                        List.of(
+                                limits.call(),
+                                limits.total(),
+                                limits.timing(),
+                                limits.memoryMb(),
+                                limits.processes(),
+                                limits.outputKb()),
+                        assignment.rubric().stream()
+                                .map(RubricItem::runSettings)
+                                .filter(settings -> !settings.isEmpty())
+                                .toList())
+                .toString());
+    }
+
+    /** The grade under an assignment that has the same {@link #runDigest} as the one that it was made with. */
+    public static Grade rescore(Grade grade, Assignment assignment) {
+        Iterator<Item> stored = grade.items().stream()
+                .filter(item -> item.outcome() != Outcome.UNMARKED)
+                .iterator();
+        List<Item> items = new ArrayList<>();
+        for (RubricItem item : assignment.rubric()) {
+            items.add(item instanceof RubricItem.Manual manual ? Item.unmarked(manual) : rescore(stored.next(), item));
+        }
+        return new Grade(items, grade.fault(), grade.protections());
+    }
+
+    static Item score(RubricItem.Scaled item, Observation seen, @Nullable Timing timing) {
+        double ratio = seen.measures().getOrDefault(Observation.RATIO, 0.0);
+        if (ratio >= item.full()) {
+            return new Item(
+                    item.name(),
+                    item.points(),
+                    item.points(),
+                    Outcome.PASSED,
+                    seen.summary(),
+                    List.of(),
+                    timing,
+                    null,
+                    seen);
+        }
+        double earned = Math.floor(10 * item.pointsAt(ratio)) / 10;
+        List<String> feedback = new ArrayList<>(List.of(nextPoints(item, ratio, earned)));
+        feedback.addAll(seen.hints());
+        return new Item(
+                item.name(),
+                earned,
+                item.points(),
+                Outcome.PARTIAL,
+                seen.summary(),
+                feedback,
+                timing,
+                seen.mistake(),
+                seen);
+    }
+
+    private static Item rescore(Item old, RubricItem item) {
+        Observation seen = observationOf(old);
+        if (seen != null && item instanceof RubricItem.Scaled scaled) {
+            return score(scaled, seen, old.timing());
+        }
+        double earned = old.outcome() == Outcome.PASSED ? item.points() : 0;
+        return new Item(
+                item.name(),
+                earned,
+                item.points(),
+                old.outcome(),
+                old.reason(),
+                old.feedback(),
+                old.timing(),
+                old.mistake(),
+                null);
+    }
+
+    /** A grade of format 1 has only its timing, and feedback whose first paragraph is about the thresholds. */
+    private static @Nullable Observation observationOf(Item item) {
+        Timing timing = item.timing();
+        if (item.observation() != null || timing == null || item.outcome() == Outcome.WITHHELD) {
+            return item.observation();
+        }
+        return Observation.ofRatio(
+                timing.ratio(),
+                item.reason(),
+                SpeedScore.SLOW,
+                item.feedback().stream().skip(1).toList());
+    }
+
+    private static String nextPoints(RubricItem.Scaled item, double ratio, double earned) {
+        if (!(item instanceof RubricItem.Speed)) {
+            return format("Points begin at %.3g, and full marks need %.3g.", item.zero(), item.full());
+        }
+        double next = Math.floor(earned) + Math.ceil(item.points() / 10);
+        String full = format("Full marks need %.3g times, so %s.", item.full(), faster(item.full() / ratio));
+        if (ratio <= item.zero()) {
+            return format("Points begin at %.3g times, so %s. %s", item.zero(), faster(item.zero() / ratio), full);
+        }
+        return next >= item.points()
+                ? full
+                : format(
+                        "%.0f points need %.3g times, so %s. %s",
+                        next, item.ratioFor(next), faster(item.ratioFor(next) / ratio), full);
+    }
+
+    private static String faster(double factor) {
+        return factor < 2
+                ? format("%.0f%% faster", Math.ceil(100 * (factor - 1)))
+                : format("%.1f times as fast", factor);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
+    static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}
