@@ -8,15 +8,15 @@ import java.lang.foreign.MemorySegment;
 /** The refusals that both modes share. They come before anything is sent, so the call can be mended and made again. */
 record Checks(int rank, EpConfig config) {
 
-    void tokens(Rows x, Routing routing, int cap, String capName) {
+    void routing(Routing routing, int cap, String capName) {
         if (routing.topK() != config.topK()) {
             throw refusal("routing has " + routing.topK() + " slots a token, but topK is " + config.topK() + ".");
         }
-        shape("x", x, routing.tokens());
-        if (x.count() > cap) {
-            throw refusal(
-                    "x has " + x.count() + " tokens, but " + capName + " is " + cap + ". Raise it, or send fewer.");
+        if (routing.tokens() > cap) {
+            throw refusal("routing has " + routing.tokens() + " tokens, but " + capName + " is " + cap
+                    + ". Raise it, or send fewer.");
         }
+        routing.validate(rank, config.placement().experts());
     }
 
     void shape(String name, Rows rows, int count) {

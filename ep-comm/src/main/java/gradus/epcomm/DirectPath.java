@@ -1,6 +1,6 @@
 package gradus.epcomm;
 
-import gradus.epcomm.Route.Fanout;
+import gradus.core.ep.Plan;
 import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 
@@ -32,16 +32,19 @@ final class DirectPath implements Mover {
 
     @Override
     public void scatter(Route route, Lines from, Lines into) {
-        long start = offsetOf(into); // The same on every rank.
-        Fanout places = route.places();
-        // Tokens on the outside, so that a token comes from memory once and from the cache for its other places.
-        for (int token = 0; token < route.tokens(); token++) {
-            for (int i = places.first()[token]; i < places.first()[token + 1]; i++) {
-                long place = start + into.at(places.row()[i]);
-                window.put(places.rank()[i], place, from.memory(), from.at(token), from.bytes());
+        Plan plan = route.toRows();
+        // Tokens on the outside, so that a token comes from memory once and from the cache for its other trips.
+        for (int token = 0; token < plan.tokens(); token++) {
+            for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                put(plan.rank(trip), into, plan.row(trip), from.memory(), from.at(token));
             }
         }
         exchange.run(Phase.ROWS, 0); // Whoever has heard from everybody has all its rows.
+    }
+
+    /** Fills one of a peer's lines. An area lies at the same offset on every rank, so this rank's own says where. */
+    void put(int peer, Lines area, int line, MemorySegment from, long offset) {
+        window.put(peer, offsetOf(area) + area.at(line), from, offset, area.bytes());
     }
 
     @Override
@@ -53,13 +56,13 @@ final class DirectPath implements Mover {
         }
         exchange.run(phase, subject);
 
-        Fanout trips = route.trips();
-        for (int token = 0; token < route.tokens(); token++) {
+        Plan plan = route.toRanks();
+        for (int token = 0; token < plan.tokens(); token++) {
             reducer.begin(token);
-            for (int i = trips.first()[token]; i < trips.first()[token + 1]; i++) {
-                int peer = trips.rank()[i];
-                long line = exchange.field(peer, START) + trips.row()[i] * exchange.field(peer, PITCH);
-                reducer.add(window.memoryOf(peer), line);
+            for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                int peer = plan.rank(trip);
+                long line = exchange.field(peer, START) + plan.row(trip) * exchange.field(peer, PITCH);
+                reducer.add(token, window.memoryOf(peer), line);
             }
             reducer.end(token);
         }
@@ -85,7 +88,7 @@ final class DirectPath implements Mover {
     @Override
     public MemorySegment area(Area area, long bytes) {
         MemoryMap.Region region = switch (area) {
-            case TAGS -> config.map.tags;
+            case LABELS -> config.map.labels;
             case RECEIVED -> config.map.received;
             case RESULTS -> config.map.results;
         };

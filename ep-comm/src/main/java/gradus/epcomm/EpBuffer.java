@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import gradus.core.UnavailableException;
 import gradus.core.VectorModule;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
@@ -12,10 +13,11 @@ import gradus.core.ep.Rows;
 import gradus.epcomm.Mover.Area;
 import gradus.epcomm.Mover.Lines;
 import gradus.epcomm.Mover.Reducer;
-import gradus.epcomm.Route.Fanout;
+import gradus.epcomm.Mover.RowReducer;
 import gradus.epcomm.channel.Window;
 import gradus.simd.ep.VectorRowKernels;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +37,8 @@ public final class EpBuffer implements AutoCloseable {
     private final Mover mover;
     private final RowSum sum;
     private final LowLatency lowLatency;
-    private final Scratch outgoing = new Scratch();
-    private final Scratch expandedResults = new Scratch();
+    private final GrowingBuffer outgoing = new GrowingBuffer();
+    private final GrowingBuffer expandedResults = new GrowingBuffer();
     private @Nullable Received latest;
     private boolean closed;
 
@@ -82,24 +84,29 @@ public final class EpBuffer implements AutoCloseable {
      */
     public Received dispatch(Rows x, Routing routing, int worstRows) {
         requireReadyToSend(x);
-        checks.tokens(x, routing, config.maxTokens(), "maxTokens");
-        if (worstRows < 0 || worstRows > config.receivedRows) {
-            throw checks.refusal("worstRows must be from 0 to maxReceivedRows, which is " + config.receivedRows
-                    + ", not " + worstRows + ".");
-        }
-        Plan plan = new Planner(rank(), config, exchange, routing).plan(x.format(), worstRows, mover, outgoing);
-        return exchange.collective(() -> send(x, plan));
+        checks.shape("x", x, routing.tokens());
+        return send(x, plan(routing, x.format(), worstRows));
     }
 
     /** Sends new rows along an earlier dispatch's routes, with no layout or counts: the backward pass of combine. */
-    public Received dispatch(Rows x, Received handle) {
+    public Received dispatch(Rows x, Received earlier) {
         requireReadyToSend(x);
-        Plan plan = planOf(handle);
-        checks.shape("x", x, plan.route().tokens());
-        return exchange.collective(() -> {
-            exchange.run(Phase.CACHED, Exchange.subject(plan.id(), x.format()));
-            return send(x, plan);
-        });
+        Handle handle = handleOf(earlier);
+        checks.shape("x", x, handle.route().tokens());
+        exchange.collective(() -> exchange.run(Phase.CACHED, Exchange.subject(handle.id(), x.format())));
+        return send(x, handle);
+    }
+
+    /**
+     * Begins a dispatch whose rows the caller puts one by one, on the direct path. It exchanges the counts and the
+     * labels, so that every trip has its row.
+     */
+    public Delivery reserve(Routing routing, RowFormat format) {
+        requireReady();
+        if (!(mover instanceof DirectPath direct)) {
+            throw checks.refusal("only the direct path can write into a peer's inbox. Use dispatch.");
+        }
+        return new Delivery(direct, exchange, checks, openInbox(plan(routing, format, 0), format));
     }
 
     /**
@@ -109,7 +116,7 @@ public final class EpBuffer implements AutoCloseable {
      */
     public Rows combineBuffer(Received handle) {
         exchange.requireIdle();
-        int count = planOf(handle).rows();
+        int count = handleOf(handle).rows();
         return config.expanded
                 ? expandedResults.rows(count, config.hidden(), RowFormat.BF16)
                 : rowsIn(Area.RESULTS, count, RowFormat.BF16);
@@ -137,29 +144,23 @@ public final class EpBuffer implements AutoCloseable {
      * Sums values shaped like the received weights, such as their gradients, back into the tokens' slots. Given the
      * received weights themselves, it restores the original ones, with 0 where a slot named no expert.
      */
-    public float[] combineWeights(Received handle, float[] values) {
+    public float[] combineWeights(Received received, float[] values) {
         requireReady();
-        Plan plan = planOf(handle);
-        int topK = config.topK(), expected = plan.rows() * plan.routing().topK();
+        Handle handle = handleOf(received);
+        int topK = config.topK(), expected = handle.rows() * handle.byRow().topK();
         if (values.length != expected) {
             throw checks.refusal(
                     "values must be " + expected + " floats, like the weights, not " + values.length + ".");
         }
-        Route route = plan.route();
-        Lines lines = new Lines(outgoing.atLeast(4L * topK * route.arrivals()), 4L * topK, 4L * topK);
-        if (config.expanded) {
-            lines.memory().fill((byte) 0);
-            for (int row = 0; row < plan.rows(); row++) {
-                if (plan.arrivalOfRow()[row] >= 0) {
-                    long slot = lines.at(plan.arrivalOfRow()[row]) + 4L * plan.slotOfRow()[row];
-                    lines.memory().set(JAVA_FLOAT, slot, values[row]);
-                }
+        int slots = handle.route().arrivals() * topK;
+        Lines lines = new Lines(outgoing.atLeast(4L * slots), 4L * topK, 4L * topK);
+        MemorySegment.copy(byArrival(handle, values), 0, lines.memory(), JAVA_FLOAT, 0, slots);
+        float[] sums = new float[handle.route().tokens() * topK];
+        gather(handle, lines, Phase.WEIGHTS, Area.LABELS, (token, memory, offset) -> {
+            for (int slot = 0; slot < topK; slot++) {
+                sums[token * topK + slot] += memory.get(JAVA_FLOAT, offset + 4L * slot);
             }
-        } else {
-            MemorySegment.copy(values, 0, lines.memory(), JAVA_FLOAT, 0, route.arrivals() * topK);
-        }
-        float[] sums = new float[route.tokens() * topK];
-        gather(plan, lines, Reducers.weights(sums, topK), Phase.WEIGHTS, Area.TAGS);
+        });
         return sums;
     }
 
@@ -186,51 +187,84 @@ public final class EpBuffer implements AutoCloseable {
         return received == latest;
     }
 
-    private Received send(Rows x, Plan plan) {
-        Received received = new Received(this, plan, rowsIn(Area.RECEIVED, plan.rows(), x.format()));
+    private Handle plan(Routing routing, RowFormat format, int worstRows) {
+        checks.routing(routing, config.maxTokens(), "maxTokens");
+        if (worstRows < 0 || worstRows > config.receivedRows) {
+            throw checks.refusal("worstRows must be from 0 to maxReceivedRows, which is " + config.receivedRows
+                    + ", not " + worstRows + ".");
+        }
+        return new Planner(rank(), config, exchange, routing).plan(format, worstRows, mover, outgoing);
+    }
+
+    private Received send(Rows x, Handle handle) {
+        return exchange.collective(() -> {
+            Received received = openInbox(handle, x.format());
+            mover.scatter(handle.route(), Lines.of(x), Lines.of(received.rows()));
+            return received;
+        });
+    }
+
+    /** Gives the inbox to a new dispatch, and clears the rows that pad its experts' groups. */
+    private Received openInbox(Handle handle, RowFormat format) {
+        Received received = new Received(this, handle, rowsIn(Area.RECEIVED, handle.rows(), format));
         latest = received;
-        Rows rows = received.rows();
-        mover.scatter(plan.route(), Lines.of(x), Lines.of(rows));
-        for (int local = 0; config.expanded && local < plan.expertCounts().length; local++) {
+        for (int local = 0; config.expanded && local < handle.expertCounts().length; local++) {
             int tokens = received.tokensFor(local), padding = received.alignedTokensFor(local) - tokens;
-            rows.slice(received.firstRowOf(local) + tokens, padding).memory().fill((byte) 0);
+            received.rows()
+                    .slice(received.firstRowOf(local) + tokens, padding)
+                    .memory()
+                    .fill((byte) 0);
         }
         return received;
     }
 
-    private void combine(Received handle, Rows results, boolean weighted, Rows out, Rows... biases) {
+    private void combine(Received received, Rows results, boolean weighted, Rows out, Rows... biases) {
         requireReady();
-        Plan plan = planOf(handle);
-        checks.bf16("results", results, plan.rows());
-        checks.bf16("out", out, plan.route().tokens());
+        Handle handle = handleOf(received);
+        checks.bf16("results", results, handle.rows());
+        checks.bf16("out", out, handle.route().tokens());
         checks.apart("out", out, "results", results.memory());
         checks.apart("out", out, "the shared memory", window.local());
         for (Rows bias : biases) {
-            checks.bf16("a bias", bias, plan.route().tokens());
+            checks.bf16("a bias", bias, handle.route().tokens());
             checks.apart("a bias", bias, "the combine buffer", config.map.results.all(window.local()));
         }
-        Rows byArrival = config.expanded ? sumLocally(plan, results, weighted) : results;
-        gather(plan, Lines.of(byArrival), Reducers.rows(sum, out, biases), Phase.COMBINE, Area.RESULTS);
+        Lines lines = Lines.of(byArrival(handle, results, weighted));
+        gather(handle, lines, Phase.COMBINE, Area.RESULTS, new RowReducer(sum, out, List.of(biases)));
     }
 
-    private Rows sumLocally(Plan plan, Rows results, boolean weighted) {
-        Fanout landings = plan.route().landings();
-        Rows sums = rowsIn(Area.RESULTS, landings.items(), RowFormat.BF16);
+    /** One result for each arrival. In the expanded layout that is the sum of the arrival's rows. */
+    private Rows byArrival(Handle handle, Rows results, boolean weighted) {
+        Plan expansion = handle.route().expansion();
+        if (expansion == null) {
+            return results;
+        }
+        Rows sums = rowsIn(Area.RESULTS, expansion.tokens(), RowFormat.BF16);
         for (int arrival = 0; arrival < sums.count(); arrival++) {
-            for (int i = landings.first()[arrival]; i < landings.first()[arrival + 1]; i++) {
-                int row = landings.row()[i];
-                sum.add(results, row, weighted ? plan.routing().weight(row, 0) : 1);
+            for (int trip = expansion.firstTrip(arrival); trip < expansion.firstTrip(arrival + 1); trip++) {
+                sum.add(results, expansion.row(trip), weighted ? expansion.weight(trip) : 1);
             }
             sum.writeTo(sums, arrival);
         }
         return sums;
     }
 
-    private void gather(Plan plan, Lines lines, Reducer reducer, Phase phase, Area staging) {
-        exchange.collective(() -> {
-            mover.gather(plan.route(), lines, reducer, phase, plan.id(), staging);
-            return plan;
-        });
+    /** A value for each slot of each arrival. In the expanded layout each row's value goes to the slot that made it. */
+    private static float[] byArrival(Handle handle, float[] values) {
+        Plan expansion = handle.route().expansion();
+        if (expansion == null) {
+            return values;
+        }
+        int[] ids = handle.byArrival().experts();
+        float[] bySlot = new float[ids.length];
+        for (int slot = 0, trip = 0; slot < ids.length; slot++) {
+            bySlot[slot] = ids[slot] == Routing.NONE ? 0 : values[expansion.row(trip++)];
+        }
+        return bySlot;
+    }
+
+    private void gather(Handle handle, Lines lines, Phase phase, Area staging, Reducer reducer) {
+        exchange.collective(() -> mover.gather(handle.route(), lines, reducer, phase, handle.id(), staging));
     }
 
     private Rows rowsIn(Area area, int count, RowFormat format) {
@@ -239,9 +273,9 @@ public final class EpBuffer implements AutoCloseable {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private Plan planOf(Received handle) {
-        checks.handle(handle.owner == this);
-        return handle.plan;
+    private Handle handleOf(Received received) {
+        checks.handle(received.owner == this);
+        return received.handle;
     }
 
     private void requireReadyToSend(Rows x) {

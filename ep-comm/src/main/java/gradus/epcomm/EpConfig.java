@@ -1,5 +1,11 @@
 package gradus.epcomm;
 
+import static gradus.core.ep.LayerLimits.ARRAY;
+import static gradus.core.ep.LayerLimits.HIDDEN;
+import static gradus.core.ep.LayerLimits.RANKS;
+import static gradus.core.ep.LayerLimits.WIDTH;
+import static gradus.core.ep.LayerLimits.within;
+
 import gradus.core.BadInputException;
 import gradus.core.ep.Placement;
 import gradus.core.ep.RowFormat;
@@ -11,11 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class EpConfig {
     /** Each rank's memory starts on a multiple of this many bytes, and its size is one. */
     public static final int ALIGNMENT = 128;
-
-    private static final int MAX_RANKS = 4096;
-    private static final int MAX_EXPERTS = 1 << 20;
-    private static final int MAX_HIDDEN = 1 << 28;
-    private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
     /**
      * By default a rank's rings together take about this much, so that their slots stay in its cache. On two Zen 3
@@ -42,24 +43,24 @@ public final class EpConfig {
     private final Duration timeout;
 
     private EpConfig(Builder builder) {
-        ranks = within("ranks", builder.ranks, 1, MAX_RANKS);
-        placement = new Placement(ranks, within("experts", builder.experts, 1, MAX_EXPERTS));
-        hidden = within("hidden", builder.hidden, 1, MAX_HIDDEN);
-        topK = within("topK", builder.topK, 1, MAX_EXPERTS);
-        maxTokens = within("maxTokens", builder.maxTokens, 0, MAX_ARRAY / topK);
-        lowLatencyTokens = within("lowLatencyTokens", builder.lowLatencyTokens, 0, MAX_ARRAY / topK / ranks);
-        expertAlignment = within("expertAlignment", builder.expertAlignment, 1, MAX_EXPERTS);
+        ranks = within("ranks", builder.ranks, 1, RANKS);
+        placement = new Placement(ranks, within("experts", builder.experts, 1, WIDTH));
+        hidden = within("hidden", builder.hidden, 1, HIDDEN);
+        topK = within("topK", builder.topK, 1, WIDTH);
+        maxTokens = within("maxTokens", builder.maxTokens, 0, ARRAY / topK);
+        lowLatencyTokens = within("lowLatencyTokens", builder.lowLatencyTokens, 0, ARRAY / topK / ranks);
+        expertAlignment = within("expertAlignment", builder.expertAlignment, 1, WIDTH);
         expanded = builder.expanded;
         receivedRows = builder.maxReceivedRows == null
-                ? (int) Math.min(worstRows(), MAX_ARRAY / topK)
-                : within("maxReceivedRows", builder.maxReceivedRows, 0, MAX_ARRAY / topK);
+                ? (int) Math.min(worstRows(), ARRAY / topK)
+                : within("maxReceivedRows", builder.maxReceivedRows, 0, ARRAY / topK);
         path = builder.path;
         masking = builder.masking;
         logFmt = builder.logFmt;
 
         int[] ring = builder.ring == null ? defaultRing() : builder.ring;
         ringSlots = ring[0];
-        ringChunk = within("The ring's chunk", ring[1], 1, MAX_ARRAY / 2);
+        ringChunk = within("The ring's chunk", ring[1], 1, ARRAY / 2);
         if (ringSlots < 2 * ringChunk) {
             throw new BadInputException("A ring of " + ringSlots + " slots must hold two chunks of " + ringChunk
                     + ", or sender and receiver may wait for each other. Use at least " + 2 * ringChunk + " slots.");
@@ -159,13 +160,6 @@ public final class EpConfig {
     private int[] defaultRing() {
         int chunk = Math.clamp(RING_BYTES / ranks / RowFormat.BF16.pitch(hidden) / 4, 1, 8);
         return new int[] {4 * chunk, chunk};
-    }
-
-    private static int within(String name, int value, int least, int most) {
-        if (value < least || value > most) {
-            throw new BadInputException(name + " must be from " + least + " to " + most + ", not " + value + ".");
-        }
-        return value;
     }
 
     /** Collects the settings; {@link #build} checks them. */

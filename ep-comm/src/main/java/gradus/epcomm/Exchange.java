@@ -75,7 +75,7 @@ final class Exchange {
         requireMember();
         if (pending) {
             throw new BadInputException(
-                    "The hook of the last " + phase.description + " has not run. Call its receive first.");
+                    "The last " + phase.description + " has not ended. Call its hook's receive, or its await, first.");
         }
     }
 
@@ -94,6 +94,19 @@ final class Exchange {
             peers.leave(window.rank());
             throw failure;
         }
+    }
+
+    void collective(Runnable steps) {
+        var _ = collective(() -> {
+            steps.run();
+            return true;
+        });
+    }
+
+    /** Notes that a call has begun whose message is not posted yet. */
+    void begin(Phase next) {
+        phase = next;
+        pending = true;
     }
 
     void setField(int peer, int field, long value) {
@@ -121,9 +134,8 @@ final class Exchange {
      * Sends the messages, and with them publishes all that this rank has written. The ranks' subjects must be equal.
      */
     void post(Phase next, long nextSubject) {
-        phase = next;
+        begin(next);
         subject = nextSubject;
-        pending = true;
         number++;
         for (int peer = 0; peer < config.ranks; peer++) {
             if (!peers.isMasked(peer)) {

@@ -38,8 +38,8 @@ public final class LowLatency {
     private final RowKernels kernels;
     private final RowSum sum;
     private final LogFmt logFmt;
-    private final Scratch[] packed = {new Scratch(), new Scratch()};
-    private final Scratch decoded = new Scratch();
+    private final GrowingBuffer[] packed = {new GrowingBuffer(), new GrowingBuffer()};
+    private final GrowingBuffer decoded = new GrowingBuffer();
     private final long[] liveIds = new long[2];
     private final long[] rowsPerExpert;
     private int turn;
@@ -67,9 +67,8 @@ public final class LowLatency {
      */
     public Hook<ExpertRows> startDispatch(Rows x, Routing routing, RowFormat format) {
         exchange.requireIdle();
-        checks.tokens(x, routing, config.lowLatencyTokens(), "lowLatencyTokens");
-        x.requireBf16("x", config.hidden());
-        routing.validate(window.rank(), placement.experts());
+        checks.routing(routing, config.lowLatencyTokens(), "lowLatencyTokens");
+        checks.bf16("x", x, routing.tokens());
 
         int half = nextHalf();
         kernels.cast(x, tokenSlots(window.rank(), half, format).slice(0, x.count()));
@@ -164,7 +163,7 @@ public final class LowLatency {
     }
 
     void free() {
-        Arrays.stream(packed).forEach(Scratch::close);
+        Arrays.stream(packed).forEach(GrowingBuffer::close);
         decoded.close();
     }
 

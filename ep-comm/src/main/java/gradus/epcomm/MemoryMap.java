@@ -1,5 +1,6 @@
 package gradus.epcomm;
 
+import gradus.core.ep.Labels;
 import gradus.core.ep.LogFmt;
 import gradus.core.ep.RowFormat;
 import gradus.epcomm.channel.Channel;
@@ -39,7 +40,7 @@ final class MemoryMap {
     final Channel.Geometry rings;
 
     // The direct path's areas, by row.
-    final Region tags;
+    final Region labels;
     final Region received;
     final Region results;
 
@@ -68,7 +69,7 @@ final class MemoryMap {
         boolean ring = config.path() == DataPath.RING;
         Region tails = next(ring ? ranks : 0, stride), heads = next(ring ? ranks : 0, stride);
         counterBytes = end;
-        Region slots = next(ring ? (long) ranks * config.ringSlots : 0, Math.max(pitch, aligned(Tags.bytes(config))));
+        Region slots = next(ring ? (long) ranks * config.ringSlots : 0, Math.max(pitch, aligned(labelBytes(config))));
         rings = new Channel.Geometry(
                 config.ringSlots,
                 config.ringChunk,
@@ -79,9 +80,9 @@ final class MemoryMap {
                 stride);
 
         long rows = ring ? 0 : config.receivedRows;
-        tags = next(Math.min(rows, (long) ranks * config.maxTokens()), Tags.bytes(config));
+        labels = next(Math.min(rows, (long) ranks * config.maxTokens()), labelBytes(config));
         received = next(rows, pitch);
-        results = next(config.expanded ? tags.items() : rows, pitch);
+        results = next(config.expanded ? labels.items() : rows, pitch);
 
         long tokens = config.lowLatencyTokens();
         resultPitch = config.logFmt ? aligned(LogFmt.maxBytes(config.hidden())) : pitch;
@@ -91,6 +92,11 @@ final class MemoryMap {
 
         size = end;
         groupSize = Math.multiplyExact(size, ranks);
+    }
+
+    /** A label is followed by its token's index at the source. */
+    static long labelBytes(EpConfig config) {
+        return Labels.bytes(config.topK()) + Integer.BYTES;
     }
 
     private Region next(long items, long itemBytes) {

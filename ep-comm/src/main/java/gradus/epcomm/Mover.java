@@ -1,14 +1,16 @@
 package gradus.epcomm;
 
+import gradus.core.ep.RowSum;
 import gradus.core.ep.Rows;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** A data path. It moves equal runs of bytes along a {@link Route}, and knows nothing of what they mean. */
 sealed interface Mover extends AutoCloseable permits DirectPath, RingPath {
 
     /** The memory that a path provides, since only it knows whether peers must be able to reach it. */
     enum Area {
-        TAGS,
+        LABELS,
         RECEIVED,
         RESULTS
     }
@@ -28,11 +30,31 @@ sealed interface Mover extends AutoCloseable permits DirectPath, RingPath {
      * Sums what comes back. Tokens come in order, and a token's lines by ascending rank; they stay valid until its end.
      */
     interface Reducer {
-        void begin(int token);
+        default void begin(int token) {}
 
-        void add(MemorySegment memory, long offset);
+        void add(int token, MemorySegment memory, long offset);
 
-        void end(int token);
+        default void end(int token) {}
+    }
+
+    /** Sums BF16 rows, biases first. */
+    record RowReducer(RowSum sum, Rows out, List<Rows> biases) implements Reducer {
+        @Override
+        public void begin(int token) {
+            for (Rows bias : biases) {
+                sum.add(bias, token, 1);
+            }
+        }
+
+        @Override
+        public void add(int token, MemorySegment memory, long offset) {
+            sum.add(memory, offset, 1);
+        }
+
+        @Override
+        public void end(int token) {
+            sum.writeTo(out, token);
+        }
     }
 
     MemorySegment area(Area area, long bytes);

@@ -1,19 +1,20 @@
 package gradus.epcomm;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import gradus.core.BadInputException;
-import gradus.core.ep.Layout;
+import gradus.core.ep.Labels;
 import gradus.core.ep.Placement;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.epcomm.Mover.Area;
-import gradus.epcomm.Route.Fanout;
+import gradus.epcomm.Mover.Lines;
 import java.util.Arrays;
-import java.util.function.IntBinaryOperator;
-import java.util.function.IntUnaryOperator;
 
 /**
  * The part of a normal dispatch before any payload moves. Senders tell receivers their counts; receivers answer with
- * where each sender's rows begin; then the tokens' ids and weights travel. One instance plans one dispatch.
+ * where each sender's rows begin; then the labels travel. One instance plans one dispatch.
  */
 final class Planner {
     // The fields of the two messages.
@@ -26,7 +27,8 @@ final class Planner {
     private final Placement placement;
     private final Exchange exchange;
     private final Routing routing;
-    private final Layout layout;
+    private final Plan toRanks;
+    private final Plan toExperts;
     private final int[] firstArrival;
     private final int[] expertCounts;
     private final int[] expertStarts;
@@ -37,14 +39,15 @@ final class Planner {
         this.placement = config.placement();
         this.exchange = exchange;
         this.routing = routing;
-        this.layout = Layout.of(routing, placement, rank);
+        this.toRanks = Plan.toRanks(routing, placement);
+        this.toExperts = Plan.toExperts(routing, placement);
         this.firstArrival = new int[config.ranks + 1];
         this.expertCounts = new int[placement.localExperts()];
         this.expertStarts = new int[placement.localExperts() + 1];
     }
 
     /** Plans for an output of exactly {@code fixedRows} rows, or if that is 0, of as many as arrive. */
-    Plan plan(RowFormat format, int fixedRows, Mover mover, Scratch scratch) {
+    Handle plan(RowFormat format, int fixedRows, Mover mover, GrowingBuffer scratch) {
         long needed = exchange.collective(() -> {
             sendCounts(format);
             return sendOffsets(fixedRows > 0 ? fixedRows : config.receivedRows);
@@ -57,14 +60,14 @@ final class Planner {
                         + ". Raise worstRows if it is given, or else maxReceivedRows.");
             }
         }
-        return exchange.collective(() -> sendTags(fixedRows > 0 ? fixedRows : (int) needed, mover, scratch));
+        return exchange.collective(() -> sendLabels(fixedRows > 0 ? fixedRows : (int) needed, mover, scratch));
     }
 
     private void sendCounts(RowFormat format) {
         for (int peer = 0; peer < config.ranks; peer++) {
-            exchange.setField(peer, COUNT_OR_START, layout.tokensForRank(peer));
+            exchange.setField(peer, COUNT_OR_START, toRanks.tripsTo(peer));
             for (int local = 0; local < expertCounts.length; local++) {
-                exchange.setForExpert(peer, local, layout.tokensForExpert(placement.globalId(peer, local)));
+                exchange.setForExpert(peer, local, toExperts.tripsTo(placement.globalId(peer, local)));
             }
         }
         exchange.run(Phase.COUNTS, Exchange.subject(0, format));
@@ -97,71 +100,64 @@ final class Planner {
         return needed;
     }
 
-    private Plan sendTags(int rows, Mover mover, Scratch scratch) {
+    private Handle sendLabels(int rows, Mover mover, GrowingBuffer scratch) {
+        // Both plans read the offsets now, because sending the labels is the next exchange.
         long id = exchange.number();
-        Route route = Route.compact(rank, trips(), firstArrival);
-        Fanout places = config.expanded ? expandedPlaces() : route.places();
+        int[] firstAtRank = new int[config.ranks], firstAtExpert = new int[config.expanded ? placement.experts() : 0];
+        Arrays.setAll(firstAtRank, peer -> (int) exchange.field(peer, COUNT_OR_START));
+        Arrays.setAll(firstAtExpert, expert -> exchange.forExpert(placement.rankOf(expert), placement.localId(expert)));
+        Plan trips = toRanks.startingAt(firstAtRank);
+        Route route = new Route(trips, firstArrival, trips, null);
 
-        Tags sent = new Tags(scratch.atLeast(routing.tokens() * Tags.bytes(config)), config);
-        Tags arrived = new Tags(mover.area(Area.TAGS, route.arrivals() * Tags.bytes(config)), config);
-        sent.write(routing);
-        mover.scatter(route, sent.lines(), arrived.lines());
-
-        int[] sourceTokens = arrived.sourceTokens(route.arrivals());
-        Routing local = arrived.localRouting(rank, route.arrivals(), config.expanded ? route.arrivals() : rows);
-        if (!config.expanded) {
-            return new Plan(id, route, rows, local, new int[0], new int[0], sourceTokens, expertCounts, expertStarts);
+        long pitch = MemoryMap.labelBytes(config), index = Labels.bytes(config.topK());
+        Labels sent = new Labels(scratch.atLeast(routing.tokens() * pitch), config.topK(), pitch);
+        Labels got = new Labels(mover.area(Area.LABELS, route.arrivals() * pitch), config.topK(), pitch);
+        for (int token = 0; token < routing.tokens(); token++) {
+            sent.set(token, routing, token);
+            sent.memory().set(JAVA_INT, token * pitch + index, token);
         }
-        int[] ids = new int[rows], arrivalOfRow = new int[rows], slotOfRow = new int[rows];
+        mover.scatter(route, new Lines(sent.memory(), pitch, pitch), new Lines(got.memory(), pitch, pitch));
+        int[] sourceTokens = new int[route.arrivals()];
+        Arrays.setAll(sourceTokens, arrival -> got.memory().get(JAVA_INT, arrival * pitch + index));
+        Routing arrived = got.readBy(rank, placement, route.arrivals());
+
+        if (!config.expanded) {
+            return new Handle(
+                    id, route, arrived, padded(arrived, rows), sourceTokens, expertCounts, expertStarts, new int[0]);
+        }
+        Plan expansion =
+                Plan.toExperts(arrived, new Placement(1, expertCounts.length)).startingAt(expertStarts);
+        Route expanded = new Route(trips, firstArrival, toExperts.startingAt(firstAtExpert), expansion);
+        return new Handle(
+                id,
+                expanded,
+                arrived,
+                byRow(expansion, rows),
+                sourceTokens,
+                expertCounts,
+                expertStarts,
+                expansion.tokensByRow(rows));
+    }
+
+    /** Adds spare rows, which name no expert. */
+    private static Routing padded(Routing arrived, int rows) {
+        if (rows == arrived.tokens()) {
+            return arrived;
+        }
+        int[] ids = Arrays.copyOf(arrived.experts(), rows * arrived.topK());
+        Arrays.fill(ids, arrived.tokens() * arrived.topK(), ids.length, Routing.NONE);
+        return Routing.of(arrived.topK(), ids, Arrays.copyOf(arrived.weights(), ids.length));
+    }
+
+    /** In the expanded layout a row has one slot, which in a padding or spare row names no expert. */
+    private static Routing byRow(Plan expansion, int rows) {
+        int[] ids = new int[rows];
         float[] weights = new float[rows];
         Arrays.fill(ids, Routing.NONE);
-        Arrays.fill(arrivalOfRow, -1);
-        int[] nextRow = expertStarts.clone();
-        Fanout landings = fanOut(local, _ -> rank, (arrival, slot) -> {
-            int row = nextRow[local.expert(arrival, slot)]++;
-            ids[row] = local.expert(arrival, slot);
-            weights[row] = local.weight(arrival, slot);
-            arrivalOfRow[row] = arrival;
-            slotOfRow[row] = slot;
-            return row;
-        });
-        Route grouped = new Route(route.trips(), firstArrival, places, landings);
-        Routing byRow = Routing.of(1, ids, weights);
-        return new Plan(id, grouped, rows, byRow, arrivalOfRow, slotOfRow, sourceTokens, expertCounts, expertStarts);
-    }
-
-    private Fanout trips() {
-        int[] next = new int[config.ranks];
-        Arrays.setAll(next, peer -> (int) exchange.field(peer, COUNT_OR_START));
-        int[] first = new int[layout.tokens() + 1], ranks = new int[layout.trips()], rows = new int[layout.trips()];
-        Arrays.setAll(first, layout::firstTrip);
-        for (int trip = 0; trip < ranks.length; trip++) {
-            ranks[trip] = layout.destination(trip);
-            rows[trip] = next[ranks[trip]]++;
+        for (int trip = 0; trip < expansion.trips(); trip++) {
+            ids[expansion.row(trip)] = expansion.destination(trip);
+            weights[expansion.row(trip)] = expansion.weight(trip);
         }
-        return new Fanout(first, ranks, rows);
-    }
-
-    private Fanout expandedPlaces() {
-        int[] next = new int[placement.experts()];
-        Arrays.setAll(next, expert -> exchange.forExpert(placement.rankOf(expert), placement.localId(expert)));
-        return fanOut(routing, placement::rankOf, (token, slot) -> next[routing.expert(token, slot)]++);
-    }
-
-    /** An entry for each slot that names an expert, in order. */
-    private static Fanout fanOut(Routing routing, IntUnaryOperator rankOfExpert, IntBinaryOperator rowOfSlot) {
-        int[] first = new int[routing.tokens() + 1];
-        int[] ranks = new int[routing.tokens() * routing.topK()], rows = new int[ranks.length];
-        int entries = 0;
-        for (int token = 0; token < routing.tokens(); token++) {
-            for (int slot = 0; slot < routing.topK(); slot++) {
-                if (routing.expert(token, slot) != Routing.NONE) {
-                    ranks[entries] = rankOfExpert.applyAsInt(routing.expert(token, slot));
-                    rows[entries++] = rowOfSlot.applyAsInt(token, slot);
-                }
-            }
-            first[token + 1] = entries;
-        }
-        return new Fanout(first, Arrays.copyOf(ranks, entries), Arrays.copyOf(rows, entries));
+        return Routing.of(1, ids, weights);
     }
 }

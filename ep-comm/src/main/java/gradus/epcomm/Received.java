@@ -14,12 +14,12 @@ import java.util.Objects;
  */
 public final class Received {
     final EpBuffer owner;
-    final Plan plan;
+    final Handle handle;
     private final Rows rows;
 
-    Received(EpBuffer owner, Plan plan, Rows rows) {
+    Received(EpBuffer owner, Handle handle, Rows rows) {
         this.owner = owner;
-        this.plan = plan;
+        this.handle = handle;
         this.rows = rows;
     }
 
@@ -34,7 +34,7 @@ public final class Received {
 
     /** The number of rows, with any padding and spare rows. */
     public int count() {
-        return plan.rows();
+        return handle.rows();
     }
 
     /**
@@ -42,17 +42,17 @@ public final class Received {
      * a padding or spare row. In the expanded layout a row has one slot.
      */
     public Routing routing() {
-        return plan.routing();
+        return handle.byRow();
     }
 
     /** The tokens for a local expert. */
     public int tokensFor(int localExpert) {
-        return plan.expertCounts()[localExpert];
+        return handle.expertCounts()[localExpert];
     }
 
     /** The same, rounded up to the expert alignment. */
     public int alignedTokensFor(int localExpert) {
-        return plan.expertStarts()[localExpert + 1] - plan.expertStarts()[localExpert];
+        return handle.expertStarts()[localExpert + 1] - handle.expertStarts()[localExpert];
     }
 
     /** In the expanded layout, where a local expert's rows begin. Padding follows them, and is zero. */
@@ -60,13 +60,13 @@ public final class Received {
         if (!owner.config().expanded) {
             throw new BadInputException("Rows are grouped by expert only in the expanded layout. Set expanded(true).");
         }
-        return plan.expertStarts()[Objects.checkIndex(localExpert, plan.expertCounts().length)];
+        return handle.expertStarts()[Objects.checkIndex(localExpert, handle.expertCounts().length)];
     }
 
     /** The rank that sent a row; -1 for a padding or spare row. */
     public int sourceRank(int row) {
         int arrival = arrivalOf(row), rank = -1;
-        while (plan.route().firstArrival()[rank + 1] <= arrival) {
+        while (handle.route().firstArrival()[rank + 1] <= arrival) {
             rank++;
         }
         return rank;
@@ -75,14 +75,14 @@ public final class Received {
     /** A row's index among its sender's tokens; -1 for a padding or spare row. */
     public int sourceToken(int row) {
         int arrival = arrivalOf(row);
-        return arrival < 0 ? -1 : plan.sourceTokens()[arrival];
+        return arrival < 0 ? -1 : handle.sourceTokens()[arrival];
     }
 
     private int arrivalOf(int row) {
         Objects.checkIndex(row, count());
         if (owner.config().expanded) {
-            return plan.arrivalOfRow()[row];
+            return handle.arrivalOfRow()[row];
         }
-        return row < plan.route().arrivals() ? row : -1;
+        return row < handle.route().arrivals() ? row : -1;
     }
 }

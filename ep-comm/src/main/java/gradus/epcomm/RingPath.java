@@ -1,6 +1,6 @@
 package gradus.epcomm;
 
-import gradus.epcomm.Route.Fanout;
+import gradus.core.ep.Plan;
 import gradus.epcomm.channel.Channel;
 import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
@@ -32,7 +32,7 @@ final class RingPath implements Mover {
     private final int[] unsent;
     private final int[] unread;
 
-    private final Map<Area, Scratch> areas = new EnumMap<>(Area.class);
+    private final Map<Area, GrowingBuffer> areas = new EnumMap<>(Area.class);
 
     RingPath(Window window, EpConfig config, Exchange exchange) {
         this.window = window;
@@ -48,7 +48,7 @@ final class RingPath implements Mover {
 
     @Override
     public void scatter(Route route, Lines from, Lines into) {
-        int[][] tokensFor = tokensByRank(route.trips());
+        int[][] tokensFor = tokensByRank(route.toRanks());
         int[] firstArrival = route.firstArrival();
         Arrays.setAll(unsent, peer -> tokensFor[peer].length);
         Arrays.setAll(unread, peer -> firstArrival[peer + 1] - firstArrival[peer]);
@@ -69,7 +69,7 @@ final class RingPath implements Mover {
                     moved = true;
                 }
                 for (int n = Math.min(chunk, Math.min(unread[peer], channel.arrived())); n > 0; n--) {
-                    land(route, firstArrival[peer + 1] - unread[peer]--, window.local(), channel.oldest(), into);
+                    store(route, firstArrival[peer + 1] - unread[peer]--, window.local(), channel.oldest(), into);
                     channel.consume();
                     moved = true;
                 }
@@ -77,12 +77,12 @@ final class RingPath implements Mover {
             // Tokens that stay here need no ring. They keep pace with the rest, which has just brought them into the
             // cache.
             for (; kept < own.length && own[kept] <= newestToken; kept++) {
-                land(route, firstArrival[window.rank()] + kept, from.memory(), from.at(own[kept]), into);
+                store(route, firstArrival[window.rank()] + kept, from.memory(), from.at(own[kept]), into);
             }
             pauseUnless(moved, Phase.ROWS);
         }
         for (; kept < own.length; kept++) {
-            land(route, firstArrival[window.rank()] + kept, from.memory(), from.at(own[kept]), into);
+            store(route, firstArrival[window.rank()] + kept, from.memory(), from.at(own[kept]), into);
         }
     }
 
@@ -90,9 +90,9 @@ final class RingPath implements Mover {
     public void gather(Route route, Lines from, Reducer reducer, Phase phase, long subject, Area staging) {
         exchange.run(phase, subject);
         int[] firstArrival = route.firstArrival();
-        Fanout trips = route.trips();
+        Plan plan = route.toRanks();
         Arrays.setAll(unsent, peer -> firstArrival[peer + 1] - firstArrival[peer]);
-        countByRank(trips, unread);
+        Arrays.setAll(unread, plan::tripsTo);
 
         int token = 0;
         while (token < route.tokens() || isUnfinished()) {
@@ -109,45 +109,50 @@ final class RingPath implements Mover {
             }
             // Every ring is in token order, so the oldest token's lines are at the heads, and are summed from the
             // slots.
-            for (int n = chunk; n > 0 && token < route.tokens() && hasReturned(trips, token); n--) {
-                reduce(trips, token++, from, reducer);
+            for (int n = chunk; n > 0 && token < route.tokens() && hasReturned(plan, token); n--) {
+                reduce(plan, token++, from, reducer);
                 moved = true;
             }
             pauseUnless(moved, phase);
         }
     }
 
-    private void land(Route route, int arrival, MemorySegment memory, long offset, Lines into) {
-        Fanout landings = route.landings();
-        for (int i = landings.first()[arrival]; i < landings.first()[arrival + 1]; i++) {
-            MemorySegment.copy(memory, offset, into.memory(), into.at(landings.row()[i]), into.bytes());
+    /** Copies an arrival into its row, or in the expanded layout into a row for each of its experts. */
+    private static void store(Route route, int arrival, MemorySegment memory, long offset, Lines into) {
+        Plan expansion = route.expansion();
+        if (expansion == null) {
+            MemorySegment.copy(memory, offset, into.memory(), into.at(arrival), into.bytes());
+            return;
+        }
+        for (int trip = expansion.firstTrip(arrival); trip < expansion.firstTrip(arrival + 1); trip++) {
+            MemorySegment.copy(memory, offset, into.memory(), into.at(expansion.row(trip)), into.bytes());
         }
     }
 
-    private boolean hasReturned(Fanout trips, int token) {
-        for (int i = trips.first()[token]; i < trips.first()[token + 1]; i++) {
-            if (trips.rank()[i] != window.rank() && channels[trips.rank()[i]].arrived() == 0) {
+    private boolean hasReturned(Plan plan, int token) {
+        for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+            if (plan.rank(trip) != window.rank() && channels[plan.rank(trip)].arrived() == 0) {
                 return false;
             }
         }
         return true;
     }
 
-    private void reduce(Fanout trips, int token, Lines own, Reducer reducer) {
-        int first = trips.first()[token], end = trips.first()[token + 1];
+    private void reduce(Plan plan, int token, Lines own, Reducer reducer) {
+        int first = plan.firstTrip(token), end = plan.firstTrip(token + 1);
         reducer.begin(token);
-        for (int i = first; i < end; i++) {
-            if (trips.rank()[i] == window.rank()) {
-                reducer.add(own.memory(), own.at(trips.row()[i]));
+        for (int trip = first; trip < end; trip++) {
+            if (plan.rank(trip) == window.rank()) {
+                reducer.add(token, own.memory(), own.at(plan.row(trip)));
             } else {
-                reducer.add(window.local(), channels[trips.rank()[i]].oldest());
+                reducer.add(token, window.local(), channels[plan.rank(trip)].oldest());
             }
         }
         reducer.end(token);
-        for (int i = first; i < end; i++) {
-            if (trips.rank()[i] != window.rank()) {
-                channels[trips.rank()[i]].consume();
-                unread[trips.rank()[i]]--;
+        for (int trip = first; trip < end; trip++) {
+            if (plan.rank(trip) != window.rank()) {
+                channels[plan.rank(trip)].consume();
+                unread[plan.rank(trip)]--;
             }
         }
     }
@@ -182,33 +187,25 @@ final class RingPath implements Mover {
         }
     }
 
-    private int[][] tokensByRank(Fanout trips) {
-        int[] counts = new int[channels.length];
-        countByRank(trips, counts);
+    private int[][] tokensByRank(Plan plan) {
+        int[] filled = new int[channels.length];
         int[][] tokens = new int[channels.length][];
-        Arrays.setAll(tokens, peer -> new int[counts[peer]]);
-        for (int token = trips.items() - 1; token >= 0; token--) {
-            for (int i = trips.first()[token]; i < trips.first()[token + 1]; i++) {
-                tokens[trips.rank()[i]][--counts[trips.rank()[i]]] = token;
+        Arrays.setAll(tokens, peer -> new int[plan.tripsTo(peer)]);
+        for (int token = 0; token < plan.tokens(); token++) {
+            for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                tokens[plan.rank(trip)][filled[plan.rank(trip)]++] = token;
             }
         }
         return tokens;
     }
 
-    private static void countByRank(Fanout trips, int[] counts) {
-        Arrays.fill(counts, 0);
-        for (int rank : trips.rank()) {
-            counts[rank]++;
-        }
-    }
-
     @Override
     public MemorySegment area(Area area, long bytes) {
-        return areas.computeIfAbsent(area, _ -> new Scratch()).atLeast(bytes);
+        return areas.computeIfAbsent(area, _ -> new GrowingBuffer()).atLeast(bytes);
     }
 
     @Override
     public void close() {
-        areas.values().forEach(Scratch::close);
+        areas.values().forEach(GrowingBuffer::close);
     }
 }

@@ -1,40 +1,30 @@
 package gradus.epcomm;
 
-import java.util.Arrays;
+import gradus.core.ep.Plan;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's plan for moving rows, made from the counts before any row moves. An <em>arrival</em> is a token that comes
- * to this rank; arrivals are numbered by source rank, then source token.
+ * One rank's plans for moving rows in normal mode, in both directions. An <em>arrival</em> is a token that comes to this
+ * rank. Arrivals are numbered by source rank and then by source token.
  *
- * @param trips for each token: the ranks it goes to, ascending, and which arrival it is there
- * @param firstArrival for each source rank, and one past the last: where its arrivals begin
- * @param places for each token: the rows that it finally fills, on any rank
- * @param landings for each arrival: the rows that it fills here
+ * @param toRanks this rank's trips; a trip's row is its number among the arrivals at its rank
+ * @param firstArrival for each source rank, and one past the last: where its arrivals begin here
+ * @param toRows the rows that this rank's tokens finally fill. Only in the expanded layout does it differ from {@code
+ *     toRanks}.
+ * @param expansion in the expanded layout, the rows that each arrival fills here. Otherwise each arrival is one row.
  */
 @SuppressWarnings("ArrayRecordComponent") // Private to the package, and never changed once made.
-record Route(Fanout trips, int[] firstArrival, Fanout places, Fanout landings) {
-
-    /** Item i has the entries from {@code first[i]} up to {@code first[i + 1]}, each a rank and a row. */
-    record Fanout(int[] first, int[] rank, int[] row) {
-        int items() {
-            return first.length - 1;
-        }
-    }
-
-    /** The plain layout: each arrival is one row. */
-    static Route compact(int rank, Fanout trips, int[] firstArrival) {
-        int arrivals = firstArrival[firstArrival.length - 1];
-        int[] identity = new int[arrivals + 1], here = new int[arrivals];
-        Arrays.setAll(identity, i -> i);
-        Arrays.fill(here, rank);
-        return new Route(trips, firstArrival, trips, new Fanout(identity, here, identity));
-    }
+record Route(
+        Plan toRanks,
+        int[] firstArrival,
+        Plan toRows,
+        @Nullable Plan expansion) {
 
     int tokens() {
-        return trips.items();
+        return toRanks.tokens();
     }
 
     int arrivals() {
-        return landings.items();
+        return firstArrival[firstArrival.length - 1];
     }
 }

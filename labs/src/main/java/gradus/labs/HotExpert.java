@@ -13,13 +13,15 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
+import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.matmul.Matmul;
 import gradus.epcomm.EpGroup;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
 import gradus.labs.Schedule.Runs;
-import gradus.threads.ep.RankLayer;
+import gradus.threads.ep.BufferRank;
+import gradus.threads.ep.ThreadsEp;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
@@ -92,10 +94,10 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         EpOptions options = EpOptions.defaults().withExpert(new Expert.Ffn(INNER, setup.seed()));
         try (Arena arena = Arena.ofShared();
                 EpGroup group = EpGroup.create(
-                        RankLayer.config(shape, options, setup.settings().timeout()));
+                        BufferRank.config(shape, options, setup.settings().timeout()));
                 Team team = new Team(ranks)) {
-            List<RankLayer> layers = IntStream.range(0, ranks)
-                    .mapToObj(rank -> new RankLayer(group.buffer(rank), shape, options, arena))
+            List<EpRank> layers = IntStream.range(0, ranks)
+                    .mapToObj(rank -> ThreadsEp.rank(group.buffer(rank), shape, options, arena))
                     .toList();
             Batch small = batch(shape, Math.min(tokens, WARM_UP_TOKENS), setup, arena);
             List<Rows> smallOut = small.allocateOutput(arena);
@@ -125,13 +127,11 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         return Routing.of(1, experts, routing.weights());
     }
 
-    private static Schedule run(Team team, List<RankLayer> layers, Batch batch, List<Rows> out) {
+    private static Schedule run(Team team, List<EpRank> layers, Batch batch, List<Rows> out) {
         return Schedule.of(team, "rank", (log, rank) -> {
-            Rows x = batch.tokens().get(rank);
+            layers.get(rank).load(batch.tokens().get(rank), batch.routings().get(rank), out.get(rank));
             for (Step step : List.of(Step.DISPATCH, Step.EXPERTS, Step.COMBINE)) {
-                log.during(
-                        step == Step.EXPERTS ? EXPERTS : MOVING,
-                        () -> layers.get(rank).take(step, x, batch.routings().get(rank), out.get(rank)));
+                log.during(step == Step.EXPERTS ? EXPERTS : MOVING, () -> step.takeOn(layers.get(rank)));
             }
         });
     }

@@ -3,27 +3,25 @@ package gradus.forkjoin.ep;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Expert;
-import gradus.core.ep.Rows;
-import gradus.core.ep.layer.HostLayer;
+import gradus.core.ep.layer.HostRank;
 import gradus.core.ep.layer.ResultSum;
 import gradus.core.ep.layer.Step;
-import gradus.simd.ep.PlannedLayer;
+import gradus.simd.ep.SimdEp;
 import gradus.simd.ep.VectorEpVariant;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
 
 /**
- * Unties the work from the ranks. Once {@link PlannedLayer} has its plan, every token and every received row is a task
- * of its own, which any idle worker may steal.
+ * Unties the work from the ranks. Once {@link SimdEp} has its plan, no token depends on another. So every run of
+ * tokens, and every run of received rows, is a task of its own, which any idle worker may steal.
  *
  * <p>Removes: the wait for the busiest rank. A hot expert's rows are spread over all the workers, and 160 ranks need no
  * more threads than there are cores.
@@ -45,11 +43,6 @@ public final class ForkJoinEp implements VectorEpVariant {
     }
 
     @Override
-    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
-        return HostLayer.memoryBytes(shape, options, settings.threads());
-    }
-
-    @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         return new Job(shape, options, settings.threads());
     }
@@ -65,58 +58,24 @@ public final class ForkJoinEp implements VectorEpVariant {
             return;
         }
         int middle = (first + end) >>> 1;
-        ForkJoinTask.invokeAll(
-                ForkJoinTask.adapt(() -> split(first, middle, grain, body)),
-                ForkJoinTask.adapt(() -> split(middle, end, grain, body)));
+        ForkJoinTask<?> upperHalf =
+                ForkJoinTask.adapt(() -> split(middle, end, grain, body)).fork();
+        try {
+            split(first, middle, grain, body);
+        } finally {
+            upperHalf.join(); // Also after a failure, so that no task outlives the step.
+        }
     }
 
-    private static final class Job extends PlannedLayer {
+    private static final class Job extends SimdEp.Job {
         private final int grain = Math.ceilDiv(TASK_CHANNELS, shape.hidden());
+        private final int expertGrain = options.expert() instanceof Expert.Ffn ? NETWORK_TASK_ROWS : grain;
         private final Queue<ResultSum> idleSums = new ConcurrentLinkedQueue<>();
         private final ForkJoinPool pool;
 
         Job(EpShape shape, EpOptions options, int threads) {
             super(shape, options);
             pool = new ForkJoinPool(threads);
-        }
-
-        @Override
-        protected void scatter() {
-            forEachRank(this::count);
-            reserve();
-            forEachRank(source -> {
-                place(source);
-                split(0, tokens(source), grain, (first, end) -> {
-                    for (int token = first; token < end; token++) {
-                        send(source, token);
-                    }
-                });
-            });
-        }
-
-        @Override
-        protected void compute() {
-            int rows = options.expert() instanceof Expert.Ffn ? NETWORK_TASK_ROWS : grain;
-            forEachRank(rank -> {
-                Arrivals received = arrivals(rank);
-                Rows results = inbox(rank).results();
-                split(
-                        0,
-                        received.rows().count(),
-                        rows,
-                        (first, end) -> experts.run(rank, received, first, end, results));
-            });
-        }
-
-        @Override
-        protected void gather() {
-            forEachRank(source -> split(0, tokens(source), grain, (first, end) -> {
-                ResultSum sum = Objects.requireNonNullElseGet(idleSums.poll(), this::newSum);
-                for (int token = first; token < end; token++) {
-                    collect(source, token, sum);
-                }
-                idleSums.add(sum);
-            }));
         }
 
         /** The whole step is one task, so that its forks land in this pool and its clock starts on a waking worker. */
@@ -126,13 +85,41 @@ public final class ForkJoinEp implements VectorEpVariant {
         }
 
         @Override
+        protected void run(Step step) {
+            switch (step) {
+                case DISPATCH -> {
+                    forEachRank(Rank::count);
+                    assignRows();
+                    forEachRank(rank -> split(0, rank.tokens(), grain, rank::send));
+                    forEachRank(Rank::readLabels);
+                }
+                case EXPERTS ->
+                    forEachRank(rank -> split(0, rank.arrivals().rows().count(), expertGrain, rank::runExperts));
+                case COMBINE ->
+                    forEachRank(rank -> split(0, rank.tokens(), grain, (first, end) -> sum(rank, first, end)));
+            }
+        }
+
+        private void forEachRank(Consumer<Rank> body) {
+            split(0, ranks.size(), 1, (rank, _) -> body.accept(ranks.get(rank)));
+        }
+
+        /** Any worker may run this task, so it borrows scratch memory that no other task is using. */
+        private void sum(Rank rank, int firstToken, int endToken) {
+            ResultSum sum = Objects.requireNonNullElseGet(idleSums.poll(), this::newSum);
+            rank.sum(firstToken, endToken, sum);
+            idleSums.add(sum);
+        }
+
+        @Override
         protected void release() {
             pool.close();
             super.release();
         }
+    }
 
-        private void forEachRank(IntConsumer body) {
-            split(0, shape.ranks(), 1, (rank, _) -> body.accept(rank));
-        }
+    @Override
+    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        return HostRank.memoryBytes(shape, options, settings.threads());
     }
 }

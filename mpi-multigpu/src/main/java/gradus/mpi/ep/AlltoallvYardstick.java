@@ -11,15 +11,14 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Placement;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.Step;
+import gradus.core.ep.layer.EpRank;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Parts;
-import gradus.mpi.internal.ep.RankWork;
-import gradus.mpi.internal.ep.Trips;
 import gradus.ranks.comm.Alltoallv;
 import gradus.ranks.comm.Alltoallv.Side;
 import gradus.ranks.comm.Collectives;
@@ -61,11 +60,11 @@ public final class AlltoallvYardstick extends MpiVariant {
 
     @Override
     protected double rankBytes(EpShape shape, EpOptions options) {
-        return LayerMemory.rowBytes(2L * Trips.most(shape, options.mode()) + 2L * shape.maxRows(), shape.hidden());
+        return LayerMemory.rowBytes(2L * shape.maxTrips(options.mode()) + 2L * shape.maxRows(), shape.hidden());
     }
 
     @Override
-    protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         return new Rank(world, shape, options, arena);
     }
 
@@ -97,7 +96,7 @@ public final class AlltoallvYardstick extends MpiVariant {
         }
     }
 
-    private static final class Rank implements RankWork {
+    private static final class Rank implements EpRank {
         private final Communicator world;
         private final Placement placement;
         private final Mode mode;
@@ -113,7 +112,7 @@ public final class AlltoallvYardstick extends MpiVariant {
             this.world = world;
             placement = shape.placement();
             mode = options.mode();
-            packed = Rows.allocate(arena, Trips.most(shape, mode), shape.hidden(), options.format());
+            packed = Rows.allocate(arena, shape.maxTrips(mode), shape.hidden(), options.format());
             inbox = Rows.allocate(arena, shape.maxRows(), shape.hidden(), options.format());
             results = Rows.allocate(arena, inbox.count(), shape.hidden(), RowFormat.BF16);
             returned = Rows.allocate(arena, packed.count(), shape.hidden(), RowFormat.BF16);
@@ -123,10 +122,10 @@ public final class AlltoallvYardstick extends MpiVariant {
         @Override
         public void load(Rows x, Routing routing, Rows sums) {
             close();
-            Trips trips = Trips.of(mode, routing, placement, world.rank());
-            Parts out = trips.parts().merged(mode == Mode.NORMAL ? 1 : placement.localExperts());
-            Parts in = new Parts(Collectives.swap(world, out.counts()));
-            int[] tokens = trips.sortedTokens();
+            Plan plan = Plan.of(mode, routing, placement);
+            Parts out = new Parts(plan.counts(), world.size());
+            Parts in = new Parts(Collectives.swap(world, out.counts()), world.size());
+            int[] tokens = plan.tokensByRow(plan.trips());
             RowKernels kernels = new VectorRowKernels();
             for (int row = 0; row < tokens.length; row++) {
                 kernels.cast(x, tokens[row], packed, row);
@@ -135,12 +134,16 @@ public final class AlltoallvYardstick extends MpiVariant {
         }
 
         @Override
-        public void take(Step step) {
-            switch (step) {
-                case DISPATCH -> moves.getFirst().call.run();
-                case EXPERTS -> {}
-                case COMBINE -> moves.getLast().call.run();
-            }
+        public void dispatch() {
+            moves.getFirst().call.run();
+        }
+
+        @Override
+        public void runExperts() {}
+
+        @Override
+        public void combine() {
+            moves.getLast().call.run();
         }
 
         @Override

@@ -4,37 +4,42 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.VectorModule;
-import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.LogFmt;
-import gradus.core.ep.RowKernels;
-import gradus.core.ep.RowSum;
+import gradus.core.ep.Labels;
+import gradus.core.ep.Placement;
+import gradus.core.ep.Plan;
+import gradus.core.ep.Routing;
+import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.Experts;
-import gradus.mpi.internal.ep.MpiLayer;
+import gradus.core.ep.layer.EpRank;
+import gradus.mpi.internal.ep.CpuRowProcessor;
+import gradus.mpi.internal.ep.LogFmtMessages;
+import gradus.mpi.internal.ep.MessagePath;
+import gradus.mpi.internal.ep.MpiRank;
 import gradus.mpi.internal.ep.MpiVariant;
-import gradus.mpi.internal.ep.Processor;
-import gradus.mpi.internal.ep.RankWork;
-import gradus.mpi.internal.ep.Terms;
+import gradus.mpi.internal.ep.Parts;
+import gradus.mpi.internal.ep.RowProcessor;
+import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
-import gradus.simd.SimdPacked;
-import gradus.simd.ep.RowWarmUp;
-import gradus.simd.ep.VectorRowKernels;
+import gradus.ranks.comm.Request;
 import gradus.simd.gemm.Jit;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Ranks share no memory any more, so a row cannot be written into its place: it is packed with the others for its rank,
- * and sent. Dispatch and combine each become an all-to-all. This file does the packing and the sums on a core, and
- * {@code gradus.mpi.internal.ep.Exchange} sends one chunk while it packs the next.
+ * Ranks share no memory any more, so a row cannot be written into its place. It is packed with the other rows for its
+ * rank, and sent. Dispatch becomes three all-to-alls: counts, labels and rows. Combine becomes one, of the results.
  *
  * <p>Removes: the one machine. The ranks may be on any hosts.
  *
- * <p>Next bottleneck: the network, which a token crosses once for each rank that wants it. {@code --ranks-per-node}
- * makes that once for each node; see {@code gradus.mpi.internal.ep.TwoHops}.
+ * <p>Next bottleneck: the network, which a token crosses once for each rank that wants it. {@link TwoHops} makes that
+ * once for each node.
  *
  * <p>{@code ./gradus bench ep --variants processes,mpi --hidden 7168}
  */
@@ -46,6 +51,157 @@ public final class MpiEp extends MpiVariant {
     }
 
     @Override
+    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+        return rank(new CpuRowProcessor(world.rank(), shape, options, arena), world, shape, options, arena);
+    }
+
+    /** A rank whose rows this processor packs and sums. All ranks call this together. */
+    static EpRank rank(RowProcessor processor, Communicator world, EpShape shape, EpOptions options, Arena arena) {
+        return MpiRank.open(processor, shape, options, () -> {
+            if (options.ranksPerNode().isPresent()) {
+                return new TwoHops(world, processor, shape, options, arena);
+            }
+            OneHop path = new OneHop(world, processor, shape, options, options.mode());
+            return options.mode() == Mode.NORMAL ? path : new ByExpert(path, processor, shape);
+        });
+    }
+
+    /** Rows go straight to the ranks that want them. Each source's rows are one part of the inbox, so none is sorted. */
+    @SuppressWarnings("NullAway.Init") // Dispatch sets what combine reads.
+    static final class OneHop implements MessagePath {
+        private static final int TAG = 0;
+
+        private final Communicator world;
+        private final RowProcessor processor;
+        private final Placement placement;
+        private final Mode mode;
+        private final Rows inbox;
+        private final Rows results;
+
+        /** The most rows in one message. */
+        private final int chunk;
+
+        /** One is packed while the other travels. */
+        private final Rows[] sendBuffers = new Rows[2];
+
+        /** The results that come back, one for each trip. */
+        private final Rows returned;
+
+        private final @Nullable LogFmtMessages logFmt;
+
+        // The last dispatch: its trips, and its rows by the rank that they went to and came from.
+        private Plan plan;
+        private Parts sent;
+        Parts received;
+
+        OneHop(Communicator world, RowProcessor processor, EpShape shape, EpOptions options, Mode mode) {
+            this.world = world;
+            this.processor = processor;
+            this.mode = mode;
+            placement = shape.placement();
+            inbox = processor.staging(shape.maxRows(), options.format());
+            results = options.format() == RowFormat.BF16 ? inbox : processor.staging(shape.maxRows(), RowFormat.BF16);
+            int others = world.size() - 1, trips = shape.maxTrips(mode);
+            chunk = (int) Math.max(1, processor.messageBytes(Math.max(1, others)) / inbox.pitch());
+            Arrays.setAll(sendBuffers, _ -> processor.staging(Math.min(others * chunk, trips), options.format()));
+            logFmt = options.logFmt() ? new LogFmtMessages(world, processor, shape.maxRows(), trips) : null;
+            returned = options.logFmt()
+                    ? processor.allocate(trips, RowFormat.BF16)
+                    : processor.staging(trips, RowFormat.BF16);
+        }
+
+        @Override
+        public Routing dispatch(Rows x, Routing routing) {
+            // Counts go first, in both modes, because a receive must name its place and its length.
+            plan = Plan.of(mode, routing, placement);
+            int[] counts = Collectives.swap(world, plan.counts());
+            sent = new Parts(plan.counts(), world.size());
+            received = new Parts(counts, world.size());
+
+            int[] tokens = plan.tokensByRow(plan.trips());
+            if (mode == Mode.LOW_LATENCY) { // The counts are by expert, so they already say what each row is for.
+                sendRows(x, tokens);
+                return Labels.ofGroups(counts, placement.localExperts());
+            }
+
+            // Labels travel while the rows are packed.
+            Labels mine = Labels.allocate(sent.total(), routing.topK());
+            Labels theirs = Labels.allocate(received.total(), routing.topK());
+            for (int row = 0; row < tokens.length; row++) {
+                mine.set(row, routing, tokens[row]);
+            }
+            Request labels = Collectives.startAllToAll(
+                    world, sent.of(mine.memory(), mine.pitch()), received.of(theirs.memory(), theirs.pitch()));
+            sendRows(x, tokens);
+            labels.await();
+            return theirs.readBy(world.rank(), placement, received.total());
+        }
+
+        /**
+         * A message must be one run of bytes, and a peer's tokens are not. Packing them all first would write every row
+         * to memory and read it back. So each round packs one chunk for each peer while the round before travels, and
+         * the two send buffers stay in the cache.
+         *
+         * <p>No size can deadlock this. A rank starts all of a round's sends and receives before it waits for the round
+         * before, so whoever is furthest behind has all that it waits for under way.
+         */
+        private void sendRows(Rows x, int[] tokens) {
+            int me = world.rank(), longest = Math.max(sent.longest(), received.longest());
+            Request previous = world.all(List.of());
+            for (int round = 0; round * (long) chunk < longest; round++) {
+                Parts.Chunk out = sent.chunk(round, chunk), in = received.chunk(round, chunk);
+                List<Request> requests = new ArrayList<>();
+                for (int peer = 0; peer < world.size(); peer++) {
+                    if (peer != me && in.count(peer) > 0) {
+                        requests.add(world.startReceive(in.of(inbox, peer).memory(), peer, TAG));
+                    }
+                }
+
+                int[] packed = out.ofAllBut(tokens, me);
+                Rows buffer = sendBuffers[round % 2];
+                processor.gather(x, packed, buffer.slice(0, packed.length));
+                for (int step = 1, row = 0; step < world.size(); step++) {
+                    int peer = (me + step) % world.size();
+                    if (out.count(peer) > 0) {
+                        requests.add(world.startSend(
+                                buffer.slice(row, out.count(peer)).memory(), peer, TAG));
+                        row += out.count(peer);
+                    }
+                }
+                if (in.count(me) > 0) { // A rank's own rows need no message.
+                    processor.gather(x, out.of(tokens, me), in.of(inbox, me));
+                }
+
+                previous.await();
+                previous = world.all(requests);
+            }
+            previous.await();
+        }
+
+        /** The results go back from where they lie, with no packing, and arrive in the order of the plan's rows. */
+        @Override
+        public void combine(Rows out) {
+            if (logFmt == null) {
+                Collectives.startAllToAll(world, received.of(results), sent.of(returned))
+                        .await();
+            } else {
+                logFmt.allToAll(results, received, returned, sent);
+            }
+            processor.sum(returned, plan, out);
+        }
+
+        @Override
+        public Rows inbox() {
+            return inbox;
+        }
+
+        @Override
+        public Rows results() {
+            return results;
+        }
+    }
+
+    @Override
     public Optional<String> obstacle(Settings settings) {
         return VectorModule.obstacle().or(() -> super.obstacle(settings));
     }
@@ -53,107 +209,5 @@ public final class MpiEp extends MpiVariant {
     @Override
     public Optional<String> warning() {
         return Jit.warning();
-    }
-
-    @Override
-    protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
-        RowWarmUp.before(shape, options);
-        return MpiLayer.on(new Core(world.rank(), shape, options, arena), world, shape, options, arena);
-    }
-
-    /** A core's own memory is the host's, so nothing is staged twice. */
-    private static final class Core extends Processor {
-        /**
-         * A round's messages together should stay in the cache. Two Zen 3 ranks dispatched in 21 ms with messages of 1
-         * MiB, and in 29 ms with 4 MiB; eight Xeon ranks in 47 ms with 128 KiB, and in 56 ms with 1 MiB.
-         */
-        private static final long ROUND_BYTES = 1 << 20;
-
-        private static final long SHORTEST_MESSAGE_BYTES = 128 << 10;
-
-        private static final int PAGE_BYTES = 4096;
-
-        private final int rank;
-        private final Arena arena;
-        private final RowKernels kernels = new VectorRowKernels();
-        private final RowSum sum = kernels.newSum(hidden);
-        private final LogFmt logFmt = kernels.newLogFmt(hidden);
-        private final Experts experts;
-
-        Core(int rank, EpShape shape, EpOptions options, Arena arena) {
-            super(shape.hidden());
-            this.arena = arena;
-            this.rank = rank;
-            experts = new Experts(shape, options, kernels, new SimdPacked(), arena);
-        }
-
-        @Override
-        protected long messageBytes(int peers) {
-            return Math.max(SHORTEST_MESSAGE_BYTES, ROUND_BYTES / peers);
-        }
-
-        @Override
-        protected MemorySegment own(long bytes) {
-            return staging(bytes);
-        }
-
-        @Override
-        protected MemorySegment staging(long bytes) {
-            return arena.allocate(bytes, PAGE_BYTES);
-        }
-
-        @Override
-        protected Rows twin(Rows rows) {
-            return rows;
-        }
-
-        @Override
-        protected void copy(Rows from, Rows to) {
-            to.memory().copyFrom(from.memory());
-        }
-
-        @Override
-        protected void cast(Rows from, Rows to) {
-            kernels.cast(from, to);
-        }
-
-        @Override
-        protected void gather(Rows from, int[] rows, Rows to) {
-            for (int row = 0; row < to.count(); row++) {
-                kernels.cast(from, rows[row], to, row);
-            }
-        }
-
-        @Override
-        protected void runExperts(Arrivals received, Rows results) {
-            experts.run(rank, received, 0, results.count(), results);
-        }
-
-        @Override
-        protected void sum(Rows from, Terms terms, Rows to) {
-            for (int row = 0; row < to.count(); row++) {
-                for (int term = terms.first()[row]; term < terms.first()[row + 1]; term++) {
-                    sum.add(from, terms.rows()[term], terms.weights()[term]);
-                }
-                sum.writeTo(to, row);
-            }
-        }
-
-        @Override
-        protected int[] encode(Rows from, MemorySegment messages) {
-            int[] lengths = new int[from.count()];
-            long start = 0;
-            for (int row = 0; row < lengths.length; start += lengths[row++]) {
-                lengths[row] = (int) logFmt.encode(from, row, messages, start);
-            }
-            return lengths;
-        }
-
-        @Override
-        protected void decode(MemorySegment messages, long[] starts, Rows to) {
-            for (int row = 0; row < to.count(); row++) {
-                logFmt.decode(messages, starts[row], to, row);
-            }
-        }
     }
 }

@@ -10,8 +10,10 @@ import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.LogFmt;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
+import gradus.core.ep.layer.EpRank;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.DeviceExperts;
 import gradus.cuda.ep.device.DeviceExperts.Inboxes;
@@ -20,11 +22,8 @@ import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.ReachableMemory;
 import gradus.gpu.Struct;
-import gradus.mpi.internal.ep.MpiLayer;
 import gradus.mpi.internal.ep.MpiVariant;
-import gradus.mpi.internal.ep.Processor;
-import gradus.mpi.internal.ep.RankWork;
-import gradus.mpi.internal.ep.Terms;
+import gradus.mpi.internal.ep.RowProcessor;
 import gradus.mpi.internal.matmul.Devices;
 import gradus.ranks.comm.Communicator;
 import java.lang.foreign.Arena;
@@ -34,6 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,15 +61,15 @@ public final class MpiGpuEp extends MpiVariant {
     }
 
     @Override
-    protected RankWork work(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
         BufferSizes geometry = BufferSizes.of(shape, options, true);
         geometry.requireCountable();
-        return MpiLayer.on(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
+        return MpiEp.rank(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
     }
 
-    private static final class Kernels extends Processor {
+    private static final class Kernels extends RowProcessor {
         /** The least of a row that a warp takes. A grid that is too large only has idle warps. */
         private static final int WARP_BYTES = 512;
 
@@ -100,56 +100,58 @@ public final class MpiGpuEp extends MpiVariant {
 
         /** Each chunk costs a wait for the GPU, so the fewer the better. */
         @Override
-        protected long messageBytes(int peers) {
+        public long messageBytes(int peers) {
             return LONGEST_MESSAGE_BYTES;
         }
 
         @Override
-        protected MemorySegment own(long bytes) {
+        public MemorySegment own(long bytes) {
             return memory.allocate(bytes);
         }
 
         @Override
-        protected MemorySegment staging(long bytes) {
+        public MemorySegment staging(long bytes) {
             return memory.pin(bytes);
         }
 
         @Override
-        protected void adopt(MemorySegment mapped) {
+        public void adopt(MemorySegment mapped) {
             memory.map(mapped);
         }
 
         @Override
-        protected Rows twin(Rows rows) {
+        public Rows twin(Rows rows) {
             return ReachableMemory.isOnDevice(rows) ? rows : allocate(rows.count(), rows.format());
         }
 
         @Override
-        protected void copy(Rows from, Rows to) {
+        public void copy(Rows from, Rows to) {
             MemorySegment source = from.memory();
             workspace.stream().copy(source.address(), to.memory().address(), source.byteSize());
             await("copying rows");
         }
 
         @Override
-        protected void cast(Rows from, Rows to) {
+        public void cast(Rows from, Rows to) {
             run("cast_rows", warps(to), struct(from), struct(to));
         }
 
         @Override
-        protected void gather(Rows from, int[] rows, Rows to) {
+        public void gather(Rows from, int[] rows, Rows to) {
             run("gather_rows", warps(to), struct(from), memory.upload(ofArray(rows)), struct(to));
         }
 
         @Override
-        protected void sum(Rows from, Terms terms, Rows to) {
-            long first = memory.upload(ofArray(terms.first())), rows = memory.upload(ofArray(terms.rows()));
-            long weights = memory.upload(ofArray(terms.weights()));
+        public void sum(Rows from, Plan plan, Rows to) {
+            int[] firstTrips =
+                    IntStream.rangeClosed(0, plan.tokens()).map(plan::firstTrip).toArray();
+            long first = memory.upload(ofArray(firstTrips)), rows = memory.upload(ofArray(plan.rows()));
+            long weights = memory.upload(ofArray(plan.weights()));
             run("sum_rows", warps(to), struct(from), first, rows, weights, struct(to));
         }
 
         @Override
-        protected void runExperts(Arrivals received, Rows results) {
+        public void runExperts(Arrivals received, Rows results) {
             Routing routing = received.routing();
             if (experts == null) { // The rows are in the same place every time.
                 long slotCount = (long) geometry.shape().maxRows() * routing.topK();
@@ -170,7 +172,7 @@ public final class MpiGpuEp extends MpiVariant {
         }
 
         @Override
-        protected int[] encode(Rows from, MemorySegment messages) {
+        public int[] encode(Rows from, MemorySegment messages) {
             int count = from.count();
             long slotBytes = Math.ceilDiv(LogFmt.maxBytes(hidden), 4) * 4;
             slots = atLeast(slots, count * slotBytes, this::own);
@@ -184,7 +186,7 @@ public final class MpiGpuEp extends MpiVariant {
 
         /** Decoding reads each header many times, so the messages go to the GPU first. */
         @Override
-        protected void decode(MemorySegment messages, long[] starts, Rows to) {
+        public void decode(MemorySegment messages, long[] starts, Rows to) {
             if (to.count() > 0) {
                 slots = atLeast(slots, starts[to.count()], this::own);
                 workspace.stream().copy(messages.address(), slots.address(), starts[to.count()]);
@@ -193,7 +195,7 @@ public final class MpiGpuEp extends MpiVariant {
         }
 
         @Override
-        protected String device() {
+        public String device() {
             return workspace.gpu().name() + " (" + workspace.gpu() + ")";
         }
 

@@ -1,35 +1,29 @@
 package gradus.mpi.ep;
 
-import static java.util.Objects.requireNonNull;
-
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.Routing;
-import gradus.core.ep.Rows;
-import gradus.core.ep.layer.Step;
+import gradus.core.ep.layer.EpRank;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
 import gradus.mpi.internal.ep.EpRanks;
-import gradus.mpi.internal.ep.RankWork;
+import gradus.mpi.internal.ep.RankFactory;
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.launch.ProcessRanks;
 import gradus.ranks.launch.RankGroup;
 import gradus.simd.ep.VectorEpVariant;
-import gradus.threads.ep.RankLayer;
+import gradus.threads.ep.BufferRank;
+import gradus.threads.ep.ThreadsEp;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each rank a process, as every real deployment does. The ranks run the same {@link RankLayer} as on threads,
+ * Gives each rank a process, as every real deployment does. The ranks run the very code of {@link ThreadsEp},
  * and share nothing but one mapped file.
  *
  * <p>Removes: the common fate. A rank has its own heap and its own pauses, and if it dies the error names it.
@@ -57,56 +51,25 @@ public final class ProcessesEp implements VectorEpVariant {
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         double own = EpRanks.memoryBytes(shape, shape.ranks(), shape.ranks());
-        return (long) (own + RankLayer.memoryBytes(shape, options, settings));
+        return (long) (own + BufferRank.memoryBytes(shape, options, settings));
     }
 
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         // The memory's name is needed only until every rank has mapped it. After that no crash can leave it behind.
-        try (SharedMemory memory = SharedMemory.create(RankLayer.config(shape, options, settings.timeout()))) {
+        try (SharedMemory memory = SharedMemory.create(BufferRank.config(shape, options, settings.timeout()))) {
             RankGroup group = ProcessRanks.open(shape.ranks(), settings.timeout(), EpRanks.program());
             return new EpRanks(group, new Joining(memory.path().toString(), settings.timeout()), shape, options);
         }
     }
 
     /** This runs in each rank's own JVM. */
-    private record Joining(String memory, Duration timeout) implements RankWork.Factory {
+    private record Joining(String memory, Duration timeout) implements RankFactory {
         @Override
-        public RankWork open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
-            EpConfig config = RankLayer.config(shape, options, timeout);
+        public EpRank open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+            EpConfig config = BufferRank.config(shape, options, timeout);
             EpBuffer buffer = SharedMemory.join(Path.of(memory), config, world.rank(), timeout);
-            return new Rank(buffer, new RankLayer(buffer, shape, options, arena));
-        }
-    }
-
-    private static final class Rank implements RankWork {
-        private final EpBuffer buffer;
-        private final RankLayer layer;
-        private @Nullable Consumer<Step> loaded;
-
-        Rank(EpBuffer buffer, RankLayer layer) {
-            this.buffer = buffer;
-            this.layer = layer;
-        }
-
-        @Override
-        public void load(Rows x, Routing routing, Rows out) {
-            loaded = step -> layer.take(step, x, routing, out);
-        }
-
-        @Override
-        public void take(Step step) {
-            requireNonNull(loaded).accept(step);
-        }
-
-        @Override
-        public Arrivals arrivals() {
-            return layer.arrivals();
-        }
-
-        @Override
-        public void close() {
-            buffer.close();
+            return ThreadsEp.rank(buffer, shape, options, arena);
         }
     }
 }

@@ -5,15 +5,24 @@ import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.layer.HostLayer;
+import gradus.core.ep.Plan;
+import gradus.core.ep.RowKernels;
+import gradus.core.ep.Rows;
+import gradus.core.ep.layer.Experts;
+import gradus.core.ep.layer.HostRank;
+import gradus.core.ep.layer.LocalJob;
 import gradus.core.ep.layer.ResultSum;
+import gradus.core.ep.layer.Step;
+import gradus.simd.SimdPacked;
 
 /**
- * Touches each token once, a vector at a time. {@link PlannedLayer} works out beforehand where every token goes, so the
- * loops can run over tokens; {@link VectorRowKernels} and {@link VectorRowSum} do the casts and sums.
+ * Plans first, and then touches each token once, a vector at a time. Every rank counts its tokens for each destination,
+ * and a prefix sum turns the counts into rows. With that {@link Plan} the loops can run over tokens, and no token
+ * depends on another. {@link VectorRowKernels} has the casts and the sums.
  *
- * <p>Removes: the arithmetic. A token is read and cast once, and a sum reads all its terms in one pass, in registers.
+ * <p>Removes: the arithmetic. A token is read and cast once, and a sum reads all its results in one pass, in registers.
  *
  * <p>Next bottleneck: the memory traffic that one core can keep in flight.
  *
@@ -27,43 +36,127 @@ public final class SimdEp implements VectorEpVariant {
     }
 
     @Override
-    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
-        return HostLayer.memoryBytes(shape, options, 1);
-    }
-
-    @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         return new Job(shape, options);
     }
 
-    private static final class Job extends PlannedLayer {
+    /** Public, because {@code forkjoin} runs the same steps as tasks. */
+    public static class Job extends LocalJob<Job.Rank> {
+        private final boolean normal = options.mode() == Mode.NORMAL;
+        private final int destinationsPerRank = normal ? 1 : shape.placement().localExperts();
+        private final RowKernels kernels = new VectorRowKernels();
+        private final Experts experts = new Experts(shape, options, kernels, new SimdPacked(), arena);
         private final ResultSum sum = newSum();
 
-        Job(EpShape shape, EpOptions options) {
+        @SuppressWarnings("this-escape") // A new rank reads only the fields above.
+        public Job(EpShape shape, EpOptions options) {
             super(shape, options);
+            createRanks(Rank::new);
+            RowWarmUp.before(shape, options);
         }
 
         @Override
-        protected void scatter() {
-            for (int source = 0; source < shape.ranks(); source++) {
-                count(source);
-            }
-            reserve();
-            for (int source = 0; source < shape.ranks(); source++) {
-                place(source);
-                for (int token = 0; token < tokens(source); token++) {
-                    send(source, token);
-                }
+        protected void run(Step step) {
+            if (step == Step.DISPATCH) {
+                ranks.forEach(Rank::count);
+                assignRows();
+                ranks.forEach(Rank::dispatch);
+                ranks.forEach(Rank::readLabels);
+            } else {
+                ranks.forEach(step::takeOn);
             }
         }
 
-        @Override
-        protected void gather() {
-            for (int source = 0; source < shape.ranks(); source++) {
-                for (int token = 0; token < tokens(source); token++) {
-                    collect(source, token, sum);
+        /** The prefix sum: in each inbox, a source's rows for a destination begin where the rows before them end. */
+        protected final void assignRows() {
+            int[][] firstRows = new int[ranks.size()][ranks.size() * destinationsPerRank];
+            for (int receiver = 0, destination = 0; receiver < ranks.size(); receiver++) {
+                for (int local = 0, row = 0; local < destinationsPerRank; local++, destination++) {
+                    for (int source = 0; source < ranks.size(); source++) {
+                        firstRows[source][destination] = row;
+                        row += ranks.get(source).plan.tripsTo(destination);
+                    }
+                    ranks.get(receiver).incoming[local] = row - firstRows[0][destination];
                 }
             }
+            for (int source = 0; source < ranks.size(); source++) {
+                ranks.get(source).plan = ranks.get(source).plan.startingAt(firstRows[source]);
+            }
         }
+
+        /** For one thread at a time. */
+        protected final ResultSum newSum() {
+            return new ResultSum(shape, options, kernels, arena);
+        }
+
+        /** One rank. Threads may send or sum different runs of its tokens at once. */
+        @SuppressWarnings("NullAway.Init") // Dispatch makes the plan before anything reads it.
+        public final class Rank extends HostRank {
+            /** The rows that arrive for each of this rank's destinations. */
+            private final int[] incoming = new int[destinationsPerRank];
+
+            private Plan plan;
+
+            Rank(int rank) {
+                super(rank, shape, options, experts, arena);
+            }
+
+            public void count() {
+                plan = Plan.of(options.mode(), routing, placement);
+            }
+
+            /** Casts each token into its first row, and copies it from there, while it is in the cache, to the others. */
+            public void send(int firstToken, int endToken) {
+                for (int token = firstToken; token < endToken; token++) {
+                    Rows from = x;
+                    int fromRow = token;
+                    for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                        Rank peer = ranks.get(plan.rank(trip));
+                        kernels.cast(from, fromRow, peer.inbox, plan.row(trip));
+                        if (from.format() != options.format()) {
+                            from = peer.inbox;
+                            fromRow = plan.row(trip);
+                        }
+                        if (normal) {
+                            peer.labels.set(plan.row(trip), routing, token);
+                        }
+                    }
+                }
+            }
+
+            /** Once every rank has sent all its tokens. */
+            public void readLabels() {
+                arrived(incoming);
+            }
+
+            /** Sums each token's results in one pass, from where the experts left them. */
+            public void sum(int firstToken, int endToken, ResultSum sum) {
+                for (int token = firstToken; token < endToken; token++) {
+                    for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                        sum.add(ranks.get(plan.rank(trip)).results, plan.row(trip), plan.weight(trip));
+                    }
+                    sum.writeTo(out, token);
+                }
+            }
+
+            public int tokens() {
+                return x.count();
+            }
+
+            @Override
+            public void dispatch() {
+                send(0, tokens());
+            }
+
+            @Override
+            public void combine() {
+                sum(0, tokens(), sum);
+            }
+        }
+    }
+
+    @Override
+    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        return HostRank.memoryBytes(shape, options, 1);
     }
 }

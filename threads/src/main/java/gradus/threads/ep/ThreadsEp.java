@@ -1,35 +1,33 @@
 package gradus.threads.ep;
 
-import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
-import gradus.core.Words;
-import gradus.core.ep.Arrivals;
-import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.Rows;
+import gradus.core.ep.Plan;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.layer.EpRank;
+import gradus.core.ep.layer.LocalJob;
 import gradus.core.ep.layer.Step;
-import gradus.core.ep.layer.SteppedJob;
+import gradus.epcomm.Delivery;
+import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpGroup;
 import gradus.platform.ParallelTimer;
 import gradus.simd.ep.VectorEpVariant;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each rank a thread. No rank sees another's routing any more: they exchange counts, write rows and raise signals
- * through gradus-ep-comm, as ranks on separate GPUs would. {@link RankLayer} is what each of them runs.
+ * Gives each rank a thread. No rank sees another's routing any more, just as on separate GPUs. So the ranks tell each
+ * other their counts, write their rows into each other's inboxes, and then raise a signal that says the rows are there.
+ * Combine is the mirror image: a signal that the results are ready, and then the reads ({@code gradus.epcomm.DirectPath}).
  *
  * <p>Removes: the one core. Every rank's loads and stores are in flight at once.
  *
- * <p>Next bottleneck: the busiest rank, for which all the others wait.
+ * <p>Next bottleneck: the busiest rank, for whose signal all the others wait.
  *
  * <p>{@code ./gradus bench ep --variants simd,threads}, and the same with {@code --path ring}
  */
@@ -41,79 +39,86 @@ public final class ThreadsEp implements VectorEpVariant {
     }
 
     @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        return new Job(shape, options, settings);
+    }
+
+    /** The code that one rank runs. It closes the buffer when it is closed. */
+    public static EpRank rank(EpBuffer buffer, EpShape shape, EpOptions options, Arena arena) {
+        if (options.mode() == Mode.LOW_LATENCY) {
+            return new BufferRank.FixedSlots(buffer, shape, options, arena);
+        }
+        return switch (options.path()) {
+            case DIRECT -> new Direct(buffer, shape, options, arena);
+            case RING -> new BufferRank.Normal(buffer, shape, options, shape.maxTokens(), arena);
+        };
+    }
+
+    private static final class Direct extends BufferRank.Normal {
+        Direct(EpBuffer buffer, EpShape shape, EpOptions options, Arena arena) {
+            super(buffer, shape, options, 1, arena);
+        }
+
+        @Override
+        public void dispatch() {
+            // Counts. Each receiver adds up what its senders announce, and tells them where their rows begin.
+            Delivery delivery = buffer.reserve(routing, format);
+            Plan plan = delivery.plan();
+
+            // Rows. No two trips share a row, so all the ranks write at once, with no lock.
+            boolean plain = format == RowFormat.BF16;
+            for (int token = 0; token < x.count(); token++) {
+                if (!plain) {
+                    kernels.cast(x, token, cast, 0);
+                }
+                for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                    delivery.put(trip, plain ? x : cast, plain ? token : 0);
+                }
+            }
+
+            // Then a signal. It is a release store, so it cannot become visible before the rows do.
+            delivery.signal();
+
+            // Acquire loads, until every rank's signal has come. Only then may this rank read its inbox.
+            received = delivery.await();
+        }
+    }
+
+    private static final class Job extends LocalJob<EpRank> {
+        private final EpGroup group;
+        private final Team threads;
+
+        Job(EpShape shape, EpOptions options, Settings settings) {
+            super(shape, options);
+            group = EpGroup.create(BufferRank.config(shape, options, settings.timeout()));
+            createRanks(rank -> rank(group.buffer(rank), shape, options, arena));
+            threads = new Team(shape.ranks());
+        }
+
+        /** Thread r takes the step on rank r. */
+        @Override
+        protected double take(Step step) {
+            ParallelTimer timer = new ParallelTimer(threads.size());
+            threads.run(rank -> timer.run(() -> attempt(step, rank)));
+            throwFirstFailure();
+            return timer.seconds();
+        }
+
+        @Override
+        protected void release() {
+            threads.close();
+            group.close();
+            super.release();
+        }
+    }
+
+    @Override
     public int threads(int ranks, Settings settings) {
         return ranks;
     }
 
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
-        return RankLayer.memoryBytes(shape, options, settings);
-    }
-
-    @Override
-    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        return new Job(shape, options, settings);
-    }
-
-    private static final class Job extends SteppedJob {
-        private final EpGroup group;
-        private final Arena arena;
-        private final List<RankLayer> ranks;
-        private final Team team;
-
-        @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
-        Job(EpShape shape, EpOptions options, Settings settings) {
-            super(shape, options);
-            group = EpGroup.create(RankLayer.config(shape, options, settings.timeout()));
-            arena = Arena.ofShared();
-            ranks = IntStream.range(0, shape.ranks())
-                    .mapToObj(rank -> new RankLayer(group.buffer(rank), shape, options, arena))
-                    .toList();
-            team = new Team(shape.ranks());
-        }
-
-        @Override
-        protected double take(Step step) {
-            ParallelTimer race = new ParallelTimer(team.size());
-            AtomicReference<@Nullable RunFailedException> cause = new AtomicReference<>();
-            team.run(rank -> race.run(() -> {
-                try {
-                    ranks.get(rank)
-                            .take(
-                                    step,
-                                    batch().tokens().get(rank),
-                                    batch().routings().get(rank),
-                                    out(rank));
-                } catch (RuntimeException | Error e) {
-                    // The cause is noted first: once this rank has left, its peers fail too, for having lost it.
-                    String failure = "Rank " + rank + " failed in phase '" + Words.of(step) + "': " + e;
-                    cause.compareAndSet(
-                            null, e instanceof RunFailedException named ? named : new RunFailedException(failure, e));
-                    group.buffer(rank).close();
-                }
-            }));
-            RunFailedException failure = cause.get();
-            if (failure != null) {
-                throw failure;
-            }
-            return race.seconds();
-        }
-
-        @Override
-        protected Arrivals arrivals(int rank) {
-            return ranks.get(rank).arrivals();
-        }
-
-        @Override
-        protected void upload(Batch batch, List<Rows> out) {}
-
-        @Override
-        protected void release() {
-            team.close();
-            group.close();
-            if (arena.scope().isAlive()) {
-                arena.close();
-            }
-        }
+        return BufferRank.memoryBytes(shape, options, settings);
     }
 }

@@ -8,6 +8,7 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
+import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
 import gradus.mpi.internal.ep.LayerServer.Order;
@@ -31,7 +32,7 @@ public class EpRanks extends SteppedJob {
 
     /** Takes over the group. */
     @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
-    public EpRanks(RankGroup group, RankWork.Factory factory, EpShape shape, EpOptions options) {
+    public EpRanks(RankGroup group, RankFactory factory, EpShape shape, EpOptions options) {
         super(shape, options);
         this.group = group;
         devices = ask(group, Order.JOIN, (_, channel) -> {
@@ -59,7 +60,7 @@ public class EpRanks extends SteppedJob {
         });
     }
 
-    /** Each rank's {@link RankWork#device}. */
+    /** Each rank's {@link EpRank#device}. */
     final List<String> devices() {
         return devices;
     }
@@ -100,7 +101,7 @@ public class EpRanks extends SteppedJob {
 
     @Override
     protected final void download(List<Rows> out) {
-        ask(group, Order.FETCH, (rank, channel) -> Wire.read(channel, out(rank)));
+        ask(group, Order.FETCH, (rank, channel) -> Wire.read(channel, out.get(rank)));
     }
 
     @Override

@@ -8,6 +8,7 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
+import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
@@ -33,9 +34,9 @@ final class LayerServer implements RankProgram {
         COUNT
     }
 
-    record Setup(RankWork.Factory factory, EpShape shape, EpOptions options) implements Serializable {}
+    record Setup(RankFactory factory, EpShape shape, EpOptions options) implements Serializable {}
 
-    private record Member(Setup setup, RankWork work, Rows tokens, Rows out) {}
+    private record Member(Setup setup, EpRank work, Rows tokens, Rows out) {}
 
     private record Loaded(Rows x, Routing routing, Rows out) {}
 
@@ -73,7 +74,7 @@ final class LayerServer implements RankProgram {
         arena.close();
     }
 
-    private RankWork work() {
+    private EpRank work() {
         return requireNonNull(member).work;
     }
 
@@ -104,7 +105,7 @@ final class LayerServer implements RankProgram {
         Collectives.barrier(world);
         Instant now = Instant.now();
         long start = System.nanoTime();
-        work().take(step);
+        step.takeOn(work());
         long nanos = System.nanoTime() - start;
         long origin = world.localSize() == world.size() ? ChronoUnit.NANOS.between(Instant.EPOCH, now) : 0;
         caller.writeLong(origin);
@@ -123,7 +124,7 @@ final class LayerServer implements RankProgram {
             return;
         }
         try (Arena scratch = Arena.ofShared();
-                RankWork flat = setup.factory.open(world, setup.shape, setup.options.withOneHop(), scratch)) {
+                EpRank flat = setup.factory.open(world, setup.shape, setup.options.withOneHop(), scratch)) {
             Rows out = Rows.allocate(scratch, batch.x.count(), batch.x.hidden(), RowFormat.BF16);
             flat.load(batch.x, batch.routing, out);
             Wire.writeObject(meter.round(flat), caller);

@@ -1,5 +1,6 @@
 package gradus.mpi.internal.ep;
 
+import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Communicator;
@@ -10,12 +11,12 @@ record Meter(Communicator world, OptionalInt ranksPerNode) {
 
     private record Reading(long network, long node) {}
 
-    Links.Bytes round(RankWork work) {
+    Links.Bytes round(EpRank work) {
         Reading start = read(work);
-        work.take(Step.DISPATCH);
+        Step.DISPATCH.takeOn(work);
         Reading dispatched = read(work);
-        work.take(Step.EXPERTS);
-        work.take(Step.COMBINE);
+        Step.EXPERTS.takeOn(work);
+        Step.COMBINE.takeOn(work);
         Reading end = read(work);
         return new Links.Bytes(
                 dispatched.network - start.network,
@@ -24,7 +25,7 @@ record Meter(Communicator world, OptionalInt ranksPerNode) {
                 end.node - dispatched.node);
     }
 
-    private Reading read(RankWork work) {
+    private Reading read(EpRank work) {
         long network = 0, node = work.sharedBytes();
         for (int peer = 0; peer < world.size(); peer++) {
             if (sharesNodeWith(peer)) {

@@ -7,6 +7,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.LayerMemory;
+import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.NetworkedVariant;
 import gradus.core.ep.layer.Step;
@@ -24,12 +25,12 @@ import java.util.stream.Collectors;
 public abstract class MpiVariant implements NetworkedVariant {
 
     /** Runs on each rank. The arena outlives the work. */
-    protected abstract RankWork work(
+    protected abstract EpRank rank(
             Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena);
 
     /** About how much host memory one rank's work takes. */
     protected double rankBytes(EpShape shape, EpOptions options) {
-        return MpiLayer.hostBytes(shape, options);
+        return MpiRank.hostBytes(shape, options);
     }
 
     @Override
@@ -97,16 +98,16 @@ public abstract class MpiVariant implements NetworkedVariant {
         return UserLaunch.ranks().isPresent() && Transport.of(settings) == Transport.NATIVE;
     }
 
-    private record Factory(String name, Settings settings) implements RankWork.Factory {
+    private record Factory(String name, Settings settings) implements RankFactory {
         @Override
-        public RankWork open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+        public EpRank open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
             MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
                 LayerMemory.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
             }
             Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
-            return variant.work(world, shape, options, settings, arena);
+            return variant.rank(world, shape, options, settings, arena);
         }
     }
 

@@ -25,6 +25,11 @@ public record EpShape(int ranks, int experts, int hidden, int topK, int maxToken
         return new Placement(ranks, experts);
     }
 
+    /** The most trips that one rank's tokens can make. */
+    public int maxTrips(EpOptions.Mode mode) {
+        return maxTokens * Math.min(topK, mode == EpOptions.Mode.NORMAL ? ranks : experts);
+    }
+
     /** Whose weights the expert with this id has. */
     public int logicalExpert(int expert) {
         return replicas.logicalExpert(expert);

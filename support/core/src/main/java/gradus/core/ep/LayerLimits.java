@@ -7,8 +7,7 @@ public final class LayerLimits {
     public static final int RANKS = 4096;
     public static final int WIDTH = 1 << 20;
     public static final int ARRAY = Integer.MAX_VALUE - 8;
-
-    private static final int HIDDEN = 1 << 28;
+    public static final int HIDDEN = 1 << 28;
 
     private LayerLimits() {}
 

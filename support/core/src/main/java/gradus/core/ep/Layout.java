@@ -1,45 +1,20 @@
 package gradus.core.ep;
 
 import gradus.core.BadInputException;
-import java.util.Arrays;
+import java.util.stream.IntStream;
 
-/**
- * Where one rank's tokens go, worked out from its routing alone. A token makes one <em>trip</em> to each rank that
- * holds any of its experts. Trips are numbered by token, then by destination. Immutable.
- */
+/** How many of one rank's tokens go to each rank, node and expert, worked out from its routing alone. Immutable. */
 public final class Layout {
-    private final int[] tokensPerRank;
-    private final int[] tokensPerExpert;
-    private final int[] firstTrip;
-    private final int[] destinations;
+    private final Routing routing;
+    private final Placement placement;
+    private final Plan toRanks;
+    private final Plan toExperts;
 
     private Layout(Routing routing, Placement placement) {
-        tokensPerRank = new int[placement.ranks()];
-        tokensPerExpert = new int[placement.experts()];
-        firstTrip = new int[routing.tokens() + 1];
-        destinations = new int[routing.tokens() * Math.min(routing.topK(), placement.ranks())];
-
-        // A bit for each rank both removes repeats and sorts, with no branch that depends on the routing.
-        long[] wanted = new long[Math.ceilDiv(placement.ranks(), Long.SIZE)];
-        int trips = 0;
-        for (int token = 0; token < routing.tokens(); token++) {
-            for (int slot = 0; slot < routing.topK(); slot++) {
-                int expert = routing.expert(token, slot);
-                if (expert != Routing.NONE) {
-                    tokensPerExpert[expert]++;
-                    int rank = placement.rankOf(expert);
-                    wanted[rank / Long.SIZE] |= 1L << rank;
-                }
-            }
-            for (int word = 0; word < wanted.length; word++) {
-                for (; wanted[word] != 0; wanted[word] &= wanted[word] - 1) {
-                    int rank = word * Long.SIZE + Long.numberOfTrailingZeros(wanted[word]);
-                    tokensPerRank[rank]++;
-                    destinations[trips++] = rank;
-                }
-            }
-            firstTrip[token + 1] = trips;
-        }
+        this.routing = routing;
+        this.placement = placement;
+        toRanks = Plan.toRanks(routing, placement);
+        toExperts = Plan.toExperts(routing, placement);
     }
 
     /** Validates the routing of {@code rank}'s tokens and lays it out. */
@@ -49,49 +24,29 @@ public final class Layout {
     }
 
     public int tokens() {
-        return firstTrip.length - 1;
+        return routing.tokens();
     }
 
     /** The tokens with at least one expert on this rank. */
     public int tokensForRank(int rank) {
-        return tokensPerRank[rank];
+        return toRanks.tripsTo(rank);
     }
 
     public int tokensForExpert(int expert) {
-        return tokensPerExpert[expert];
+        return toExperts.tripsTo(expert);
     }
 
     /** For each node of consecutive ranks, the tokens with at least one expert there. */
     public int[] tokensPerNode(int ranksPerNode) {
-        if (ranksPerNode < 1 || tokensPerRank.length % ranksPerNode != 0) {
-            throw new BadInputException(
-                    tokensPerRank.length + " ranks do not make whole nodes of " + ranksPerNode + ".");
+        if (ranksPerNode < 1 || placement.ranks() % ranksPerNode != 0) {
+            throw new BadInputException(placement.ranks() + " ranks do not make whole nodes of " + ranksPerNode + ".");
         }
-        int[] counts = new int[tokensPerRank.length / ranksPerNode];
-        for (int token = 0; token < tokens(); token++) {
-            for (int trip = firstTrip[token], previous = -1; trip < firstTrip[token + 1]; trip++) {
-                int node = destinations[trip] / ranksPerNode;
-                counts[node] += node == previous ? 0 : 1;
-                previous = node;
-            }
-        }
-        return counts;
+        return Plan.toRanks(routing, new Placement(placement.ranks() / ranksPerNode, placement.experts()))
+                .counts();
     }
 
     public boolean isTokenInRank(int token, int rank) {
-        return Arrays.binarySearch(destinations, firstTrip[token], firstTrip[token + 1], rank) >= 0;
-    }
-
-    public int trips() {
-        return firstTrip[tokens()];
-    }
-
-    /** A token's trips run from {@code firstTrip(token)} up to {@code firstTrip(token + 1)}. */
-    public int firstTrip(int token) {
-        return firstTrip[token];
-    }
-
-    public int destination(int trip) {
-        return destinations[trip];
+        return IntStream.range(toRanks.firstTrip(token), toRanks.firstTrip(token + 1))
+                .anyMatch(trip -> toRanks.rank(trip) == rank);
     }
 }

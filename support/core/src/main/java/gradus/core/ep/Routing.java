@@ -1,6 +1,7 @@
 package gradus.core.ep;
 
 import gradus.core.BadInputException;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** A router's choice for one rank's tokens: {@link #topK} slots a token, each an expert and a weight. Immutable. */
@@ -9,10 +10,12 @@ public final class Routing {
     public static final int NONE = -1;
 
     private final int topK;
-    private final int[] experts;
-    private final float[] weights;
 
-    private Routing(int topK, int[] experts, float[] weights) {
+    // Row-major. Labels reads them in place.
+    final int[] experts;
+    final float[] weights;
+
+    Routing(int topK, int[] experts, float[] weights) {
         this.topK = topK;
         this.experts = experts;
         this.weights = weights;
@@ -42,6 +45,22 @@ public final class Routing {
 
     public float weight(int token, int slot) {
         return weights[token * topK + Objects.checkIndex(slot, topK)];
+    }
+
+    /** Whether a token names any of the {@code count} experts from {@code first} on. */
+    public boolean namesAny(int token, int first, int count) {
+        for (int slot = token * topK; slot < (token + 1) * topK; slot++) {
+            if (experts[slot] >= first && experts[slot] < first + count) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The routing of {@code count} tokens, from {@code first} on. */
+    public Routing slice(int first, int count) {
+        int from = Objects.checkFromIndexSize(first, count, tokens()) * topK, to = from + count * topK;
+        return new Routing(topK, Arrays.copyOfRange(experts, from, to), Arrays.copyOfRange(weights, from, to));
     }
 
     /** A row-major copy of the ids. */

@@ -26,7 +26,9 @@ public final class RoutingLoad {
         tokensPerExpert = new long[experts];
         tokensPerRank = new long[placement.ranks()];
         for (int source = 0; source < placement.ranks(); source++) {
-            add(Layout.of(routings.get(source), placement, source));
+            Routing routing = routings.get(source);
+            routing.validate(source, experts);
+            add(Plan.toRanks(routing, placement), Plan.toExperts(routing, placement));
         }
     }
 
@@ -75,13 +77,13 @@ public final class RoutingLoad {
         return (rows(options.mode()) + tokens) * RowFormat.BF16.rowBytes(hidden);
     }
 
-    private void add(Layout layout) {
-        Arrays.setAll(tokensPerExpert, expert -> tokensPerExpert[expert] + layout.tokensForExpert(expert));
-        Arrays.setAll(tokensPerRank, rank -> tokensPerRank[rank] + layout.tokensForRank(rank));
-        maxTokens = Math.max(maxTokens, layout.tokens());
-        tokens += layout.tokens();
-        for (int token = 0; token < layout.tokens(); token++) {
-            tokensSent += layout.firstTrip(token + 1) > layout.firstTrip(token) ? 1 : 0;
+    private void add(Plan toRanks, Plan toExperts) {
+        Arrays.setAll(tokensPerExpert, expert -> tokensPerExpert[expert] + toExperts.tripsTo(expert));
+        Arrays.setAll(tokensPerRank, rank -> tokensPerRank[rank] + toRanks.tripsTo(rank));
+        maxTokens = Math.max(maxTokens, toRanks.tokens());
+        tokens += toRanks.tokens();
+        for (int token = 0; token < toRanks.tokens(); token++) {
+            tokensSent += toRanks.firstTrip(token + 1) > toRanks.firstTrip(token) ? 1 : 0;
         }
     }
 }

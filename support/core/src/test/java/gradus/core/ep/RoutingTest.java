@@ -19,7 +19,8 @@ class RoutingTest {
         Layout layout = Layout.of(routing, new Placement(4, 8), 0);
         assertThat(IntStream.range(0, 4).map(layout::tokensForRank)).containsExactly(2, 2, 0, 2);
         assertThat(IntStream.range(0, 8).map(layout::tokensForExpert)).containsExactly(1, 2, 1, 1, 0, 0, 1, 1);
-        assertThat(IntStream.range(0, layout.trips()).map(layout::destination)).containsExactly(0, 0, 1, 3, 1, 3);
+        Plan plan = Plan.toRanks(routing, new Placement(4, 8));
+        assertThat(IntStream.range(0, plan.trips()).map(plan::destination)).containsExactly(0, 0, 1, 3, 1, 3);
         assertThat(IntStream.range(0, 5).filter(token -> layout.isTokenInRank(token, 1)))
                 .containsExactly(1, 4);
         assertThat(layout.tokensPerNode(2)).containsExactly(3, 2);

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public abstract class SteppedJob implements EpJob {
     protected final EpShape shape;
     protected final EpOptions options;
-    private @Nullable Batch batch;
     private List<Rows> out = List.of();
     private @Nullable Step last;
     private boolean closed;
@@ -39,21 +38,9 @@ public abstract class SteppedJob implements EpJob {
     /** Frees threads, processes and memory. It is called once. */
     protected abstract void release();
 
-    protected final Batch batch() {
-        if (batch == null) {
-            throw new IllegalStateException("load comes first");
-        }
-        return batch;
-    }
-
-    protected final Rows out(int rank) {
-        return out.get(rank);
-    }
-
     @Override
     public final void load(Batch batch, List<Rows> out) {
         batch.requireFits(shape, options.mode(), out);
-        this.batch = batch;
         this.out = List.copyOf(out);
         last = null;
         upload(batch, this.out);
@@ -61,7 +48,7 @@ public abstract class SteppedJob implements EpJob {
 
     @Override
     public final double dispatch() {
-        var _ = batch();
+        requireLoaded();
         return advance(Step.DISPATCH);
     }
 
@@ -85,7 +72,7 @@ public abstract class SteppedJob implements EpJob {
 
     @Override
     public final void fetch() {
-        var _ = batch();
+        requireLoaded();
         download(out);
     }
 
@@ -94,6 +81,12 @@ public abstract class SteppedJob implements EpJob {
         if (!closed) {
             closed = true;
             release();
+        }
+    }
+
+    private void requireLoaded() {
+        if (out.isEmpty()) {
+            throw new IllegalStateException("load comes first");
         }
     }
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
-import gradus.core.ep.Layout;
 import gradus.core.ep.Placement;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
@@ -41,7 +41,7 @@ class SeededBatchTest {
         assertThat((double) zipf[0] / zipf[3]).isBetween(3.5, 4.5);
         assertThat(load(Router.HOT, 4)[0]).isEqualTo(16_000);
         Placement placement = new Placement(16, 64);
-        Layout grouped = Layout.of(Router.GROUPED.route(placement, 500, 8, 1), placement, 0);
+        Plan grouped = Plan.toRanks(Router.GROUPED.route(placement, 500, 8, 1), placement);
         assertThat(IntStream.range(0, 500)
                         .map(token -> grouped.firstTrip(token + 1) - grouped.firstTrip(token))
                         .max())

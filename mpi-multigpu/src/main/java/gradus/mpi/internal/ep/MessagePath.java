@@ -4,13 +4,13 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 
 /** One rank's way to get tokens to their experts, and the results back. All ranks make the same calls together. */
-sealed interface Route permits FlatPath, LowLatencyPath, TwoHops {
+public interface MessagePath {
 
     /** Room for all the rows that may arrive. */
     Rows inbox();
 
     /** Host memory of the inbox's shape. Unless it is the inbox, it is spare between the calls. */
-    default Rows landing() {
+    default Rows hostInbox() {
         return inbox();
     }
 
@@ -22,7 +22,7 @@ sealed interface Route permits FlatPath, LowLatencyPath, TwoHops {
 
     void combine(Rows out);
 
-    /** See {@link RankWork#sharedBytes}. */
+    /** See {@link gradus.core.ep.layer.EpRank#sharedBytes}. */
     default long sharedBytes() {
         return 0;
     }

@@ -1,12 +1,10 @@
 package gradus.mpi.internal.ep;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import gradus.core.RunFailedException;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.Labels;
 import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
@@ -26,110 +24,104 @@ import java.util.stream.IntStream;
  * The memory that the ranks of a node share: a file that each maps, with everybody's inbox, labels and results. Rows are
  * numbered through all the inboxes. Whatever touches another rank's is counted.
  */
-final class Node {
+public final class NodeMemory {
     private static final int NAME_BYTES = 4096;
     private static final String CURE = "Use fewer tokens.";
 
     private final Communicator group;
     private final int rowsPerRank;
-    private final int slots;
     private final Rows inboxes;
     private final Rows results;
-    private final MemorySegment ids;
-    private final MemorySegment weights;
+    private final Labels labels;
     private long bytes;
 
     /** All the node's ranks call this together. Their host must have room for {@code nodesOnHost} such files. */
-    Node(Communicator group, int nodesOnHost, Processor processor, EpShape shape, EpOptions options, Arena arena) {
+    public NodeMemory(
+            Communicator group,
+            int nodesOnHost,
+            RowProcessor processor,
+            EpShape shape,
+            EpOptions options,
+            Arena arena) {
         this.group = group;
         rowsPerRank = shape.maxRows();
-        slots = shape.topK();
         int rows = LayerLimits.within(
                 "The rows that a node receives", (long) group.size() * rowsPerRank, 0, LayerLimits.ARRAY);
         RowFormat format = options.format();
         long pitch = format.pitch(shape.hidden()), resultPitch = RowFormat.BF16.pitch(shape.hidden());
         long resultsAt = format == RowFormat.BF16 ? 0 : rows * pitch, labelsAt = resultsAt + rows * resultPitch;
-        long labelBytes = options.mode() == Mode.NORMAL ? (long) rows * slots * Integer.BYTES : 0;
+        long labelBytes = options.mode() == Mode.NORMAL ? rows * Labels.bytes(shape.topK()) : 0;
 
-        MemorySegment memory = map(Math.max(1, labelsAt + 2 * labelBytes), nodesOnHost, arena);
+        MemorySegment memory = map(Math.max(1, labelsAt + labelBytes), nodesOnHost, arena);
         processor.adopt(memory);
         inboxes = new Rows(memory, rows, shape.hidden(), format, pitch);
         results = new Rows(memory.asSlice(resultsAt), rows, shape.hidden(), RowFormat.BF16, resultPitch);
-        ids = memory.asSlice(labelsAt, labelBytes);
-        weights = memory.asSlice(labelsAt + labelBytes, labelBytes);
+        labels = new Labels(memory.asSlice(labelsAt), shape.topK(), Labels.bytes(shape.topK()));
     }
 
-    Communicator group() {
+    public Communicator group() {
         return group;
     }
 
     /** This rank's number in the node. */
-    int place() {
+    public int localRank() {
         return group.rank();
     }
 
-    int firstRowOf(int place) {
-        return place * rowsPerRank;
+    public int firstRowOf(int localRank) {
+        return localRank * rowsPerRank;
     }
 
-    Rows inbox() {
-        return inboxes.slice(firstRowOf(place()), rowsPerRank);
+    public Rows inbox() {
+        return inboxes.slice(firstRowOf(localRank()), rowsPerRank);
     }
 
-    Rows results() {
-        return results.slice(firstRowOf(place()), rowsPerRank);
+    public Rows results() {
+        return results.slice(firstRowOf(localRank()), rowsPerRank);
     }
 
-    void put(int row, Rows from, int fromRow) {
+    public void put(int row, Rows from, int fromRow) {
         MemorySegment.copy(from.memory(), from.offset(fromRow), inboxes.memory(), inboxes.offset(row), from.rowBytes());
         count(row, from.rowBytes());
     }
 
-    void put(int row, Labels label) {
-        MemorySegment.copy(label.ids(), 0, ids, JAVA_INT, labelOffset(row), slots);
-        MemorySegment.copy(label.weights(), 0, weights, JAVA_FLOAT, labelOffset(row), slots);
-        count(row, 2 * labelOffset(1));
+    public void putLabel(int row, Routing routing, int token) {
+        labels.set(row, routing, token);
+        count(row, labels.pitch());
     }
 
-    /** Of the first rows of this rank's inbox. */
-    Routing labels(int rows) {
-        long start = labelOffset(firstRowOf(place())), length = labelOffset(rows);
-        return Routing.of(
-                slots,
-                ids.asSlice(start, length).toArray(JAVA_INT),
-                weights.asSlice(start, length).toArray(JAVA_FLOAT));
+    /** Those of this rank's inbox. */
+    public Labels labels() {
+        return new Labels(
+                labels.memory().asSlice(firstRowOf(localRank()) * labels.pitch()), labels.topK(), labels.pitch());
     }
 
     /** Everybody's results, for a caller that will read these rows. */
-    Rows resultsFor(int[] rows) {
+    public Rows resultsFor(int[] rows) {
         IntStream.of(rows).forEach(row -> count(row, results.rowBytes()));
         return results;
     }
 
     /** What any rank wrote before this, all see after it. The fences do what {@code MPI_Win_sync} does in C. */
-    void meet() {
+    public void barrier() {
         VarHandle.releaseFence();
         Collectives.barrier(group);
         VarHandle.acquireFence();
     }
 
     /** All that this rank has written into the others' rows, or read from them. */
-    long bytes() {
+    public long bytes() {
         return bytes;
     }
 
     private void count(int row, long length) {
-        bytes += row / rowsPerRank == place() ? 0 : length;
-    }
-
-    private long labelOffset(int row) {
-        return (long) row * slots * Integer.BYTES;
+        bytes += row / rowsPerRank == localRank() ? 0 : length;
     }
 
     /** The file has a name only until every rank has mapped it, so no crash after that can leave it behind. */
     private MemorySegment map(long size, int nodesOnHost, Arena arena) {
         Collectives.barrier(group);
-        if (place() != 0) {
+        if (localRank() != 0) {
             return share("", size, arena);
         }
         String what = "The shared memory of this host's nodes";

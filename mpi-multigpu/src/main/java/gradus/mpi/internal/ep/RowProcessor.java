@@ -1,6 +1,7 @@
 package gradus.mpi.internal.ep;
 
 import gradus.core.ep.Arrivals;
+import gradus.core.ep.Plan;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import java.lang.foreign.MemorySegment;
@@ -9,64 +10,64 @@ import java.lang.foreign.MemorySegment;
  * Whatever packs, casts and sums a rank's rows: a core, or a GPU. It reaches rows in its own memory, and rows in host
  * memory that it has {@link #adopt adopted}. MPI reaches only host memory. Every call has ended when it returns.
  */
-public abstract class Processor implements AutoCloseable {
+public abstract class RowProcessor implements AutoCloseable {
     /** No {@link #messageBytes} is more, so that a layer can be sized before any processor exists. */
     protected static final long LONGEST_MESSAGE_BYTES = 8 << 20;
 
     protected final int hidden;
 
-    protected Processor(int hidden) {
+    protected RowProcessor(int hidden) {
         this.hidden = hidden;
     }
 
     /** The most to pack for each of so many peers before sending it. */
-    protected abstract long messageBytes(int peers);
+    public abstract long messageBytes(int peers);
 
     /** Memory of its own. */
-    protected abstract MemorySegment own(long bytes);
+    public abstract MemorySegment own(long bytes);
 
     /** Host memory, which both it and MPI reach. */
-    protected abstract MemorySegment staging(long bytes);
+    public abstract MemorySegment staging(long bytes);
 
     /** Room in its own memory for the same rows, which is these very rows if they lie there already. */
-    protected abstract Rows twin(Rows rows);
+    public abstract Rows twin(Rows rows);
 
     /** Copies rows of one pitch between its own memory and any host memory. */
-    protected abstract void copy(Rows from, Rows to);
+    public abstract void copy(Rows from, Rows to);
 
-    protected abstract void cast(Rows from, Rows to);
+    public abstract void cast(Rows from, Rows to);
 
     /** Row i of {@code to} becomes row {@code rows[i]} of {@code from}. */
-    protected abstract void gather(Rows from, int[] rows, Rows to);
+    public abstract void gather(Rows from, int[] rows, Rows to);
 
-    protected abstract void runExperts(Arrivals received, Rows results);
+    public abstract void runExperts(Arrivals received, Rows results);
 
-    /** Row i of {@code to} becomes the sum of its terms, which are rows of {@code from}. */
-    protected abstract void sum(Rows from, Terms terms, Rows to);
+    /** Each token's row of {@code to} becomes the weighted sum of its trips' rows of {@code from}. */
+    public abstract void sum(Rows from, Plan plan, Rows to);
 
     /** Writes the rows' LogFMT messages back to back, and returns their lengths. */
-    protected abstract int[] encode(Rows from, MemorySegment messages);
+    public abstract int[] encode(Rows from, MemorySegment messages);
 
     /** Row i's message begins at {@code starts[i]}, and ends where the next begins. */
-    protected abstract void decode(MemorySegment messages, long[] starts, Rows to);
+    public abstract void decode(MemorySegment messages, long[] starts, Rows to);
 
     /** A mapped file that it must reach from now on. */
-    protected void adopt(MemorySegment mapped) {}
+    public void adopt(MemorySegment mapped) {}
 
     /** What it is, in a few words; empty for a core. */
-    protected String device() {
+    public String device() {
         return "";
     }
 
     @Override
     public void close() {}
 
-    protected final Rows allocate(int count, RowFormat format) {
+    public final Rows allocate(int count, RowFormat format) {
         long pitch = format.pitch(hidden);
         return new Rows(own(count * pitch), count, hidden, format, pitch);
     }
 
-    final Rows staging(int count, RowFormat format) {
+    public final Rows staging(int count, RowFormat format) {
         long pitch = format.pitch(hidden);
         return new Rows(staging(count * pitch), count, hidden, format, pitch);
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A rank's private memory for one purpose. It grows with headroom and never shrinks, so steady use allocates nothing.
  */
-final class Scratch implements AutoCloseable {
+final class GrowingBuffer implements AutoCloseable {
     private @Nullable Arena arena;
     private MemorySegment memory = MemorySegment.NULL;
 
