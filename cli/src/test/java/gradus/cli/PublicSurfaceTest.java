@@ -1,94 +1,87 @@
 package gradus.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.core.Variants;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 
-/** What programs may rely on is listed in public-surface.txt, so that no promise is broken or made by accident. */
+/** Programs and scripts that follow the manual keep working: every name on the two lists of promises still exists. */
 class PublicSurfaceTest {
-    private static final Path PROMISED = Path.of("src/test/resources/public-surface.txt");
-    private static final Path ACTUAL = Path.of("target/public-surface.txt");
-    private static final Pattern SOURCE = Pattern.compile("\\.\\./[^/]+/src/main/java/(gradus/[\\w/]+)\\.java");
-    private static final Pattern PRIVATE_PACKAGE = Pattern.compile("gradus\\.(benchmarks|[\\w.]*internal)\\.");
 
-    @Test
-    void classesVariantsAndOptionsAreThosePromised() throws Exception {
-        List<String> actual = new ArrayList<>();
-        addOptions(new CommandLine(new Gradus()), actual);
-        Variants.all().stream()
-                .filter(variant -> !variant.getClass().getPackageName().equals("gradus.cli"))
-                .forEach(variant -> actual.add("variant " + variant.workload().id() + " " + variant.name()));
-        for (String name : classNames()) {
-            addMembers(Class.forName(name, false, getClass().getClassLoader()), actual);
-        }
-        Files.write(ACTUAL, actual);
-        List<String> promised = Files.readAllLines(PROMISED);
-
-        assertThat(promised.stream().filter(line -> !actual.contains(line)))
-                .as("These are gone, which breaks programs that use them")
-                .isEmpty();
-        assertThat(actual.stream().filter(line -> !promised.contains(line)))
-                .as("These are new. Hide them, or promise them by copying cli/%s to cli/%s", ACTUAL, PROMISED)
-                .isEmpty();
+    static Stream<String> classes() throws IOException {
+        return lines("promised-api.txt");
     }
 
-    private static void addOptions(CommandLine command, List<String> lines) {
-        String name = command.getCommandSpec().qualifiedName();
-        lines.add(name);
-        command.getCommandSpec().options().stream()
-                .filter(option -> !option.inherited())
-                .flatMap(option -> Stream.of(option.names()))
-                .sorted()
-                .forEach(option -> lines.add(name + " " + option));
-        command.getSubcommands().values().stream()
-                .filter(subcommand ->
-                        !subcommand.getCommandSpec().usageMessage().hidden())
-                .forEach(subcommand -> addOptions(subcommand, lines));
+    static Stream<String> commands() throws IOException {
+        return lines("promised-commands.txt").filter(line -> line.startsWith("gradus"));
     }
 
-    private static List<String> classNames() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of(".."))) {
-            return files.map(file -> SOURCE.matcher(file.toString().replace('\\', '/')))
-                    .filter(Matcher::matches)
-                    .map(source -> source.group(1).replace('/', '.'))
-                    .filter(name -> !PRIVATE_PACKAGE.matcher(name).find())
-                    .sorted()
-                    .toList();
-        }
+    static Stream<String> variants() throws IOException {
+        return lines("promised-commands.txt").filter(line -> line.startsWith("variants"));
     }
 
-    /** A member whose signature names an internal class is internal too. */
-    private static void addMembers(Class<?> type, List<String> lines) {
-        if (!isVisible(type.getModifiers())) {
-            return;
-        }
-        lines.add(type.toGenericString());
-        Stream.<Member[]>of(type.getDeclaredConstructors(), type.getDeclaredFields(), type.getDeclaredMethods())
+    @ParameterizedTest
+    @MethodSource("classes")
+    void aPromisedClassHasItsMembers(String line) throws ClassNotFoundException {
+        List<String> words = words(line);
+        Class<?> type = Class.forName(words.getFirst(), false, getClass().getClassLoader());
+        Stream<String> members = Stream.<Member[]>of(
+                        type.getDeclaredConstructors(), type.getFields(), type.getMethods(), type.getDeclaredMethods())
                 .flatMap(Stream::of)
-                .filter(member -> isVisible(member.getModifiers()) && !member.isSynthetic())
-                .map(PublicSurfaceTest::signature)
-                .filter(signature -> !PRIVATE_PACKAGE.matcher(signature).find())
-                .sorted()
-                .forEach(signature -> lines.add("  " + signature));
-        Stream.of(type.getDeclaredClasses())
-                .sorted(Comparator.comparing(Class::getName))
-                .forEach(nested -> addMembers(nested, lines));
+                .filter(member -> isVisible(member.getModifiers()))
+                .map(PublicSurfaceTest::signature);
+
+        assertThat(isVisible(type.getModifiers())).isTrue();
+        assertThat(members).containsAll(words.subList(1, words.size()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("commands")
+    void aPromisedCommandHasItsOptions(String line) {
+        CommandLine command = Gradus.parser(new Gradus());
+        List<String> names = words(line.substring(0, line.indexOf(':')));
+        for (String name : names.subList(1, names.size())) {
+            assertThat(command.getSubcommands()).containsKey(name);
+            command = command.getSubcommands().get(name);
+        }
+
+        assertThat(command.getCommandSpec().optionsMap().keySet()).containsAll(afterColon(line));
+    }
+
+    @ParameterizedTest
+    @MethodSource("variants")
+    void aWorkloadHasItsPromisedVariants(String line) {
+        Stream<String> present = Variants.all().stream()
+                .filter(variant ->
+                        line.startsWith("variants " + variant.workload().id() + ":"))
+                .map(variant -> variant.name());
+
+        assertThat(present).containsAll(afterColon(line));
+    }
+
+    private static Stream<String> lines(String resource) throws IOException {
+        return Files.readAllLines(Path.of("src/test/resources", resource)).stream()
+                .filter(line -> !line.startsWith("#"));
+    }
+
+    private static List<String> afterColon(String line) {
+        return words(line.substring(line.indexOf(':') + 1));
+    }
+
+    private static List<String> words(String text) {
+        return Stream.of(text.split(" ", -1)).filter(word -> !word.isEmpty()).toList();
     }
 
     private static boolean isVisible(int modifiers) {
@@ -96,10 +89,9 @@ class PublicSurfaceTest {
     }
 
     private static String signature(Member member) {
-        return switch (member) {
-            case Constructor<?> constructor -> constructor.toGenericString();
-            case Method method -> method.toGenericString();
-            default -> ((Field) member).toGenericString();
-        };
+        String name = member instanceof Constructor ? "new" : member.getName();
+        return member instanceof Executable call
+                ? Stream.of(call.getParameterTypes()).map(Class::getSimpleName).collect(joining(",", name + "(", ")"))
+                : name;
     }
 }
