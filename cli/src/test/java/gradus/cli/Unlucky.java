@@ -5,12 +5,14 @@ import static gradus.core.matmul.DistributedJob.COMPUTE;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.GridRank;
-import gradus.mpi.internal.matmul.RankKernel;
-import gradus.mpi.internal.matmul.RankVariant;
+import gradus.mpi.grid.Grid;
+import gradus.mpi.grid.GridRank;
+import gradus.mpi.grid.RankKernel;
+import gradus.mpi.grid.RankVariant;
+import gradus.ranks.comm.Collectives;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -39,17 +41,21 @@ public final class Unlucky extends RankVariant {
     }
 
     @Override
-    protected RankKernel share(GridRank seat, Settings settings) {
+    protected RankKernel kernel(GridRank rank, Settings settings) {
         return new RankKernel() {
             @Override
+            public void scatter(Scatter inputs) {}
+
+            @Override
             public TwoSmallest run() {
-                seat.group().phase(COMPUTE);
-                if (seat.group().rank() == seat.group().size() - 1) {
+                rank.world().phase(COMPUTE);
+                if (rank.world().rank() == rank.world().size() - 1) {
                     meet(System.getProperty(FAULT));
                 }
                 TwoSmallest search = new TwoSmallest();
-                search.offer(0, seat.group().rank());
-                return search;
+                search.offer(0, rank.world().rank());
+                rank.world().phase(DistributedJob.REDUCTION);
+                return Collectives.allReduce(rank.world(), search);
             }
 
             @Override

@@ -18,9 +18,9 @@ import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Transfers;
 import gradus.gpu.Transfers.Pending;
-import gradus.mpi.internal.matmul.Devices;
-import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.Region;
+import gradus.mpi.grid.Devices;
+import gradus.mpi.grid.Grid;
+import gradus.mpi.grid.Submatrix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +47,7 @@ final class GpuWorker implements AutoCloseable {
 
     private GpuWorker(Gpu gpu, Grid grid, int number, Duration timeout) {
         Shape shape = grid.shape();
-        Region block = grid.block(number);
+        Submatrix block = grid.block(number);
         device = new DeviceProduct(gpu, GpuBlock.rows(shape, block.firstRow(), block.rows()), Devices.KERNEL, timeout);
         own = device.whole();
         firstRow = block.firstRow();

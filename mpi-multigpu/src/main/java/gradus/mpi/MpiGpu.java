@@ -2,43 +2,36 @@ package gradus.mpi;
 
 import static gradus.core.matmul.DistributedJob.COLLECTION;
 import static gradus.core.matmul.DistributedJob.COMPUTE;
+import static gradus.core.matmul.DistributedJob.REDUCTION;
 
-import gradus.core.Ints;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.matmul.DeviceProduct;
-import gradus.cuda.matmul.GpuBlock;
 import gradus.cuda.matmul.Multiplier;
-import gradus.cuda.matmul.ProductArgs;
-import gradus.gpu.Gpu;
-import gradus.gpu.Transfers;
-import gradus.mpi.internal.matmul.Devices;
-import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.GridRank;
-import gradus.mpi.internal.matmul.InputSlice;
-import gradus.mpi.internal.matmul.InputSlice.Input;
-import gradus.mpi.internal.matmul.PanelBroadcast;
-import gradus.mpi.internal.matmul.PinnedMemory;
-import gradus.mpi.internal.matmul.RankKernel;
-import gradus.mpi.internal.matmul.RankVariant;
-import gradus.mpi.internal.matmul.Region;
+import gradus.mpi.grid.Devices;
+import gradus.mpi.grid.Grid;
+import gradus.mpi.grid.GridRank;
+import gradus.mpi.grid.Panels;
+import gradus.mpi.grid.RankGpu;
+import gradus.mpi.grid.RankKernel;
+import gradus.mpi.grid.RankVariant;
+import gradus.mpi.grid.Submatrix;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.Request;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
+import java.util.function.IntConsumer;
 
 /**
- * The grid of {@code mpi} with each rank on a GPU, which it picks by its number on its host.
+ * The grid of {@code mpi} with a GPU for each rank, and a pipeline: while the GPU multiplies one panel, MPI brings the
+ * next.
  *
- * <p>Removes: the limit of one host's GPUs. A GPU kernel wants all of k at once, so here the panels are runs of rows.
- * First a grid column passes round its strip of B, then a grid row its strip of A. Each panel arrives in pinned memory,
- * and goes up to the GPU. The GPU multiplies it while the next one moves.
+ * <p>Removes: the limit of one host's GPUs. A GPU kernel wants all of k at once, so here a panel is some rows of a strip.
+ * First a grid column passes round its strip of B, and then a grid row its strip of A. Each panel arrives in pinned
+ * memory, from which the GPU can fetch it with no further copy.
  *
  * <p>Next bottleneck: distribution, by far. A GPU multiplies a panel in a fraction of the time that MPI takes to bring
  * it, so this can be slower than one GPU without MPI. The phases show by how much.
@@ -49,15 +42,148 @@ public final class MpiGpu extends RankVariant {
     /** 16 MiB: at k = 8192, enough rows for a tile on every multiprocessor of an H100. */
     private static final int PANEL_CELLS = 4 << 20;
 
+    /** The program that every rank runs. */
+    private static final class Program implements RankKernel {
+        private final GridRank me;
+        private final RankGpu gpu;
+        private final DeviceProduct product;
+        private final Panels a;
+        private final Panels b;
+
+        Program(GridRank me, RankGpu gpu) {
+            this.me = me;
+            this.gpu = gpu;
+            product = gpu.product();
+            a = pinnedPanels(me.gridRow(), me.rowsOfA());
+            b = pinnedPanels(me.gridColumn(), me.columnsOfB());
+            gpu.download(); // The first download starts threads and pins their buffers, which belongs to start-up.
+        }
+
+        @Override
+        public void scatter(Scatter inputs) {
+            a.receiveOwn(inputs);
+            b.receiveOwn(inputs);
+        }
+
+        @Override
+        public TwoSmallest multiply() {
+            // Every row of C needs all of the strip of B, so nothing can be multiplied until that is on the GPU.
+            passRound(me.gridColumn(), b, _ -> {});
+
+            // A row of C needs only its own row of A. Queueing a kernel takes no time, so the next panel is not held
+            // up.
+            product.queueBegin();
+            passRound(me.gridRow(), a, p -> {
+                int first = readyRows(p - 1), end = readyRows(p);
+                if (end > first) {
+                    product.queueRows(first, end - first);
+                }
+            });
+
+            me.world().phase(COMPUTE);
+            product.queueEnd();
+            TwoSmallest mine = product.await();
+            fetch();
+            return reduce(mine);
+        }
+
+        /** Has each panel's owner broadcast it along the line, and uploads it while the next broadcast is under way. */
+        private void passRound(Communicator line, Panels strip, IntConsumer onGpu) {
+            Request arriving = Collectives.startBroadcast(line, strip.cells(0), strip.owner(0));
+            for (int p = 0; p < strip.count(); p++) {
+                arriving.await();
+                if (p + 1 < strip.count()) {
+                    arriving = Collectives.startBroadcast(line, strip.cells(p + 1), strip.owner(p + 1));
+                }
+                gpu.upload(strip.place(p), strip.cells(p));
+                onGpu.accept(p);
+            }
+        }
+
+        /** The rows that can be multiplied once A's panel p is there. A launch must start at the edge of a tile. */
+        private int readyRows(int p) {
+            if (p + 1 == a.count()) {
+                return me.rowsOfA().rows();
+            }
+            int arrived = a.place(p + 1).firstRow() - me.rowsOfA().firstRow();
+            return arrived - arrived % Multiplier.PANEL_ALIGNMENT;
+        }
+
+        private TwoSmallest reduce(TwoSmallest mine) {
+            me.world().phase(REDUCTION);
+            return Collectives.allReduce(me.world(), mine);
+        }
+
+        private Panels pinnedPanels(Communicator line, Submatrix strip) {
+            return new Panels(
+                    line, strip.splitRows(panels(strip.rows(), strip.cols(), line.size())), gpu::allocatePinned);
+        }
+
+        // The same work in three steps with no overlap, so that bench can time the product of data that is on the GPU.
+
+        @Override
+        public void load() {
+            passRound(me.gridColumn(), b, _ -> {});
+            passRound(me.gridRow(), a, _ -> {});
+        }
+
+        @Override
+        public TwoSmallest run() {
+            product.queueAll();
+            return reduce(product.await());
+        }
+
+        @Override
+        public void fetch() {
+            me.world().phase(COLLECTION);
+            gpu.download();
+        }
+
+        @Override
+        public void poison() {
+            gpu.poison();
+        }
+
+        @Override
+        public int gpu() {
+            return product.workspace().gpu().ordinal();
+        }
+
+        @Override
+        public String detail() {
+            return product.detail();
+        }
+
+        @Override
+        public void close() {
+            gpu.close();
+        }
+    }
+
+    /** Enough panels to keep each near its size, and to give every rank of the line one to own. */
+    private static int panels(int rows, int cols, int ranks) {
+        return (int) Math.min(rows, Math.max(ranks, Math.ceilDiv((long) rows * cols, PANEL_CELLS)));
+    }
+
     @Override
     public Rung rung() {
         return new Rung("mpi-gpu", Tier.MPI_GPU, 10, "give each rank of the grid a GPU");
     }
 
     @Override
-    public Work work(Shape shape, int ranks) {
-        Grid grid = grid(shape, ranks);
-        return grid.work(grid.sharedStripBytes() / Float.BYTES / PANEL_CELLS, grid.sharedStripBytes());
+    protected Grid grid(Shape shape, int ranks) {
+        return Grid.squarest(shape, ranks);
+    }
+
+    @Override
+    protected RankKernel kernel(GridRank rank, Settings settings) {
+        RankGpu gpu = new RankGpu(rank, settings);
+        try {
+            return new Program(rank, gpu);
+        } catch (RuntimeException e) {
+            gpu.close();
+            throw e;
+        }
     }
 
     @Override
@@ -70,161 +196,22 @@ public final class MpiGpu extends RankVariant {
         return Devices.obstacle(settings).isEmpty() ? Devices.of(settings).size() : 1;
     }
 
-    @Override
-    protected Grid grid(Shape shape, int ranks) {
-        return Grid.squarest(shape, ranks);
-    }
+    // What a rank holds and waits for, for the check of memory and the scaling model.
 
     @Override
     protected long inputCells(Grid grid) {
-        return keptCells(grid.stripOfA(), grid.cols()) + keptCells(grid.stripOfB(), grid.rows());
+        int k = grid.shape().k();
+        return cellsKept(grid.blockRows(), k, grid.cols()) + cellsKept(k, grid.blockCols(), grid.rows());
+    }
+
+    private static long cellsKept(int rows, int cols, int ranks) {
+        int panels = panels(rows, cols, ranks);
+        return Panels.cellsKept(panels, (long) Math.ceilDiv(rows, panels) * cols, ranks);
     }
 
     @Override
-    protected RankKernel share(GridRank seat, Settings settings) {
-        return new Rank(seat, openDevice(seat, settings));
-    }
-
-    private static long keptCells(long strip, int ranks) {
-        int panels = panels(strip, ranks);
-        return PanelBroadcast.cells(panels, Math.ceilDiv(strip, panels), ranks);
-    }
-
-    private static int panels(long cells, int ranks) {
-        return (int) Math.clamp(ranks, Math.ceilDiv(cells, PANEL_CELLS), cells);
-    }
-
-    /** Every rank checks the room for all who share its GPU, before any of them takes some. */
-    private static DeviceProduct openDevice(GridRank seat, Settings settings) {
-        Communicator group = seat.group();
-        List<Integer> devices = Devices.of(settings);
-        Gpu gpu = Gpu.of(settings, devices.get(group.localRank() % devices.size()));
-        long sharers = IntStream.range(0, group.localSize())
-                .filter(local -> devices.get(local % devices.size()) == gpu.ordinal())
-                .count();
-        Region block = seat.block();
-        Shape own = new Shape(block.rows(), block.cols(), seat.shape().k());
-        gpu.requireFree("A " + seat.shape() + " product", sharers * own.bytes());
-        Collectives.barrier(group);
-        GpuBlock place = new GpuBlock(
-                own, block.firstRow(), block.firstCol(), seat.shape().n());
-        return new DeviceProduct(gpu, place, Devices.KERNEL, settings.timeout());
-    }
-
-    private static final class Rank implements RankKernel {
-        private final GridRank seat;
-        private final DeviceProduct device;
-        private final ProductArgs whole;
-        private final PinnedMemory pinned;
-        private final PanelBroadcast a;
-        private final PanelBroadcast b;
-
-        Rank(GridRank seat, DeviceProduct device) {
-            this.seat = seat;
-            this.device = device;
-            whole = device.whole();
-            pinned = new PinnedMemory(seat, device);
-            Region block = seat.block();
-            try {
-                a = relay(seat.gridRow(), Input.A, new Region(block.firstRow(), 0, block.rows(), whole.k()));
-                b = relay(seat.gridColumn(), Input.B, new Region(0, block.firstCol(), whole.k(), block.cols()));
-                download(); // The first one starts threads and pins their buffers, which belongs to start-up.
-            } catch (RuntimeException e) {
-                device.close();
-                throw e;
-            }
-        }
-
-        @Override
-        public TwoSmallest multiply() {
-            stream(b, whole.b(), _ -> {});
-            device.queueBegin();
-            int[] queued = {0};
-            stream(a, whole.a(), cells -> {
-                int rows = (int) (cells / whole.k());
-                int ready = rows == whole.m() ? rows : rows - rows % Multiplier.PANEL_ALIGNMENT;
-                if (ready > queued[0]) {
-                    device.queueRows(queued[0], ready - queued[0]);
-                    queued[0] = ready;
-                }
-            });
-            seat.group().phase(COMPUTE);
-            device.queueEnd();
-            TwoSmallest search = device.await();
-            fetch();
-            return search;
-        }
-
-        @Override
-        public void load() {
-            stream(b, whole.b(), _ -> {});
-            stream(a, whole.a(), _ -> {});
-        }
-
-        @Override
-        public TwoSmallest run() {
-            device.queueAll();
-            return device.await();
-        }
-
-        @Override
-        public void fetch() {
-            seat.group().phase(COLLECTION);
-            download();
-        }
-
-        @Override
-        public void poison() {
-            device.workspace().stream().fill(whole.c(), Float.floatToIntBits(Float.NaN), seat.c().length);
-            device.workspace().stream().await("clearing C", device.timeout());
-        }
-
-        @Override
-        public int gpu() {
-            return device.workspace().gpu().ordinal();
-        }
-
-        @Override
-        public String detail() {
-            return device.detail();
-        }
-
-        @Override
-        public void close() {
-            device.close();
-        }
-
-        /** Brings a strip to the device, and tells {@code queueWork} each time how many of its cells are there. */
-        private void stream(PanelBroadcast strip, long address, LongConsumer queueWork) {
-            Request moving = strip.start(0);
-            long bytes = 0;
-            for (int p = 0; p < strip.panels(); p++) {
-                moving.await();
-                if (p + 1 < strip.panels()) {
-                    moving = strip.start(p + 1);
-                }
-                pinned.upload(strip.get(p), address + bytes);
-                bytes += strip.get(p).byteSize();
-                queueWork.accept(bytes / Float.BYTES);
-            }
-        }
-
-        private void download() {
-            try (Transfers transfers = device.transfers()) {
-                transfers.download(whole.c(), seat.c(), 0, seat.c().length).await();
-            }
-        }
-
-        private PanelBroadcast relay(Communicator line, Input input, Region strip) {
-            int count = panels(strip.cells(), line.size());
-            List<InputSlice> panels = IntStream.range(0, count)
-                    .mapToObj(p -> {
-                        int first = Ints.shareStart(strip.cells(), count, p);
-                        return new InputSlice(
-                                input, strip, first, Ints.shareStart(strip.cells(), count, p + 1) - first);
-                    })
-                    .toList();
-            return new PanelBroadcast(seat, line, panels, pinned::allocate);
-        }
+    public Work work(Shape shape, int ranks) {
+        Grid grid = grid(shape, ranks);
+        return grid.work(grid.sharedStripBytes() / Float.BYTES / PANEL_CELLS, grid.sharedStripBytes());
     }
 }

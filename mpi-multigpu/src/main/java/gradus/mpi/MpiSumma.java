@@ -2,35 +2,38 @@ package gradus.mpi;
 
 import static gradus.core.matmul.DistributedJob.COMPUTE;
 import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
+import static gradus.core.matmul.DistributedJob.REDUCTION;
 
-import gradus.core.Ints;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.mpi.internal.matmul.Grid;
-import gradus.mpi.internal.matmul.GridRank;
-import gradus.mpi.internal.matmul.InputSlice;
-import gradus.mpi.internal.matmul.InputSlice.Input;
-import gradus.mpi.internal.matmul.LocalGemm;
-import gradus.mpi.internal.matmul.PanelBroadcast;
-import gradus.mpi.internal.matmul.RankKernel;
-import gradus.mpi.internal.matmul.RankVariant;
-import gradus.mpi.internal.matmul.Region;
+import gradus.mpi.grid.Grid;
+import gradus.mpi.grid.GridRank;
+import gradus.mpi.grid.LocalGemm;
+import gradus.mpi.grid.Panels;
+import gradus.mpi.grid.RankKernel;
+import gradus.mpi.grid.RankVariant;
+import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.Request;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
  * SUMMA: ranks form a grid, each keeps one block of C, and A and B pass by in panels along k.
  *
- * <p>Removes: the copy of B on every rank. Of p ranks, each holds 1/p of A, B and C. For each panel, the rank that holds
- * A's part broadcasts it along its grid row, and the one that holds B's part down its column, so a rank receives about
- * 1/√p of A and B. The next panel moves while this one is multiplied.
+ * <pre>
+ *       A               B             C          At step p, panel p of A goes along
+ *   . # . .         . . | . .       0 | 1        each grid row, and panel p of B down
+ *   -------    x    # # | # #   =   --+--        each grid column. Every rank adds the
+ *   . # . .         . . | . .       2 | 3        product of its two pieces to its block.
+ * </pre>
  *
- * <p>Next bottleneck: arithmetic falls as 1/p but messages only as 1/√p, so the network wins in the end.
+ * <p>Removes: the copy of B on every rank. Of r ranks, each holds 1/r of A, B and C, and receives about 1/√r of A and B.
+ * The next panels move while these are multiplied.
+ *
+ * <p>Next bottleneck: arithmetic falls as 1/r but messages only as 1/√r, so the network wins in the end.
  *
  * <p>{@code ./gradus bench matmul --variants mpi --sizes 4000 --ranks 1,2,4}
  */
@@ -38,16 +41,78 @@ public final class MpiSumma extends RankVariant {
     /** The kernel's own panel depth. Shallower panels make more passes over C, and deeper ones larger buffers. */
     private static final int DEPTH = 1024;
 
-    @Override
-    public Rung rung() {
-        return new Rung("mpi", Tier.MPI, 20, "pass panels along a grid of ranks (SUMMA)");
+    /** The program that every rank runs. */
+    private static final class Program implements RankKernel {
+        private final Communicator world;
+        private final Communicator row;
+        private final Communicator column;
+        private final int panels;
+        private final Panels a;
+        private final Panels b;
+        private final LocalGemm gemm;
+
+        Program(GridRank me) {
+            world = me.world();
+            row = me.gridRow(); // These ranks need the same rows of A,
+            column = me.gridColumn(); // and these the same columns of B.
+            panels = panels(me.grid());
+            a = new Panels(row, me.rowsOfA().splitColumns(panels), me::allocate);
+            b = new Panels(column, me.columnsOfB().splitRows(panels), me::allocate);
+            gemm = new LocalGemm(me, Math.ceilDiv(me.shape().k(), panels));
+        }
+
+        /** The ranks that need a panel take turns to own one, so no cell of A or B starts on two ranks. */
+        @Override
+        public void scatter(Scatter inputs) {
+            a.receiveOwn(inputs);
+            b.receiveOwn(inputs);
+        }
+
+        @Override
+        public TwoSmallest run() {
+            TwoSmallest mine = new TwoSmallest();
+            world.phase(DISTRIBUTION);
+            Request arriving = startBroadcasts(0);
+            for (int p = 0; p < panels; p++) {
+                world.phase(DISTRIBUTION);
+                arriving.await();
+                if (p + 1 < panels) {
+                    arriving = startBroadcasts(p + 1); // Into the other buffers, while panel p is multiplied.
+                }
+                world.phase(COMPUTE);
+                // Only the last panel finishes the cells, so only the last call finds any minima.
+                mine = gemm.addPanel(
+                        a.cells(p),
+                        b.cells(p),
+                        b.place(p).firstRow(),
+                        b.place(p).rows());
+            }
+            world.phase(REDUCTION);
+            return Collectives.allReduce(world, mine);
+        }
+
+        /** The owner of A's panel p sends it along its grid row, and the owner of B's down its grid column. */
+        private Request startBroadcasts(int p) {
+            return world.all(List.of(
+                    Collectives.startBroadcast(row, a.cells(p), a.owner(p)),
+                    Collectives.startBroadcast(column, b.cells(p), b.owner(p))));
+        }
+
+        @Override
+        public void close() {
+            gemm.close();
+        }
+    }
+
+    /** However short k is, every rank of a row or column gets a panel to own, if there can be one for each. */
+    private static int panels(Grid grid) {
+        int k = grid.shape().k();
+        return Math.clamp(Math.max(grid.rows(), grid.cols()), Math.ceilDiv(k, DEPTH), k);
     }
 
     @Override
-    public Work work(Shape shape, int ranks) {
-        Grid grid = grid(shape, ranks);
-        int lines = Math.min(grid.rows() - 1, 1) + Math.min(grid.cols() - 1, 1);
-        return grid.work(lines * panels(grid), grid.sharedStripBytes());
+    public Rung rung() {
+        return new Rung("mpi", Tier.MPI, 20, "pass panels along a grid of ranks (SUMMA)");
     }
 
     @Override
@@ -56,83 +121,23 @@ public final class MpiSumma extends RankVariant {
     }
 
     @Override
+    protected RankKernel kernel(GridRank rank, Settings settings) {
+        return new Program(rank);
+    }
+
+    // What a rank holds and waits for, for the check of memory and the scaling model.
+
+    @Override
     protected long inputCells(Grid grid) {
         long depth = Math.ceilDiv(grid.shape().k(), panels(grid));
-        return PanelBroadcast.cells(panels(grid), depth * grid.blockRows(), grid.cols())
-                + PanelBroadcast.cells(panels(grid), depth * grid.blockCols(), grid.rows());
+        return Panels.cellsKept(panels(grid), depth * grid.blockRows(), grid.cols())
+                + Panels.cellsKept(panels(grid), depth * grid.blockCols(), grid.rows());
     }
 
     @Override
-    protected RankKernel share(GridRank seat, Settings settings) {
-        return new Rank(seat);
-    }
-
-    /** However short k is, every rank of a line gets a panel to hold if there can be one for each. */
-    private static int panels(Grid grid) {
-        int k = grid.shape().k();
-        return Math.clamp(Math.max(grid.rows(), grid.cols()), Math.ceilDiv(k, DEPTH), k);
-    }
-
-    private static final class Rank implements RankKernel {
-        private final Communicator group;
-        private final int k;
-        private final int panels;
-        private final PanelBroadcast a;
-        private final PanelBroadcast b;
-        private final LocalGemm gemm;
-
-        Rank(GridRank seat) {
-            group = seat.group();
-            k = seat.shape().k();
-            panels = panels(seat.grid());
-            Region block = seat.block();
-            List<InputSlice> ofA = new ArrayList<>(), ofB = new ArrayList<>();
-            for (int p = 0; p < panels; p++) {
-                ofA.add(InputSlice.of(Input.A, new Region(block.firstRow(), firstK(p), block.rows(), depth(p))));
-                ofB.add(InputSlice.of(Input.B, new Region(firstK(p), block.firstCol(), depth(p), block.cols())));
-            }
-            a = new PanelBroadcast(seat, seat.gridRow(), ofA, seat::allocate);
-            b = new PanelBroadcast(seat, seat.gridColumn(), ofB, seat::allocate);
-            gemm = new LocalGemm(seat, Math.ceilDiv(k, panels));
-        }
-
-        @Override
-        public TwoSmallest run() {
-            TwoSmallest search = new TwoSmallest();
-            group.phase(DISTRIBUTION);
-            Request moving = start(0);
-            for (int p = 0; p < panels; p++) {
-                group.phase(DISTRIBUTION);
-                moving.await();
-                if (p + 1 < panels) {
-                    moving = start(p + 1);
-                }
-                group.phase(COMPUTE);
-                search = gemm.addPanel(a.get(p), b.get(p), firstK(p), depth(p));
-            }
-            return search;
-        }
-
-        @Override
-        public String detail() {
-            return LocalGemm.detail();
-        }
-
-        @Override
-        public void close() {
-            gemm.close();
-        }
-
-        private Request start(int panel) {
-            return group.all(List.of(a.start(panel), b.start(panel)));
-        }
-
-        private int firstK(int panel) {
-            return Ints.shareStart(k, panels, panel);
-        }
-
-        private int depth(int panel) {
-            return firstK(panel + 1) - firstK(panel);
-        }
+    public Work work(Shape shape, int ranks) {
+        Grid grid = grid(shape, ranks);
+        int lines = Math.min(grid.rows() - 1, 1) + Math.min(grid.cols() - 1, 1);
+        return grid.work(lines * panels(grid), grid.sharedStripBytes());
     }
 }

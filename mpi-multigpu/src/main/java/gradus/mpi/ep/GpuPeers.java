@@ -14,7 +14,7 @@ import gradus.cuda.ep.device.Launcher;
 import gradus.cuda.ep.device.Launches;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.mpi.internal.matmul.Devices;
+import gradus.mpi.grid.Devices;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -20,7 +20,7 @@ import gradus.cuda.ep.device.DeviceLayerJob;
 import gradus.cuda.ep.device.Launches;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
-import gradus.mpi.internal.matmul.Devices;
+import gradus.mpi.grid.Devices;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;

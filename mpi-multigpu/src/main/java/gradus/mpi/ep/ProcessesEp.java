@@ -58,7 +58,7 @@ public final class ProcessesEp implements VectorEpVariant {
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         // The memory's name is needed only until every rank has mapped it. After that no crash can leave it behind.
         try (SharedMemory memory = SharedMemory.create(BufferRank.config(shape, options, settings.timeout()))) {
-            RankGroup group = ProcessRanks.open(shape.ranks(), settings.timeout(), EpRanks.program());
+            RankGroup<Communicator> group = ProcessRanks.open(shape.ranks(), settings.timeout());
             return new EpRanks(group, new Joining(memory.path().toString(), settings.timeout()), shape, options);
         }
     }

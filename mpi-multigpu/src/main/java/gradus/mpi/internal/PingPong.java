@@ -3,9 +3,7 @@ package gradus.mpi.internal;
 import gradus.core.BadInputException;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
-import gradus.ranks.launch.RankChannel;
 import gradus.ranks.launch.RankGroup;
-import gradus.ranks.launch.RankProgram;
 import gradus.ranks.launch.Transport;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -18,12 +16,14 @@ import java.util.Locale;
  * Times messages between the first rank and the last, which a launcher puts on different hosts if there are any.
  * examples/pingpong.c takes the same steps in C.
  */
-public final class PingPong implements RankProgram {
+public final class PingPong {
     private static final int BATCHES = 15;
     private static final long BATCH_NANOS = 10_000_000;
 
     /** Until the JIT compiler has finished, it takes a core from the ranks and latency reads ten times too high. */
     private static final int WARM_UP_ROUNDS = 5;
+
+    private PingPong() {}
 
     /** The median time that a message of this size takes one way. */
     public record Sample(long bytes, double seconds) {
@@ -37,7 +37,7 @@ public final class PingPong implements RankProgram {
         if (ranks < 2) {
             throw new BadInputException("A ping-pong needs at least 2 ranks, not " + ranks + ".");
         }
-        try (RankGroup group = RankGroup.open(transport, ranks, timeout, PingPong.class)) {
+        try (RankGroup<Communicator> group = RankGroup.open(transport, ranks, timeout)) {
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 measure(group, Long.BYTES);
             }
@@ -59,49 +59,43 @@ public final class PingPong implements RankProgram {
         }
     }
 
-    private static Sample measure(RankGroup group, long bytes) {
-        List<Double> seconds = group.call("ping-pong", (rank, channel) -> {
-            channel.writeLong(bytes);
-            return rank == 0 ? Double.longBitsToDouble(channel.readLong()) : 0.0;
-        });
-        return new Sample(bytes, seconds.getFirst());
+    private static Sample measure(RankGroup<Communicator> group, long bytes) {
+        return new Sample(
+                bytes,
+                group.call("ping-pong", world -> medianSeconds(world, bytes)).getFirst());
     }
 
-    @Override
-    public void serve(Communicator world, RankChannel caller) {
-        long bytes = caller.readLong();
+    private static double medianSeconds(Communicator world, long bytes) {
         int last = world.size() - 1;
         if (world.rank() != 0 && world.rank() != last) {
-            return;
+            return 0;
         }
         Communicator pair = world.subgroup(0, last);
         try (Arena arena = Arena.ofShared()) {
-            MemorySegment ball = arena.allocate(bytes, 4096).fill((byte) 1);
+            MemorySegment message = arena.allocate(bytes, 4096).fill((byte) 1);
             long[] trips = {1};
             double[] seconds = new double[BATCHES];
             // Rank 0 sizes each batch by the one before. The first half of the batches is the warm-up.
             for (int batch = -BATCHES; batch < BATCHES; batch++) {
-                double nanosPerTrip = (double) rally(pair, ball, trips[0]) / trips[0];
+                double nanosPerTrip = (double) roundTrips(pair, message, trips[0]) / trips[0];
                 seconds[Math.max(batch, 0)] = nanosPerTrip / 2e9;
                 trips[0] = Math.max(1, (long) (BATCH_NANOS / nanosPerTrip));
                 Collectives.broadcast(pair, MemorySegment.ofArray(trips), 0);
             }
-            if (world.rank() == 0) {
-                Arrays.sort(seconds);
-                caller.writeLong(Double.doubleToLongBits(seconds[BATCHES / 2]));
-            }
+            Arrays.sort(seconds);
+            return seconds[BATCHES / 2];
         }
     }
 
-    private static long rally(Communicator pair, MemorySegment ball, long trips) {
+    private static long roundTrips(Communicator pair, MemorySegment message, long trips) {
         long start = System.nanoTime();
         for (long trip = 0; trip < trips; trip++) {
             if (pair.rank() == 0) {
-                pair.send(ball, 1, 0);
-                pair.receive(ball, 1, 0);
+                pair.send(message, 1, 0);
+                pair.receive(message, 1, 0);
             } else {
-                pair.receive(ball, 0, 0);
-                pair.send(ball, 0, 0);
+                pair.receive(message, 0, 0);
+                pair.send(message, 0, 0);
             }
         }
         return System.nanoTime() - start;

@@ -121,7 +121,7 @@ enum Check {
                 mine.offer(2f, 3);
                 mine.offer(Float.NaN, 0);
             }
-            TwoSmallest all = Collectives.twoSmallest(world, mine.firstKey(), mine.secondKey());
+            TwoSmallest all = Collectives.allReduce(world, mine);
             require(all.firstKey() == CellKey.of(-1f, 9) && all.secondKey() == CellKey.of(2f, 3), "wrong minima");
         }
     },
@@ -138,19 +138,11 @@ enum Check {
 
     abstract void run(Communicator world);
 
-    /** Runs the check that the caller names, and answers with the rank's place on its host. */
-    static final class Program implements RankProgram {
-        @Override
-        public void serve(Communicator world, RankChannel caller) {
-            Check.valueOf(caller.readText()).run(world);
-            caller.writeText(world.rank() + ":" + world.localRank() + "/" + world.localSize());
-        }
-    }
-
-    List<String> runOn(RankGroup group) {
-        return group.call(name(), (_, channel) -> {
-            channel.writeText(name());
-            return channel.readText();
+    /** Each rank answers with its place on its host. */
+    List<String> runOn(RankGroup<Communicator> group) {
+        return group.call(name(), world -> {
+            run(world);
+            return world.rank() + ":" + world.localRank() + "/" + world.localSize();
         });
     }
 

@@ -30,7 +30,7 @@ class ConformanceTest {
     @ParameterizedTest
     @EnumSource(Check.class)
     void holds(Check check) {
-        try (RankGroup group = rig.open(RANKS, Rig.PATIENT, Check.Program.class)) {
+        try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
             assertThat(check.runOn(group)).containsExactly("0:0/4", "1:1/4", "2:2/4", "3:3/4");
         }
     }
@@ -39,7 +39,7 @@ class ConformanceTest {
     void eachJobHasItsOwnStateOnTheSameRanks() {
         double[] startup = new double[2];
         for (int job = 0; job < startup.length; job++) {
-            try (RankGroup group = rig.open(RANKS, Rig.PATIENT, Echo.class)) {
+            try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
                 Echo.verify(group);
                 startup[job] = group.startupSeconds();
             }
@@ -49,22 +49,21 @@ class ConformanceTest {
 
     @Test
     void buffersOutliveTheirRequestsUnderGarbageCollection() {
-        try (RankGroup group = rig.open(RANKS, Rig.PATIENT, Litter.class)) {
-            List<Long> rightRounds = group.call("stress", (_, channel) -> channel.readLong());
+        try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
+            List<Long> rightRounds = group.call("stress", world -> new Litter().rightRounds(world));
             assertThat(rightRounds).containsOnly((long) Litter.ROUNDS);
         }
     }
 
     /** A 2x3 by 3x5 product, so two ranks have no rows, with garbage made while the messages are under way. */
-    static final class Litter implements RankProgram {
+    static final class Litter {
         static final int ROUNDS = 1000;
         private static final float[] A = {1, 2, 3, -4, 5, -6};
         private static final float[] B = {1, 0, 2, 9, 1, 0, 1, -9, 0, 1, 1, 1, 0, 0, 1};
 
         byte[] garbage;
 
-        @Override
-        public void serve(Communicator world, RankChannel caller) {
+        long rightRounds(Communicator world) {
             System.out.println("Nothing that a rank prints can reach the channel.");
             int row = world.rank() / 2;
             long right = 0;
@@ -78,10 +77,10 @@ class ConformanceTest {
                 for (int j = 0; a.length > 0 && j < 5; j++) {
                     mine.offer(a[0] * b[j] + a[1] * b[5 + j] + a[2] * b[10 + j], row * 5 + j);
                 }
-                TwoSmallest all = Collectives.twoSmallest(world, mine.firstKey(), mine.secondKey());
+                TwoSmallest all = Collectives.allReduce(world, mine);
                 right += all.firstKey() == CellKey.of(-53, 7) && all.secondKey() == CellKey.of(-36, 8) ? 1 : 0;
             }
-            caller.writeLong(right);
+            return right;
         }
     }
 }

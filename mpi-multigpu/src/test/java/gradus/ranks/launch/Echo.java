@@ -1,37 +1,32 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.Communicator;
-import java.lang.foreign.MemorySegment;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-/** Keeps an array from one call, and gives it back in rows in the next. */
-final class Echo implements RankProgram {
+import gradus.ranks.comm.Communicator;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Has each rank keep an array from one call, and give it back in rows in the next. */
+final class Echo {
     private static final int ROWS = 301;
     private static final int ROW_LONGS = 499;
 
-    private MemorySegment kept;
+    private Echo() {}
 
-    @Override
-    public void serve(Communicator world, RankChannel caller) {
-        if (kept == null) {
-            kept = Check.blank(ROWS * ROW_LONGS);
-            caller.read(kept);
-            return;
+    static void verify(RankGroup<Communicator> world) {
+        RankGroup<MemorySegment> kept = world.create("allocate", _ -> Check.blank(ROWS * ROW_LONGS));
+        kept.send("load", rank -> Stream.of(Check.pattern(rank, ROWS * ROW_LONGS)), Stream::of);
+        List<MemorySegment> back = Stream.generate(() -> Check.blank(ROWS * ROW_LONGS))
+                .limit(world.size())
+                .toList();
+        kept.receive(
+                "fetch",
+                array -> array.elements(MemoryLayout.sequenceLayout(ROW_LONGS, JAVA_LONG)),
+                rank -> Stream.of(back.get(rank)));
+        for (int rank = 0; rank < world.size(); rank++) {
+            Check.same(back.get(rank), Check.pattern(rank, ROWS * ROW_LONGS));
         }
-        for (long row = 0; row < ROWS; row++) {
-            caller.write(kept.asSlice(row * ROW_LONGS * Long.BYTES, ROW_LONGS * Long.BYTES));
-        }
-    }
-
-    static void verify(RankGroup group) {
-        group.call("load", (rank, channel) -> {
-            channel.write(Check.pattern(rank, ROWS * ROW_LONGS));
-            return true;
-        });
-        group.call("fetch", (rank, channel) -> {
-            MemorySegment back = Check.blank(ROWS * ROW_LONGS);
-            channel.read(back);
-            Check.same(back, Check.pattern(rank, ROWS * ROW_LONGS));
-            return true;
-        });
     }
 }

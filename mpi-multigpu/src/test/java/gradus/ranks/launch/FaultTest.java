@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.platform.ChildJvm;
+import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.MpiInstallation;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ class FaultTest {
             """)
     void theCulpritIsNamedAndNothingIsLeft(Rig rig, Mishap mishap, String message) throws InterruptedException {
         Observed launcher = new Observed(rig.launcher(), new AtomicReference<>());
-        try (RankGroup group = RankGroup.open(launcher, 3, SHORT, Mishap.Program.class)) {
+        try (RankGroup<Communicator> group = RankGroup.open(launcher, 3, SHORT)) {
             for (int attempt = 0; attempt < 2; attempt++) {
                 assertThatThrownBy(() -> mishap.strike(group, 1))
                         .isInstanceOf(RunFailedException.class)
@@ -73,7 +74,7 @@ class FaultTest {
 
     @Test
     void longArithmeticIsNoStallAndIsBookedToItsPhase() {
-        try (RankGroup group = Rig.THREADS.open(3, SHORT, Mishap.Program.class)) {
+        try (RankGroup<Communicator> group = Rig.THREADS.open(3, SHORT)) {
             Mishap.COMPUTE_ON_A_WORKER.strike(group, 1);
             Map<String, Double> phases = group.phases().get(1);
             assertThat(phases.keySet()).containsExactly("distribution", "compute", "reduction");
@@ -83,7 +84,7 @@ class FaultTest {
 
     @Test
     void aRanksRefusalStaysARefusal() {
-        try (RankGroup group = Rig.THREADS.open(2, Rig.PATIENT, Mishap.Program.class)) {
+        try (RankGroup<Communicator> group = Rig.THREADS.open(2, Rig.PATIENT)) {
             assertThatThrownBy(() -> Mishap.REFUSE.strike(group, 0))
                     .isInstanceOf(BadInputException.class)
                     .hasMessage("Rank 0 failed in phase 'compute': Too large.");
@@ -95,7 +96,7 @@ class FaultTest {
         Path missing = scratch.resolve("no-mpirun");
         RankLauncher broken =
                 new NativeLauncher(new MpiInstallation(MpiInstallation.Flavor.OPEN_MPI, missing, missing));
-        assertThatThrownBy(() -> RankGroup.open(broken, 2, Rig.PATIENT, Echo.class))
+        assertThatThrownBy(() -> RankGroup.open(broken, 2, Rig.PATIENT))
                 .isInstanceOf(RunFailedException.class)
                 .hasMessageContainingAll("start-up", "ended before rank 0", "no-mpirun");
     }

@@ -19,27 +19,17 @@ enum Mishap {
 
     static final long COMPUTE_NANOS = 1_500_000_000;
 
-    static final class Program implements RankProgram {
-        @Override
-        public void serve(Communicator world, RankChannel caller) {
-            Mishap mishap = Mishap.valueOf(caller.readText());
-            if (caller.readInt() == world.rank()) {
+    void strike(RankGroup<Communicator> group, int culprit) {
+        group.run("distribution", world -> {
+            if (culprit == world.rank()) {
                 world.phase("compute");
-                if (mishap == SKIP) {
+                if (this == SKIP) {
                     return;
                 }
-                mishap.happen(world);
+                happen(world);
             }
             world.phase("reduction");
             Collectives.barrier(world);
-        }
-    }
-
-    void strike(RankGroup group, int culprit) {
-        group.call("distribution", (_, channel) -> {
-            channel.writeText(name());
-            channel.writeLong(culprit);
-            return true;
         });
     }
 

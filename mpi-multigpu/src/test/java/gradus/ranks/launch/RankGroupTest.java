@@ -23,7 +23,7 @@ class RankGroupTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 7})
     void anyRankCountConforms(int ranks) {
-        try (RankGroup group = Rig.THREADS.open(ranks, Rig.PATIENT, Check.Program.class)) {
+        try (RankGroup<Communicator> group = Rig.THREADS.open(ranks, Rig.PATIENT)) {
             for (Check check : Check.values()) {
                 assertThat(check.runOn(group)).hasSize(ranks);
             }
@@ -32,7 +32,7 @@ class RankGroupTest {
 
     @Test
     void manyRanksShareTwoCores() {
-        try (RankGroup group = Rig.THREADS.open(160, Rig.PATIENT, Check.Program.class)) {
+        try (RankGroup<Communicator> group = Rig.THREADS.open(160, Rig.PATIENT)) {
             assertThat(Check.SUBGROUPS_RENUMBER_THEIR_RANKS.runOn(group)).endsWith("159:159/160");
         }
     }
@@ -41,13 +41,12 @@ class RankGroupTest {
     @EnumSource(names = {"MPJ", "OPEN_MPI"})
     void twoJobsRunAtOnce(Rig rig) {
         RankLauncher launcher = rig.launcher();
-        List<CompletableFuture<RankGroup>> starting = Stream.generate(() -> CompletableFuture.supplyAsync(
-                        () -> RankGroup.open(launcher, 2, Rig.PATIENT, Check.Program.class),
-                        Thread::startVirtualThread))
+        List<CompletableFuture<RankGroup<Communicator>>> starting = Stream.generate(() -> CompletableFuture.supplyAsync(
+                        () -> RankGroup.open(launcher, 2, Rig.PATIENT), Thread::startVirtualThread))
                 .limit(2)
                 .toList();
-        try (RankGroup one = starting.getFirst().join();
-                RankGroup other = starting.getLast().join()) {
+        try (RankGroup<Communicator> one = starting.getFirst().join();
+                RankGroup<Communicator> other = starting.getLast().join()) {
             Check ring = Check.RING_OF_ARRAYS_AND_NATIVE_BUFFERS;
             CompletableFuture<List<String>> meanwhile = CompletableFuture.supplyAsync(() -> ring.runOn(one));
             assertThat(ring.runOn(other)).containsExactly("0:0/2", "1:1/2").isEqualTo(meanwhile.join());
@@ -58,8 +57,8 @@ class RankGroupTest {
     void aMessageMayExceedTwoGibibytes() {
         assumeTrue(Boolean.getBoolean("giant"), "fills 4 GB of memory, so it runs only with -Dgiant=true");
         RankLauncher launcher = new NativeLauncher(Rig.OPEN_MPI.mpi());
-        try (RankGroup group = RankGroup.open(launcher, 2, Rig.PATIENT, Giant.class)) {
-            List<Long> wrongMarks = group.call("send", (_, channel) -> channel.readLong());
+        try (RankGroup<Communicator> group = RankGroup.open(launcher, 2, Rig.PATIENT)) {
+            List<Long> wrongMarks = group.call("send", Giant::wrongMarks);
             assertThat(wrongMarks).containsOnly(0L);
         }
     }
@@ -84,16 +83,15 @@ class RankGroupTest {
     @ParameterizedTest
     @ValueSource(ints = {-1, 0, 1_000_000})
     void absurdRankCountsAreRefused(int ranks) {
-        assertThatThrownBy(() -> RankGroup.open(Transport.NATIVE, ranks, Rig.PATIENT, Echo.class))
+        assertThatThrownBy(() -> RankGroup.open(Transport.NATIVE, ranks, Rig.PATIENT))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("not " + ranks);
     }
 
-    static final class Giant implements RankProgram {
+    static final class Giant {
         static final long BYTES = (1L << 31) + 4096 + Long.BYTES;
 
-        @Override
-        public void serve(Communicator world, RankChannel caller) {
+        static long wrongMarks(Communicator world) {
             try (Arena arena = Arena.ofShared()) {
                 MemorySegment data = arena.allocate(BYTES, Long.BYTES);
                 if (world.rank() == 0) {
@@ -108,7 +106,7 @@ class RankGroupTest {
                 for (long at = 0; at < BYTES; at += 4096) {
                     wrong += data.get(JAVA_LONG, at) == ~at ? 0 : 1;
                 }
-                caller.writeLong(wrong);
+                return wrong;
             }
         }
     }

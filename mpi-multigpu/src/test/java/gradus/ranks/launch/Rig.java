@@ -3,6 +3,7 @@ package gradus.ranks.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.MpiInstallation;
 import gradus.ranks.comm.MpiInstallation.Flavor;
 import java.time.Duration;
@@ -39,8 +40,8 @@ enum Rig {
         }
     }
 
-    RankGroup open(int ranks, Duration timeout, Class<? extends RankProgram> program) {
-        return RankGroup.open(launcher(), ranks, timeout, program);
+    RankGroup<Communicator> open(int ranks, Duration timeout) {
+        return RankGroup.open(launcher(), ranks, timeout);
     }
 
     RankLauncher launcher() {

@@ -11,19 +11,18 @@ import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
-import gradus.mpi.internal.ep.LayerServer.Order;
+import gradus.ranks.comm.Communicator;
 import gradus.ranks.launch.RankGroup;
-import gradus.ranks.launch.RankProgram;
 import java.lang.foreign.Arena;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The caller's side of a layer whose ranks are elsewhere. {@link LayerServer} is the other side of each conversation. */
+/** The caller's side of a layer whose ranks are elsewhere. {@link LayerServer}  is the ranks' side. */
 public class EpRanks extends SteppedJob {
     /** What a JVM takes before it holds any rows. */
     private static final long JVM_BYTES = 128L << 20;
 
-    private final RankGroup group;
+    final RankGroup<LayerServer> group;
     private final List<String> devices;
     private final Arena arena;
 
@@ -32,32 +31,17 @@ public class EpRanks extends SteppedJob {
 
     /** Takes over the group. */
     @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
-    public EpRanks(RankGroup group, RankFactory factory, EpShape shape, EpOptions options) {
+    public EpRanks(RankGroup<Communicator> world, RankFactory factory, EpShape shape, EpOptions options) {
         super(shape, options);
-        this.group = group;
-        devices = ask(group, Order.JOIN, (_, channel) -> {
-            Wire.writeObject(new LayerServer.Setup(factory, shape, options), channel);
-            return channel.readText();
-        });
+        group = world.create("join", ranks -> new LayerServer(ranks, factory, shape, options));
+        devices = group.call("join", rank -> rank.work().device());
         arena = Arena.ofShared();
-    }
-
-    /** What the ranks of a group must run. */
-    public static Class<? extends RankProgram> program() {
-        return LayerServer.class;
     }
 
     /** For so many ranks in so many JVMs: their own copies of the tokens and the output, and the caller's of one inbox. */
     public static double memoryBytes(EpShape shape, int ranks, int jvms) {
         long copies = 2L * ranks * shape.maxTokens() + shape.maxRows();
         return (double) jvms * JVM_BYTES + LayerMemory.rowBytes(copies, shape.hidden());
-    }
-
-    static <T> List<T> ask(RankGroup group, Order order, RankGroup.Conversation<T> conversation) {
-        return group.call(Words.of(order), (rank, channel) -> {
-            channel.writeText(order.name());
-            return conversation.with(rank, channel);
-        });
     }
 
     /** Each rank's {@link EpRank#device}. */
@@ -67,20 +51,19 @@ public class EpRanks extends SteppedJob {
 
     @Override
     protected final void upload(Batch batch, List<Rows> out) {
-        ask(group, Order.LOAD, (rank, channel) -> {
-            Wire.write(batch.routings().get(rank), channel);
-            Wire.write(batch.tokens().get(rank), channel);
-            return true;
+        List<Routing> routings = batch.routings();
+        group.callEach("load", number -> {
+            Routing routing = routings.get(number);
+            return rank -> rank.route(routing);
         });
+        group.send(
+                "load", rank -> LayerServer.segments(batch.tokens().get(rank)), rank -> LayerServer.segments(rank.x()));
+        group.run("load", LayerServer::load);
     }
 
     @Override
     protected final double take(Step step) {
-        List<long[]> spans = group.call(Words.of(step), (_, channel) -> {
-            channel.writeText(Order.STEP.name());
-            channel.writeText(step.name());
-            return new long[] {channel.readLong(), channel.readLong()};
-        });
+        List<long[]> spans = group.call(Words.of(step), rank -> rank.take(step));
         long firstStart = spans.stream().mapToLong(span -> span[0]).min().orElseThrow();
         long lastFinish = spans.stream().mapToLong(span -> span[1]).max().orElseThrow();
         return Math.max(1, lastFinish - firstStart) / 1e9;
@@ -91,17 +74,16 @@ public class EpRanks extends SteppedJob {
         if (shown == null) {
             shown = Rows.allocate(arena, shape.maxRows(), shape.hidden(), options.format());
         }
-        Rows room = shown;
-        return group.callOne(rank, Words.of(Order.SHOW), (_, channel) -> {
-            channel.writeText(Order.SHOW.name());
-            Routing routing = Wire.readRouting(channel);
-            return new Arrivals(Wire.read(channel, room.slice(0, routing.tokens())), routing);
-        });
+        RankGroup<LayerServer> one = group.range(rank, 1);
+        Routing routing = one.call("show", LayerServer::show).getFirst();
+        Rows rows = shown.slice(0, routing.tokens());
+        one.receive("show", server -> LayerServer.segments(server.shown()), _ -> LayerServer.segments(rows));
+        return new Arrivals(rows, routing);
     }
 
     @Override
     protected final void download(List<Rows> out) {
-        ask(group, Order.FETCH, (rank, channel) -> Wire.read(channel, out.get(rank)));
+        group.receive("fetch", rank -> LayerServer.segments(rank.fetch()), rank -> LayerServer.segments(out.get(rank)));
     }
 
     @Override

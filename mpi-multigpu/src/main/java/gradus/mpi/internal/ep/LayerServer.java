@@ -13,93 +13,98 @@ import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Communicator;
-import gradus.ranks.launch.RankChannel;
-import gradus.ranks.launch.RankProgram;
-import java.io.Serializable;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One rank of an {@link EpRanks}: it keeps its tokens and its output, and does as the caller says. */
-final class LayerServer implements RankProgram {
-
-    enum Order {
-        LOCATE,
-        JOIN,
-        LOAD,
-        STEP,
-        SHOW,
-        FETCH,
-        COUNT
-    }
-
-    record Setup(RankFactory factory, EpShape shape, EpOptions options) implements Serializable {}
-
-    private record Member(Setup setup, EpRank work, Rows tokens, Rows out) {}
+final class LayerServer implements AutoCloseable {
 
     private record Loaded(Rows x, Routing routing, Rows out) {}
 
     @SuppressWarnings("MustBeClosedChecker") // The rank owns the arena.
     private final Arena arena = Arena.ofShared();
 
-    private @Nullable Member member;
+    private final Communicator world;
+    private final RankFactory factory;
+    private final EpShape shape;
+    private final EpOptions options;
+    private final EpRank work;
+    private final Rows tokens;
+    private final Rows outputs;
     private @Nullable Loaded loaded;
+    private @Nullable Rows shown;
 
-    @Override
-    public void serve(Communicator world, RankChannel caller) {
-        switch (Order.valueOf(caller.readText())) {
-            case LOCATE -> caller.writeLong(world.firstOnHost());
-            case JOIN -> caller.writeText(join(Wire.readObject(caller, Setup.class), world));
-            case LOAD -> load(caller);
-            case STEP -> take(Step.valueOf(caller.readText()), world, caller);
-            case SHOW -> {
-                Arrivals arrivals = work().arrivals();
-                Wire.write(arrivals.routing(), caller);
-                Wire.write(arrivals.rows(), caller);
-            }
-            case FETCH -> {
-                work().fetch();
-                Wire.write(requireNonNull(loaded).out, caller);
-            }
-            case COUNT -> count(world, caller);
+    LayerServer(Communicator world, RankFactory factory, EpShape shape, EpOptions options) {
+        this.world = world;
+        this.factory = factory;
+        this.shape = shape;
+        this.options = options;
+        try {
+            work = factory.open(world, shape, options, arena);
+        } catch (RuntimeException | Error e) {
+            arena.close();
+            throw e;
         }
+        tokens = Rows.allocate(arena, shape.maxTokens(), shape.hidden(), RowFormat.BF16);
+        outputs = Rows.allocate(arena, shape.maxTokens(), shape.hidden(), RowFormat.BF16);
+    }
+
+    /** Row by row, since the caller and the rank need not have the same pitch. */
+    static Stream<MemorySegment> segments(Rows rows) {
+        return IntStream.range(0, rows.count())
+                .mapToObj(row -> rows.memory().asSlice(rows.offset(row), rows.rowBytes()));
+    }
+
+    EpRank work() {
+        return work;
+    }
+
+    /** Begins a batch, whose tokens the caller then sends to {@link #x}. Returns their count. */
+    int route(Routing routing) {
+        loaded = new Loaded(tokens.slice(0, routing.tokens()), routing, outputs.slice(0, routing.tokens()));
+        return routing.tokens();
+    }
+
+    Rows x() {
+        return requireNonNull(loaded).x;
+    }
+
+    void load() {
+        work.load(x(), requireNonNull(loaded).routing, loaded.out);
+    }
+
+    /** The routing of what has arrived. Its rows are then {@link #shown}. */
+    Routing show() {
+        Arrivals arrivals = work.arrivals();
+        shown = arrivals.rows();
+        return arrivals.routing();
+    }
+
+    Rows shown() {
+        return requireNonNull(shown);
+    }
+
+    Rows fetch() {
+        work.fetch();
+        return requireNonNull(loaded).out;
     }
 
     @Override
     public void close() {
-        if (member != null) {
-            member.work.close();
-        }
+        work.close();
         arena.close();
-    }
-
-    private EpRank work() {
-        return requireNonNull(member).work;
-    }
-
-    private String join(Setup setup, Communicator world) {
-        EpShape shape = setup.shape;
-        member = new Member(
-                setup,
-                setup.factory.open(world, shape, setup.options, arena),
-                Rows.allocate(arena, shape.maxTokens(), shape.hidden(), RowFormat.BF16),
-                Rows.allocate(arena, shape.maxTokens(), shape.hidden(), RowFormat.BF16));
-        return member.work.device();
-    }
-
-    private void load(RankChannel caller) {
-        Routing routing = Wire.readRouting(caller);
-        Rows x = Wire.read(caller, requireNonNull(member).tokens.slice(0, routing.tokens()));
-        loaded = new Loaded(x, routing, member.out.slice(0, routing.tokens()));
-        work().load(x, routing, loaded.out);
     }
 
     /**
      * Answers with its start and finish on the wall clock, the only one that processes are sure to share. Hosts do not
      * share even that, so there every rank starts at zero when it leaves the barrier.
      */
-    private void take(Step step, Communicator world, RankChannel caller) {
+    long[] take(Step step) {
         // Ranks may doze in the first barrier, while orders are still being handed out. They leave the second together.
         Collectives.barrier(world);
         Collectives.barrier(world);
@@ -108,26 +113,23 @@ final class LayerServer implements RankProgram {
         step.takeOn(work());
         long nanos = System.nanoTime() - start;
         long origin = world.localSize() == world.size() ? ChronoUnit.NANOS.between(Instant.EPOCH, now) : 0;
-        caller.writeLong(origin);
-        caller.writeLong(origin + nanos);
+        return new long[] {origin, origin + nanos};
     }
 
     /** Answers with the bytes of a round on its own path, and then on the flat one. */
-    private void count(Communicator world, RankChannel caller) {
-        Setup setup = requireNonNull(member).setup;
+    Links.Bytes[] count() {
         Loaded batch = requireNonNull(loaded);
-        Meter meter = new Meter(world, setup.options.ranksPerNode());
+        Meter meter = new Meter(world, options.ranksPerNode());
         Links.Bytes own = meter.round(work());
-        Wire.writeObject(own, caller);
-        if (setup.options.ranksPerNode().isEmpty()) {
-            Wire.writeObject(own, caller);
-            return;
+
+        if (options.ranksPerNode().isEmpty()) {
+            return new Links.Bytes[] {own, own};
         }
         try (Arena scratch = Arena.ofShared();
-                EpRank flat = setup.factory.open(world, setup.shape, setup.options.withOneHop(), scratch)) {
+                EpRank flat = factory.open(world, shape, options.withOneHop(), scratch)) {
             Rows out = Rows.allocate(scratch, batch.x.count(), batch.x.hidden(), RowFormat.BF16);
             flat.load(batch.x, batch.routing, out);
-            Wire.writeObject(meter.round(flat), caller);
+            return new Links.Bytes[] {own, meter.round(flat)};
         }
     }
 }

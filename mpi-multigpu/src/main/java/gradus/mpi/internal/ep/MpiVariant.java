@@ -54,7 +54,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         if (ranks > UserLaunch.ranks().orElseThrow()) {
             return false;
         }
-        try (RankGroup group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout(), LayerServer.class)) {
+        try (RankGroup<Communicator> group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout())) {
             return Hosts.of(group).obstacle(options).isEmpty();
         }
     }
@@ -69,7 +69,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
         LayerMemory.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
-        RankGroup group = RankGroup.open(transport, shape.ranks(), settings.timeout(), LayerServer.class);
+        RankGroup<Communicator> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
         try {
             Hosts hosts = Hosts.of(group);
             hosts.obstacle(options).ifPresent(obstacle -> {
@@ -118,13 +118,18 @@ public abstract class MpiVariant implements NetworkedVariant {
             }
         }
 
-        private final RankGroup group;
         private final int hosts;
         private final Transport transport;
 
-        Job(RankGroup group, Transport transport, Hosts hosts, Factory factory, EpShape shape, EpOptions options) {
+        Job(
+                RankGroup<Communicator> group,
+                Transport transport,
+                Hosts hosts,
+                Factory factory,
+                EpShape shape,
+                EpOptions options) {
             super(group, factory, shape, options);
-            this.group = group;
+
             this.hosts = hosts.count();
             this.transport = transport;
         }
@@ -132,13 +137,8 @@ public abstract class MpiVariant implements NetworkedVariant {
         @Override
         public Links links() {
             requireLast(Step.COMBINE, "links");
-            Counts total = ask(
-                            group,
-                            LayerServer.Order.COUNT,
-                            (_, channel) -> new Counts(
-                                    Wire.readObject(channel, Links.Bytes.class),
-                                    Wire.readObject(channel, Links.Bytes.class)))
-                    .stream()
+            Counts total = group.call("count", LayerServer::count).stream()
+                    .map(bytes -> new Counts(bytes[0], bytes[1]))
                     .reduce(Counts::plus)
                     .orElseThrow();
             OptionalInt perNode = options.ranksPerNode();

@@ -1,11 +1,12 @@
 package gradus.core.ep;
 
 import gradus.core.BadInputException;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
 
 /** A router's choice for one rank's tokens: {@link #topK} slots a token, each an expert and a weight. Immutable. */
-public final class Routing {
+public final class Routing implements Serializable {
     /** The id in a slot that names no expert. */
     public static final int NONE = -1;
 

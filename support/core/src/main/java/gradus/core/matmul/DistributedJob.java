@@ -1,6 +1,7 @@
 package gradus.core.matmul;
 
 import gradus.core.Deployment;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -18,7 +19,7 @@ public interface DistributedJob extends MatmulJob, Deployment.Holder {
     List<String> PHASES = List.of(START_UP, DISTRIBUTION, COMPUTE, REDUCTION, COLLECTION);
 
     /** Hashes of the bits that the ranks hold, and how many cells of C are NaN. */
-    record Digest(int inputs, int c, long nanCells) {}
+    record Digest(int inputs, int c, long nanCells) implements Serializable {}
 
     /** Has each rank make its own blocks of A and B. */
     void generate(SeededMatrix a, SeededMatrix b);

@@ -1,9 +1,10 @@
 package gradus.core.matmul;
 
+import java.io.Serializable;
 import java.util.stream.IntStream;
 
 /** A matrix whose every cell is a hash of a seed and the cell's index, so anyone can make any block by themselves. */
-public record SeededMatrix(int rows, int cols, Fill fill, long seed) implements Operand {
+public record SeededMatrix(int rows, int cols, Fill fill, long seed) implements Operand, Serializable {
 
     /** What the cells look like. */
     public enum Fill {

@@ -12,7 +12,7 @@ public final class Activity {
     private final Runnable onNewPhase;
     private final AtomicInteger waitingFor = new AtomicInteger(NOBODY);
     private final AtomicLong pieces = new AtomicLong();
-    private final Map<String, Long> nanos = new LinkedHashMap<>();
+    private final Map<String, Double> seconds = new LinkedHashMap<>();
     private volatile String phase = "";
     private long phaseStart;
 
@@ -22,15 +22,15 @@ public final class Activity {
 
     /** Starts the clock afresh, for a new command. */
     public void begin(String firstPhase) {
-        nanos.clear();
+        seconds.clear();
         phase = firstPhase;
         phaseStart = System.nanoTime();
     }
 
-    /** The nanoseconds in each phase since {@link #begin}, in the order in which the phases first came. */
-    public Map<String, Long> nanosByPhase() {
+    /** The seconds in each phase since {@link #begin}, in the order in which the phases first came. */
+    public Map<String, Double> secondsByPhase() {
         bookTime();
-        return new LinkedHashMap<>(nanos);
+        return new LinkedHashMap<>(seconds);
     }
 
     public String phase() {
@@ -65,7 +65,7 @@ public final class Activity {
 
     private void bookTime() {
         long now = System.nanoTime();
-        nanos.merge(phase, now - phaseStart, Long::sum);
+        seconds.merge(phase, (now - phaseStart) / 1e9, Double::sum);
         phaseStart = now;
     }
 }

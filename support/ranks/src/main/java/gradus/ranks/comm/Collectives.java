@@ -71,10 +71,10 @@ public final class Collectives {
         return all;
     }
 
-    /** The two smallest keys of all ranks, on every rank. The keys must hold indices into the whole of C. */
-    public static TwoSmallest twoSmallest(Communicator group, long firstKey, long secondKey) {
+    /** Reduces each rank's two smallest cells to those of all ranks, on every rank. They must be indexed in the whole C. */
+    public static TwoSmallest allReduce(Communicator group, TwoSmallest mine) {
         TwoSmallest merged = new TwoSmallest();
-        for (long key : allGather(group, firstKey, secondKey)) {
+        for (long key : allGather(group, mine.firstKey(), mine.secondKey())) {
             merged.offerKey(key);
         }
         return merged;

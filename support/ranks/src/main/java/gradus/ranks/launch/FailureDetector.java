@@ -2,6 +2,7 @@ package gradus.ranks.launch;
 
 import gradus.core.RunFailedException;
 import gradus.ranks.comm.Activity;
+import gradus.ranks.launch.Heartbeat.Report;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ final class FailureDetector {
 
     private static final int NONE = -1;
 
-    private final RankReport.Alive[] latest;
+    private final Report[] latest;
     private final long[] heardAt;
     private final BitSet working = new BitSet();
     private final Supplier<String> lastWords;
@@ -32,7 +33,7 @@ final class FailureDetector {
 
     /** {@code lastWords} gives what is known about a death, as sentences that follow on from ours. */
     FailureDetector(int ranks, Supplier<String> lastWords) {
-        this.latest = new RankReport.Alive[ranks];
+        this.latest = new Report[ranks];
         this.heardAt = new long[ranks];
         this.lastWords = lastWords;
         begin(RankServer.START_UP, 0, ranks);
@@ -42,10 +43,7 @@ final class FailureDetector {
     void listen(int rank, RankChannel status) {
         try {
             while (true) {
-                switch (RankReport.readFrom(status)) {
-                    case RankReport.Alive alive -> heard(rank, alive);
-                    case RankReport.Threw threw -> fail(threw.toException(rank));
-                }
+                heard(rank, Report.readFrom(status));
             }
         } catch (RankChannel.ClosedException e) {
             died(rank);
@@ -54,7 +52,7 @@ final class FailureDetector {
 
     /** The ranks from {@code first} up to {@code end} have been given an order. */
     synchronized void begin(String phase, int first, int end) {
-        Arrays.fill(latest, new RankReport.Alive(phase, Activity.NOBODY, 0));
+        Arrays.fill(latest, new Report(phase, Activity.NOBODY, 0, null));
         Arrays.fill(heardAt, clock);
         working.clear();
         working.set(first, end);
@@ -102,9 +100,12 @@ final class FailureDetector {
         }
     }
 
-    private synchronized void heard(int rank, RankReport.Alive report) {
+    private synchronized void heard(int rank, Report report) {
         latest[rank] = report;
         heardAt[rank] = clock;
+        if (report.failure() != null) {
+            fail(report.failure());
+        }
     }
 
     private synchronized void died(int rank) {

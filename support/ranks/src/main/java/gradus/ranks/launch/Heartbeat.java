@@ -1,9 +1,16 @@
 package gradus.ranks.launch;
 
+import gradus.core.BadInputException;
+import gradus.core.GradusException;
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
 import gradus.ranks.comm.Activity;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reports to the caller for a busy rank. The processor time of the rank's threads tells long arithmetic from a stall,
@@ -15,14 +22,33 @@ final class Heartbeat {
     /** Half a percent of a core: more than a sleeping thread uses, and less than one of 300 on two cores gets. */
     private static final long WORK_NANOS = PERIOD_NANOS / 200;
 
+    /**
+     * What a rank says about itself.
+     *
+     * @param quietNanos the time since it last computed anything or moved any data
+     * @param failure what it threw, if it has failed
+     */
+    record Report(
+            String phase,
+            int waitingFor,
+            long quietNanos,
+            @Nullable GradusException failure) {
+        static Report readFrom(RankChannel status) {
+            return new Report(status.readText(), (int) status.readLong(), status.readLong(), (GradusException)
+                    status.readObject());
+        }
+    }
+
     private final RankChannel status;
+    private final int rank;
     private final ThreadGroup rankThreads;
     private final Activity activity = new Activity(this::reportProgress);
     private volatile long lastProgress;
     private volatile boolean busy;
     private volatile boolean stopped;
 
-    Heartbeat(RankChannel status, ThreadGroup rankThreads) {
+    Heartbeat(int rank, RankChannel status, ThreadGroup rankThreads) {
+        this.rank = rank;
         this.status = status;
         this.rankThreads = rankThreads;
     }
@@ -41,8 +67,20 @@ final class Heartbeat {
         busy = false;
     }
 
+    /** A refusal keeps its type, and so its exit status. The rest travels as text, since it may not be serializable. */
     void reportFailure(Throwable failure) {
-        send(RankReport.Threw.of(activity.phase(), failure));
+        StringWriter trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        Throwable cause = new IllegalStateException("on rank " + rank + ": " + trace);
+        String text = "Rank " + rank + " failed in phase '" + activity.phase() + "': "
+                + (failure instanceof GradusException ? failure.getMessage() : failure);
+        send(
+                Activity.NOBODY,
+                switch (failure) {
+                    case BadInputException _ -> new BadInputException(text, cause);
+                    case UnavailableException _ -> new UnavailableException(text, cause);
+                    default -> new RunFailedException(text, cause);
+                });
     }
 
     synchronized void stop() {
@@ -69,7 +107,7 @@ final class Heartbeat {
                 }
                 lastCpu = cpu;
                 lastPieces = pieces;
-                send(new RankReport.Alive(activity.phase(), activity.waitingFor(), System.nanoTime() - lastProgress));
+                send(activity.waitingFor(), null);
             }
         } catch (RankChannel.ClosedException e) {
             onCallerGone.run();
@@ -78,12 +116,15 @@ final class Heartbeat {
 
     private void reportProgress() {
         lastProgress = System.nanoTime();
-        send(new RankReport.Alive(activity.phase(), Activity.NOBODY, 0));
+        send(Activity.NOBODY, null);
     }
 
-    private synchronized void send(RankReport report) {
+    private synchronized void send(int waitingFor, @Nullable GradusException failure) {
         if (!stopped) {
-            report.writeTo(status);
+            status.writeText(activity.phase());
+            status.writeLong(waitingFor);
+            status.writeLong(System.nanoTime() - lastProgress);
+            status.writeObject(failure);
             status.flush();
         }
     }

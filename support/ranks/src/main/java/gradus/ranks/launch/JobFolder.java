@@ -23,7 +23,7 @@ record JobFolder(Path path) {
     /** Connects to the caller and runs a rank; see {@link RankServer#start}. */
     CompletableFuture<Link> serve(int rank, ThreadGroup threads, Supplier<Link> join) {
         try {
-            return RankServer.start(Lines.over(connect(rank, 0), connect(rank, 1)), threads, join);
+            return RankServer.start(rank, RankChannel.Pair.over(connect(rank, 0), connect(rank, 1)), threads, join);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(new UncheckedIOException(e));
         }
@@ -32,22 +32,17 @@ record JobFolder(Path path) {
     /** Ends a JVM of ranks when its caller has hung up. A caller that was killed could not delete the folder. */
     void exitAfter(CompletableFuture<?> ranks) {
         int status = ranks.handle((_, failure) -> failure == null ? 0 : 1).join();
-        delete();
+        Scratch.discard(path);
         Runtime.getRuntime().halt(status);
     }
 
-    /** Several processes may do this at once. */
-    void delete() {
-        Scratch.discard(path);
-    }
-
-    private SocketChannel connect(int rank, int line) throws IOException {
-        SocketChannel channel = SocketChannel.open(socket());
+    private SocketChannel connect(int rank, int channel) throws IOException {
+        SocketChannel connection = SocketChannel.open(socket());
         ByteBuffer greeting = ByteBuffer.allocate(GREETING_BYTES);
-        channel.write(greeting.putInt(rank)
-                .putInt(line)
+        connection.write(greeting.putInt(rank)
+                .putInt(channel)
                 .putLong(ProcessHandle.current().pid())
                 .flip());
-        return channel;
+        return connection;
     }
 }

@@ -18,9 +18,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Ranks that Gradus starts on this host, each connected to the caller by Unix sockets. */
-final class LocalSite implements RankProcesses.Site {
+final class LocalSite implements RankSite {
     /** JVMs on a crowded machine may need longer to start than a short timeout allows. */
     private static final Duration SHORTEST_START_LIMIT = Duration.ofSeconds(30);
 
@@ -34,15 +35,14 @@ final class LocalSite implements RankProcesses.Site {
     private final Scratch scratch = Scratch.folder("ranks");
     private final JobFolder folder;
     private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
-    private final List<Lines> lines = new CopyOnWriteArrayList<>();
+    private final List<RankChannel.Pair> channels = new CopyOnWriteArrayList<>();
     private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
     private final Set<Long> rankPids = ConcurrentHashMap.newKeySet();
-    private final Cleanup cleanup;
+    private @Nullable Cleanup cleanup;
 
     private LocalSite(RankLauncher launcher) {
         this.launcher = launcher;
         this.folder = new JobFolder(scratch.path());
-        this.cleanup = new Cleanup(this::hangUpAndWait);
     }
 
     static Duration startLimit(Duration timeout) {
@@ -70,8 +70,8 @@ final class LocalSite implements RankProcesses.Site {
     }
 
     @Override
-    public List<Lines> lines() {
-        return lines;
+    public List<RankChannel.Pair> channels() {
+        return channels;
     }
 
     @Override
@@ -105,22 +105,27 @@ final class LocalSite implements RankProcesses.Site {
 
     @Override
     public void dismiss() {
-        cleanup.close();
+        if (cleanup == null) {
+            hangUpAndWait();
+        } else {
+            cleanup.close();
+        }
     }
 
     private void launch(int ranks, long limitNanos) throws IOException, InterruptedException {
-        try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-            openEnds.add(door);
-            door.bind(folder.socket(), 2 * ranks).configureBlocking(false);
+        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            openEnds.add(server);
+            server.bind(folder.socket(), 2 * ranks).configureBlocking(false);
             for (ProcessBuilder builder : launcher.processes(ranks, folder)) {
                 processes.add(new ChildProcess(builder, Duration.ZERO));
                 processes.getLast().request("", 1000, Long.MAX_VALUE);
                 openEnds.add(processes.getLast()::hangUp);
             }
+            cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
             launcher.startThreads(ranks, folder);
             SocketChannel[] connections = new SocketChannel[2 * ranks];
             for (int missing; (missing = Arrays.asList(connections).indexOf(null)) >= 0; ) {
-                SocketChannel connection = door.accept();
+                SocketChannel connection = server.accept();
                 if (connection != null) {
                     connections[greet(connection)] = connection;
                 } else if (anyHasEnded()) {
@@ -133,7 +138,7 @@ final class LocalSite implements RankProcesses.Site {
                 }
             }
             for (int rank = 0; rank < ranks; rank++) {
-                lines.add(Lines.over(connections[2 * rank], connections[2 * rank + 1]));
+                channels.add(RankChannel.Pair.over(connections[2 * rank], connections[2 * rank + 1]));
             }
         }
         if (processes.isEmpty()) {

@@ -12,19 +12,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** Ranks that the user's launcher started, on any hosts. The caller shares a process with rank 0. */
-final class MpiSite implements RankProcesses.Site {
+final class MpiSite implements RankSite {
     /** Above the tags of programs and collectives. */
     private static final int ORDERS = Communicator.MAX_TAG + 10;
 
     private static final int ANSWERS = ORDERS + 1;
     private static final int REPORTS = ORDERS + 2;
-    private static final int REASSURANCE = ORDERS + 3;
+    private static final int HEARTBEAT = ORDERS + 3;
 
     private final String description;
     private final long startTime;
-    private final List<Lines> lines;
+    private final List<RankChannel.Pair> channels;
     private final CompletableFuture<Link> rankZero;
-    private final Thread reassurer;
+    private final Thread heartbeat;
     private volatile long timeoutNanos = Settings.defaults().timeout().toNanos();
 
     /** On rank 0. */
@@ -33,13 +33,14 @@ final class MpiSite implements RankProcesses.Site {
         long uptime = ManagementFactory.getRuntimeMXBean().getUptime();
         startTime = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(uptime);
         MpiWires wires = new MpiWires(link);
-        lines = IntStream.range(0, link.size())
-                .mapToObj(rank -> Lines.over(wires.wire(rank, ORDERS, ANSWERS), wires.wire(rank, REPORTS, REPORTS)))
+        channels = IntStream.range(0, link.size())
+                .mapToObj(rank ->
+                        RankChannel.Pair.over(wires.wire(rank, ORDERS, ANSWERS), wires.wire(rank, REPORTS, REPORTS)))
                 .toList();
         rankZero = startRank(link, wires);
-        reassurer = Thread.ofPlatform().daemon().start(() -> {
+        heartbeat = Thread.ofPlatform().daemon().start(() -> {
             if (link.size() > 1) {
-                RootWatchdog.reassure(deputyChannel(wires, 1), () -> timeoutNanos);
+                RootWatchdog.sendHeartbeats(watchdogChannel(wires, 1), () -> timeoutNanos);
             }
         });
     }
@@ -49,18 +50,19 @@ final class MpiSite implements RankProcesses.Site {
         MpiWires wires = new MpiWires(link);
         CompletableFuture<Link> rank = startRank(link, wires);
         if (link.rank() == 1) {
-            RootWatchdog.watch(deputyChannel(wires, 0), link);
+            RootWatchdog.watch(watchdogChannel(wires, 0), link);
         }
         rank.join();
     }
 
-    void setTimeout(Duration timeout) {
+    @Override
+    public void noteTimeout(Duration timeout) {
         timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
     }
 
     @Override
-    public List<Lines> lines() {
-        return lines;
+    public List<RankChannel.Pair> channels() {
+        return channels;
     }
 
     @Override
@@ -73,11 +75,6 @@ final class MpiSite implements RankProcesses.Site {
         return startTime;
     }
 
-    @Override
-    public String lastWords() {
-        return "";
-    }
-
     /** Waits for {@link UserLaunch#exit}: rank 0 has yet to tell the user what went wrong. */
     @Override
     public void kill() {}
@@ -85,10 +82,10 @@ final class MpiSite implements RankProcesses.Site {
     /** MPI must not be finalized with messages under way, so every wire is read to its end. */
     @Override
     public void dismiss() {
-        lines.forEach(line -> line.data().close());
-        for (Lines line : lines) {
+        channels.forEach(pair -> pair.data().close());
+        for (RankChannel.Pair pair : channels) {
             try {
-                line.data().readLong();
+                pair.data().readLong();
             } catch (RankChannel.ClosedException rankHasLeft) {
                 // As it should have.
             }
@@ -96,18 +93,19 @@ final class MpiSite implements RankProcesses.Site {
         rankZero.join();
         timeoutNanos = 0;
         try {
-            reassurer.join();
+            heartbeat.join();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
     private static CompletableFuture<Link> startRank(NativeLink link, MpiWires wires) {
-        Lines toCaller = Lines.over(wires.wire(0, ANSWERS, ORDERS), wires.wire(0, REPORTS, REPORTS));
-        return RankServer.start(toCaller, new ThreadGroup("rank-" + link.rank()), () -> link);
+        RankChannel.Pair toCaller =
+                RankChannel.Pair.over(wires.wire(0, ANSWERS, ORDERS), wires.wire(0, REPORTS, REPORTS));
+        return RankServer.start(link.rank(), toCaller, new ThreadGroup("rank-" + link.rank()), () -> link);
     }
 
-    private static RankChannel deputyChannel(MpiWires wires, int peer) {
-        return new RankChannel(wires.wire(peer, REASSURANCE, REASSURANCE), RankChannel.STATUS_BYTES);
+    private static RankChannel watchdogChannel(MpiWires wires, int peer) {
+        return new RankChannel(wires.wire(peer, HEARTBEAT, HEARTBEAT), RankChannel.STATUS_BYTES);
     }
 }

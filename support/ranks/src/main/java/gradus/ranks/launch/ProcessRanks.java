@@ -1,6 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.core.BadInputException;
+import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.Link;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,11 +17,11 @@ public final class ProcessRanks {
     private ProcessRanks() {}
 
     /** Their communicator is a {@link MailboxLink}, which is good for barriers and little else. */
-    public static RankGroup open(int ranks, Duration timeout, Class<? extends RankProgram> program) {
+    public static RankGroup<Communicator> open(int ranks, Duration timeout) {
         if (ranks > MOST) {
             throw new BadInputException("At most " + MOST + " ranks can be processes here, not " + ranks + ".");
         }
-        return RankGroup.open(new Jvms(), ranks, timeout, program);
+        return RankGroup.open(new Jvms(), ranks, timeout);
     }
 
     public static void main(String[] args) {

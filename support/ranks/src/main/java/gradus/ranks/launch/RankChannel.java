@@ -1,20 +1,35 @@
 package gradus.ranks.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import gradus.platform.Serialized;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A private stream of bytes each way between the caller and one rank. It is buffered, so a block may go row by row,
- * and a read first sends what was written. The two ends must read exactly what the other wrote.
- */
-public final class RankChannel {
+/** A buffered stream each way between the caller and one rank. A read first sends what was written. */
+final class RankChannel {
     static final int DATA_BYTES = 128 << 10;
     static final int STATUS_BYTES = 4 << 10;
+
+    /** Comes before each reply. Anything else there shows that the two ends disagreed about a length. */
+    private static final long REPLY_MARK = 0x5245_504c_592d_2d2dL;
+
+    /** The two channels of a rank. Reports have their own, so that they never queue behind a matrix. */
+    record Pair(RankChannel data, RankChannel status) {
+        static Pair over(ByteChannel data, ByteChannel status) {
+            return new Pair(new RankChannel(data, DATA_BYTES), new RankChannel(status, STATUS_BYTES));
+        }
+    }
+
+    /** One rank's answer to an order, and its seconds in each phase. */
+    record Reply(@Nullable Object value, Map<String, Double> phases) {}
 
     /** The other end has closed the channel, or died. */
     static final class ClosedException extends RuntimeException {
@@ -27,13 +42,53 @@ public final class RankChannel {
     private final ByteBuffer in;
     private final ByteBuffer out;
 
+    /** Both ends remember the latest orders. Serializing one again would show in the time of a short product. */
+    private final @Nullable Order[] recent = new Order[16];
+
     RankChannel(ByteChannel wire, int bufferBytes) {
         this.wire = wire;
         this.in = ByteBuffer.allocateDirect(bufferBytes).limit(0);
         this.out = ByteBuffer.allocateDirect(bufferBytes);
     }
 
-    public void write(MemorySegment data) {
+    void writeOrder(Order order) {
+        int slot = Math.floorMod(order.hashCode(), recent.length);
+        writeLong(slot);
+        writeObject(order.equals(recent[slot]) ? null : order);
+        recent[slot] = order;
+    }
+
+    Order readOrder() {
+        int slot = (int) readLong();
+        if (readObject() instanceof Order order) {
+            recent[slot] = order;
+        }
+        return requireNonNull(recent[slot]);
+    }
+
+    void writeReply(Reply reply) {
+        writeLong(REPLY_MARK);
+        writeObject(reply.value);
+        writeLong(reply.phases.size());
+        reply.phases.forEach((phase, seconds) -> {
+            writeText(phase);
+            writeLong(Double.doubleToLongBits(seconds));
+        });
+        flush();
+    }
+
+    Reply readReply() {
+        if (readLong() != REPLY_MARK) {
+            throw new IllegalStateException("a rank sent more memory than the caller received");
+        }
+        Reply reply = new Reply(readObject(), new LinkedHashMap<>());
+        for (long left = readLong(); left > 0; left--) {
+            reply.phases.put(readText(), Double.longBitsToDouble(readLong()));
+        }
+        return reply;
+    }
+
+    void write(MemorySegment data) {
         for (long done = 0; done < data.byteSize(); ) {
             if (!out.hasRemaining()) {
                 flush();
@@ -46,7 +101,7 @@ public final class RankChannel {
     }
 
     /** Fills {@code data}. */
-    public void read(MemorySegment data) {
+    void read(MemorySegment data) {
         flush();
         for (long done = 0; done < data.byteSize(); ) {
             if (!in.hasRemaining()) {
@@ -59,31 +114,33 @@ public final class RankChannel {
         }
     }
 
-    public void writeLong(long value) {
+    void writeLong(long value) {
         write(MemorySegment.ofArray(new long[] {value}));
     }
 
-    public long readLong() {
+    long readLong() {
         long[] value = new long[1];
         read(MemorySegment.ofArray(value));
         return value[0];
     }
 
-    /** Reads what {@link #writeLong} wrote. */
-    public int readInt() {
-        return Math.toIntExact(readLong());
+    void writeText(String text) {
+        writeBytes(text.getBytes(UTF_8));
     }
 
-    public void writeText(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        writeLong(bytes.length);
-        write(MemorySegment.ofArray(bytes));
+    String readText() {
+        return new String(readBytes(), UTF_8);
     }
 
-    public String readText() {
-        byte[] bytes = new byte[readInt()];
-        read(MemorySegment.ofArray(bytes));
-        return new String(bytes, UTF_8);
+    /** Only the processes of this job can reach its channels, so what they send can be trusted. */
+    void writeObject(@Nullable Object value) {
+        writeBytes(value == null ? new byte[0] : Serialized.bytes(value));
+    }
+
+    @Nullable
+    Object readObject() {
+        byte[] bytes = readBytes();
+        return bytes.length == 0 ? null : Serialized.object(bytes);
     }
 
     void flush() {
@@ -104,6 +161,17 @@ public final class RankChannel {
         } catch (IOException alreadyBroken) {
             // The other end is gone, which is all that closing has to achieve.
         }
+    }
+
+    private void writeBytes(byte[] bytes) {
+        writeLong(bytes.length);
+        write(MemorySegment.ofArray(bytes));
+    }
+
+    private byte[] readBytes() {
+        byte[] bytes = new byte[Math.toIntExact(readLong())];
+        read(MemorySegment.ofArray(bytes));
+        return bytes;
     }
 
     private void refill() {

@@ -1,72 +1,92 @@
 package gradus.ranks.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import gradus.core.BadInputException;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.Order.Kind;
+import gradus.ranks.launch.RankChannel.Reply;
+import java.io.Serializable;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * A job's ranks, each holding one {@link RankProgram}, as seen from the JVM that wants the work done. Use it from any
- * thread, one at a time.
+ * A job's ranks, each holding one {@code S}, as seen from the JVM that wants the work done. A call runs on all of them at
+ * once, always on the rank's own thread. Ranks may share a JVM, so their state is never static.
+ *
+ * <pre>{@code
+ * try (RankGroup<Communicator> world = RankGroup.open(transport, 4, timeout)) {
+ *     RankGroup<Solver> solvers = world.create("start-up", Solver::new);
+ *     List<Double> errors = solvers.call("compute", solver -> solver.iterate(10));
+ * }
+ * }</pre>
  *
  * <p>If a rank throws, dies or stalls, the call in progress ends every rank and throws an exception that names the rank
- * and the phase. After a job that went well the ranks stay up for a while, so the next one starts at once.
+ * and the phase. After a job that went well the ranks stay up for a while, so the next job starts at once.
  */
-public final class RankGroup implements AutoCloseable {
+public final class RankGroup<S> implements AutoCloseable {
     private static final AtomicLong JOBS = new AtomicLong();
 
-    /** The caller's side of a call. It runs once for each rank, all at the same time. */
-    @FunctionalInterface
-    public interface Conversation<T> {
-        T with(int rank, RankChannel channel);
+    /** What the groups of one job share. */
+    private static final class Job {
+        final long number = JOBS.incrementAndGet();
+        final RankProcesses processes;
+        final int size;
+        final Duration timeout;
+        final Runnable release;
+        int states;
+        List<Map<String, Double>> phases = List.of();
+        boolean closed;
+
+        Job(RankProcesses processes, int size, Duration timeout, Runnable release) {
+            this.processes = processes;
+            this.size = size;
+            this.timeout = timeout;
+            this.release = release;
+        }
     }
 
-    private final long job = JOBS.incrementAndGet();
-    private final RankProcesses crew;
-    private final Consumer<RankProcesses> release;
-    private final int size;
-    private final Duration timeout;
-    private List<Map<String, Double>> phases = List.of();
-    private boolean closed;
+    private final Job job;
+    private final int state;
+    private final int first;
+    private final int end;
 
-    private RankGroup(
-            RankProcesses crew, Consumer<RankProcesses> release, int size, Duration timeout, Class<?> program) {
-        this.crew = crew;
-        this.release = release;
-        this.size = size;
-        this.timeout = timeout;
-        crew.order(Order.OPEN, job, RankServer.START_UP, 0, size, LocalSite.startLimit(timeout), (_, channel) -> {
-            channel.writeLong(size);
-            channel.writeText(program.getName());
-            return true;
-        });
+    private RankGroup(Job job, int state, int first, int end) {
+        this.job = job;
+        this.state = state;
+        this.first = first;
+        this.end = end;
     }
 
     /**
-     * Starts {@code ranks} ranks on this host, or reuses idle ones. Under the user's own launcher, {@code native} takes
-     * the first {@code ranks} of the processes that it started.
+     * Starts so many ranks on this host, or reuses idle ones. Under the user's own launcher, {@code native} takes the
+     * first so many of the processes that it started.
      */
-    public static RankGroup open(
-            Transport transport, int ranks, Duration timeout, Class<? extends RankProgram> program) {
-        Optional<RankProcesses> given = transport == Transport.NATIVE ? UserLaunch.crew() : Optional.empty();
-        int most = given.map(crew -> crew.site().lines().size()).orElse(transport.maxRanks());
+    public static RankGroup<Communicator> open(Transport transport, int ranks, Duration timeout) {
+        Optional<RankProcesses> given = transport == Transport.NATIVE ? UserLaunch.processes() : Optional.empty();
+        int most = given.map(RankProcesses::size).orElse(transport.maxRanks());
         if (ranks < 1 || ranks > most) {
             String why = given.isPresent() ? ", the number of processes launched" : " on transport " + transport;
             throw new BadInputException("The rank count must be from 1 to " + most + why + ", not " + ranks + ".");
         }
         return given.isPresent()
-                ? new RankGroup(given.get(), _ -> {}, ranks, timeout, program)
-                : open(transport.launcher(), ranks, timeout, program);
+                ? begin(new Job(given.get(), ranks, timeout, () -> {}))
+                : open(transport.launcher(), ranks, timeout);
     }
 
-    static RankGroup open(RankLauncher launcher, int ranks, Duration timeout, Class<? extends RankProgram> program) {
-        RankProcesses crew = RankPool.take(launcher, ranks)
+    static RankGroup<Communicator> open(RankLauncher launcher, int ranks, Duration timeout) {
+        RankProcesses processes = RankPool.take(launcher, ranks)
                 .orElseGet(() -> new RankProcesses(LocalSite.start(launcher, ranks, timeout)));
-        return new RankGroup(crew, idle -> RankPool.keep(launcher, idle), ranks, timeout, program);
+        return begin(new Job(processes, ranks, timeout, () -> RankPool.keep(launcher, processes)));
     }
 
     /** Ends the ranks that earlier jobs left idle, which otherwise go after some seconds or with this JVM. */
@@ -74,58 +94,102 @@ public final class RankGroup implements AutoCloseable {
         RankPool.dismissAll();
     }
 
-    public int size() {
-        return size;
+    /** Has each rank make an object, which it keeps until the job ends. Then it closes those that are closeable. */
+    public <T> RankGroup<T> create(String phase, RankCall<S, T> constructor) {
+        order(Kind.CREATE, phase, _ -> constructor, (_, _) -> {});
+        return new RankGroup<>(job, job.states, first, end);
     }
 
-    /** The transport and its library, such as "native (Open MPI)". */
-    public String description() {
-        return crew.site().description();
+    /** Only these ranks, which must then need no others. They keep their numbers. */
+    public RankGroup<S> range(int firstRank, int count) {
+        return new RankGroup<>(job, state, Objects.checkFromIndexSize(firstRank, count, end), firstRank + count);
     }
 
-    /** How long these ranks took to start, even if an earlier job paid for it. */
-    public double startupSeconds() {
-        return crew.startupSeconds();
+    public void run(String phase, RankCall.Action<S> action) {
+        order(Kind.REPLY, phase, _ -> action, (_, _) -> {});
     }
 
-    /** Has every rank {@link RankProgram#serve} once, starting in {@code phase}. Gives the results in rank order. */
-    public <T> List<T> call(String phase, Conversation<T> conversation) {
-        List<RankProcesses.Answer<T>> answers = serve(phase, 0, size, conversation);
-        phases = answers.stream().map(RankProcesses.Answer::phases).toList();
-        return answers.stream().map(RankProcesses.Answer::value).toList();
+    /** The replies, in rank order. */
+    public <R extends Serializable> List<R> call(String phase, RankCall<S, R> request) {
+        return callEach(phase, _ -> request);
     }
 
-    /** The same for one rank alone, which must then need no other. */
-    public <T> T callOne(int rank, String phase, Conversation<T> conversation) {
-        return serve(phase, Objects.checkIndex(rank, size), rank + 1, conversation)
-                .getFirst()
-                .value();
+    /** The same with a request of its own for each rank. */
+    @SuppressWarnings("unchecked") // Each rank replies with its request's result.
+    public <R extends Serializable> List<R> callEach(String phase, IntFunction<RankCall<S, R>> requests) {
+        return order(Kind.REPLY, phase, requests, (_, _) -> {}).stream()
+                .map(reply -> (R) requireNonNull(reply.value()))
+                .toList();
     }
 
-    private <T> List<RankProcesses.Answer<T>> serve(String phase, int first, int end, Conversation<T> conversation) {
-        if (closed) {
-            throw new IllegalStateException("the group is closed");
-        }
-        UserLaunch.setTimeout(timeout);
-        return crew.order(Order.SERVE, job, phase, first, end, timeout, conversation);
+    /** Copies the caller's memory for each rank to that rank's. The two may be cut differently, but are equally long. */
+    public void send(String phase, IntFunction<Stream<MemorySegment>> from, RankCall<S, Stream<MemorySegment>> into) {
+        order(Kind.READ, phase, _ -> into, (channel, rank) -> from.apply(rank).forEach(channel::write));
+    }
+
+    /** The reverse of {@link #send}. */
+    public void receive(
+            String phase, RankCall<S, Stream<MemorySegment>> from, IntFunction<Stream<MemorySegment>> into) {
+        order(Kind.WRITE, phase, _ -> from, (channel, rank) -> into.apply(rank).forEach(channel::read));
     }
 
     /** For each rank, the seconds of the last call in each of its phases, by the rank's own clock. */
     public List<Map<String, Double>> phases() {
-        return phases;
+        return job.phases;
     }
 
+    public int size() {
+        return end - first;
+    }
+
+    /** The transport and its library, such as "native (Open MPI)". */
+    public String description() {
+        return job.processes.site().description();
+    }
+
+    /** How long these ranks took to start, even if an earlier job paid for it. */
+    public double startupSeconds() {
+        return job.processes.startupSeconds();
+    }
+
+    /** Ends the job, and with it every group of the job. */
     @Override
     public void close() {
-        if (closed) {
+        if (job.closed) {
             return;
         }
-        closed = true;
-        if (crew.isHealthy()) {
-            crew.order(Order.CLOSE, job, "shut-down", 0, size, timeout, (_, _) -> true);
-            release.accept(crew);
-        } else {
-            crew.site().kill();
+        try {
+            if (job.processes.isHealthy()) {
+                new RankGroup<>(job, Order.WORLD, 0, job.size).order(Kind.CLOSE, "shut-down", _ -> "", (_, _) -> {});
+                job.release.run();
+            } else {
+                job.processes.site().kill();
+            }
+        } finally {
+            job.closed = true;
+        }
+    }
+
+    private static RankGroup<Communicator> begin(Job job) {
+        int[] ranks = IntStream.range(0, job.size).toArray();
+        return new RankGroup<Communicator>(job, Order.WORLD, 0, job.size)
+                .create(RankServer.START_UP, world -> world.subgroup(ranks));
+    }
+
+    private List<Reply> order(
+            Kind kind, String phase, IntFunction<? extends Serializable> code, ObjIntConsumer<RankChannel> transfer) {
+        synchronized (job) {
+            if (job.closed) {
+                throw new IllegalStateException("the group is closed");
+            }
+            int created = kind == Kind.CREATE ? ++job.states : 0;
+            Duration limit = created == 1 ? LocalSite.startLimit(job.timeout) : job.timeout;
+            List<Reply> replies = job.processes.exchange(phase, first, end, limit, (channel, rank) -> {
+                channel.writeOrder(new Order(kind, job.number, state, created, phase, code.apply(rank)));
+                transfer.accept(channel, rank);
+            });
+            job.phases = replies.stream().map(Reply::phases).toList();
+            return replies;
         }
     }
 }

@@ -11,29 +11,29 @@ final class RankPool {
     private static final int MOST = 3;
     private static final int KEEP_SECONDS = 15;
 
-    /** {@code since} tells a crew's later spells of idleness from this one. */
-    private record Idle(RankLauncher launcher, RankProcesses crew, long since) {}
+    /** {@code since} tells this entry from a later one for the same ranks. */
+    private record Idle(RankLauncher launcher, RankProcesses processes, long since) {}
 
-    /** Whoever removes an entry owns its crew. */
+    /** Whoever removes an entry owns its ranks. */
     private static final List<Idle> IDLE = new CopyOnWriteArrayList<>();
 
     private RankPool() {}
 
     static Optional<RankProcesses> take(RankLauncher launcher, int ranks) {
         for (Idle idle : List.copyOf(IDLE)) {
-            RankProcesses crew = idle.crew();
-            if (idle.launcher().equals(launcher) && crew.site().lines().size() == ranks && IDLE.remove(idle)) {
-                if (crew.isHealthy()) {
-                    return Optional.of(crew);
+            RankProcesses processes = idle.processes();
+            if (idle.launcher().equals(launcher) && processes.size() == ranks && IDLE.remove(idle)) {
+                if (processes.isHealthy()) {
+                    return Optional.of(processes);
                 }
-                crew.site().kill();
+                processes.site().kill();
             }
         }
         return Optional.empty();
     }
 
-    static void keep(RankLauncher launcher, RankProcesses crew) {
-        Idle idle = new Idle(launcher, crew, System.nanoTime());
+    static void keep(RankLauncher launcher, RankProcesses processes) {
+        Idle idle = new Idle(launcher, processes, System.nanoTime());
         IDLE.add(idle);
         List.copyOf(IDLE).reversed().stream().skip(MOST).forEach(RankPool::dismiss);
         CompletableFuture.delayedExecutor(KEEP_SECONDS, TimeUnit.SECONDS).execute(() -> dismiss(idle));
@@ -45,7 +45,7 @@ final class RankPool {
 
     private static void dismiss(Idle idle) {
         if (IDLE.remove(idle)) {
-            idle.crew().site().dismiss();
+            idle.processes().site().dismiss();
         }
     }
 }

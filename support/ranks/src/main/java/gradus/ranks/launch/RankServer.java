@@ -1,46 +1,51 @@
 package gradus.ranks.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import gradus.ranks.comm.Communicator;
 import gradus.ranks.comm.Link;
-import java.lang.reflect.Constructor;
+import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The life of a rank: join the others, then carry out the caller's orders until the caller hangs up. */
 final class RankServer {
     static final String START_UP = "start-up";
 
-    private record Job(RankProgram program, Communicator group) {}
-
     private final RankChannel caller;
-    private final Heartbeat pulse;
-    private final Map<Long, Job> jobs = new HashMap<>();
+    private final Heartbeat heartbeat;
 
-    private RankServer(RankChannel caller, Heartbeat pulse) {
+    /** For each open job, its objects by their numbers. */
+    private final Map<Long, SequencedMap<Integer, Object>> jobs = new HashMap<>();
+
+    private RankServer(RankChannel caller, Heartbeat heartbeat) {
         this.caller = caller;
-        this.pulse = pulse;
+        this.heartbeat = heartbeat;
     }
 
     /**
      * Starts a rank on a thread of {@code threads}. The result is its link once the caller has hung up between orders.
      * If the caller goes at any other time, the result is cancelled, and the rank may still be computing.
      */
-    static CompletableFuture<Link> start(Lines lines, ThreadGroup threads, Supplier<Link> join) {
+    static CompletableFuture<Link> start(
+            int rank, RankChannel.Pair channels, ThreadGroup threads, Supplier<Link> join) {
         CompletableFuture<Link> ended = new CompletableFuture<>();
-        Heartbeat pulse = new Heartbeat(lines.status(), threads);
-        pulse.begin(START_UP);
+        Heartbeat heartbeat = new Heartbeat(rank, channels.status(), threads);
+        heartbeat.begin(START_UP);
         Thread.ofPlatform()
-                .name("gradus-pulse")
+                .name("gradus-heartbeat")
                 .daemon()
-                .start(() -> pulse.beat(() -> {
+                .start(() -> heartbeat.beat(() -> {
                     threads.interrupt();
                     ended.cancel(false);
                 }));
-        RankServer server = new RankServer(lines.data(), pulse);
+        RankServer server = new RankServer(channels.data(), heartbeat);
         Thread.ofPlatform().group(threads).name(threads.getName()).daemon().start(() -> {
             try {
                 server.run(join, ended);
@@ -57,69 +62,73 @@ final class RankServer {
         Link link;
         try {
             link = join.get();
-            Communicator world = Communicator.world(link, pulse.activity());
-            while (obeyNextOrder(world)) {
-                answer();
+            Communicator world = Communicator.world(link, heartbeat.activity());
+            for (Order order = nextOrder(); order != null; order = nextOrder()) {
+                heartbeat.begin(order.phase());
+                Object value = carryOut(order, world);
+                caller.writeReply(
+                        new RankChannel.Reply(value, heartbeat.activity().secondsByPhase()));
             }
         } catch (Throwable failure) {
-            pulse.reportFailure(failure);
+            heartbeat.reportFailure(failure);
             // Leaving now would make the peers fail too, and hide who was first.
             while (true) {
                 caller.readLong();
             }
         } finally {
-            pulse.stop();
-            jobs.values().forEach(job -> job.program().close());
+            heartbeat.stop();
+            jobs.values().forEach(RankServer::close);
             caller.close();
         }
         ended.complete(link);
     }
 
-    private boolean obeyNextOrder(Communicator world) throws ReflectiveOperationException {
-        pulse.rest();
-        Order order;
+    /** Null once the caller has hung up. */
+    private @Nullable Order nextOrder() {
+        heartbeat.rest();
         try {
-            order = Order.valueOf(caller.readText());
+            return caller.readOrder();
         } catch (RankChannel.ClosedException hungUp) {
-            return false;
+            return null;
         }
-        long id = caller.readLong();
-        pulse.begin(caller.readText());
-        switch (order) {
-            case OPEN -> {
-                Communicator group =
-                        world.subgroup(IntStream.range(0, caller.readInt()).toArray());
-                jobs.put(id, new Job(instantiate(caller.readText()), group));
+    }
+
+    private @Nullable Object carryOut(Order order, Communicator world) {
+        SequencedMap<Integer, Object> states =
+                jobs.computeIfAbsent(order.job(), _ -> new TreeMap<>(Map.of(Order.WORLD, world)));
+        Object state = requireNonNull(states.get(order.state()));
+        switch (order.kind()) {
+            case REPLY -> {
+                return order.runOn(state);
             }
-            case SERVE -> {
-                Job job = Objects.requireNonNull(jobs.get(id));
-                job.program().serve(job.group(), caller);
-            }
+            case CREATE -> states.put(order.created(), requireNonNull(order.runOn(state)));
+            case READ -> memory(order, state).forEach(caller::read);
+            case WRITE -> memory(order, state).forEach(caller::write);
             case CLOSE -> {
                 if (jobs.size() == 1 && !world.isIdle()) {
                     throw new IllegalStateException("a request was never awaited, and would disturb the next job");
                 }
-                Objects.requireNonNull(jobs.remove(id)).program().close();
+                jobs.remove(order.job());
+                close(states);
             }
         }
-        return true;
+        return null;
     }
 
-    private void answer() {
-        Map<String, Long> phases = pulse.activity().nanosByPhase();
-        caller.writeLong(Order.END_MARK);
-        caller.writeLong(phases.size());
-        phases.forEach((phase, nanos) -> {
-            caller.writeText(phase);
-            caller.writeLong(nanos);
-        });
-        caller.flush();
+    private static Stream<MemorySegment> memory(Order order, Object state) {
+        return ((Stream<?>) requireNonNull(order.runOn(state))).map(MemorySegment.class::cast);
     }
 
-    private static RankProgram instantiate(String name) throws ReflectiveOperationException {
-        Constructor<? extends RankProgram> constructor =
-                Class.forName(name).asSubclass(RankProgram.class).getDeclaredConstructor();
-        constructor.setAccessible(true);
-        return constructor.newInstance();
+    /** The newest first, since it may use the others. */
+    private static void close(SequencedMap<Integer, Object> states) {
+        for (Object state : states.reversed().values()) {
+            try {
+                if (state instanceof AutoCloseable closeable) {
+                    closeable.close();
+                }
+            } catch (Exception e) {
+                throw new IllegalStateException("a rank could not free what it held: " + e, e);
+            }
+        }
     }
 }

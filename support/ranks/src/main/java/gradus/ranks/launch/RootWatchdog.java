@@ -10,8 +10,8 @@ import java.util.function.LongSupplier;
 final class RootWatchdog {
     private RootWatchdog() {}
 
-    /** On rank 0: keeps telling rank 1 how many nanoseconds of silence to bear, until that number is 0. */
-    static void reassure(RankChannel rankOne, LongSupplier limit) {
+    /** On rank 0: sends rank 1 a heartbeat that carries the timeout, in nanoseconds, until the timeout is 0. */
+    static void sendHeartbeats(RankChannel rankOne, LongSupplier limit) {
         for (long nanos; (nanos = limit.getAsLong()) > 0; LockSupport.parkNanos(Heartbeat.PERIOD_NANOS)) {
             rankOne.writeLong(nanos);
             rankOne.flush();

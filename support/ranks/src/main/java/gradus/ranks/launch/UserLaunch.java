@@ -26,7 +26,7 @@ public final class UserLaunch {
     private static final int UNAVAILABLE = 3;
     private static final Duration LEAVING = Duration.ofSeconds(20);
 
-    private record Joined(NativeLink link, MpiSite site, RankProcesses crew) {}
+    private record Joined(NativeLink link, MpiSite site, RankProcesses processes) {}
 
     private static volatile @Nullable Joined joined;
 
@@ -50,8 +50,8 @@ public final class UserLaunch {
         }
         if (link.rank() == 0) {
             MpiSite site = new MpiSite(link, NativeLauncher.describe(mpi.flavor()));
-            RankProcesses crew = new RankProcesses(site);
-            joined = new Joined(link, site, crew);
+            RankProcesses processes = new RankProcesses(site);
+            joined = new Joined(link, site, processes);
             return;
         }
         try {
@@ -70,7 +70,7 @@ public final class UserLaunch {
         if (job != null) {
             System.out.flush();
             System.err.flush();
-            if (!job.crew().isHealthy() || !dismiss(job)) {
+            if (!job.processes().isHealthy() || !dismiss(job)) {
                 job.link().abort(status == 0 ? FAILED : status);
             }
             job.link().finish();
@@ -84,12 +84,8 @@ public final class UserLaunch {
         return job == null ? OptionalInt.empty() : OptionalInt.of(job.link().size());
     }
 
-    static Optional<RankProcesses> crew() {
-        return Optional.ofNullable(joined).map(Joined::crew);
-    }
-
-    static void setTimeout(Duration timeout) {
-        Optional.ofNullable(joined).ifPresent(job -> job.site().setTimeout(timeout));
+    static Optional<RankProcesses> processes() {
+        return Optional.ofNullable(joined).map(Joined::processes);
     }
 
     /** The library that suits the launcher of this process, if it has one; otherwise the default. */
@@ -118,7 +114,7 @@ public final class UserLaunch {
     private static boolean dismiss(Joined job) {
         try {
             CompletableFuture.runAsync(job.site()::dismiss).get(LEAVING.toSeconds(), TimeUnit.SECONDS);
-            return job.crew().awaitDeparture(LEAVING);
+            return job.processes().awaitDeparture(LEAVING);
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
             System.err.println("A rank did not leave the job: " + e);
             return false;

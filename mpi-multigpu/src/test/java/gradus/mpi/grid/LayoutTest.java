@@ -1,4 +1,4 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import static gradus.core.matmul.DistributedJob.COMPUTE;
 import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
@@ -25,7 +25,7 @@ class LayoutTest {
         Grid grid = Grid.squarest(Shape.parse(size), ranks);
 
         assertThat(grid).hasToString(expected);
-        assertThat(IntStream.range(0, ranks)
+        assertThat(IntStream.range(0, grid.size())
                         .map(rank -> grid.block(rank).cells())
                         .sum())
                 .isEqualTo(grid.shape().m() * grid.shape().n());

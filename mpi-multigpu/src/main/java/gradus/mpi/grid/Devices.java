@@ -1,4 +1,4 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.Settings;
 import gradus.cuda.matmul.Fp32Multiplier;

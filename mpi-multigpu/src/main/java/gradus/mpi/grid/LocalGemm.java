@@ -1,4 +1,4 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
@@ -23,24 +23,20 @@ public final class LocalGemm implements AutoCloseable {
     /** Below this, cold code is done sooner than it can be compiled. */
     private static final double WARM_UP_FLOPS = 1e6;
 
-    private final GridRank seat;
-    private final Region block;
+    private final GridRank rank;
+    private final Submatrix block;
     private final Gemm gemm;
     private @Nullable Output output;
     private final Thread rankThread = Thread.currentThread();
 
     /** For panels of up to this depth. */
-    public LocalGemm(GridRank seat, int depth) {
-        this.seat = seat;
-        this.block = seat.block();
-        if (2.0 * block.cells() * seat.shape().k() > WARM_UP_FLOPS) {
+    public LocalGemm(GridRank rank, int depth) {
+        this.rank = rank;
+        this.block = rank.blockOfC();
+        if (2.0 * block.cells() * rank.shape().k() > WARM_UP_FLOPS) {
             warmUp();
         }
-        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, seat.threads());
-    }
-
-    public static String detail() {
-        return MicroKernel.describe();
+        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, rank.threads());
     }
 
     /**
@@ -51,10 +47,10 @@ public final class LocalGemm implements AutoCloseable {
      */
     public TwoSmallest addPanel(MemorySegment a, MemorySegment b, int firstK, int depth) {
         if (firstK == 0) {
-            int n = seat.shape().n();
+            int n = rank.shape().n();
             output = new Output(
-                            Block.of(seat.c(), block.rows(), block.cols()),
-                            seat.shape().k())
+                            Block.of(rank.c(), block.rows(), block.cols()),
+                            rank.shape().k())
                     .searchedAs(block.firstRow() * n + block.firstCol(), n);
         }
         return gemm.multiply(
@@ -113,7 +109,7 @@ public final class LocalGemm implements AutoCloseable {
         @Override
         public void copyRow(int row, int col, int count, float[] into) {
             if (row == 0 && Thread.currentThread().equals(rankThread)) {
-                seat.group().progress();
+                rank.world().progress();
             }
             MemorySegment.copy(cells, JAVA_FLOAT, ((long) row * cols + col) * Float.BYTES, into, 0, count);
         }

@@ -1,4 +1,4 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.DistributedVariant;
 import gradus.core.Settings;
@@ -6,17 +6,20 @@ import gradus.core.VectorModule;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
 import gradus.mpi.internal.PingPong;
+import gradus.ranks.comm.Communicator;
+import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
 import gradus.simd.gemm.Jit;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * A variant that runs as ranks. It lays out a grid and writes one rank's {@link RankKernel}, and inherits the launch, the
- * inputs, the reduction of the minima and the collection of C. It declares no cost, so {@code auto} never picks it.
+ * sending of the inputs, the checks and the collection of C. It declares no cost, so {@code auto} never picks it.
  */
-public abstract class RankVariant implements DistributedVariant {
+public abstract class RankVariant implements DistributedVariant, Serializable {
     private static final List<Long> PING_BYTES = List.of(8L, 4L << 10, 256L << 10, 1L << 20, 4L << 20, 16L << 20);
 
     protected abstract Grid grid(Shape shape, int ranks);
@@ -24,8 +27,8 @@ public abstract class RankVariant implements DistributedVariant {
     /** The most cells of A and B that a rank keeps, buffers included, so that a refusal can come before allocating. */
     protected abstract long inputCells(Grid grid);
 
-    /** Runs on each rank of the grid. Of the settings, only the devices and the timeout reach it. */
-    protected abstract RankKernel share(GridRank seat, Settings settings);
+    /** Runs on each rank of the grid. */
+    protected abstract RankKernel kernel(GridRank rank, Settings settings);
 
     /** Enough to show messages at work, and few enough to start in a second or two. */
     protected int defaultRanks(Settings settings) {
@@ -50,11 +53,15 @@ public abstract class RankVariant implements DistributedVariant {
 
     @Override
     public final DistributedJob prepare(Shape shape, Settings settings) {
-        return RankJob.open(this, shape, settings);
-    }
-
-    final int ranks(Settings settings) {
-        return settings.ranks().orElseGet(() -> UserLaunch.ranks().orElseGet(() -> defaultRanks(settings)));
+        Transport transport = Transport.of(settings);
+        int ranks = settings.ranks().orElseGet(() -> UserLaunch.ranks().orElseGet(() -> defaultRanks(settings)));
+        RankGroup<Communicator> group = RankGroup.open(transport, ranks, settings.timeout());
+        try {
+            return new RankJob(this, shape, settings, transport, group);
+        } catch (RuntimeException e) {
+            group.close();
+            throw e;
+        }
     }
 
     @Override

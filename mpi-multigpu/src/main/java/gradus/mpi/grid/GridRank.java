@@ -1,48 +1,46 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.matmul.Shape;
 import gradus.ranks.comm.Communicator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** One rank's place in the grid, and the memory that goes with it. */
 public final class GridRank implements AutoCloseable {
     private static final int PAGE_BYTES = 4096;
 
-    private final Communicator group;
+    private final Communicator world;
     private final Grid grid;
     private final int threads;
     private final Arena arena = Arena.ofShared();
-    private final Map<InputSlice, MemorySegment> holdings = new LinkedHashMap<>();
+
     private final float[] c;
     private long bytes;
 
-    GridRank(Communicator world, Grid grid, int threads) {
-        this.group = world.subgroup(IntStream.range(0, grid.size()).toArray());
+    GridRank(Communicator launched, Grid grid, int threads) {
+        this.world = launched.subgroup(IntStream.range(0, grid.size()).toArray());
         this.grid = grid;
         this.threads = threads;
-        this.c = new float[block().cells()];
+        this.c = new float[blockOfC().cells()];
         this.bytes = (long) c.length * Float.BYTES;
     }
 
     /** All the ranks of the grid. */
-    public Communicator group() {
-        return group;
+    public Communicator world() {
+        return world;
     }
 
     /** The ranks of this grid row, which need the same rows of A. */
     public Communicator gridRow() {
-        int first = group.rank() / grid.cols() * grid.cols();
-        return group.subgroup(IntStream.range(first, first + grid.cols()).toArray());
+        int first = world.rank() / grid.cols() * grid.cols();
+        return world.subgroup(IntStream.range(first, first + grid.cols()).toArray());
     }
 
     /** The ranks of this grid column, which need the same columns of B. */
     public Communicator gridColumn() {
-        return group.subgroup(IntStream.range(0, grid.rows())
-                .map(row -> row * grid.cols() + group.rank() % grid.cols())
+        return world.subgroup(IntStream.range(0, grid.rows())
+                .map(row -> row * grid.cols() + world.rank() % grid.cols())
                 .toArray());
     }
 
@@ -54,9 +52,25 @@ public final class GridRank implements AutoCloseable {
         return grid.shape();
     }
 
-    /** Where this rank's block lies in C. */
-    public Region block() {
-        return grid.block(group.rank());
+    /** The block that this rank makes. */
+    public Submatrix blockOfC() {
+        return grid.block(world.rank());
+    }
+
+    /** All of A that the block needs. */
+    public Submatrix rowsOfA() {
+        return new Submatrix(
+                Submatrix.Of.A, blockOfC().firstRow(), 0, blockOfC().rows(), shape().k());
+    }
+
+    /** All of B that the block needs. */
+    public Submatrix columnsOfB() {
+        return new Submatrix(
+                Submatrix.Of.B,
+                0,
+                blockOfC().firstCol(),
+                shape().k(),
+                blockOfC().cols());
     }
 
     /** The block's cells, row by row. */
@@ -64,7 +78,7 @@ public final class GridRank implements AutoCloseable {
         return c;
     }
 
-    public int threads() {
+    int threads() {
         return threads;
     }
 
@@ -74,24 +88,10 @@ public final class GridRank implements AutoCloseable {
         return arena.allocate(size, size < PAGE_BYTES ? Float.BYTES : PAGE_BYTES);
     }
 
-    /** Counts memory from elsewhere as this rank's, and cuts off a peer that still copies it once the seat closes. */
-    public MemorySegment adopt(MemorySegment memory) {
+    /** Counts memory from elsewhere as this rank's, and cuts off a peer that still copies it once the job has ended. */
+    MemorySegment adopt(MemorySegment memory) {
         bytes += memory.byteSize();
         return memory.reinterpret(arena, null);
-    }
-
-    /** Says that this rank starts with these cells. They will be in the returned memory before each product. */
-    public MemorySegment hold(InputSlice holding) {
-        return hold(holding, allocate(holding.bytes()));
-    }
-
-    public MemorySegment hold(InputSlice holding, MemorySegment memory) {
-        holdings.put(holding, memory);
-        return memory;
-    }
-
-    Map<InputSlice, MemorySegment> holdings() {
-        return holdings;
     }
 
     long bytes() {
@@ -100,6 +100,8 @@ public final class GridRank implements AutoCloseable {
 
     @Override
     public void close() {
-        arena.close();
+        if (arena.scope().isAlive()) {
+            arena.close();
+        }
     }
 }

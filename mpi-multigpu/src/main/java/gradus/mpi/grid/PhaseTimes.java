@@ -1,4 +1,4 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.matmul.DistributedJob;
 import java.util.Collections;

@@ -1,20 +1,18 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.Memory;
 import gradus.platform.CpuList;
 import gradus.ranks.comm.Communicator;
-import gradus.ranks.launch.RankChannel;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** What the ranks found where they run: who shares a host or a JVM, and its cores and memory. */
@@ -27,7 +25,7 @@ record HostInventory(List<Entry> entries) {
      * @param cpus the numbers of the CPUs that it may run on, which a launcher may have restricted
      * @param cores how many of them it may use at once, which a container may have restricted further
      */
-    record Entry(int host, long pid, BitSet cpus, int cores, long freeBytes, long heapBytes) {
+    record Entry(int host, long pid, BitSet cpus, int cores, long freeBytes, long heapBytes) implements Serializable {
 
         static Entry here(Communicator world) {
             int cores = Runtime.getRuntime().availableProcessors();
@@ -43,30 +41,9 @@ record HostInventory(List<Entry> entries) {
                     Math.min(free, Memory.physical()),
                     Runtime.getRuntime().maxMemory());
         }
-
-        static Entry readFrom(RankChannel channel) {
-            BitSet cpus = BitSet.valueOf(HexFormat.of().parseHex(channel.readText()));
-            return new Entry(
-                    channel.readInt(),
-                    channel.readLong(),
-                    cpus,
-                    channel.readInt(),
-                    channel.readLong(),
-                    channel.readLong());
-        }
-
-        void writeTo(RankChannel channel) {
-            channel.writeText(HexFormat.of().formatHex(cpus.toByteArray()));
-            LongStream.of(host, pid, cores, freeBytes, heapBytes).forEach(channel::writeLong);
-        }
     }
 
-    /** The same ranks without those beyond the first {@code count}. */
-    HostInventory first(int count) {
-        return new HostInventory(entries.subList(0, count));
-    }
-
-    int hosts() {
+    int count() {
         return byHost().size();
     }
 

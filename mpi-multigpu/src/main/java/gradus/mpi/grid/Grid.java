@@ -1,16 +1,16 @@
-package gradus.mpi.internal.matmul;
+package gradus.mpi.grid;
 
 import gradus.core.DistributedVariant.Work;
-import gradus.core.Ints;
 import gradus.core.matmul.Shape;
+import java.io.Serializable;
 import java.util.Comparator;
 import java.util.stream.IntStream;
 
 /**
  * Ranks laid over C row by row, each making one block. No block is empty, so a small C may have fewer blocks than there
- * are ranks. The ranks beyond {@link #size} then only join the final reduction.
+ * are ranks. The ranks beyond {@link #size} then stay idle.
  */
-public record Grid(Shape shape, int rows, int cols) {
+public record Grid(Shape shape, int rows, int cols) implements Serializable {
 
     /** Whole rows for each rank. */
     public static Grid ofRows(Shape shape, int ranks) {
@@ -31,18 +31,9 @@ public record Grid(Shape shape, int rows, int cols) {
         return rows * cols;
     }
 
-    /** Empty for a rank beyond the grid. */
-    public Region block(int rank) {
-        if (rank >= size()) {
-            return new Region(0, 0, 0, 0);
-        }
-        int row = rank / cols, col = rank % cols;
-        int firstRow = Ints.shareStart(shape.m(), rows, row), firstCol = Ints.shareStart(shape.n(), cols, col);
-        return new Region(
-                firstRow,
-                firstCol,
-                Ints.shareStart(shape.m(), rows, row + 1) - firstRow,
-                Ints.shareStart(shape.n(), cols, col + 1) - firstCol);
+    public Submatrix block(int rank) {
+        Submatrix c = new Submatrix(Submatrix.Of.C, 0, 0, shape.m(), shape.n());
+        return c.rowShare(rank / cols, rows).columnShare(rank % cols, cols);
     }
 
     /** The rows of the tallest block. */
