@@ -59,11 +59,11 @@ public final class CudaCopy implements EpVariant {
         double rows =
                 LayerMemory.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
-        DeviceArena workspace = new DeviceArena(gpu);
+        DeviceArena arena = new DeviceArena(gpu);
         try {
-            return new Job(workspace, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout());
+            return new Job(arena, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout());
         } catch (RuntimeException e) {
-            workspace.close();
+            arena.close();
             throw e;
         }
     }
@@ -74,7 +74,7 @@ public final class CudaCopy implements EpVariant {
     private record Copy(Copier copier, long vectors) {}
 
     private static final class Job implements YardstickJob {
-        private final DeviceArena workspace;
+        private final DeviceArena arena;
         private final EpShape shape;
         private final EpOptions options;
         private final Duration timeout;
@@ -86,21 +86,21 @@ public final class CudaCopy implements EpVariant {
         private Copy dispatch;
         private Copy combine;
 
-        Job(DeviceArena workspace, long bytes, EpShape shape, EpOptions options, Duration timeout) {
-            this.workspace = workspace;
+        Job(DeviceArena arena, long bytes, EpShape shape, EpOptions options, Duration timeout) {
+            this.arena = arena;
             this.shape = shape;
             this.options = options;
             this.timeout = timeout;
-            clock = new DeviceClock(workspace, timeout);
-            source = workspace.allocate("The copy's source", bytes);
-            target = workspace.allocate("The copy's target", bytes);
-            wrong = workspace.pin(Integer.BYTES).segment();
+            clock = new DeviceClock(arena, timeout);
+            source = arena.allocate("The copy's source", bytes);
+            target = arena.allocate("The copy's target", bytes);
+            wrong = arena.pin(Integer.BYTES).segment();
             sweep("fill_pattern", source, bytes / Long.BYTES);
 
-            GpuStream stream = workspace.stream();
+            GpuStream stream = arena.stream();
             copiers.add(new Copier("the driver's", vectors -> stream.copy(source, target, vectors * VECTOR_BYTES)));
             for (String name : List.of("copy_vectors", "copy_streaming")) {
-                Kernel kernel = workspace.gpu().kernel(KERNELS, name);
+                Kernel kernel = arena.gpu().kernel(KERNELS, name);
                 BLOCK_THREADS.forEach(threads -> copiers.add(new Copier(
                         name + " in blocks of " + threads,
                         vectors -> kernel.launch(
@@ -117,7 +117,7 @@ public final class CudaCopy implements EpVariant {
             long there = vectors(traffic.dispatchBytes(options)), back = vectors(traffic.combineBytes(options));
             dispatch = fastest(there, back);
             combine = fastest(back, there);
-            workspace.stream().fill(target, 0, Math.max(there, back) * VECTOR_BYTES / Integer.BYTES);
+            arena.stream().fill(target, 0, Math.max(there, back) * VECTOR_BYTES / Integer.BYTES);
         }
 
         @Override
@@ -132,7 +132,7 @@ public final class CudaCopy implements EpVariant {
 
         @Override
         public void fetch() {
-            workspace.requireOpen();
+            arena.requireOpen();
             long words = Math.max(dispatch.vectors, combine.vectors) * VECTOR_BYTES / Long.BYTES;
             sweep("check_pattern", target, words, wrong.fill((byte) 0).address());
             if (wrong.get(ValueLayout.JAVA_INT, 0) != 0) {
@@ -148,7 +148,7 @@ public final class CudaCopy implements EpVariant {
 
         @Override
         public void close() {
-            workspace.close();
+            arena.close();
         }
 
         private static long vectors(long readAndWritten) {
@@ -180,9 +180,9 @@ public final class CudaCopy implements EpVariant {
         }
 
         private void sweep(String kernel, Object... arguments) {
-            Gpu gpu = workspace.gpu();
-            gpu.kernel(KERNELS, kernel).launch(workspace.stream(), gpu.multiprocessors(), 1024, arguments);
-            workspace.stream().await("going over the copy", timeout);
+            Gpu gpu = arena.gpu();
+            gpu.kernel(KERNELS, kernel).launch(arena.stream(), gpu.multiprocessors(), 1024, arguments);
+            arena.stream().await("going over the copy", timeout);
         }
     }
 }

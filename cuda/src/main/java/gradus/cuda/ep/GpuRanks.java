@@ -5,13 +5,13 @@ import gradus.core.Settings;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Rows;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
+import gradus.cuda.ep.device.BufferSizes.Order;
 import gradus.cuda.ep.device.DeviceBuffers;
-import gradus.cuda.ep.device.DeviceMover;
-import gradus.cuda.ep.device.OneGpu;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import java.lang.foreign.Arena;
@@ -58,20 +58,25 @@ public final class GpuRanks implements AutoCloseable {
             long results,
             long out) {}
 
-    private final OneGpu gpu;
-    private final DeviceBuffers site;
+    private final OneGpuVariant.Layer layer;
+    private final DeviceBuffers buffers;
     private final EpShape shape;
 
-    private GpuRanks(BufferSizes geometry, Settings settings) {
-        new CudaEp().requireAvailable(settings);
-        gpu = OneGpu.open(geometry, settings, DeviceMover::tuned);
-        site = gpu.site();
-        shape = geometry.shape();
+    private GpuRanks(OneGpuVariant.Layer layer) {
+        this.layer = layer;
+        buffers = layer.buffers();
+        shape = buffers.sizes().shape();
+    }
+
+    private static GpuRanks open(BufferSizes sizes, Settings settings) {
+        CudaEp rung = new CudaEp();
+        rung.requireAvailable(settings);
+        return rung.open(sizes, settings, GpuRanks::new);
     }
 
     /** Ranks in the options' mode. Refuses a shape that does not fit on the GPU. */
     public static GpuRanks open(EpShape shape, EpOptions options, Settings settings) {
-        return new GpuRanks(BufferSizes.of(shape, options, false), settings);
+        return open(BufferSizes.of(shape, options, false), settings);
     }
 
     /**
@@ -80,34 +85,35 @@ public final class GpuRanks implements AutoCloseable {
      * gives normal mode's bits. The shape counts rows as low-latency mode does, without the padding.
      */
     public static GpuRanks openExpanded(EpShape shape, EpOptions options, Settings settings, int alignment) {
-        return new GpuRanks(BufferSizes.expanded(shape, options, alignment), settings);
+        return open(BufferSizes.expanded(shape, options, alignment), settings);
     }
 
     /** Uploads every rank's tokens and routing. */
     public void load(Batch batch) {
-        batch.requireFits(shape, site.geometry().rowsAsIn(), batch.tokens());
-        site.load(batch);
+        Mode rowsAsIn = buffers.sizes().order() == Order.COMPACT ? Mode.NORMAL : Mode.LOW_LATENCY;
+        batch.requireFits(shape, rowsAsIn, batch.tokens());
+        buffers.load(batch);
     }
 
     /** Queues the layout, and then the sending of each token to its experts' ranks, with any cast. */
     public void dispatch() {
-        gpu.mover().layout().run();
+        layer.launches().layout().run();
         dispatchAgain();
     }
 
     /** Queues the sending alone: new tokens along the last dispatch's routes, as the backward pass of combine does. */
     public void dispatchAgain() {
-        gpu.mover().send().run();
+        layer.launches().send().run();
     }
 
     /** Queues the options' experts. Your own can write the {@link Addresses#results} instead. */
     public void runExperts() {
-        gpu.experts().run();
+        layer.experts().run();
     }
 
     /** Queues the sum of each token's results. */
     public void combine() {
-        gpu.mover().combine().run();
+        layer.launches().combine().run();
     }
 
     /**
@@ -115,14 +121,14 @@ public final class GpuRanks implements AutoCloseable {
      * with one call to the driver, for whatever tokens and routing are on the device by then.
      */
     public Runnable record(Runnable calls) {
-        DeviceArena workspace = site.workspace();
-        CudaGraph graph = new CudaGraph(workspace, workspace.stream(), calls);
-        return () -> graph.queue(workspace.stream());
+        DeviceArena arena = buffers.arena();
+        CudaGraph graph = new CudaGraph(arena, arena.stream(), calls);
+        return () -> graph.queue(arena.stream());
     }
 
     /** Waits for all that is queued. Fails if a routing made on the device sent a rank more rows than its shape has. */
     public void await() {
-        site.await();
+        buffers.await();
     }
 
     /** Downloads the output, into rows shaped like the tokens. */
@@ -133,59 +139,59 @@ public final class GpuRanks implements AutoCloseable {
             throw new BadInputException("The output must have " + counts + " rows by rank, as the tokens do.");
         }
         out.forEach(rows -> rows.requireBf16("The output", shape.hidden()));
-        site.fetch(out);
+        buffers.fetch(out);
     }
 
     /** Downloads what the last dispatch brought to a rank. In the expanded layout a row has its routing weight. */
     public Arrivals received(int rank, Arena arena) {
-        return site.arrivals(rank, arena);
+        return buffers.arrivals(rank, arena);
     }
 
     /** Uploads results that were made on the host, one for each received row. */
     public void putResults(int rank, Rows results) {
         results.requireBf16("The results", shape.hidden());
-        int rows = site.ints(Buffer.ROW_COUNTS, rank)[0];
+        int rows = buffers.ints(Buffer.ROW_COUNTS, rank)[0];
         if (results.count() != rows) {
             throw new BadInputException("Rank " + rank + " received " + rows + " rows, and needs as many results, not "
                     + results.count() + ".");
         }
-        site.transfer(transfers -> transfers.upload(results, site.address(Buffer.RESULTS, rank)));
+        buffers.transfer(transfers -> transfers.upload(results, buffers.address(Buffer.RESULTS, rank)));
     }
 
     /** Downloads the last dispatch's layout of a rank's tokens. */
     public GpuLayout layout(int rank) {
-        return new GpuLayout(shape.placement(), tokens(rank), site.ints(Buffer.MARKS, rank));
+        return new GpuLayout(shape.placement(), tokens(rank), buffers.ints(Buffer.MARKS, rank));
     }
 
     /** The tokens that each of a rank's experts has received, in all the layouts so far. */
     public long[] rowsPerExpert(int rank) {
-        return site.longs(Buffer.ROWS_PER_EXPERT, rank);
+        return buffers.longs(Buffer.ROWS_PER_EXPERT, rank);
     }
 
     public Addresses addresses(int rank) {
         return new Addresses(
-                site.address(Buffer.TOKEN_COUNTS, rank),
-                site.address(Buffer.TOKENS, rank),
-                site.address(Buffer.IDS, rank),
-                site.address(Buffer.WEIGHTS, rank),
-                site.receivedRows(rank),
-                site.address(Buffer.EXPERT_COUNTS, rank),
-                site.address(Buffer.FIRST_ROWS, rank),
-                site.address(Buffer.RESULTS, rank),
-                site.address(Buffer.OUT, rank));
+                buffers.address(Buffer.TOKEN_COUNTS, rank),
+                buffers.address(Buffer.TOKENS, rank),
+                buffers.address(Buffer.IDS, rank),
+                buffers.address(Buffer.WEIGHTS, rank),
+                buffers.address(Buffer.ROWS, rank),
+                buffers.address(Buffer.EXPERT_COUNTS, rank),
+                buffers.address(Buffer.FIRST_ROWS, rank),
+                buffers.address(Buffer.RESULTS, rank),
+                buffers.address(Buffer.OUT, rank));
     }
 
     /** The {@code CUstream} on which everything is queued, in the GPU's primary context. */
     public long stream() {
-        return site.workspace().stream().handle();
+        return buffers.arena().stream().handle();
     }
 
     @Override
     public void close() {
-        gpu.close();
+        buffers.arena().close();
     }
 
     private int tokens(int rank) {
-        return site.ints(Buffer.TOKEN_COUNTS, rank)[0];
+        return buffers.ints(Buffer.TOKEN_COUNTS, rank)[0];
     }
 }

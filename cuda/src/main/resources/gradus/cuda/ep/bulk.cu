@@ -11,7 +11,7 @@
 constexpr int BARRIER_BYTES = 8;
 
 // Each warp owns `pieceBytes` of shared memory and a barrier. It has a piece of a token brought in, and then each lane
-// has it sent to one target. While one warp waits, the others' copies keep the engine busy.
+// has it sent to one row. While one warp waits, the others' copies keep the engine busy.
 KERNEL dispatch_bulk(Layer layer, int pieceBytes) {
     extern __shared__ __align__(128) char memory[];
     unsigned base = __cvta_generic_to_shared(memory), warp = threadIdx.x / WARP;
@@ -38,13 +38,13 @@ KERNEL dispatch_bulk(Layer layer, int pieceBytes) {
                          : "memory");
         }
         for (int slot = lane(); slot < layer.topK; slot += WARP) {
-            char* target = layer.targets[token * layer.topK + slot];
+            char* row = layer.trips[token * layer.topK + slot].row;
             // This waits for the GPU's own memory and for no other rank, so it needs no timeout.
             asm volatile("{ .reg .pred full; again: mbarrier.try_wait.parity.shared::cta.b64 full, [%0], %1; "
                          "@!full bra again; }" ::"r"(barrier), "r"(parity) : "memory");
-            if (target == nullptr) continue;
+            if (row == nullptr) continue;
             asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
-                         ::"l"(target + offset), "r"(buffer), "r"(bytes), "l"(evictFirst) : "memory");
+                         ::"l"(row + offset), "r"(buffer), "r"(bytes), "l"(evictFirst) : "memory");
         }
         // The buffer is free once the stores have read it, which is well before they arrive.
         asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");

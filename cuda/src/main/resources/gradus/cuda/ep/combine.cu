@@ -1,14 +1,14 @@
 // cuda's combine: each token fetches its results, 16 bytes a lane, sums them in registers and is written once.
 //
-// Removes: cuda-simple's narrow accesses, and its waiting for one term before it asks for the next. Results are read
-// where the experts left them; they pass through a mailbox only if they change format or GPU.
+// Removes: cuda-simple's narrow accesses, and its waiting for one result before it asks for the next. Results are read
+// where the experts left them, on this GPU or another, so each passes through memory once.
 // Next bottleneck: the memory itself.
 //
 //   ./gradus bench ep --variants cuda-simple,cuda --ranks 8 --hidden 7168 --mode low-latency
 #include "ep/layer.cuh"
 #include "ep/logfmt.cuh"
 
-constexpr int AT_ONCE = 8;  // Terms in flight. They take half of the 64 registers that a thread of a full block has.
+constexpr int AT_ONCE = 8;  // Results in flight. They take half of the 64 registers that a thread of a full block has.
 
 template <bool ROUNDS_EACH_RANK>
 __device__ void combine(const Layer& layer) {
@@ -19,12 +19,12 @@ __device__ void combine(const Layer& layer) {
         bool inRow = offset < layer.pitch;
         Eight sum, ofRanks;
         for (int base = 0; base < layer.topK; base += AT_ONCE) {
-            Term own = {};
-            if (lane() < min(AT_ONCE, layer.topK - base)) own = layer.terms[token * layer.topK + base + lane()];
-            unsigned present = __ballot_sync(EVERY_LANE, own.row != nullptr);
+            Trip own = {};
+            if (lane() < min(AT_ONCE, layer.topK - base)) own = layer.trips[token * layer.topK + base + lane()];
+            unsigned present = __ballot_sync(EVERY_LANE, own.result != nullptr);
             uint4 vectors[AT_ONCE] = {};
             for (int k = 0; k < AT_ONCE; k++) {
-                const char* row = pointerOfLane(own.row, k);
+                const char* row = pointerOfLane(own.result, k);
                 if (row != nullptr && inRow) vectors[k] = loadVector(row + offset);
             }
 #pragma unroll
@@ -45,12 +45,12 @@ KERNEL combine_rows(Layer layer) { combine<false>(layer); }
 
 KERNEL combine_expanded(Layer layer) { combine<true>(layer); }
 
-// A warp for each result sends it to its token's mailbox in LogFMT.
-KERNEL return_logfmt(Layer layer) {
+// A warp for each result encodes it in LogFMT, into its rank's window.
+KERNEL encode_logfmt(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownRanks * layer.maxRows; i += allWarps()) {
         int own = i / layer.maxRows, row = i % layer.maxRows, rank = layer.firstRank + own;
         if (row >= layer.rowCounts[own]) continue;
-        encodeLogFmt(layer.resultRow(rank, row), layer.hidden, layer.part<char*>(RETURNS, rank)[row]);
+        encodeLogFmt(layer.ownResult(rank, row), layer.hidden, layer.returnedRow(rank, row));
     }
 }
 
@@ -62,11 +62,11 @@ KERNEL combine_logfmt(Layer layer) {
         if (!layer.exists(token)) continue;
         Eight low, high;
         for (int k = 0; k < layer.topK; k++) {
-            Term term = layer.terms[token * layer.topK + k];
-            if (term.row == nullptr) continue;
-            Sixteen y = decodeLogFmt(term.row, layer.hidden, start);
-            low.add(term.weight, y.vector(0));
-            high.add(term.weight, y.vector(1));
+            Trip trip = layer.trips[token * layer.topK + k];
+            if (trip.result == nullptr) continue;
+            Sixteen y = decodeLogFmt(trip.result, layer.hidden, start);
+            low.add(trip.weight, y.vector(0));
+            high.add(trip.weight, y.vector(1));
         }
         unsigned first = start + lane() * Sixteen::CHANNELS;
         if (first >= layer.hidden) continue;

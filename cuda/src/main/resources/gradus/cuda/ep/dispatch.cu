@@ -6,13 +6,13 @@
 //   ./gradus bench ep --variants cuda-simple,cuda --ranks 8 --hidden 7168
 #include "ep/layer.cuh"
 
-// The lanes fetch the token's targets together, and then the warp stores its part in one after the other.
-template <class Part>
-__device__ void deliver(const Layer& layer, unsigned token, const Part& part) {
+// The lanes fetch the token's rows together, and then the warp stores its piece in one after the other.
+template <class Piece>
+__device__ void deliver(const Layer& layer, unsigned token, const Piece& piece) {
     for (int slot = lane(); slot - int(lane()) < layer.topK; slot += WARP) {
-        char* target = slot < layer.topK ? layer.targets[token * layer.topK + slot] : nullptr;
-        for (unsigned left = __ballot_sync(EVERY_LANE, target != nullptr); left != 0; left &= left - 1) {
-            part.storeIn(pointerOfLane(target, __ffs(left) - 1));
+        char* row = slot < layer.topK ? layer.trips[token * layer.topK + slot].row : nullptr;
+        for (unsigned left = __ballot_sync(EVERY_LANE, row != nullptr); left != 0; left &= left - 1) {
+            piece.storeIn(pointerOfLane(row, __ffs(left) - 1));
         }
     }
 }

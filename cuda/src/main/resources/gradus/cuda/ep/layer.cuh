@@ -1,5 +1,5 @@
 // The argument that the dispatch and combine kernels take: the buffers of the ranks that one launch works for. On one
-// GPU those are all the ranks; on several, each rank launches for itself. Site.java fills it in.
+// GPU those are all the ranks; on several, each rank launches for itself. DeviceBuffers.java fills it in, by name.
 #pragma once
 #include "ep/formats.cuh"
 
@@ -10,25 +10,20 @@ enum Order {
     LOW_LATENCY  // The same rows. Combine weights and sums them all at once.
 };
 
-// A rank's window is the memory that other ranks write to. Every window has these parts, at the same offsets.
-enum Part {
-    ROWS,       // What dispatch brings.
-    LABELS,     // Each row's experts and weights.
-    RETURNS,    // The address of the mailbox for each row's result.
-    COUNTS,     // [local bucket][word of any rank]: how many of those 32 tokens come to this bucket.
-    STARTS,     // [own word][bucket]: the row that the first of them was granted.
-    MAILBOXES,  // [token][slot]: results that were sent back.
-    SIGNALS,    // [rank]: the last barrier that it has reached.
-    PARTS
-};
+enum Error { TOO_MANY_ROWS = 1, SILENT_PEER };  // As DeviceErrorFlag.java reads them.
 
-enum Trouble { TOO_MANY_ROWS = 1, SILENT_PEER };  // As Alarm.java reads them.
-
-// One term of a token's sum. A slot that sent nothing has no row.
-struct __align__(16) Term {
-    const char* row;
+// One copy of a token, there and back. A slot that sends nothing has neither a row nor a result.
+struct __align__(16) Trip {
+    const char* result;  // Where combine finds what the experts made of it.
     float weight;
     int lastOfRank;
+    char* row;  // Where dispatch puts it.
+};
+
+// A rank's window is the memory that other ranks reach. Every window has the same parts, at the same offsets.
+template <class T>
+struct Part {
+    long long offset;
 };
 
 struct Layer {
@@ -38,8 +33,7 @@ struct Layer {
     const int* ids;
     const float* weights;
     unsigned* marks;  // [word][bucket]: a bit for each of 32 tokens that goes there.
-    char** targets;   // [token][slot]: the rows that a token is copied to, or null.
-    Term* terms;      // [token][slot], in the order of the sum.
+    Trip* trips;      // [token][slot], in the order of the sum.
     char* out;
 
     // The receiving side.
@@ -47,22 +41,36 @@ struct Layer {
     int* expertCounts;
     int* firstRows;  // [local expert], and then the end of the last.
     unsigned long long* rowsPerExpert;
-    char* results;
 
     unsigned* barriers;             // How many this rank has reached.
     unsigned long long* waitNanos;  // [peer]
 
-    char* const* windows;  // [rank], or null if every window is one of the inboxes.
-    char* inboxes;         // The own windows, or their copies on the device if they lie in host memory.
-    volatile unsigned long long* alarm;
-    long long offsets[PARTS], windowBytes;
+    Part<char> rows;         // The inbox: what dispatch brings.
+    Part<Label> labels;      // Each row's experts and weights.
+    Part<char> results;      // A BF16 row for each row of the inbox.
+    Part<char> messages;     // The results in LogFMT.
+    Part<int> counts;        // [local bucket][word of any rank]: how many of those 32 tokens come to this bucket.
+    Part<int> starts;        // [own word][bucket]: the row that the first of them was granted.
+    Part<unsigned> signals;  // [rank]: the last barrier that it has reached.
+
+    char* const* windows;  // [rank], or null if this launch works for every rank.
+    char* ownWindows;      // The launch's own windows, or their copies on the device if they lie in host memory.
+    volatile unsigned long long* error;
+    long long windowBytes;
     long long pitch, receivedPitch;  // From row to row: in BF16, and as dispatched.
-    long long mailboxPitch;          // 0 if combine reads the results where they are.
+    long long messagePitch;          // 0 without LogFMT.
     int ranks, firstRank, ownRanks, localExperts, hidden, topK, maxTokens, maxRows, format, order, alignment;
 
-    template <class T = char>
-    __device__ T* part(Part part, int rank) const {
-        return reinterpret_cast<T*>((windows ? windows[rank] : inboxes + rank * windowBytes) + offsets[part]);
+    // A part of any rank's window.
+    template <class T>
+    __device__ T* at(int rank, Part<T> part) const {
+        return reinterpret_cast<T*>((windows ? windows[rank] : ownWindows + rank * windowBytes) + part.offset);
+    }
+
+    // A part of an own rank's window as its experts see it, which is always in device memory.
+    template <class T>
+    __device__ T* own(int rank, Part<T> part) const {
+        return reinterpret_cast<T*>(ownWindows + (rank - firstRank) * windowBytes + part.offset);
     }
 
     __device__ unsigned ownTokens() const { return ownRanks * maxTokens; }
@@ -71,16 +79,16 @@ struct Layer {
     // An id that names no expert gives the rank after the last.
     __device__ unsigned rankOf(int expert) const { return min(unsigned(expert) / localExperts, unsigned(ranks)); }
 
-    __device__ char* receivedRow(int rank, int row) const { return part(ROWS, rank) + row * receivedPitch; }
-    __device__ char* resultRow(int rank, int row) const {
-        return results + (1ll * (rank - firstRank) * maxRows + row) * pitch;
-    }
-    __device__ char* mailbox(unsigned token, int slot) const {
-        return part(MAILBOXES, firstRank + token / maxTokens) + (token % maxTokens * topK + slot) * mailboxPitch;
+    __device__ char* receivedRow(int rank, int row) const { return at(rank, rows) + row * receivedPitch; }
+    __device__ char* ownResult(int rank, int row) const { return own(rank, results) + row * pitch; }
+
+    // A row's result in the form in which it travels.
+    __device__ char* returnedRow(int rank, int row) const {
+        return messagePitch ? at(rank, messages) + row * messagePitch : at(rank, results) + row * pitch;
     }
 
-    // The first trouble causes the rest. It is one store, so that two reports cannot mix.
-    __device__ void report(Trouble trouble, unsigned long long rank, unsigned detail) const {
-        if (*alarm == 0) *alarm = 1ull * trouble << 48 | rank << 32 | detail;
+    // The first error causes the rest. It is one store, so that two reports cannot mix.
+    __device__ void report(Error kind, unsigned long long rank, unsigned detail) const {
+        if (*error == 0) *error = 1ull * kind << 48 | rank << 32 | detail;
     }
 };

@@ -35,7 +35,7 @@ KERNEL mark_tokens(Layer layer) {
             for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
                 size_t local = (base + i) % perRank;
                 layer.marks[size_t(word) * buckets + base + i] = marks[i];
-                int* counts = layer.part<int>(COUNTS, (base + i) / perRank);
+                int* counts = layer.at((base + i) / perRank, layer.counts);
                 counts[(local * layer.ranks + layer.firstRank) * words + word] = __popc(marks[i]);
             }
         }
@@ -47,7 +47,7 @@ struct Bucket {
     const Layer& layer;
     unsigned rank, local;
 
-    __device__ const int* counts() const { return layer.part<int>(COUNTS, rank) + size_t(local) * allWords(layer); }
+    __device__ const int* counts() const { return layer.at(rank, layer.counts) + size_t(local) * allWords(layer); }
 
     __device__ int tokensBefore(int end) const {
         const int* all = counts();
@@ -63,7 +63,7 @@ struct Bucket {
         for (unsigned word = first + lane(); word - lane() < end; word += WARP) {
             int start = claim(word < end ? __ldg(counts() + word) : 0, next);
             size_t entry = word % wordsPerRank(layer) * allBuckets(layer) + rank * bucketsPerRank(layer) + local;
-            if (word < end) layer.part<int>(STARTS, word / wordsPerRank(layer))[entry] = start;
+            if (word < end) layer.at(word / wordsPerRank(layer), layer.starts)[entry] = start;
         }
     }
 };
@@ -111,13 +111,13 @@ KERNEL grant_rows(Layer layer) {
 // A token's row in a bucket that it goes to. One beyond the rank's room comes back as maxRows, and is never written.
 __device__ unsigned rowIn(const Layer& layer, unsigned token, unsigned bucket) {
     unsigned own = token / layer.maxTokens, word = token % layer.maxTokens / WARP, bit = token % layer.maxTokens % WARP;
-    unsigned start = __ldg(layer.part<int>(STARTS, layer.firstRank + own) + word * allBuckets(layer) + bucket);
+    unsigned start = __ldg(layer.at(layer.firstRank + own, layer.starts) + word * allBuckets(layer) + bucket);
     unsigned marks = __ldg(layer.marks + (own * wordsPerRank(layer) + word) * allBuckets(layer) + bucket);
     return min(start + bitsBelow(marks, bit), unsigned(layer.maxRows));
 }
 
 // Step 3, at the sender. A thread for each slot labels its row, and notes for dispatch and combine where that is.
-KERNEL plan_routes(Layer layer) {
+KERNEL plan_trips(Layer layer) {
     for (unsigned i = thisThread(); i < layer.ownTokens() * layer.topK; i += allThreads()) {
         unsigned token = i / layer.topK, slot = i % layer.topK, expert = layer.ids[i], rank = layer.rankOf(expert);
         Label label = {int(expert - rank * layer.localExperts), layer.weights[i]};
@@ -133,7 +133,7 @@ KERNEL plan_routes(Layer layer) {
             lastOfRank &= other != rank || k <= slot;
             if (layer.order == COMPACT && other < layer.ranks) {  // Every row of the token has a label for this slot.
                 unsigned row = rowIn(layer, token, other * bucketsPerRank(layer) + layer.localExperts);
-                Label* labels = layer.part<Label>(LABELS, other);
+                Label* labels = layer.at(other, layer.labels);
                 if (row < layer.maxRows) labels[row * layer.topK + slot] = other == rank ? label : Label{-1, 0};
             }
         }
@@ -141,16 +141,14 @@ KERNEL plan_routes(Layer layer) {
         bool compact = layer.order == COMPACT, travels = rank < layer.ranks && (firstOfRank || !compact);
         unsigned bucket = rank * bucketsPerRank(layer) + (compact ? layer.localExperts : label.expert);
         unsigned row = travels ? rowIn(layer, token, bucket) : layer.maxRows;
-        char *target = nullptr, *result = nullptr;
+        Trip trip = {nullptr, compact ? 1 : label.weight, lastOfRank, nullptr};
         if (row < layer.maxRows) {
-            target = layer.receivedRow(rank, row);
-            result = layer.mailboxPitch ? layer.mailbox(token, position) : layer.resultRow(rank, row);
-            if (layer.mailboxPitch) layer.part<char*>(RETURNS, rank)[row] = result;
-            Label* labels = layer.part<Label>(LABELS, rank);
-            if (!compact) labels[row] = {label.expert, layer.order == EXPANDED ? label.weight : 1};
+            trip.row = layer.receivedRow(rank, row);
+            trip.result = layer.returnedRow(rank, row);
+            Label whole = {label.expert, layer.order == EXPANDED ? label.weight : 1};
+            if (!compact) layer.at(rank, layer.labels)[row] = whole;
         }
-        layer.targets[token * layer.topK + position] = target;
-        layer.terms[token * layer.topK + position] = {result, compact ? 1 : label.weight, lastOfRank};
+        layer.trips[token * layer.topK + position] = trip;
     }
 }
 
@@ -164,6 +162,6 @@ KERNEL pad_experts(Layer layer) {
         for (int at = lane() * VECTOR_BYTES; at < layer.receivedPitch; at += WARP * VECTOR_BYTES) {
             storeVector(padding + at, {});
         }
-        if (lane() == 0) layer.part<Label>(LABELS, layer.firstRank + own)[row] = {-1, 0};
+        if (lane() == 0) layer.at(layer.firstRank + own, layer.labels)[row] = {-1, 0};
     }
 }

@@ -19,7 +19,7 @@ __device__ inline unsigned acquire(const unsigned* signal) {
 KERNEL signal_peers(Layer layer) {
     unsigned reached = *layer.barriers + 1;
     for (int peer = lane(); peer < layer.ranks; peer += WARP) {
-        release(layer.part<unsigned>(SIGNALS, peer) + layer.firstRank, reached);
+        release(layer.at(peer, layer.signals) + layer.firstRank, reached);
     }
     __syncwarp();
     if (lane() == 0) *layer.barriers = reached;
@@ -28,15 +28,15 @@ KERNEL signal_peers(Layer layer) {
 // One warp waits until every rank has reached this one's barrier. After the timeout it gives up, and reports the
 // peer and what was awaited.
 KERNEL await_peers(Layer layer, int awaited, long long timeoutNanos) {
-    constexpr long long PATIENT_NANOS = 1000000;  // The alarm is in host memory, too far away to ask at every turn.
-    const unsigned* signals = layer.part<unsigned>(SIGNALS, layer.firstRank);
+    constexpr long long POLL_ERROR_AFTER_NANOS = 1000000;  // The flag is in host memory, too far to ask at every turn.
+    const unsigned* signals = layer.at(layer.firstRank, layer.signals);
     unsigned reached = *layer.barriers;
     unsigned long long start = nanoseconds();
     for (int peer = lane(); peer < layer.ranks; peer += WARP) {
         long long waited = 0;
         while (int(acquire(signals + peer) - reached) < 0) {  // The difference survives the count's wrapping round.
             waited = nanoseconds() - start;
-            if (waited > PATIENT_NANOS && *layer.alarm != 0) break;  // One timeout ends every rank's wait.
+            if (waited > POLL_ERROR_AFTER_NANOS && *layer.error != 0) break;  // One timeout ends every rank's wait.
             if (waited > timeoutNanos) {
                 layer.report(SILENT_PEER, layer.firstRank, awaited << 16 | peer);
                 break;
@@ -46,25 +46,24 @@ KERNEL await_peers(Layer layer, int awaited, long long timeoutNanos) {
     }
 }
 
-// Combine's send: each result is written into its token's mailbox, on the rank that the token came from.
-KERNEL return_rows(Layer layer) {
-    unsigned spans = ceilDiv(layer.pitch, Span::BYTES), rows = *layer.rowCounts;
-    char* const* mailboxes = layer.part<char*>(RETURNS, layer.firstRank);
+// Where the window lies in host memory: brings the rows that arrived, and their labels, onto the device.
+KERNEL unstage_rows(Layer layer) {
+    unsigned spans = ceilDiv(layer.receivedPitch, Span::BYTES), rows = *layer.rowCounts, rank = layer.firstRank;
     for (unsigned i = thisWarp(); i < rows * spans; i += allWarps()) {
-        Span(layer.results + i / spans * layer.pitch, i % spans, layer.pitch).storeIn(mailboxes[i / spans]);
+        unsigned row = i / spans;
+        Span span(layer.receivedRow(rank, row), i % spans, layer.receivedPitch);
+        span.storeIn(layer.own(rank, layer.rows) + row * layer.receivedPitch);
+    }
+    for (unsigned i = thisThread(); i < rows * (layer.order == COMPACT ? layer.topK : 1); i += allThreads()) {
+        layer.own(rank, layer.labels)[i] = layer.at(rank, layer.labels)[i];
     }
 }
 
-// Where the window lies in host memory: brings the rows that arrived, and their labels, onto the device.
-KERNEL unstage_rows(Layer layer) {
-    unsigned spans = ceilDiv(layer.receivedPitch, Span::BYTES), rows = *layer.rowCounts;
+// The way back: puts the results in that window, where the peers can read them.
+KERNEL stage_results(Layer layer) {
+    unsigned spans = ceilDiv(layer.pitch, Span::BYTES), rows = *layer.rowCounts, rank = layer.firstRank;
     for (unsigned i = thisWarp(); i < rows * spans; i += allWarps()) {
-        Span span(layer.receivedRow(layer.firstRank, i / spans), i % spans, layer.receivedPitch);
-        span.storeIn(layer.inboxes + layer.offsets[ROWS] + i / spans * layer.receivedPitch);
-    }
-    const Label* staged = layer.part<Label>(LABELS, layer.firstRank);
-    Label* labels = reinterpret_cast<Label*>(layer.inboxes + layer.offsets[LABELS]);
-    for (unsigned i = thisThread(); i < rows * (layer.order == COMPACT ? layer.topK : 1); i += allThreads()) {
-        labels[i] = staged[i];
+        unsigned row = i / spans;
+        Span(layer.ownResult(rank, row), i % spans, layer.pitch).storeIn(layer.returnedRow(rank, row));
     }
 }

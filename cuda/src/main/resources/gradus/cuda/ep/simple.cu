@@ -18,7 +18,7 @@ __device__ int slotFor(const Layer& layer, unsigned token, int first, int count)
 }
 
 __device__ void label(const Layer& layer, int rank, int row, unsigned token, int slot) {
-    Label* labels = layer.part<Label>(LABELS, rank);
+    Label* labels = layer.at(rank, layer.labels);
     if (layer.order == LOW_LATENCY) {
         labels[row] = {layer.ids[token * layer.topK + slot] % layer.localExperts, 1};
         return;
@@ -31,32 +31,32 @@ __device__ void label(const Layer& layer, int rank, int row, unsigned token, int
 }
 
 // A warp for each rank goes through every token, 32 at a time, and gives the next rows to those that it wants. In
-// low-latency mode it does so once for each expert. `places` starts as -1, and gets the row of each slot that travels.
-KERNEL simple_layout(Layer layer, int* places) {
+// low-latency mode it does so once for each expert. `rows` starts as -1, and gets the row of each slot that travels.
+KERNEL simple_layout(Layer layer, int* rows) {
     int atOnce = layer.order == LOW_LATENCY ? 1 : layer.localExperts;
     for (int rank = thisWarp(); rank < layer.ranks; rank += allWarps()) {
-        int rows = 0;
+        int received = 0;
         for (int expert = rank * layer.localExperts; layer.rankOf(expert) == rank; expert += atOnce) {
             for (unsigned token = lane(); token - lane() < layer.ownTokens(); token += WARP) {
                 bool exists = token < layer.ownTokens() && layer.exists(token);
                 int slot = exists ? slotFor(layer, token, expert, atOnce) : -1;
-                int row = claim(slot >= 0, rows);
+                int row = claim(slot >= 0, received);
                 if (slot >= 0) {
-                    places[token * layer.topK + slot] = row;
+                    rows[token * layer.topK + slot] = row;
                     label(layer, rank, row, token, slot);
                 }
             }
         }
-        if (lane() == 0) layer.rowCounts[rank] = rows;
+        if (lane() == 0) layer.rowCounts[rank] = received;
     }
 }
 
 // A warp for each slot copies its token to its row.
-KERNEL simple_dispatch(Layer layer, const int* places) {
+KERNEL simple_dispatch(Layer layer, const int* rows) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        if (places[i] < 0) continue;
+        if (rows[i] < 0) continue;
         const Bf16* x = reinterpret_cast<const Bf16*>(layer.tokens + i / layer.topK * layer.pitch);
-        char* row = layer.receivedRow(layer.rankOf(layer.ids[i]), places[i]);
+        char* row = layer.receivedRow(layer.rankOf(layer.ids[i]), rows[i]);
         if (layer.format == BF16) {
             for (int c = lane(); c < layer.hidden; c += WARP) reinterpret_cast<Bf16*>(row)[c] = x[c];
             continue;
@@ -72,12 +72,12 @@ KERNEL simple_dispatch(Layer layer, const int* places) {
     }
 }
 
-// A warp for each slot sends its result to the token's mailbox in LogFMT, and replaces it by what that decodes to.
-KERNEL simple_logfmt(Layer layer, const int* places) {
+// A warp for each slot encodes its result in LogFMT, and rerows it by what that decodes to.
+KERNEL simple_logfmt(Layer layer, const int* rows) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        if (places[i] < 0) continue;
-        char* result = layer.resultRow(layer.rankOf(layer.ids[i]), places[i]);
-        char* message = layer.mailbox(i / layer.topK, i % layer.topK);
+        if (rows[i] < 0) continue;
+        char* result = layer.ownResult(layer.rankOf(layer.ids[i]), rows[i]);
+        char* message = layer.returnedRow(layer.rankOf(layer.ids[i]), rows[i]);
         encodeLogFmt(result, layer.hidden, message);
         __syncwarp();
         for (int start = 0; start < layer.hidden; start += Sixteen::WARP_CHANNELS) {
@@ -91,7 +91,7 @@ KERNEL simple_logfmt(Layer layer, const int* places) {
 }
 
 // A warp for each token, and a lane for each channel. Normal mode sums by rank, and low-latency mode by slot.
-KERNEL simple_combine(Layer layer, const int* places) {
+KERNEL simple_combine(Layer layer, const int* rows) {
     bool bySlot = layer.order == LOW_LATENCY;
     for (unsigned token = thisWarp(); token < layer.ownTokens(); token += allWarps()) {
         if (!layer.exists(token)) continue;
@@ -100,8 +100,8 @@ KERNEL simple_combine(Layer layer, const int* places) {
             for (int term = 0; term < (bySlot ? layer.topK : layer.ranks); term++) {
                 int slot = bySlot ? term : slotFor(layer, token, term * layer.localExperts, layer.localExperts);
                 unsigned i = token * layer.topK + slot;
-                if (slot < 0 || places[i] < 0) continue;
-                const Bf16* y = reinterpret_cast<const Bf16*>(layer.resultRow(layer.rankOf(layer.ids[i]), places[i]));
+                if (slot < 0 || rows[i] < 0) continue;
+                const Bf16* y = reinterpret_cast<const Bf16*>(layer.ownResult(layer.rankOf(layer.ids[i]), rows[i]));
                 sum = fmaf(bySlot ? layer.weights[i] : 1, fromBf16(y[c]), sum);
             }
             reinterpret_cast<Bf16*>(layer.out + token * layer.pitch)[c] = toBf16(sum);

@@ -9,9 +9,9 @@ import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.cuda.ep.device.DeviceErrorFlag;
-import gradus.cuda.ep.device.DeviceExperts;
 import gradus.cuda.ep.device.Launcher;
-import gradus.cuda.ep.device.Launches;
+import gradus.cuda.ep.device.LayerKernels;
+import gradus.cuda.experts.DeviceExperts;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.mpi.grid.Devices;
@@ -37,43 +37,43 @@ final class GpuPeers implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Settings settings;
-    private final List<DeviceArena> workspaces = new ArrayList<>();
-    private final List<DeviceBuffers> sites = new ArrayList<>();
-    private final List<Launches> launches = new ArrayList<>();
-    private final DeviceErrorFlag alarm;
+    private final List<DeviceArena> arenas = new ArrayList<>();
+    private final List<DeviceBuffers> buffers = new ArrayList<>();
+    private final List<LayerKernels> launches = new ArrayList<>();
+    private final DeviceErrorFlag errors;
     private @Nullable RunFailedException failure;
 
     /** What the ranks of one GPU have in common. */
-    private record Card(int streams, OptionalInt multiprocessorsEach, boolean staged, List<DeviceArena> workspaces) {}
+    private record Card(int streams, OptionalInt multiprocessorsEach, boolean staged, List<DeviceArena> arenas) {}
 
     /** Consecutive ranks share a device. Refuses a layer unless every GPU has room for all of its ranks. */
-    GpuPeers(BufferSizes geometry, Settings settings) {
+    GpuPeers(BufferSizes sizes, Settings settings) {
         this.settings = settings;
         List<Integer> devices = Devices.of(settings);
-        int ranks = geometry.shape().ranks();
+        int ranks = sizes.shape().ranks();
         List<Gpu> gpus = IntStream.range(0, ranks)
                 .mapToObj(rank -> Gpu.of(settings, devices.get((int) ((long) rank * devices.size() / ranks))))
                 .toList();
         Map<Gpu, Card> cards = new HashMap<>();
-        gpus.forEach(gpu -> cards.computeIfAbsent(gpu, _ -> card(gpu, gpus, geometry)));
-        geometry.requireCountable();
+        gpus.forEach(gpu -> cards.computeIfAbsent(gpu, _ -> card(gpu, gpus, sizes)));
+        sizes.requireCountable();
         try {
             cards.forEach((gpu, card) -> {
-                while (card.workspaces.size() < card.streams) {
-                    card.workspaces.add(new DeviceArena(gpu));
-                    workspaces.add(card.workspaces.getLast());
+                while (card.arenas.size() < card.streams) {
+                    card.arenas.add(new DeviceArena(gpu));
+                    arenas.add(card.arenas.getLast());
                 }
             });
-            alarm = new DeviceErrorFlag(workspaces.getFirst(), settings.timeout());
+            errors = new DeviceErrorFlag(arenas.getFirst(), settings.timeout());
             for (int rank = 0; rank < ranks; rank++) {
                 Card card = requireNonNull(cards.get(gpus.get(rank)));
-                Collections.rotate(card.workspaces, -1);
-                DeviceArena workspace = card.workspaces.getLast();
-                sites.add(DeviceBuffers.ofOne(workspace, geometry, rank, card.staged, alarm, settings.timeout()));
+                Collections.rotate(card.arenas, -1);
+                DeviceArena arena = card.arenas.getLast();
+                buffers.add(new DeviceBuffers(arena, sizes, rank, card.staged, errors));
                 launches.add(
-                        new Launches(sites.getLast(), new Launcher(workspace, settings, card.multiprocessorsEach)));
+                        new LayerKernels(buffers.getLast(), new Launcher(arena, settings, card.multiprocessorsEach)));
             }
-            sites.forEach(site -> site.connect(sites));
+            buffers.forEach(own -> own.connect(buffers));
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -92,20 +92,20 @@ final class GpuPeers implements AutoCloseable {
     }
 
     /** By rank. */
-    List<DeviceBuffers> sites() {
-        return sites;
+    List<DeviceBuffers> buffers() {
+        return buffers;
     }
 
-    Launches launches(int rank) {
+    LayerKernels launches(int rank) {
         return launches.get(rank);
     }
 
     /** Waits for every stream, and throws what a kernel reported. The ranks' barriers are then out of step for good. */
     void await(String activity) {
         try {
-            workspaces.forEach(workspace ->
-                    workspace.stream().await(activity, settings.timeout().plus(GRACE)));
-            alarm.check();
+            arenas.forEach(
+                    arena -> arena.stream().await(activity, settings.timeout().plus(GRACE)));
+            errors.check();
         } catch (RunFailedException e) {
             failure = failure == null ? e : failure;
         }
@@ -116,20 +116,20 @@ final class GpuPeers implements AutoCloseable {
 
     /** How long all the ranks together have waited for each, in all the steps so far. */
     long[] waitNanos() {
-        long[] total = new long[sites.size()];
-        for (int rank = 0; rank < sites.size(); rank++) {
-            long[] own = sites.get(rank).longs(Buffer.WAIT_NANOS, rank);
+        long[] total = new long[buffers.size()];
+        for (int rank = 0; rank < buffers.size(); rank++) {
+            long[] own = buffers.get(rank).longs(Buffer.WAIT_NANOS, rank);
             Arrays.setAll(total, peer -> total[peer] + own[peer]);
         }
         return total;
     }
 
     String describe() {
-        List<Integer> ordinals = sites.stream()
-                .map(site -> site.workspace().gpu().ordinal())
+        List<Integer> ordinals = buffers.stream()
+                .map(own -> own.arena().gpu().ordinal())
                 .distinct()
                 .toList();
-        long staged = sites.stream().filter(DeviceBuffers::isStaged).count();
+        long staged = buffers.stream().filter(DeviceBuffers::isStaged).count();
         long[] waits = waitNanos();
         int slowest = IntStream.range(0, waits.length)
                 .boxed()
@@ -138,7 +138,7 @@ final class GpuPeers implements AutoCloseable {
         return String.format(
                 Locale.ROOT,
                 "%d streams on devices %s, %s; %.0f%% of the waiting was for rank %d%s",
-                workspaces.size(),
+                arenas.size(),
                 ordinals,
                 staged == 0 ? "peer writes" : staged + " ranks staged through host memory",
                 100.0 * waits[slowest] / Math.max(1, Arrays.stream(waits).sum()),
@@ -148,22 +148,21 @@ final class GpuPeers implements AutoCloseable {
 
     @Override
     public void close() {
-        workspaces.reversed().forEach(DeviceArena::close);
+        arenas.reversed().forEach(DeviceArena::close);
     }
 
     /**
      * A waiting kernel keeps a block on a multiprocessor, so ranks share streams before they could occupy half of
      * those: the kernels that they wait for must find room.
      */
-    private Card card(Gpu gpu, List<Gpu> everyRanks, BufferSizes geometry) {
+    private Card card(Gpu gpu, List<Gpu> everyRanks, BufferSizes sizes) {
         int ranks = Collections.frequency(everyRanks, gpu);
         OptionalInt limit = Launcher.limitOn(gpu, settings);
         int streams =
                 Math.min(Math.clamp(gpu.multiprocessors() / 2, 1, MOST_STREAMS), Math.min(ranks, limit.orElse(ranks)));
         boolean staged = !settings.allows(GpuFeature.PEER_ACCESS)
                 || !everyRanks.stream().distinct().allMatch(peer -> peer.openAccessTo(gpu));
-        gpu.requireFree(
-                "This layer", (long) (ranks * (geometry.deviceBytes(staged) + DeviceExperts.bytes(geometry, 1))));
+        gpu.requireFree("This layer", (long) (ranks * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes, 1))));
         return new Card(streams, limit.stream().map(all -> all / streams).findFirst(), staged, new ArrayList<>());
     }
 }

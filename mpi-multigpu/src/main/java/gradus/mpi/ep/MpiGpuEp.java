@@ -15,9 +15,9 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.cuda.ep.device.BufferSizes;
-import gradus.cuda.ep.device.DeviceExperts;
-import gradus.cuda.ep.device.DeviceExperts.Inboxes;
 import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.experts.DeviceExperts;
+import gradus.cuda.experts.DeviceExperts.Inboxes;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.ReachableMemory;
@@ -64,7 +64,7 @@ public final class MpiGpuEp extends MpiVariant {
     protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
-        BufferSizes geometry = BufferSizes.of(shape, options, true);
+        BufferSizes geometry = BufferSizes.of(shape, options, false);
         geometry.requireCountable();
         return MpiEp.rank(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
     }
@@ -157,7 +157,7 @@ public final class MpiGpuEp extends MpiVariant {
                 long slotCount = (long) geometry.shape().maxRows() * routing.topK();
                 long labels = own(2 * slotCount * Integer.BYTES).address();
                 long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
-                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, memory.addressOf(results), 0);
+                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, memory.addressOf(results));
                 experts = new Experts(labels, count, DeviceExperts.prepare(workspace, geometry, inbox, settings));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];
@@ -216,7 +216,7 @@ public final class MpiGpuEp extends MpiVariant {
 
         private void run(String kernel, long warps, Object... arguments) {
             if (warps > 0) {
-                launcher.warps("messages.cu:" + kernel, warps, arguments).run();
+                launcher.warps("ep/messages.cu:" + kernel, warps, arguments).run();
             }
             await("in " + kernel);
         }

@@ -15,9 +15,9 @@ import gradus.core.ep.layer.Step;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
-import gradus.cuda.ep.device.DeviceExperts;
 import gradus.cuda.ep.device.DeviceLayerJob;
-import gradus.cuda.ep.device.Launches;
+import gradus.cuda.ep.device.LayerKernels;
+import gradus.cuda.experts.DeviceExperts;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.mpi.grid.Devices;
@@ -70,7 +70,7 @@ public final class MultiGpuEp implements EpVariant {
     }
 
     /** One rank's part of a step, in phases. A phase waits only for signals that the phase before it sends. */
-    private static List<Runnable> phases(Step step, DeviceBuffers site, Launches rank, Settings settings) {
+    private static List<Runnable> phases(Step step, DeviceBuffers buffers, LayerKernels rank, Settings settings) {
         Duration timeout = settings.timeout();
         Runnable signal = rank.signalPeers();
         return switch (step) {
@@ -78,12 +78,12 @@ public final class MultiGpuEp implements EpVariant {
                 List.of(
                         inOrder(rank.markTokens(), signal),
                         inOrder(rank.awaitPeers(Awaited.COUNTS, timeout), rank.grantRows(), signal),
-                        inOrder(rank.awaitPeers(Awaited.PLACES, timeout), rank.planRoutes(), rank.sendTokens(), signal),
+                        inOrder(rank.awaitPeers(Awaited.PLACES, timeout), rank.planTrips(), rank.sendTokens(), signal),
                         inOrder(rank.awaitPeers(Awaited.ROWS, timeout), rank.unstageRows()));
-            case EXPERTS -> List.of(DeviceExperts.prepare(site.workspace(), site.geometry(), site.inboxes(), settings));
+            case EXPERTS -> List.of(DeviceExperts.prepare(buffers, settings));
             case COMBINE ->
                 List.of(
-                        inOrder(rank.returnResults(), signal),
+                        inOrder(rank.offerResults(), signal),
                         inOrder(rank.awaitPeers(Awaited.RESULTS, timeout), rank.sumResults()));
         };
     }
@@ -95,7 +95,7 @@ public final class MultiGpuEp implements EpVariant {
         private final Map<Step, List<List<CudaGraph>>> graphs = new EnumMap<>(Step.class);
 
         Job(GpuPeers peers, Settings settings) {
-            super(peers.sites());
+            super(peers.buffers());
             this.peers = peers;
             for (Step step : Step.values()) {
                 graphs.put(
@@ -121,7 +121,7 @@ public final class MultiGpuEp implements EpVariant {
             long start = System.nanoTime();
             for (int phase = 0; phase < byRank.getFirst().size(); phase++) {
                 for (int rank : ranks) {
-                    byRank.get(rank).get(phase).queue(peers.sites().get(rank).workspace().stream());
+                    byRank.get(rank).get(phase).queue(peers.buffers().get(rank).arena().stream());
                 }
             }
             peers.await("in " + Words.of(step));
@@ -134,10 +134,10 @@ public final class MultiGpuEp implements EpVariant {
         }
 
         private List<CudaGraph> record(Step step, int rank, Settings settings) {
-            DeviceBuffers site = peers.sites().get(rank);
-            DeviceArena workspace = site.workspace();
-            return phases(step, site, peers.launches(rank), settings).stream()
-                    .map(launches -> new CudaGraph(workspace, workspace.stream(), launches))
+            DeviceBuffers buffers = peers.buffers().get(rank);
+            DeviceArena arena = buffers.arena();
+            return phases(step, buffers, peers.launches(rank), settings).stream()
+                    .map(launches -> new CudaGraph(arena, arena.stream(), launches))
                     .toList();
         }
     }

@@ -1,174 +1,147 @@
 package gradus.cuda.ep.device;
 
+import static java.lang.foreign.MemorySegment.ofArray;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.Objects.requireNonNull;
 
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
-import gradus.core.ep.EpShape;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
-import gradus.cuda.ep.device.BufferSizes.Part;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Struct;
+import gradus.gpu.StructBuilder;
 import gradus.gpu.Transfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * The buffers of the ranks that one launch works for: all of them on one GPU, or a single rank among its peers. Its
- * transfers first wait for the workspace's stream, and then for their own end.
+ * transfers first wait for the arena's stream, and then for their own end.
  */
-@SuppressWarnings("EnumOrdinal") // The kernels' enums have the same order.
 public final class DeviceBuffers {
-    private static final String WHAT = "This layer";
+    private static final Pattern LATER_WORD = Pattern.compile("_(.)");
 
-    private final DeviceArena workspace;
-    private final BufferSizes geometry;
+    private final DeviceArena arena;
+    private final BufferSizes sizes;
     private final int firstRank;
     private final int ranks;
-    private final boolean staged;
-    private final DeviceErrorFlag alarm;
-    private final Duration timeout;
-    private final long[] buffers;
-    private final long inboxes;
+    private final DeviceErrorFlag errors;
+
+    /** A buffer's address or, if it is a part of the window, its offset there. */
+    private final Map<Buffer, Long> places = new EnumMap<>(Buffer.class);
+
+    private final long deviceWindows;
     private final long window;
     private final long windowTable;
 
-    private DeviceBuffers(
-            DeviceArena workspace,
-            BufferSizes geometry,
-            int firstRank,
-            int ranks,
-            boolean staged,
-            DeviceErrorFlag alarm,
-            Duration timeout) {
-        this.workspace = workspace;
-        this.geometry = geometry;
+    /**
+     * Every rank's buffers or, if ranks are apart, those of {@code firstRank}, which must then {@link #connect}.
+     *
+     * @param staged whether the window lies in pinned host memory
+     */
+    public DeviceBuffers(DeviceArena arena, BufferSizes sizes, int firstRank, boolean staged, DeviceErrorFlag errors) {
+        this.arena = arena;
+        this.sizes = sizes;
         this.firstRank = firstRank;
-        this.ranks = ranks;
-        this.staged = staged;
-        this.alarm = alarm;
-        this.timeout = timeout;
-        buffers = Stream.of(Buffer.values())
-                .mapToLong(buffer -> zeros(ranks * geometry.bytes(buffer)))
-                .toArray();
-        inboxes = zeros(ranks * geometry.inboxBytes(staged));
-        window = staged
-                ? workspace
-                        .pin((long) geometry.windowBytes())
-                        .segment()
-                        .fill((byte) 0)
-                        .address()
-                : inboxes;
-        windowTable = geometry.apart() ? zeros(geometry.shape().ranks() * Long.BYTES) : 0;
-    }
-
-    static DeviceBuffers ofAll(DeviceArena workspace, BufferSizes geometry, DeviceErrorFlag alarm, Duration timeout) {
-        return new DeviceBuffers(workspace, geometry, 0, geometry.shape().ranks(), false, alarm, timeout);
-    }
-
-    /** One rank, which must then {@link #connect}. If it is staged, its window lies in pinned host memory. */
-    public static DeviceBuffers ofOne(
-            DeviceArena workspace,
-            BufferSizes geometry,
-            int rank,
-            boolean staged,
-            DeviceErrorFlag alarm,
-            Duration timeout) {
-        return new DeviceBuffers(workspace, geometry, rank, 1, staged, alarm, timeout);
+        this.errors = errors;
+        ranks = sizes.apart() ? 1 : sizes.shape().ranks();
+        for (Buffer buffer : Buffer.values()) {
+            places.put(buffer, buffer.isInWindow() ? (long) sizes.offset(buffer) : zeros(ranks * sizes.bytes(buffer)));
+        }
+        deviceWindows = zeros(ranks * sizes.deviceWindowBytes(staged));
+        long windowBytes = (long) sizes.windowBytes();
+        window = staged ? arena.pin(windowBytes).segment().fill((byte) 0).address() : deviceWindows;
+        windowTable = sizes.apart() ? zeros(sizes.shape().ranks() * Long.BYTES) : 0;
     }
 
     /** Learns where every rank's window is. */
     public void connect(List<DeviceBuffers> everyRank) {
-        long[] windows = everyRank.stream().mapToLong(site -> site.window).toArray();
-        transfer(transfers -> transfers.upload(MemorySegment.ofArray(windows), windowTable));
+        long[] windows = everyRank.stream().mapToLong(rank -> rank.window).toArray();
+        transfer(transfers -> transfers.upload(ofArray(windows), windowTable));
     }
 
-    public DeviceArena workspace() {
-        return workspace;
+    public DeviceArena arena() {
+        return arena;
     }
 
-    public BufferSizes geometry() {
-        return geometry;
+    public BufferSizes sizes() {
+        return sizes;
     }
 
-    public boolean isStaged() {
-        return staged;
+    public int firstRank() {
+        return firstRank;
     }
 
-    int ranks() {
+    public int ranks() {
         return ranks;
     }
 
-    /** Room for tokens, on all its ranks together. */
-    long tokens() {
-        return (long) ranks * geometry.maxTokens();
+    public boolean isStaged() {
+        return window != deviceWindows;
     }
 
     /** {@code struct Layer} of layer.cuh. */
+    @SuppressWarnings("EnumOrdinal") // The kernels' enums have the same order.
     Struct layer() {
-        EpShape shape = geometry.shape();
-        LongStream.Builder longs = LongStream.builder();
-        Arrays.stream(buffers).forEach(longs);
-        longs.add(windowTable).add(inboxes).add(alarm.address());
-        Stream.of(Part.values()).forEach(part -> longs.add((long) geometry.offset(part)));
-        longs.add((long) geometry.windowBytes());
-        longs.add(geometry.pitch()).add(geometry.receivedPitch()).add(geometry.mailboxPitch());
-        return new Struct(
-                longs.build().toArray(),
-                shape.ranks(),
-                firstRank,
-                ranks,
-                geometry.localExperts(),
-                shape.hidden(),
-                shape.topK(),
-                geometry.maxTokens(),
-                geometry.maxRows(),
-                geometry.options().format().ordinal(),
-                geometry.order().ordinal(),
-                geometry.alignment());
+        StructBuilder layer = new StructBuilder("ep/layer.cuh", "Layer");
+        places.forEach((buffer, place) -> layer.set(fieldOf(buffer), place));
+        return layer.set("windows", windowTable)
+                .set("ownWindows", deviceWindows)
+                .set("error", errors.address())
+                .set("windowBytes", (long) sizes.windowBytes())
+                .set("pitch", sizes.pitch())
+                .set("receivedPitch", sizes.receivedPitch())
+                .set("messagePitch", sizes.messagePitch())
+                .set("ranks", sizes.shape().ranks())
+                .set("firstRank", firstRank)
+                .set("ownRanks", ranks)
+                .set("localExperts", sizes.localExperts())
+                .set("hidden", sizes.shape().hidden())
+                .set("topK", sizes.shape().topK())
+                .set("maxTokens", sizes.maxTokens())
+                .set("maxRows", sizes.maxRows())
+                .set("format", sizes.options().format().ordinal())
+                .set("order", sizes.order().ordinal())
+                .set("alignment", sizes.alignment())
+                .build();
     }
 
-    /** Where its experts find their rows. */
-    public DeviceExperts.Inboxes inboxes() {
-        return new DeviceExperts.Inboxes(
-                firstRank,
-                ranks,
-                receivedRows(firstRank),
-                labels(firstRank),
-                address(Buffer.ROW_COUNTS, firstRank),
-                address(Buffer.RESULTS, firstRank),
-                (long) geometry.windowBytes());
+    /** ROW_COUNTS is the field rowCounts. */
+    static String fieldOf(Buffer buffer) {
+        String words = buffer.name().toLowerCase(Locale.ROOT);
+        return LATER_WORD.matcher(words).replaceAll(word -> word.group(1).toUpperCase(Locale.ROOT));
     }
 
+    /** Where one rank's buffer is in device memory. */
     public long address(Buffer buffer, int rank) {
-        return buffers[buffer.ordinal()] + own(rank) * (long) geometry.bytes(buffer);
-    }
-
-    public long receivedRows(int rank) {
-        return inboxes + own(rank) * (long) geometry.windowBytes();
+        arena.requireOpen();
+        long own = Objects.checkIndex(rank - firstRank, ranks), place = requireNonNull(places.get(buffer));
+        return buffer.isInWindow()
+                ? deviceWindows + own * (long) sizes.windowBytes() + place
+                : place + own * (long) sizes.bytes(buffer);
     }
 
     /** Uploads its ranks' part of a batch that fits. */
     public void load(Batch batch) {
         int[] counts = ownRanks().map(rank -> batch.tokens().get(rank).count()).toArray();
         transfer(transfers -> {
-            transfers.upload(MemorySegment.ofArray(counts), address(Buffer.TOKEN_COUNTS, firstRank));
+            transfers.upload(ofArray(counts), address(Buffer.TOKEN_COUNTS, firstRank));
             ownRanks().forEach(rank -> {
                 Routing routing = batch.routings().get(rank);
                 transfers.upload(batch.tokens().get(rank), address(Buffer.TOKENS, rank));
-                transfers.upload(MemorySegment.ofArray(routing.experts()), address(Buffer.IDS, rank));
-                transfers.upload(MemorySegment.ofArray(routing.weights()), address(Buffer.WEIGHTS, rank));
+                transfers.upload(ofArray(routing.experts()), address(Buffer.IDS, rank));
+                transfers.upload(ofArray(routing.weights()), address(Buffer.WEIGHTS, rank));
             });
         });
     }
@@ -179,14 +152,14 @@ public final class DeviceBuffers {
     }
 
     /** Downloads what a rank received. */
-    public Arrivals arrivals(int rank, Arena arena) {
-        int count = ints(Buffer.ROW_COUNTS, rank)[0], slots = geometry.slots();
+    public Arrivals arrivals(int rank, Arena host) {
+        int count = ints(Buffer.ROW_COUNTS, rank)[0], slots = sizes.slots();
         Rows rows = Rows.allocate(
-                arena, count, geometry.shape().hidden(), geometry.options().format());
-        MemorySegment labels = arena.allocate(JAVA_INT, 2L * count * slots);
+                host, count, sizes.shape().hidden(), sizes.options().format());
+        MemorySegment labels = host.allocate(JAVA_INT, 2L * count * slots);
         transfer(transfers -> {
-            transfers.download(receivedRows(rank), rows);
-            transfers.download(labels(rank), labels);
+            transfers.download(address(Buffer.ROWS, rank), rows);
+            transfers.download(address(Buffer.LABELS, rank), labels);
         });
         int[] ids = new int[count * slots];
         float[] weights = new float[ids.length];
@@ -199,20 +172,20 @@ public final class DeviceBuffers {
 
     /** Downloads one rank's buffer. */
     public int[] ints(Buffer buffer, int rank) {
-        int[] values = new int[(int) (geometry.bytes(buffer) / Integer.BYTES)];
-        transfer(transfers -> transfers.download(address(buffer, rank), MemorySegment.ofArray(values)));
+        int[] values = new int[(int) (sizes.bytes(buffer) / Integer.BYTES)];
+        transfer(transfers -> transfers.download(address(buffer, rank), ofArray(values)));
         return values;
     }
 
     public long[] longs(Buffer buffer, int rank) {
-        long[] values = new long[(int) (geometry.bytes(buffer) / Long.BYTES)];
-        transfer(transfers -> transfers.download(address(buffer, rank), MemorySegment.ofArray(values)));
+        long[] values = new long[(int) (sizes.bytes(buffer) / Long.BYTES)];
+        transfer(transfers -> transfers.download(address(buffer, rank), ofArray(values)));
         return values;
     }
 
     public void transfer(Consumer<Transfers> start) {
         await();
-        try (Transfers transfers = new Transfers(workspace.gpu(), timeout)) {
+        try (Transfers transfers = new Transfers(arena.gpu(), errors.timeout())) {
             start.accept(transfers);
             transfers.awaitAll();
         }
@@ -220,26 +193,17 @@ public final class DeviceBuffers {
 
     /** Waits for the stream, and throws what its kernels reported. */
     public void await() {
-        workspace.stream().await("working on a layer", timeout);
-        alarm.check();
-    }
-
-    private long labels(int rank) {
-        return receivedRows(rank) + (long) geometry.offset(Part.LABELS);
+        arena.stream().await("working on a layer", errors.timeout());
+        errors.check();
     }
 
     private IntStream ownRanks() {
         return IntStream.range(firstRank, firstRank + ranks);
     }
 
-    private int own(int rank) {
-        workspace.requireOpen();
-        return Objects.checkIndex(rank - firstRank, ranks);
-    }
-
     private long zeros(double bytes) {
-        long address = workspace.allocate(WHAT, (long) bytes);
-        workspace.stream().fill(address, 0, (long) bytes / Integer.BYTES);
+        long address = arena.allocate("This layer", (long) bytes);
+        arena.stream().fill(address, 0, (long) bytes / Integer.BYTES);
         return address;
     }
 }

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Locale;
 
-/** A word of host memory in which any rank's kernels can report trouble: {@code Layer::report} of layer.cuh. */
+/** A word of host memory in which any rank's kernels can report an error: {@code Layer::report} of layer.cuh. */
 @SuppressWarnings("EnumOrdinal") // The kernels' enums have the same order.
 public final class DeviceErrorFlag {
     private static final int TOO_MANY_ROWS = 1;
@@ -30,9 +30,13 @@ public final class DeviceErrorFlag {
     private final MemorySegment word;
     private final Duration timeout;
 
-    public DeviceErrorFlag(DeviceArena workspace, Duration timeout) {
+    public DeviceErrorFlag(DeviceArena arena, Duration timeout) {
         this.timeout = timeout;
-        word = workspace.pin(Long.BYTES).segment().fill((byte) 0);
+        word = arena.pin(Long.BYTES).segment().fill((byte) 0);
+    }
+
+    Duration timeout() {
+        return timeout;
     }
 
     long address() {

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A job whose rows stay in device memory from {@link #load} to {@link #fetch}. */
 public abstract class DeviceLayerJob extends SteppedJob {
-    private final List<DeviceBuffers> sites;
+    private final List<DeviceBuffers> buffers;
     private @Nullable Arena downloaded;
 
-    /** One site for all the ranks, or one for each. */
-    protected DeviceLayerJob(List<DeviceBuffers> sites) {
-        super(sites.getFirst().geometry().shape(), sites.getFirst().geometry().options());
-        this.sites = sites;
+    /** One set of buffers for all the ranks, or one for each. */
+    protected DeviceLayerJob(List<DeviceBuffers> buffers) {
+        super(buffers.getFirst().sizes().shape(), buffers.getFirst().sizes().options());
+        this.buffers = buffers;
     }
 
     /** The host holds one rank's arrivals at a time, and only to show them. */
@@ -28,7 +28,7 @@ public abstract class DeviceLayerJob extends SteppedJob {
 
     @Override
     protected void upload(Batch batch, List<Rows> out) {
-        sites.forEach(site -> site.load(batch));
+        buffers.forEach(own -> own.load(batch));
     }
 
     @Override
@@ -37,18 +37,18 @@ public abstract class DeviceLayerJob extends SteppedJob {
         freeDownloaded();
         Arena arena = Arena.ofShared();
         downloaded = arena;
-        return sites.get(sites.size() == 1 ? 0 : rank).arrivals(rank, arena);
+        return buffers.get(buffers.size() == 1 ? 0 : rank).arrivals(rank, arena);
     }
 
     @Override
     protected void download(List<Rows> out) {
-        sites.forEach(site -> site.fetch(out));
+        buffers.forEach(own -> own.fetch(out));
     }
 
     @Override
     protected void release() {
         freeDownloaded();
-        sites.reversed().forEach(site -> site.workspace().close());
+        buffers.reversed().forEach(own -> own.arena().close());
     }
 
     private void freeDownloaded() {

@@ -9,22 +9,26 @@ import gradus.gpu.Kernel;
 import java.util.OptionalInt;
 
 /**
- * Prepares launches of the kernels in {@code ep/} on a workspace's stream. With a limit, a grid is that many full
+ * Prepares launches of the kernels in {@code ep/} and {@code experts/} on an arena's stream. With a limit, a grid is that many full
  * blocks, each of which strides over the work on one multiprocessor. Without, there is a small block for each piece.
  */
 public final class Launcher {
+    public static final int WARP = 32;
+
     static final int MOST_THREADS = 1024;
+
+    private static final int HOPPER = 90;
 
     /** On an H100 a full block for each multiprocessor took 1,087 us to dispatch what these did in 1,050. */
     private static final int THREADS = 256;
 
-    private final DeviceArena workspace;
+    private final DeviceArena arena;
     private final Settings settings;
     private final OptionalInt limit;
 
     /** {@code limit} is the multiprocessors that a launch may take. */
-    public Launcher(DeviceArena workspace, Settings settings, OptionalInt limit) {
-        this.workspace = workspace;
+    public Launcher(DeviceArena arena, Settings settings, OptionalInt limit) {
+        this.arena = arena;
         this.settings = settings;
         this.limit = limit;
     }
@@ -39,35 +43,35 @@ public final class Launcher {
     }
 
     int multiprocessors() {
-        return limit.orElse(workspace.gpu().multiprocessors());
+        return limit.orElse(arena.gpu().multiprocessors());
     }
 
-    boolean allows(GpuFeature feature) {
-        return settings.allows(feature);
+    public boolean hasBulkCopy() {
+        return settings.allows(GpuFeature.BULK_COPY) && arena.gpu().capability().digits() == HOPPER;
     }
 
     /** A kernel named as "file:function". */
-    Kernel kernel(String name) {
+    public Kernel kernel(String name) {
         int colon = name.indexOf(':');
-        String file = "ep/" + name.substring(0, colon), function = name.substring(colon + 1);
-        Gpu gpu = workspace.gpu();
-        return allows(GpuFeature.NATIVE_CASTS) ? gpu.kernel(file, function) : gpu.oldestKernel(file, function);
+        String file = name.substring(0, colon), function = name.substring(colon + 1);
+        Gpu gpu = arena.gpu();
+        return settings.allows(GpuFeature.NATIVE_CASTS) ? gpu.kernel(file, function) : gpu.oldestKernel(file, function);
     }
 
     /** A launch with so many warps' worth of work. */
     public Runnable warps(String name, long warps, Object... arguments) {
         int threads = limit.isPresent() ? MOST_THREADS : THREADS;
-        return blocks(kernel(name), Math.ceilDiv(warps * BufferSizes.WARP, threads), threads, arguments);
+        return blocks(kernel(name), Math.ceilDiv(warps * WARP, threads), threads, arguments);
     }
 
-    Runnable threads(String name, long threads, Object... arguments) {
-        return warps(name, Math.ceilDiv(threads, BufferSizes.WARP), arguments);
+    public Runnable threads(String name, long threads, Object... arguments) {
+        return warps(name, Math.ceilDiv(threads, WARP), arguments);
     }
 
-    Runnable blocks(Kernel kernel, long blocks, int threads, Object... arguments) {
+    public Runnable blocks(Kernel kernel, long blocks, int threads, Object... arguments) {
         // The kernels count a grid's threads in 31 bits.
         long grid = Math.min(blocks, limit.orElse(Integer.MAX_VALUE / threads));
-        return () -> kernel.launch(workspace.stream(), grid, threads, arguments);
+        return () -> kernel.launch(arena.stream(), grid, threads, arguments);
     }
 
     /** Queues one launch after the other. */

@@ -8,7 +8,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Order;
-import gradus.cuda.ep.device.BufferSizes.Part;
+import gradus.gpu.StructBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +21,8 @@ import org.junit.jupiter.api.Test;
 /** What the host must get right about the kernels' memory, and which needs no GPU to check. */
 class BufferSizesTest {
     private static final EpOptions NORMAL = EpOptions.defaults();
+    private static final EpOptions LOG_FMT =
+            NORMAL.withMode(EpOptions.Mode.LOW_LATENCY).withLogFmt(true);
 
     @Test
     void theEnumsFollowTheKernelsHeader() throws IOException {
@@ -30,25 +32,27 @@ class BufferSizesTest {
                 .toUpperCase(Locale.ROOT);
 
         assertThat(header).containsPattern("ENUM ORDER \\{\\s*" + inOrder(Order.values(), ",\\s*") + "\\s*}");
-        assertThat(header).containsPattern("ENUM PART \\{\\s*" + inOrder(Part.values(), ",\\s*") + ",\\s*PARTS");
-        assertThat(header).containsPattern("STRUCT LAYER \\{[^;]* " + inOrder(Buffer.values(), ";[^;]* "));
+        assertThat(new StructBuilder("ep/layer.cuh", "Layer").fields())
+                .extracting(StructBuilder.Field::name)
+                .containsSequence(
+                        Stream.of(Buffer.values()).map(DeviceBuffers::fieldOf).toList());
     }
 
     @Test
     void everyPartOfAWindowSuitsVectorsAndBulkCopies() {
-        BufferSizes geometry = BufferSizes.of(new EpShape(3, 9, 77, 5, 33, 61), NORMAL, true);
+        BufferSizes sizes = BufferSizes.of(new EpShape(3, 9, 77, 5, 33, 61), LOG_FMT, true);
 
-        assertThat(Stream.of(Part.values()).map(geometry::offset))
+        assertThat(Stream.of(Buffer.values()).filter(Buffer::isInWindow).map(sizes::offset))
                 .doesNotHaveDuplicates()
                 .allMatch(at -> at % 16 == 0);
     }
 
     @Test
     void anAbsurdLayerIsTooLargeAndNeverNegative() {
-        BufferSizes geometry = BufferSizes.of(new EpShape(4096, 1 << 20, 1 << 28, 8, 1 << 27, 1 << 27), NORMAL, true);
+        BufferSizes sizes = BufferSizes.of(new EpShape(4096, 1 << 20, 1 << 28, 8, 1 << 27, 1 << 27), NORMAL, true);
 
-        assertThat((long) (4096 * geometry.deviceBytes(false))).isEqualTo(Long.MAX_VALUE);
-        assertThatThrownBy(geometry::requireCountable).isInstanceOf(BadInputException.class);
+        assertThat((long) (4096 * sizes.deviceBytes(false))).isEqualTo(Long.MAX_VALUE);
+        assertThatThrownBy(sizes::requireCountable).isInstanceOf(BadInputException.class);
     }
 
     @Test

@@ -1,0 +1,106 @@
+package gradus.cuda.ep;
+
+import static gradus.cuda.ep.device.Launcher.inOrder;
+import static java.util.Objects.requireNonNull;
+
+import gradus.core.Settings;
+import gradus.core.Words;
+import gradus.core.ep.EpJob;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
+import gradus.core.ep.layer.Step;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.DeviceBuffers;
+import gradus.cuda.ep.device.DeviceErrorFlag;
+import gradus.cuda.ep.device.DeviceLayerJob;
+import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.LayerKernels;
+import gradus.cuda.experts.DeviceExperts;
+import gradus.gpu.CudaGraph;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.DeviceClock;
+import gradus.gpu.Gpu;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+
+/** A rung whose ranks share one GPU. It supplies its launches; each step is recorded as a graph, and replayed. */
+abstract class OneGpuVariant implements EpVariant {
+
+    /** What a rung queues: {@code layout} gives each trip its row, and {@code send} moves the tokens there. */
+    record Launches(Runnable layout, Runnable send, Runnable combine, String how) {}
+
+    /** All the ranks of a layer, ready to be queued on their arena's stream. */
+    record Layer(DeviceBuffers buffers, Launches launches, Runnable experts) {}
+
+    abstract Launches launches(LayerKernels kernels);
+
+    @Override
+    public Optional<String> obstacle(Settings settings) {
+        return Gpu.obstacle(settings);
+    }
+
+    @Override
+    public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
+        return DeviceLayerJob.hostBytes(shape, options);
+    }
+
+    @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        return open(BufferSizes.of(shape, options, false), settings, layer -> new Job(layer, settings));
+    }
+
+    /** Hands a new layer to what will close its arena. Refuses one that does not fit, before allocating any of it. */
+    final <T> T open(BufferSizes sizes, Settings settings, Function<Layer, T> owner) {
+        Gpu gpu = Gpu.of(settings);
+        int ranks = sizes.shape().ranks();
+        OptionalInt limit = Launcher.limitOn(gpu, settings);
+        gpu.requireFree("This layer", (long) (ranks * sizes.deviceBytes(false) + DeviceExperts.bytes(sizes, ranks)));
+        sizes.requireCountable();
+        DeviceArena arena = new DeviceArena(gpu);
+        try {
+            var buffers = new DeviceBuffers(arena, sizes, 0, false, new DeviceErrorFlag(arena, settings.timeout()));
+            Launches launches = launches(new LayerKernels(buffers, new Launcher(arena, settings, limit)));
+            return owner.apply(new Layer(buffers, launches, DeviceExperts.prepare(buffers, settings)));
+        } catch (RuntimeException e) {
+            arena.close();
+            throw e;
+        }
+    }
+
+    private static final class Job extends DeviceLayerJob {
+        private final DeviceArena arena;
+        private final DeviceClock clock;
+        private final Map<Step, CudaGraph> graphs;
+        private final String detail;
+
+        Job(Layer layer, Settings settings) {
+            super(List.of(layer.buffers));
+            arena = layer.buffers.arena();
+            clock = new DeviceClock(arena, settings.timeout());
+            graphs = Map.of(
+                    Step.DISPATCH, record(layer.launches.layout, layer.launches.send),
+                    Step.EXPERTS, record(layer.experts),
+                    Step.COMBINE, record(layer.launches.combine));
+            detail = arena.gpu().name() + ", " + layer.launches.how;
+        }
+
+        @Override
+        protected double take(Step step) {
+            CudaGraph graph = requireNonNull(graphs.get(step));
+            return clock.seconds("in " + Words.of(step), () -> graph.queue(arena.stream()));
+        }
+
+        @Override
+        public Optional<String> detail() {
+            return Optional.of(detail);
+        }
+
+        private CudaGraph record(Runnable... launches) {
+            return new CudaGraph(arena, arena.stream(), inOrder(launches));
+        }
+    }
+}
