@@ -1,13 +1,18 @@
 package gradus.cuda.ep;
 
+import static gradus.cuda.ep.device.Launcher.inOrder;
+
 import gradus.core.BadInputException;
+import gradus.core.ExclusiveUse;
 import gradus.core.Settings;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.Rows;
+import gradus.cuda.ep.LayerProgress.Stage;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Order;
@@ -15,15 +20,23 @@ import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code cuda} rung as a library: all the ranks of a layer on one GPU, for one thread at a time.
  *
  * <p>{@link #dispatch}, {@link #runExperts} and {@link #combine} only queue kernels on one stream. The host never needs
  * a count, so in either mode they can be {@link #record recorded} as a CUDA graph. Every call that moves data to or
- * from the host first waits for the stream. Host rows must not belong to a confined arena.
+ * from the host first waits for the stream. Host rows must not belong to a confined arena. A call out of order, from a
+ * second thread or after {@link #close} throws {@link IllegalStateException}.
  *
  * {@snippet :
  * try (GpuRanks ranks = GpuRanks.open(shape, options, Settings.defaults())) {
@@ -61,6 +74,21 @@ public final class GpuRanks implements AutoCloseable {
     private final OneGpuVariant.Layer layer;
     private final DeviceBuffers buffers;
     private final EpShape shape;
+    private final ExclusiveUse use = new ExclusiveUse("GpuRanks");
+    private LayerProgress progress = LayerProgress.START;
+    private boolean addressesShared;
+
+    /** The id of the thread that loaded a batch which has not been fetched yet. */
+    private @Nullable Long loader;
+
+    /** Threads whose batch another thread replaced between two of their calls. They must load again. */
+    private final Set<Long> displaced = new HashSet<>();
+
+    /** The ranks that were given results since the last step. */
+    private final BitSet supplied = new BitSet();
+
+    /** While a graph is recorded: its steps, which are taken whenever it is replayed. */
+    private @Nullable List<UnaryOperator<LayerProgress>> recording;
 
     private GpuRanks(OneGpuVariant.Layer layer) {
         this.layer = layer;
@@ -90,30 +118,42 @@ public final class GpuRanks implements AutoCloseable {
 
     /** Uploads every rank's tokens and routing. */
     public void load(Batch batch) {
-        Mode rowsAsIn = buffers.sizes().order() == Order.COMPACT ? Mode.NORMAL : Mode.LOW_LATENCY;
-        batch.requireFits(shape, rowsAsIn, batch.tokens());
-        buffers.load(batch);
+        try (var _ = enterUnrecorded("load")) {
+            Mode rowsAsIn = buffers.sizes().order() == Order.COMPACT ? Mode.NORMAL : Mode.LOW_LATENCY;
+            batch.requireFits(shape, rowsAsIn, batch.tokens());
+            batch.tokens().forEach(rows -> requireShared(rows.memory()));
+            if (loader != null) {
+                displaced.add(loader);
+            }
+            loader = Thread.currentThread().threadId();
+            displaced.remove(loader);
+            progress = progress.load(counts(batch.tokens()));
+            buffers.load(batch);
+        }
     }
 
     /** Queues the layout, and then the sending of each token to its experts' ranks, with any cast. */
     public void dispatch() {
-        layer.launches().layout().run();
-        dispatchAgain();
+        queue(
+                List.of(LayerProgress::dispatch),
+                inOrder(layer.launches().layout(), layer.launches().send()));
     }
 
     /** Queues the sending alone: new tokens along the last dispatch's routes, as the backward pass of combine does. */
     public void dispatchAgain() {
-        layer.launches().send().run();
+        queue(List.of(LayerProgress::dispatchAgain), layer.launches().send());
     }
 
     /** Queues the options' experts. Your own can write the {@link Addresses#results} instead. */
     public void runExperts() {
-        layer.experts().run();
+        queue(List.of(LayerProgress::runExperts), layer.experts());
     }
 
     /** Queues the sum of each token's results. */
     public void combine() {
-        layer.launches().combine().run();
+        queue(
+                List.of(before -> before.combine(addressesShared)),
+                layer.launches().combine());
     }
 
     /**
@@ -121,64 +161,103 @@ public final class GpuRanks implements AutoCloseable {
      * with one call to the driver, for whatever tokens and routing are on the device by then.
      */
     public Runnable record(Runnable calls) {
-        DeviceArena arena = buffers.arena();
-        CudaGraph graph = new CudaGraph(arena, arena.stream(), calls);
-        return () -> graph.queue(arena.stream());
+        try (var _ = enterUnrecorded("record")) {
+            DeviceArena arena = buffers.arena();
+            List<UnaryOperator<LayerProgress>> steps = new ArrayList<>();
+            recording = steps;
+            try {
+                CudaGraph graph = new CudaGraph(arena, arena.stream(), calls);
+                return () -> {
+                    try (var _ = enterUnrecorded("A replay")) {
+                        queue(steps, () -> graph.queue(arena.stream()));
+                    }
+                };
+            } finally {
+                recording = null;
+            }
+        }
     }
 
     /** Waits for all that is queued. Fails if a routing made on the device sent a rank more rows than its shape has. */
     public void await() {
-        buffers.await();
+        try (var _ = enterUnrecorded("await")) {
+            buffers.await();
+        }
     }
 
     /** Downloads the output, into rows shaped like the tokens. */
     public void fetch(List<Rows> out) {
-        List<Integer> counts =
-                IntStream.range(0, shape.ranks()).mapToObj(this::tokens).toList();
-        if (!out.stream().map(Rows::count).toList().equals(counts)) {
-            throw new BadInputException("The output must have " + counts + " rows by rank, as the tokens do.");
+        try (var _ = enterUnrecorded("fetch")) {
+            List<Integer> counts =
+                    IntStream.range(0, shape.ranks()).mapToObj(this::tokens).toList();
+            if (!counts(out).equals(counts)) {
+                throw new BadInputException("The output must have " + counts + " rows by rank, as the tokens do.");
+            }
+            out.forEach(rows -> rows.requireBf16("The output", shape.hidden()));
+            out.forEach(rows -> requireShared(rows.memory()));
+            progress().require(Stage.COMBINED, "fetch");
+            buffers.fetch(out);
+            loader = null;
         }
-        out.forEach(rows -> rows.requireBf16("The output", shape.hidden()));
-        buffers.fetch(out);
     }
 
     /** Downloads what the last dispatch brought to a rank. In the expanded layout a row has its routing weight. */
     public Arrivals received(int rank, Arena arena) {
-        return buffers.arrivals(rank, arena);
+        try (var _ = enterUnrecorded("received")) {
+            requireShared(arena.allocate(0));
+            progress().require(Stage.DISPATCHED, "received");
+            return buffers.arrivals(rank, arena);
+        }
     }
 
     /** Uploads results that were made on the host, one for each received row. */
     public void putResults(int rank, Rows results) {
-        results.requireBf16("The results", shape.hidden());
-        int rows = buffers.ints(Buffer.ROW_COUNTS, rank)[0];
-        if (results.count() != rows) {
-            throw new BadInputException("Rank " + rank + " received " + rows + " rows, and needs as many results, not "
-                    + results.count() + ".");
+        try (var _ = enterUnrecorded("putResults")) {
+            progress().require(Stage.DISPATCHED, "putResults");
+            results.requireBf16("The results", shape.hidden());
+            requireShared(results.memory());
+            if (results.count() != rows(rank)) {
+                throw new BadInputException("Rank " + rank + " received " + rows(rank)
+                        + " rows, and needs as many results, not " + results.count() + ".");
+            }
+            buffers.transfer(transfers -> transfers.upload(results, buffers.address(Buffer.RESULTS, rank)));
+            supplied.set(rank);
+            if (progress.stage() == Stage.COMBINED
+                    || IntStream.range(0, shape.ranks()).allMatch(other -> supplied.get(other) || rows(other) == 0)) {
+                progress = progress.runExperts();
+            }
         }
-        buffers.transfer(transfers -> transfers.upload(results, buffers.address(Buffer.RESULTS, rank)));
     }
 
     /** Downloads the last dispatch's layout of a rank's tokens. */
     public GpuLayout layout(int rank) {
-        return new GpuLayout(shape.placement(), tokens(rank), buffers.ints(Buffer.MARKS, rank));
+        try (var _ = enterUnrecorded("layout")) {
+            progress().require(Stage.DISPATCHED, "layout");
+            return new GpuLayout(shape.placement(), tokens(rank), buffers.ints(Buffer.MARKS, rank));
+        }
     }
 
     /** The tokens that each of a rank's experts has received, in all the layouts so far. */
     public long[] rowsPerExpert(int rank) {
-        return buffers.longs(Buffer.ROWS_PER_EXPERT, rank);
+        try (var _ = enterUnrecorded("rowsPerExpert")) {
+            return buffers.longs(Buffer.ROWS_PER_EXPERT, rank);
+        }
     }
 
     public Addresses addresses(int rank) {
-        return new Addresses(
-                buffers.address(Buffer.TOKEN_COUNTS, rank),
-                buffers.address(Buffer.TOKENS, rank),
-                buffers.address(Buffer.IDS, rank),
-                buffers.address(Buffer.WEIGHTS, rank),
-                buffers.address(Buffer.ROWS, rank),
-                buffers.address(Buffer.EXPERT_COUNTS, rank),
-                buffers.address(Buffer.FIRST_ROWS, rank),
-                buffers.address(Buffer.RESULTS, rank),
-                buffers.address(Buffer.OUT, rank));
+        try (var _ = use.enter()) {
+            addressesShared = true;
+            return new Addresses(
+                    buffers.address(Buffer.TOKEN_COUNTS, rank),
+                    buffers.address(Buffer.TOKENS, rank),
+                    buffers.address(Buffer.IDS, rank),
+                    buffers.address(Buffer.WEIGHTS, rank),
+                    buffers.address(Buffer.ROWS, rank),
+                    buffers.address(Buffer.EXPERT_COUNTS, rank),
+                    buffers.address(Buffer.FIRST_ROWS, rank),
+                    buffers.address(Buffer.RESULTS, rank),
+                    buffers.address(Buffer.OUT, rank));
+        }
     }
 
     /** The {@code CUstream} on which everything is queued, in the GPU's primary context. */
@@ -188,10 +267,70 @@ public final class GpuRanks implements AutoCloseable {
 
     @Override
     public void close() {
-        buffers.arena().close();
+        try (var _ = use.enter()) {
+            requireNotRecording("close");
+            buffers.arena().close();
+        }
+    }
+
+    /** Nothing is queued unless all the steps are in order. */
+    private void queue(List<UnaryOperator<LayerProgress>> steps, Runnable launches) {
+        try (var _ = use.enter()) {
+            buffers.arena().requireOpen();
+            if (recording != null) {
+                recording.addAll(steps);
+            } else {
+                LayerProgress after = progress();
+                for (UnaryOperator<LayerProgress> step : steps) {
+                    after = step.apply(after);
+                }
+                progress = after;
+                supplied.clear();
+            }
+            launches.run();
+        }
+    }
+
+    /** Enters a call that a graph cannot hold. */
+    private ExclusiveUse.Entry enterUnrecorded(String call) {
+        try (var _ = use.enter()) {
+            buffers.arena().requireOpen();
+            requireNotRecording(call);
+            return use.enter();
+        }
+    }
+
+    private LayerProgress progress() {
+        if (displaced.contains(Thread.currentThread().threadId())) {
+            throw new IllegalStateException(
+                    "Another thread loaded a batch over this thread's. Give each its own GpuRanks.");
+        }
+        return progress;
+    }
+
+    private void requireNotRecording(String call) {
+        if (recording != null) {
+            throw new IllegalStateException(call + " cannot be recorded in a graph. Call it outside record.");
+        }
+    }
+
+    private static void requireShared(MemorySegment memory) {
+        if (!memory.isAccessibleBy(Thread.ofVirtual().unstarted(() -> {}))) {
+            throw new BadInputException("Other threads copy rows to and from the GPU, so the rows cannot belong to a"
+                    + " confined arena. Use Arena.ofShared() or Arena.ofAuto().");
+        }
+    }
+
+    private static List<Integer> counts(List<Rows> byRank) {
+        return byRank.stream().map(Rows::count).toList();
+    }
+
+    private int rows(int rank) {
+        return buffers.ints(Buffer.ROW_COUNTS, rank)[0];
     }
 
     private int tokens(int rank) {
-        return buffers.ints(Buffer.TOKEN_COUNTS, rank)[0];
+        int count = buffers.ints(Buffer.TOKEN_COUNTS, rank)[0];
+        return LayerLimits.within("Rank " + rank + "'s token count on the device", count, 0, shape.maxTokens());
     }
 }

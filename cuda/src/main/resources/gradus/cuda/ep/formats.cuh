@@ -37,7 +37,8 @@ __device__ inline unsigned toBf16(float low, float high = 0) {
 
 // Two values, the first in the low byte. Ties go to the even code, and magnitudes stop at 448.
 __device__ inline unsigned toFp8(float low, float high = 0) {
-#if __CUDA_ARCH__ >= 890
+// Compute capability 8.9 has the instruction too, but compilers know that only from 12.1 on.
+#if __CUDA_ARCH__ >= 900 || (__CUDA_ARCH__ >= 890 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201)
     unsigned short codes;
     asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(codes) : "f"(high), "f"(low));
     return codes;

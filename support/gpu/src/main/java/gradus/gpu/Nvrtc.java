@@ -49,7 +49,7 @@ public final class Nvrtc {
         return NvidiaDriver.missingFromToolkit("NVRTC, the kernel compiler,", "cuda-nvrtc");
     }
 
-    private static Optional<Nvrtc> load(int major) {
+    static Optional<Nvrtc> load(int major) {
         return CudaToolkit.find("libnvrtc.so." + major, "nvrtc64_" + major + "0_0.dll")
                 .map(Nvrtc::new);
     }
@@ -119,8 +119,13 @@ public final class Nvrtc {
     }
 
     /** No fast-math: it would flush subnormals. Line numbers cost no speed, and ncu and the sanitizer show them. */
-    private static List<String> options(String target) {
-        return List.of("--gpu-architecture=" + target, "--std=c++17", "--generate-line-info");
+    private List<String> options(String target) {
+        List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target, "--std=c++17"));
+        // With line numbers, the assembler of 12.0 crashes the process on some kernels for Hopper.
+        if (!(version.equals(new Version(12, 0)) && target.startsWith("sm_90"))) {
+            options.add("--generate-line-info");
+        }
+        return options;
     }
 
     private byte[] output(Arena arena, MemorySegment program, String getter) {
