@@ -1,7 +1,9 @@
 package gradus.cli;
 
 import gradus.cli.course.AssignmentNewCommand;
+import gradus.cli.ep.EpInputs;
 import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.core.GpuFeature;
 import gradus.core.Variant;
@@ -142,7 +144,7 @@ final class CompletionCommand extends Subcommand {
     /** A command named after a workload takes only that workload's variants. */
     private static List<String> variantsFor(CommandSpec command) {
         List<Variant> own = Variants.all().stream()
-                .filter(variant -> variant.workload().id().equals(command.name()))
+                .filter(variant -> variant.workload().equals(command.name()))
                 .toList();
         return (own.isEmpty() ? Variants.all() : own)
                 .stream().map(Variant::name).distinct().toList();

@@ -1,11 +1,20 @@
 package gradus.cli;
 
+import gradus.cli.bench.BenchCommand;
+import gradus.cli.bench.DemoCommand;
+import gradus.cli.bench.ReportCommand;
 import gradus.cli.course.AssignmentCommand;
 import gradus.cli.course.AutogradeCommand;
 import gradus.cli.course.CheckCommand;
 import gradus.cli.course.GradeCommand;
+import gradus.cli.ep.EpCommand;
+import gradus.cli.lab.LabCommand;
+import gradus.cli.matmul.MatmulCommand;
+import gradus.cli.survey.DoctorCommand;
+import gradus.cli.survey.ListCommand;
+import gradus.cli.survey.VerifyCommand;
 import gradus.cli.terminal.ExitStatus;
-import gradus.cli.terminal.Json;
+import gradus.cli.terminal.Release;
 import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
@@ -13,13 +22,13 @@ import gradus.core.UnavailableException;
 import gradus.core.matmul.Shape;
 import gradus.platform.Scratch;
 import gradus.ranks.launch.UserLaunch;
+import gradus.report.text.Json;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -49,7 +58,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         abbreviateSynopsis = true,
-        versionProvider = Gradus.Version.class)
+        versionProvider = Release.class)
 final class Gradus {
     @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON object and nothing else.")
     boolean json;
@@ -139,17 +148,5 @@ final class Gradus {
             out.println(Json.text(new ErrorJson(message, status)));
         }
         return status;
-    }
-
-    /** The jar's version. */
-    static final class Version implements IVersionProvider {
-        static String number() {
-            return Objects.requireNonNullElse(Gradus.class.getPackage().getImplementationVersion(), "unpackaged");
-        }
-
-        @Override
-        public String[] getVersion() {
-            return new String[] {"gradus " + number()};
-        }
     }
 }

@@ -13,7 +13,7 @@ import java.util.Arrays;
 
 /** A rung that a student added with one class and one service line. It is wrong, and its idea is hostile text. */
 public final class Faulty implements MatmulVariant {
-    static final String NAME = "<b>faulty</b>";
+    public static final String NAME = "<b>faulty</b>";
 
     @Override
     public Rung rung() {

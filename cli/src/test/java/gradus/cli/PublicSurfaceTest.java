@@ -64,8 +64,7 @@ class PublicSurfaceTest {
     @MethodSource("variants")
     void aWorkloadHasItsPromisedVariants(String line) {
         Stream<String> present = Variants.all().stream()
-                .filter(variant ->
-                        line.startsWith("variants " + variant.workload().id() + ":"))
+                .filter(variant -> line.startsWith("variants " + variant.workload() + ":"))
                 .map(variant -> variant.name());
 
         assertThat(present).containsAll(afterColon(line));

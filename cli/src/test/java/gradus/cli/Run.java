@@ -12,10 +12,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /** What a command printed, and its exit status. */
-record Run(int status, String out, String err) {
+public record Run(int status, String out, String err) {
 
     /** Runs the command line in this JVM. */
-    static Run gradus(Object... args) {
+    public static Run gradus(Object... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String[] words = Arrays.stream(args).map(Object::toString).toArray(String[]::new);
@@ -23,7 +23,7 @@ record Run(int status, String out, String err) {
         return new Run(status, out.toString(), err.toString());
     }
 
-    static Run process(ProcessBuilder builder) throws IOException, InterruptedException {
+    public static Run process(ProcessBuilder builder) throws IOException, InterruptedException {
         Path err = Files.createTempFile("gradus-test", ".err");
         try {
             Process process = builder.redirectError(err.toFile()).start();
@@ -35,7 +35,7 @@ record Run(int status, String out, String err) {
     }
 
     /** Standard output, which must be one JSON value and nothing else. */
-    JsonNode json() {
+    public JsonNode json() {
         try {
             return new ObjectMapper()
                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)

@@ -8,6 +8,7 @@ import gradus.core.matmul.Cell;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.TwoSmallest;
+import gradus.harness.results.Estimate;
 import gradus.labs.Picture.Grid;
 import gradus.labs.Picture.Row;
 import gradus.threads.team.Team;

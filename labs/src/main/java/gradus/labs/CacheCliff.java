@@ -4,6 +4,7 @@ import static gradus.labs.Explanation.text;
 
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
+import gradus.harness.results.Estimate;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import gradus.core.RunFailedException;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
+import gradus.harness.results.Estimate;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
 import gradus.labs.Picture.Blank;

@@ -5,6 +5,7 @@ import static gradus.labs.Explanation.text;
 import gradus.core.Settings;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
+import gradus.harness.results.Estimate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -5,7 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gradus.epcomm.channel.Channel;
 import gradus.epcomm.channel.Window;
-import gradus.harness.bench.Statistics;
+import gradus.harness.results.Estimate;
+import gradus.harness.results.Statistics;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
 import gradus.platform.Backoff;

@@ -17,6 +17,7 @@ import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.matmul.Matmul;
 import gradus.epcomm.EpGroup;
+import gradus.harness.results.Estimate;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
 import gradus.labs.Schedule.Runs;

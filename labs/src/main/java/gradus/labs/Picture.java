@@ -1,5 +1,6 @@
 package gradus.labs;
 
+import gradus.harness.results.Estimate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -1,5 +1,6 @@
 package gradus.labs;
 
+import gradus.harness.results.Estimate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

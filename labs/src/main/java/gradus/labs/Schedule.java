@@ -1,5 +1,6 @@
 package gradus.labs;
 
+import gradus.harness.results.Estimate;
 import gradus.labs.Picture.Lane;
 import gradus.labs.Picture.Span;
 import gradus.threads.team.Team;

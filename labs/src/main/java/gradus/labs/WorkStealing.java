@@ -5,6 +5,7 @@ import static gradus.labs.Explanation.text;
 import gradus.core.Ints;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
+import gradus.harness.results.Estimate;
 import gradus.labs.Schedule.Runs;
 import gradus.threads.team.TaskCounters;
 import gradus.threads.team.Team;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.epcomm.fabric.FabricTrial;
 import gradus.epcomm.fabric.Wiring;
+import gradus.harness.results.Estimate;
 import gradus.labs.AtomicMin.Mistakes;
 import gradus.labs.AtomicMin.Way;
 import gradus.labs.HeadOfLine.Delay;

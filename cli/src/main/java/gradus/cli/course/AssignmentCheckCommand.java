@@ -1,8 +1,7 @@
 package gradus.cli.course;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
-import gradus.cli.terminal.Table;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.grading.assignment.Assignment;
@@ -15,6 +14,7 @@ import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
 import gradus.grading.engine.Mode;
+import gradus.report.text.Table;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -134,8 +134,8 @@ final class AssignmentCheckCommand extends Subcommand {
                     earned(starter.items().get(index))));
         }
         rows.add(List.of("Total", plain(solution.maxScore()), plain(solution.score()), plain(starter.score())));
-        new Table(check.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of())
-                .print(terminal);
+        terminal.print(
+                new Table(check.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of()));
 
         List<Calibration> speeds = check.calibrations();
         if (!speeds.isEmpty()) {
@@ -148,12 +148,11 @@ final class AssignmentCheckCommand extends Subcommand {
                 advice.add(
                         "On so steep a scale, a shared machine's noise can move a grade by over 5 in 100. Lower zero, or give speed fewer points.");
             }
-            new Table(
-                            "The solution's speed",
-                            headings,
-                            speeds.stream().map(AssignmentCheckCommand::row).toList(),
-                            advice)
-                    .print(terminal);
+            terminal.print(new Table(
+                    "The solution's speed",
+                    headings,
+                    speeds.stream().map(AssignmentCheckCommand::row).toList(),
+                    advice));
         }
         String previous = "";
         for (Grade.Item item : solution.items()) {

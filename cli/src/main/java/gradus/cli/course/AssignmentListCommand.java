@@ -1,7 +1,7 @@
 package gradus.cli.course;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.grading.assignment.Assignment;
@@ -43,7 +43,7 @@ final class AssignmentListCommand extends Subcommand {
     private static Entry entry(ShippedAssignment shipped) {
         Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
         String obstacle = assignment.language().obstacle().orElse(null);
-        String workload = assignment.problem().workload().id();
+        String workload = assignment.problem().workload();
         return new Entry(shipped.id(), assignment.title(), shipped.teaches(), workload, obstacle == null, obstacle);
     }
 }

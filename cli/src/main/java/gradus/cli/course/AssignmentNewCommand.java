@@ -1,8 +1,8 @@
 package gradus.cli.course;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;

@@ -1,7 +1,7 @@
 package gradus.cli.course;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.core.UnavailableException;
 import gradus.core.Words;

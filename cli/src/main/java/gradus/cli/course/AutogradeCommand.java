@@ -3,8 +3,8 @@ package gradus.cli.course;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;

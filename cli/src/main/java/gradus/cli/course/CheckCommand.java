@@ -2,9 +2,9 @@ package gradus.cli.course;
 
 import static gradus.grading.batch.Feedback.points;
 
-import gradus.cli.Subcommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
+import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.BadInputException;

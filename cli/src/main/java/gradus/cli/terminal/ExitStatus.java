@@ -1,6 +1,6 @@
 package gradus.cli.terminal;
 
-import gradus.harness.bench.Status;
+import gradus.harness.results.Status;
 import java.util.List;
 
 /** The exit statuses that scripts rely on. */

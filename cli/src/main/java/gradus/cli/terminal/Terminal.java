@@ -2,8 +2,11 @@ package gradus.cli.terminal;
 
 import gradus.core.Words;
 import gradus.report.text.Footnotes;
+import gradus.report.text.Json;
+import gradus.report.text.Table;
 import java.io.Console;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Objects;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -82,6 +85,14 @@ public final class Terminal implements AutoCloseable {
             line(margin + line);
             margin = " ".repeat(labelWidth);
         }
+    }
+
+    public void print(Table table) {
+        List<String> lines = table.lines(WIDTH);
+        line("\n" + styled(Style.BOLD, table.title()));
+        line(styled(Style.FAINT, lines.getFirst()));
+        lines.stream().skip(1).forEach(this::line);
+        table.notes().forEach(note -> labelled("-", 2, note));
     }
 
     public void print(Footnotes notes) {

@@ -1,9 +1,9 @@
 package gradus.cuda.tensor;
 
-import gradus.core.GpuCeiling.OnTensorCores;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.Traits;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
@@ -14,12 +14,17 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** The first rung on tensor cores, whose kernel and lesson are in {@code mma.cu}. */
-public final class CudaMma extends GpuVariant implements OnTensorCores {
+public final class CudaMma extends GpuVariant {
     private static final TensorKernel KERNEL = new TensorKernel("mma", false);
 
     @Override
     public Rung rung() {
         return new Rung("cuda-mma", Tier.GPU, 80, "three FP16 tensor-core products for one in FP32");
+    }
+
+    @Override
+    public Traits traits() {
+        return Traits.TENSOR_CORES;
     }
 
     @Override

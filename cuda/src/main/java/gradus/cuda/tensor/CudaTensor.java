@@ -1,9 +1,9 @@
 package gradus.cuda.tensor;
 
-import gradus.core.GpuCeiling.OnTensorCores;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
+import gradus.core.Traits;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** The top rung on one GPU, whose kernel and lesson are in {@code wgmma.cu}. */
-public final class CudaTensor extends GpuVariant implements OnTensorCores {
+public final class CudaTensor extends GpuVariant {
     private static final TensorKernel KERNEL = new TensorKernel("wgmma", true);
 
     /** Measured on an H100, for the kernel alone. */
@@ -23,6 +23,11 @@ public final class CudaTensor extends GpuVariant implements OnTensorCores {
     @Override
     public Rung rung() {
         return new Rung("cuda-tensor", Tier.GPU, 90, "copy engine and tensor cores run by themselves");
+    }
+
+    @Override
+    public Traits traits() {
+        return Traits.TENSOR_CORES;
     }
 
     @Override

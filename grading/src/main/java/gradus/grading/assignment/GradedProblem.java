@@ -1,6 +1,5 @@
 package gradus.grading.assignment;
 
-import gradus.core.Workload;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
@@ -8,7 +7,7 @@ import java.util.Optional;
 
 /** What a submission must compute: the trials that it must pass, and its baseline. It is stateless, and knows no language. */
 public interface GradedProblem {
-    Workload workload();
+    String workload();
 
     /** The child that answers the same requests with a public rung. It is trusted, and runs outside the sandbox. */
     Launch baseline(Assignment assignment, String rung);

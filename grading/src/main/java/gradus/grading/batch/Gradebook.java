@@ -3,6 +3,7 @@ package gradus.grading.batch;
 import static java.util.Comparator.comparing;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
+import gradus.core.Spreadsheet;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
@@ -12,27 +13,17 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** The CSV file with a row for every stored student. */
 final class Gradebook {
     private static final int FORMAT = 1;
-
-    /** What a spreadsheet would run as a formula, or change into a number, a date or a truth value. */
-    private static final Pattern NOT_TEXT =
-            Pattern.compile("(?is)\\s*(?:[=+\\-@'＝＋－＠].*|[\\d.,:/%$€£()e+\\- ]*\\d[%) ]*"
-                    + "|true|false|(?:\\d+[ /-]?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?:[ /-]?\\d+)?(?<=\\d)"
-                    + "|\\d+[ /-]?[a-z]{2,9})");
-
-    /** These come back from a spreadsheet as they went in, and a course site's import wants them bare. */
-    private static final Pattern PLAIN_NUMBER = Pattern.compile("[1-9]\\d{0,10}");
 
     private Gradebook() {}
 
     static void write(Store store, Assignment assignment, String assignmentDigest) {
         List<String> items = assignment.rubric().stream().map(RubricItem::name).toList();
         List<String> headings = new ArrayList<>(List.of("name", "id", "status", "score", "maxScore", "withheld"));
-        items.forEach(item -> headings.add(text(item)));
+        items.forEach(item -> headings.add(Spreadsheet.text(item)));
         headings.addAll(List.of("remarks", "feedback", "format"));
         List<Entry> entries = store.entries().stream()
                 .sorted(comparing((Entry entry) -> entry.student().label(), String.CASE_INSENSITIVE_ORDER))
@@ -52,8 +43,8 @@ final class Gradebook {
         Entry.Graded graded = entry.graded();
         Double score = entry.score();
         List<String> row = new ArrayList<>(List.of(
-                text(entry.student().name()),
-                text(entry.student().id()),
+                Spreadsheet.text(entry.student().name()),
+                Spreadsheet.text(entry.student().id()),
                 Words.of(entry.status(assignmentDigest)),
                 score == null ? "" : Feedback.points(score),
                 Feedback.points(
@@ -66,7 +57,7 @@ final class Gradebook {
         if (entry.fault() != null) {
             remarks.add((graded == null ? "Not graded: " : "The earlier grade stands: ") + entry.fault());
         }
-        row.add(text(String.join(" ", remarks)));
+        row.add(Spreadsheet.text(String.join(" ", remarks)));
         row.add(
                 graded == null
                         ? ""
@@ -81,11 +72,5 @@ final class Gradebook {
                 .map(item -> item.outcome() == Grade.Outcome.WITHHELD ? "withheld" : Feedback.points(item.earned()))
                 .findFirst()
                 .orElse("");
-    }
-
-    /** An apostrophe keeps it text. Where lists are split at semicolons, one would begin a new cell, so it goes. */
-    static String text(String value) {
-        String line = Feedback.line(value).replace(';', ',');
-        return NOT_TEXT.matcher(line).matches() && !PLAIN_NUMBER.matcher(line).matches() ? "'" + line : line;
     }
 }

@@ -132,7 +132,7 @@ public final class AssignmentFile {
                 .map(StudentInterfaces.Entry::name)
                 .toList();
         StudentInterfaces.Entry found = StudentInterfaces.ALL.get(names.indexOf(top.choice("interface", names)));
-        String workload = found.problem().workload().id();
+        String workload = found.problem().workload();
         if (!top.text("workload").equals(workload)) {
             throw top.mistake(
                     "workload", "The interface " + found.name() + " is for the workload \"" + workload + "\".");

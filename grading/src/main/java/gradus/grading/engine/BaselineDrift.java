@@ -4,6 +4,7 @@ import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;
+import gradus.harness.results.Statistics;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ final class BaselineDrift {
             if (timing == null || result.outcome() == Outcome.WITHHELD) {
                 return result;
             }
-            double slowdown = recent.size() < FEWEST_KNOWN ? 1 : timing.baselineSeconds() / median(recent);
+            double slowdown = recent.size() < FEWEST_KNOWN ? 1 : timing.baselineSeconds() / Statistics.median(recent);
             recent.add(timing.baselineSeconds());
             if (recent.size() > REMEMBERED) {
                 recent.removeFirst();
@@ -46,9 +47,5 @@ final class BaselineDrift {
                 return Item.of(item, Outcome.WITHHELD, reason, List.of());
             }
         }
-    }
-
-    private static double median(List<Double> seconds) {
-        return seconds.stream().sorted().toList().get(seconds.size() / 2);
     }
 }

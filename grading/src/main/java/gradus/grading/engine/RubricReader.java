@@ -64,7 +64,8 @@ record RubricReader(GradedProblem problem, Language language, SandboxLimits limi
     private RubricItem speed(TomlSection item) {
         item.allowOnly("name", "points", "check", "shape", "baseline", "zero", "full");
         List<String> rungs = Variants.all().stream()
-                .filter(variant -> variant.workload() == problem.workload() && variant.role() != Variant.Role.CHOOSER)
+                .filter(variant ->
+                        variant.workload().equals(problem.workload()) && variant.role() != Variant.Role.CHOOSER)
                 .map(Variant::name)
                 .toList();
         double zero = item.number("zero", 0.0001, 100_000);

@@ -1,6 +1,6 @@
 package gradus.grading.matmul;
 
-import gradus.core.Workload;
+import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.GradedProblem;
@@ -19,8 +19,8 @@ import java.util.Optional;
 public record MatmulProblem(boolean resident) implements GradedProblem {
 
     @Override
-    public Workload workload() {
-        return Workload.MATMUL;
+    public String workload() {
+        return MatmulVariant.WORKLOAD;
     }
 
     @Override

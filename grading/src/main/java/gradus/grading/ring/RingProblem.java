@@ -1,6 +1,6 @@
 package gradus.grading.ring;
 
-import gradus.core.Workload;
+import gradus.core.ep.EpVariant;
 import gradus.course.Exchange;
 import gradus.course.Node;
 import gradus.grading.assignment.Assignment;
@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 public final class RingProblem implements GradedProblem {
 
     @Override
-    public Workload workload() {
-        return Workload.EP;
+    public String workload() {
+        return EpVariant.WORKLOAD;
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
+import gradus.core.Spreadsheet;
 import gradus.grading.batch.ClassGrader.Redo;
 import gradus.grading.intake.Packed;
 import java.io.IOException;
@@ -176,8 +177,8 @@ class ClassGraderTest {
     @Test
     void whatASpreadsheetWouldChangeGetsAnApostrophe() {
         assertThat(List.of("@x", " -1", "+49", "1e5", "3/4", "123456789012", "TRUE", "mar1", "1-jan", "'q"))
-                .allSatisfy(text -> assertThat(Gradebook.text(text)).isEqualTo("'" + text));
+                .allSatisfy(text -> assertThat(Spreadsheet.text(text)).isEqualTo("'" + text));
         assertThat(List.of("4711", "May", "April Lee", "s1234", "bo@example.org", ""))
-                .allSatisfy(text -> assertThat(Gradebook.text(text)).isEqualTo(text));
+                .allSatisfy(text -> assertThat(Spreadsheet.text(text)).isEqualTo(text));
     }
 }

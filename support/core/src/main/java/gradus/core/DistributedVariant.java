@@ -24,4 +24,9 @@ public interface DistributedVariant extends MatmulVariant {
 
     /** Whether the user's launcher started the ranks along with this JVM, so that no other JVM can reach them. */
     boolean isTiedToThisJvm();
+
+    @Override
+    default Traits traits() {
+        return Traits.ofRanks(isTiedToThisJvm());
+    }
 }

@@ -3,9 +3,6 @@ package gradus.core;
 /** A service that measures the limits of the GPU which the settings pick, for the harness, which knows no GPU. */
 public interface GpuCeiling {
 
-    /** Marks a variant that the FP32 cores' peak does not bound, so that it gets no share of that peak. */
-    interface OnTensorCores {}
-
     /** The FP32 cores' rate of multiply-adds on registers. */
     double gflops(Settings settings);
 

@@ -21,7 +21,8 @@ public interface Variant {
         CHOOSER
     }
 
-    Workload workload();
+    /** The id of the workload that it computes, such as "matmul". */
+    String workload();
 
     Rung rung();
 
@@ -31,6 +32,10 @@ public interface Variant {
 
     default Role role() {
         return Role.RUNG;
+    }
+
+    default Traits traits() {
+        return Traits.NONE;
     }
 
     /** Why this variant cannot run on this machine, and the cure; empty if it can. */

@@ -1,6 +1,7 @@
 package gradus.core;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import java.util.List;
 import java.util.ServiceLoader;
@@ -9,15 +10,14 @@ import java.util.ServiceLoader;
 public final class Variants {
     private static final List<Variant> ALL = ServiceLoader.load(Variant.class, Variant.class.getClassLoader()).stream()
             .map(ServiceLoader.Provider::get)
-            .sorted(comparing(Variant::workload)
-                    .thenComparing(Variant::role)
+            .sorted(comparing(Variant::role)
                     .thenComparing(variant -> variant.rung().tier())
                     .thenComparingInt(variant -> variant.rung().step()))
             .toList();
 
     private Variants() {}
 
-    /** Every variant: each workload's rungs from the bottom up, then its yardsticks, then {@code auto}. */
+    /** Every variant: the rungs from the bottom up, then the yardsticks, then {@code auto}. */
     public static List<Variant> all() {
         return ALL;
     }
@@ -41,7 +41,7 @@ public final class Variants {
         }
         return candidates.stream()
                 .filter(variant -> names.isEmpty() || names.contains(variant.name()))
-                .sorted(comparing(Variant::workload).thenComparingInt(variant -> names.indexOf(variant.name())))
+                .sorted(comparingInt(variant -> names.indexOf(variant.name())))
                 .toList();
     }
 

@@ -1,21 +1,30 @@
 package gradus.report;
 
-import static gradus.core.Workload.EP;
-import static gradus.core.Workload.MATMUL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.samskivert.mustache.Mustache;
+import gradus.harness.bench.Workload;
+import gradus.harness.results.Machine;
 import gradus.platform.AtomicFile;
+import gradus.report.chart.Figure;
+import gradus.report.chart.RunComparison;
+import gradus.report.chart.WorkloadView;
+import gradus.report.data.Results;
+import gradus.report.data.ResultsReader;
+import gradus.report.data.Run;
+import gradus.report.text.Figures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The page for one or more results files: one HTML file, with its scripts and its data inside. */
 public final class Report {
@@ -25,62 +34,35 @@ public final class Report {
     private static final List<String> SCRIPTS =
             List.of("theme", "axes", "bars", "lines", "stacks", "load", "export", "table", "page");
 
-    /**
-     * A variant's speed in one run over that in the reference run. The components are JSON keys.
-     *
-     * @param verdict "faster", "slower" or "within noise"
-     */
-    public record Difference(
-            String workload,
-            String problem,
-            String variant,
-            String run,
-            String workers,
-            String referenceRun,
-            String referenceWorkers,
-            double speedup,
-            String verdict) {}
-
     record Section(String id, String title, List<Figure> figures) {}
+
+    /** What the page says of where a run's figures come from. */
+    record RunCard(
+            String label,
+            String hardware,
+            boolean complete,
+            Map<String, String> facts,
+            @Nullable String command) {}
 
     /** What the scripts are given. */
     record Page(List<RunCard> runs, List<Section> sections) {}
 
     private final Page page;
-    private final List<Difference> differences;
+    private final List<RunComparison.Difference> differences;
 
-    private Report(List<Run> runs) {
+    public Report(List<Run> runs) {
         RunComparison comparison = new RunComparison(runs);
         List<Section> sections = new ArrayList<>();
         if (runs.size() > 1) {
             sections.add(new Section("compare", "Comparison", List.of(comparison.figure())));
         }
-        sections.add(new Section(
-                "matmul",
-                "Matrix product",
-                List.of(
-                        Ladder.of(MATMUL, runs),
-                        Sweeps.bySize(MATMUL, runs),
-                        ScalingCharts.strong(runs),
-                        ScalingCharts.weak(runs),
-                        LimitCharts.roofline(runs),
-                        PhaseCharts.of(runs),
-                        Sweeps.crossover(runs),
-                        LimitCharts.accuracy(runs),
-                        ResultTables.of(MATMUL, runs))));
-        sections.add(new Section(
-                "ep",
-                "Dispatch and combine",
-                List.of(
-                        Ladder.of(EP, runs),
-                        EpSteps.bandwidth(runs),
-                        EpSteps.latency(runs),
-                        Sweeps.bySize(EP, runs),
-                        Sweeps.byMultiprocessors(runs),
-                        EpTraffic.load(runs),
-                        EpTraffic.links(runs),
-                        ResultTables.of(EP, runs))));
-        page = new Page(runs.stream().map(RunCard::of).toList(), sections);
+        for (Workload workload : Workload.ALL) {
+            sections.add(new Section(
+                    workload.id(),
+                    workload.title(),
+                    WorkloadView.of(workload.id()).figures(runs)));
+        }
+        page = new Page(runs.stream().map(Report::card).toList(), sections);
         differences = comparison.differences();
     }
 
@@ -92,7 +74,7 @@ public final class Report {
                 .toList());
     }
 
-    public List<Difference> differences() {
+    public List<RunComparison.Difference> differences() {
         return differences;
     }
 
@@ -104,12 +86,24 @@ public final class Report {
         return page;
     }
 
+    private static RunCard card(Run run) {
+        Results stored = run.stored();
+        Machine machine = stored.machine();
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put("Run", stored.date() + ", Gradus " + stored.gradus() + ", seed " + stored.seed());
+        facts.put("System", machine.os() + ", " + Figures.gigabytes(machine.memoryBytes()) + " of memory");
+        facts.put("Java", (machine.java() + " " + String.join(" ", machine.jvmFlags())).strip());
+        facts.put("Peak", Figures.peaks(stored.allPeaks()));
+        facts.values().remove("");
+        return new RunCard(run.label(), run.hardware(), stored.complete(), facts, stored.command());
+    }
+
     /** A number, then the file's name; or its folder's, if the file has the name that they all get. */
     private static String label(int index, Path file) {
         Path whole = file.toAbsolutePath().normalize();
         int names = whole.getNameCount();
         Path name = whole.getName(names > 1 && whole.endsWith("results.json") ? names - 2 : names - 1);
-        return "(" + (index + 1) + ") " + Fields.printable(name.toString().replaceFirst("\\.json$", ""));
+        return "(" + (index + 1) + ") " + Figures.printable(name.toString().replaceFirst("\\.json$", ""));
     }
 
     private String html() throws IOException {

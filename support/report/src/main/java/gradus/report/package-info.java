@@ -1,7 +1,4 @@
-/**
- * Turns results files into one HTML page. Java reads them and works out every figure; the page's scripts only draw
- * the {@link gradus.report.Plot}s that they are given.
- */
+/** Turns results into files and one HTML page. Java works out every figure; the page's scripts only draw. */
 @NullMarked
 package gradus.report;
 

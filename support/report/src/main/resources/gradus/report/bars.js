@@ -58,7 +58,7 @@ function drawBars(plot, view) {
     const style = bar.extrapolated
       ? { fill: echarts.color.modifyAlpha(colour, 0.3), stroke: colour, lineWidth: u, lineDash: [3 * u, 2 * u] }
       : { fill: colour };
-    const shape = { x: start, y: y - thickness / 2, width: at(bar.value.value)[0] - start, height: thickness };
+    const shape = { x: start, y: y - thickness / 2, width: at(bar.value.median)[0] - start, height: thickness };
     const { low, high } = bar.value;
     const whisker = low < high ? whiskerShapes(at(low), at(high), 4 * u, { stroke: INK, lineWidth: 1.3 * u }) : [];
     return [{ type: "rect", shape, style }, ...whisker];

@@ -35,7 +35,7 @@ function drawLines(plot, { width, u, styleOf, peers }) {
     u,
     -0.05,
   );
-  const point = (dot, value = dot.y.value) => [x.place(dot.x), y.place(value)];
+  const point = (dot, value = dot.y.median) => [x.place(dot.x), y.place(value)];
   const joined = !plot.series.some((series) => series.style === "UNJOINED");
 
   const [label, labelHeight, lead] = [font(13 * u), 17 * u, 44 * u];

@@ -29,8 +29,30 @@ final class Invented {
                 .put("cpu", "A test CPU")
                 .put("cores", 4)
                 .put("memoryBytes", 1e9)
+                .put("heapBytes", 1e8)
                 .put("os", "Linux")
                 .put("java", "25");
+        rungs("matmul", "sequential", "naive", "reordered", "blocked");
+        rungs("matmul", "vector", "simd", "simd-packed");
+        rungs("matmul", "multicore", "threads", "forkjoin", "strassen");
+        rungs("matmul", "gpu", "cuda", "cuda-tensor");
+        rungs("matmul", "multi-gpu", "multi-gpu");
+        rungs("matmul", "mpi", "mpi");
+        rungs("ep", "multicore", "threads");
+        rungs("ep", "gpu", "cuda");
+        rungs("ep", "mpi", "mpi");
+    }
+
+    private void rungs(String workload, String tier, String... names) {
+        for (String name : names) {
+            root.withArray("variants")
+                    .addObject()
+                    .put("workload", workload)
+                    .put("name", name)
+                    .put("role", "rung")
+                    .put("tier", tier)
+                    .put("tensorCores", name.equals("cuda-tensor"));
+        }
     }
 
     /** Something for every chart. */
@@ -62,7 +84,10 @@ final class Invented {
         file.layer("threads", 8, 0.004).put("dispatchCopyRatio", 0.5).put("combineCopyRatio", 0.25);
         file.layer("cuda", 8, 0.002).put("multiprocessors", 8);
         file.layer("cuda", 8, 0.001).put("multiprocessors", 32);
-        ObjectNode mpi = file.layer("mpi", 8, 0.01).put("ranksPerNode", 2);
+        ObjectNode mpi = file.layer("mpi", 8, 0.01)
+                .put("ranksPerNode", 2)
+                .put("transport", "mpj")
+                .put("hosts", 1);
         links(mpi.putObject("linkBytes"), 1e6);
         links(mpi.putObject("flatLinkBytes"), 3e6);
         sizes(file.root.putArray("loads").addObject(), 8)
@@ -79,20 +104,24 @@ final class Invented {
                 .put("n", size)
                 .put("k", size)
                 .put("error", 1e-6)
+                .put("measuredRows", size)
                 .put("medianSeconds", seconds)
+                .putPOJO("samples", List.of(seconds))
                 .putPOJO("intervalSeconds", List.of(0.99 * seconds, 1.01 * seconds));
     }
 
     ObjectNode onGpu(String variant, int size, double resident, double endToEnd) {
         return product(variant, size, 1, resident)
                 .put("endToEndSeconds", endToEnd)
+                .putPOJO("endToEndIntervalSeconds", List.of(endToEnd, endToEnd))
                 .putPOJO("endToEndSamples", List.of(endToEnd));
     }
 
     /** Each step has 200 rounds, evenly spread up to twice its median. */
     ObjectNode layer(String variant, int tokens, double stepSeconds) {
         ObjectNode result = sizes(result("ep", variant, 2), tokens).putPOJO("samples", List.of(2 * stepSeconds));
-        for (String step : EpSteps.STEPS) {
+        result.put("expertSeconds", 0).put("wallSeconds", 3 * stepSeconds).put("measuredTokens", tokens);
+        for (String step : List.of("dispatch", "combine")) {
             result.put(step + "Seconds", stepSeconds)
                     .put(step + "P99Seconds", 1.98 * stepSeconds)
                     .putPOJO(step + "IntervalSeconds", List.of(stepSeconds / 2, 2 * stepSeconds))

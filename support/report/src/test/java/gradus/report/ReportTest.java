@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import gradus.report.Figure.Panel;
-import gradus.report.Plot.Bar;
-import gradus.report.Plot.Bars;
-import gradus.report.Plot.Dot;
-import gradus.report.Plot.Lines;
-import gradus.report.Report.Difference;
+import gradus.harness.results.Estimate;
+import gradus.report.chart.Figure;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.chart.Plot.Bar;
+import gradus.report.chart.Plot.Bars;
+import gradus.report.chart.Plot.Dot;
+import gradus.report.chart.Plot.Lines;
+import gradus.report.chart.RunComparison.Difference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -71,7 +73,7 @@ class ReportTest {
     void theRoofRisesWithBandwidthToThePeakAndDoesNotClaimTensorCores() {
         List<Panel> panels = panels("matmul-roofline", Invented.everything());
         assertThat(((Lines) panels.getFirst().plot()).series().getFirst().dots())
-                .extracting(Dot::x, dot -> dot.y().value())
+                .extracting(Dot::x, dot -> dot.y().median())
                 .containsExactly(tuple(1.0, 20.0), tuple(20.0, 400.0), tuple(1000.0, 400.0));
         assertThat(((Lines) panels.getLast().plot())
                         .series()

@@ -2,12 +2,19 @@ package gradus.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import gradus.core.BadInputException;
-import gradus.report.Figure.Panel;
+import gradus.report.chart.Figure;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.data.Results;
+import gradus.report.data.ResultsReader;
+import gradus.report.text.Json;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -16,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ResultsReaderTest {
     /** As the first Gradus of schema 1 wrote them. Never regenerate these. */
-    private static final Path STORED = Path.of("src/test/resources/gradus/cli/internal/report");
+    private static final Path STORED = Path.of("src/test/resources/gradus/report");
 
     private static final Path PRODUCTS = STORED.resolve("schema-1-matmul.json");
 
@@ -59,6 +67,49 @@ class ResultsReaderTest {
                 .anyMatch(row -> row.containsAll(List.of("mpi", "32", "modelled", "0.6286")));
         assertThat(drawn.get("ep-results").getFirst().table().rows()).hasSize(4);
         assertThat(report.page().runs()).allMatch(run -> run.complete() && run.command() == null);
+    }
+
+    /** As Gradus 0.1.0 wrote them. Every key that they hold is read, and is written again with the same value. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0.1.0-matmul", "0.1.0-ep"})
+    void theFilesOfTheFirstReleaseLoseNothing(String name) throws IOException {
+        Path file = STORED.resolve(name + ".json");
+        Results results = ResultsReader.read(file);
+        JsonMapper json = new JsonMapper();
+        assertKept(json.readTree(file.toFile()), json.readTree(Json.text(results)), "");
+
+        List<NamedCsvRecord> stored = table(Files.readString(STORED.resolve(name + ".csv"))),
+                written = table(ResultFiles.csv(results));
+        assertThat(written).hasSameSizeAs(stored);
+        for (int row = 0; row < stored.size(); row++) {
+            for (String column : stored.get(row).getHeader()) {
+                // A semicolon would begin a new cell in some locales, and is now written as a comma.
+                String before = stored.get(row).getField(column).replace(';', ','),
+                        now = written.get(row).getField(column);
+                if (column.equals("gflops") && !before.isEmpty()) {
+                    assertThat(Double.parseDouble(now)).isCloseTo(Double.parseDouble(before), withinPercentage(1e-12));
+                } else {
+                    assertThat(now).as(column).isEqualTo(before);
+                }
+            }
+        }
+    }
+
+    private static List<NamedCsvRecord> table(String csv) {
+        return CsvReader.builder().ofNamedCsvRecord(csv).stream().toList();
+    }
+
+    private static void assertKept(JsonNode stored, JsonNode written, String path) {
+        if (stored.isObject()) {
+            stored.forEachEntry((key, value) -> assertKept(value, written.path(key), path + "/" + key));
+        } else if (stored.isArray()) {
+            assertThat(written).as(path).hasSameSizeAs(stored);
+            IntStream.range(0, stored.size()).forEach(i -> assertKept(stored.get(i), written.get(i), path + "/" + i));
+        } else if (stored.isDouble()) {
+            assertThat(written.asDouble()).as(path).isCloseTo(stored.asDouble(), withinPercentage(1e-12));
+        } else {
+            assertThat(written).as(path).isEqualTo(stored);
+        }
     }
 
     @ParameterizedTest

@@ -2,7 +2,6 @@ package gradus.core.ep;
 
 import gradus.core.Settings;
 import gradus.core.Variant;
-import gradus.core.Workload;
 
 /**
  * One way to run a mixture-of-experts layer over ranks. It writes every row of the output, never changes the batch, and
@@ -13,9 +12,11 @@ import gradus.core.Workload;
  */
 public interface EpVariant extends Variant {
 
+    String WORKLOAD = "ep";
+
     @Override
-    default Workload workload() {
-        return Workload.EP;
+    default String workload() {
+        return WORKLOAD;
     }
 
     /** Sets up the ranks and their buffers. The caller has checked for an obstacle, and for enough memory. */

@@ -2,7 +2,6 @@ package gradus.core.matmul;
 
 import gradus.core.Settings;
 import gradus.core.Variant;
-import gradus.core.Workload;
 import java.util.OptionalDouble;
 
 /**
@@ -13,9 +12,11 @@ import java.util.OptionalDouble;
  */
 public interface MatmulVariant extends Variant {
 
+    String WORKLOAD = "matmul";
+
     @Override
-    default Workload workload() {
-        return Workload.MATMUL;
+    default String workload() {
+        return WORKLOAD;
     }
 
     /** Sets up whatever can be reused between products of this shape. The caller has checked for an obstacle. */

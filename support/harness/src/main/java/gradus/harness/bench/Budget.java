@@ -3,6 +3,7 @@ package gradus.harness.bench;
 import gradus.core.BadInputException;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.function.IntToDoubleFunction;
 
 /** Roughly the most time that one measurement may spend in its variant, and how that time is shared out. */
 public record Budget(double seconds) implements Serializable {
@@ -14,9 +15,24 @@ public record Budget(double seconds) implements Serializable {
         }
     }
 
-    /** Three checked calls and three timed ones must fit. */
-    public double longestCall() {
-        return seconds / 6;
+    /**
+     * How many of the problem's parts, such as rows, to time: all if the budget allows, else as many as it does. Pilot
+     * runs of growing size find out.
+     *
+     * @param firstPilot so few parts that even the slowest rung ends them in a moment
+     */
+    public int affordable(int parts, double firstPilot, IntToDoubleFunction pilotSeconds) {
+        for (long pilot = (long) Math.ceil(firstPilot); pilot < parts; ) {
+            double taken = pilotSeconds.applyAsDouble((int) pilot);
+            if (taken * parts / pilot <= seconds / 6) { // Three checked calls and three timed ones must fit.
+                break;
+            }
+            if (taken >= slice() / 2) {
+                return (int) pilot;
+            }
+            pilot *= Math.clamp((long) (slice() / taken), 2, 16);
+        }
+        return parts;
     }
 
     /** How long a call on part of the problem should last, when the whole would take too long. */

@@ -5,6 +5,7 @@ import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.harness.WrongResultException;
+import gradus.harness.results.Status;
 import gradus.platform.ChildJvm;
 import gradus.platform.ChildOutput;
 import gradus.platform.ChildProcess;

@@ -1,7 +1,12 @@
 package gradus.report.text;
 
+import gradus.core.Words;
+import gradus.harness.results.Estimate;
+import gradus.harness.results.Machine;
+import gradus.harness.results.Peak;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -32,10 +37,62 @@ public final class Figures {
         return seconds >= 1e-6 ? number(seconds * 1e6) + " us" : number(seconds * 1e9) + " ns";
     }
 
+    /** The same on the page, which has the letter µ. */
+    public static String time(double seconds) {
+        return seconds(seconds).replace(" us", " µs");
+    }
+
+    /** The same for a phase, which may not have happened. */
+    public static String phase(double seconds) {
+        return seconds == 0 ? "none" : seconds(seconds);
+    }
+
     public static String phases(Map<String, Double> phases) {
         return phases.entrySet().stream()
-                .map(phase -> phase.getKey() + " " + seconds(phase.getValue()))
+                .map(phase -> phase.getKey() + " " + phase(phase.getValue()))
                 .collect(Collectors.joining(", "));
+    }
+
+    /** Three digits even in the thousands, since more would be noise. */
+    public static String speed(double speed) {
+        return number(speed < 1000 ? speed : rounded(speed, 3).doubleValue());
+    }
+
+    public static String factor(double factor) {
+        return "×" + speed(factor);
+    }
+
+    /** With no unit and no separators, so that a spreadsheet takes it for a number. */
+    public static String plain(double value) {
+        return rounded(value, 3).toPlainString();
+    }
+
+    public static String milliseconds(double seconds) {
+        return rounded(seconds * 1e3, 4).toPlainString();
+    }
+
+    /** The median and the two ends of its interval. */
+    public static List<String> milliseconds(Estimate seconds) {
+        return List.of(milliseconds(seconds.median()), milliseconds(seconds.low()), milliseconds(seconds.high()));
+    }
+
+    public static String machine(Machine machine) {
+        String gpus = machine.gpus().isEmpty() ? "" : "; " + String.join(", ", machine.gpus());
+        return machine.cpu() + ", " + Words.count(machine.cores(), "core") + gpus;
+    }
+
+    public static String peaks(List<Peak> peaks) {
+        return peaks.stream()
+                .map(peak -> number(peak.gflops()) + " GFLOP/s"
+                        + (peak.bytesPerSecond() == null ? "" : " and " + number(peak.bytesPerSecond() / 1e9) + " GB/s")
+                        + " on "
+                        + (peak.threads() == null ? "the GPU's FP32 cores" : Words.count(peak.threads(), "thread")))
+                .collect(Collectors.joining("; "));
+    }
+
+    /** Without what would break a line of a table, steer a terminal, or make an SVG file invalid. */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]", " ");
     }
 
     public static String percent(@Nullable Double share) {
@@ -58,5 +115,10 @@ public final class Figures {
 
     public static String gigabytes(long bytes) {
         return number(bytes / 1e9) + " GB";
+    }
+
+    private static BigDecimal rounded(double value, int digits) {
+        BigDecimal rounded = new BigDecimal(value, new MathContext(digits));
+        return rounded.setScale(rounded.scale() + digits - rounded.precision()); // 8 as 8.00, like its neighbours.
     }
 }

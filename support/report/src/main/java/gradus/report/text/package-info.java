@@ -1,4 +1,4 @@
-/** What the commands and the report share. */
+/** Figures, notes and tables as text, for the terminal, the page and stored files alike. */
 @NullMarked
 package gradus.report.text;
 

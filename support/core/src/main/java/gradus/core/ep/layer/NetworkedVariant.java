@@ -1,6 +1,7 @@
 package gradus.core.ep.layer;
 
 import gradus.core.Settings;
+import gradus.core.Traits;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
 
@@ -12,6 +13,11 @@ public interface NetworkedVariant extends EpVariant {
 
     /** Whether the user's launcher started the ranks along with this JVM, so that no other JVM can reach them. */
     boolean isTiedToThisJvm();
+
+    @Override
+    default Traits traits() {
+        return Traits.ofRanks(isTiedToThisJvm());
+    }
 
     @Override
     default int threads(int ranks, Settings settings) {

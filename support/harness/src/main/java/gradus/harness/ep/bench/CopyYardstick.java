@@ -1,5 +1,7 @@
 package gradus.harness.ep.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
@@ -15,9 +17,7 @@ import gradus.core.ep.LayerMemory;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.YardstickJob;
-import gradus.harness.WrongResultException;
-import gradus.platform.ParallelTimer;
-import java.lang.foreign.Arena;
+import gradus.harness.bench.CopyBuffers;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -28,11 +28,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,38 +88,25 @@ public final class CopyYardstick implements EpVariant {
     private static final class Job implements YardstickJob {
         private final EpOptions options;
         private final int threads;
-        private final ExecutorService pool;
-        private final MemorySegment[] sources;
-        private final MemorySegment[] targets;
-        private @Nullable Arena arena;
+        private @Nullable CopyBuffers buffers;
         private Copy dispatch = new Copy(0, Copier.JVM);
         private Copy combine = dispatch;
 
         Job(EpOptions options, int threads) {
             this.options = options;
             this.threads = threads;
-            pool = Executors.newFixedThreadPool(
-                    threads, Thread.ofPlatform().daemon().factory());
-            sources = new MemorySegment[threads];
-            targets = new MemorySegment[threads];
         }
 
         @Override
-        @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
         public void load(Batch batch, List<Rows> out) {
             RoutingLoad traffic = new RoutingLoad(batch.experts(), batch.routings(), batch.hidden());
             long there = Math.ceilDiv(traffic.dispatchBytes(options), 2L * threads);
             long back = Math.ceilDiv(traffic.combineBytes(options), 2L * threads);
-            free();
-            Arena memory = Arena.ofShared();
-            arena = memory;
-            onEveryThread(thread -> {
-                sources[thread] = memory.allocate(Math.max(there, back), 64).fill((byte) (1 | thread));
-                targets[thread] = memory.allocate(Math.max(there, back), 64);
-            });
+            close();
+            buffers = new CopyBuffers(threads, Math.max(there, back));
             dispatch = fastest(there);
             combine = fastest(back);
-            onEveryThread(thread -> targets[thread].fill((byte) 0));
+            requireNonNull(buffers).seconds((_, to) -> to.fill((byte) 0));
         }
 
         @Override
@@ -139,9 +121,7 @@ public final class CopyYardstick implements EpVariant {
 
         @Override
         public void fetch() {
-            if (IntStream.range(0, threads).parallel().anyMatch(i -> sources[i].mismatch(targets[i]) >= 0)) {
-                throw new WrongResultException("the copy differs from its source");
-            }
+            requireNonNull(buffers).requireEqual();
         }
 
         @Override
@@ -152,14 +132,9 @@ public final class CopyYardstick implements EpVariant {
 
         @Override
         public void close() {
-            pool.close();
-            free();
-        }
-
-        private void free() {
-            if (arena != null) {
-                arena.close();
-                arena = null;
+            if (buffers != null) {
+                buffers.close();
+                buffers = null;
             }
         }
 
@@ -176,16 +151,7 @@ public final class CopyYardstick implements EpVariant {
         }
 
         private double time(Copy copy) {
-            ParallelTimer race = new ParallelTimer(threads);
-            onEveryThread(thread -> race.run(() -> copy.copier.copy(sources[thread], targets[thread], copy.bytes)));
-            return race.seconds();
-        }
-
-        private void onEveryThread(IntConsumer work) {
-            IntStream.range(0, threads)
-                    .mapToObj(thread -> CompletableFuture.runAsync(() -> work.accept(thread), pool))
-                    .toList()
-                    .forEach(CompletableFuture::join);
+            return requireNonNull(buffers).seconds((from, to) -> copy.copier.copy(from, to, copy.bytes));
         }
     }
 }

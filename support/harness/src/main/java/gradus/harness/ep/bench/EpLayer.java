@@ -6,6 +6,8 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
+import gradus.harness.results.Positive;
+import gradus.harness.results.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param routing a router, or the folder that was read
  */
 public record EpLayer(
-        int ranks,
+        @Positive int ranks,
         int tokens,
-        int hidden,
-        int topK,
-        int experts,
+        @Positive int hidden,
+        @Positive int topK,
+        @Positive int experts,
         String routing,
         String mode,
         String dtype,
@@ -27,7 +29,8 @@ public record EpLayer(
         boolean logFmt,
         String expert,
         long dispatchBytes,
-        long combineBytes) {
+        long combineBytes)
+        implements Problem {
 
     public static EpLayer of(BatchSource source, RoutingLoad traffic, EpOptions options) {
         EpShape shape = traffic.shape(options.mode());
@@ -47,7 +50,34 @@ public record EpLayer(
                 traffic.combineBytes(options));
     }
 
-    /** The sizes, in a few words. */
+    @Override
+    public double size() {
+        return tokens;
+    }
+
+    /** Billions of bytes read and written. */
+    @Override
+    public double work() {
+        return ((double) dispatchBytes + combineBytes) / 1e9;
+    }
+
+    @Override
+    public String unit() {
+        return "GB/s";
+    }
+
+    @Override
+    public String options() {
+        return mode + ", " + dtype + (path == null ? "" : ", " + path + " path") + (logFmt ? ", LogFMT" : "") + ", "
+                + expert + " experts, routing: " + routing;
+    }
+
+    @Override
+    public boolean hasRanks() {
+        return true;
+    }
+
+    @Override
     public String sizes() {
         return ranks + " x " + tokens + " tokens, hidden " + hidden + ", top-" + topK + " of " + experts;
     }

@@ -8,6 +8,7 @@ import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
+import gradus.harness.results.Positive;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -19,10 +20,22 @@ import java.util.stream.Stream;
  * @param ranksPerCell how many consecutive ranks share a row or a column of that map
  */
 public record EpLoad(
-        @JsonUnwrapped EpLayer layer, List<Long> tokensPerExpert, int ranksPerCell, List<List<Long>> rowsBetweenRanks) {
+        @JsonUnwrapped EpLayer layer,
+        List<Long> tokensPerExpert,
+        @Positive int ranksPerCell,
+        List<List<Long>> rowsBetweenRanks) {
 
     /** More cells a side could not be told apart in a chart, and thousands of ranks would need millions. */
     private static final int MOST_CELLS = 64;
+
+    public EpLoad {
+        int side = Math.ceilDiv(layer.ranks(), ranksPerCell);
+        if (tokensPerExpert.size() != layer.experts()
+                || rowsBetweenRanks.size() != side
+                || rowsBetweenRanks.stream().anyMatch(row -> row.size() != side)) {
+            throw new IllegalArgumentException("the counts do not fit the layer's experts and ranks");
+        }
+    }
 
     public static EpLoad of(BatchSource source, EpOptions options) {
         List<Routing> routings = source.routings();

@@ -2,9 +2,16 @@ package gradus.harness.matmul.bench;
 
 import gradus.core.BadInputException;
 import gradus.core.DistributedVariant;
+import gradus.core.Memory;
 import gradus.core.Settings;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
+import gradus.harness.bench.Bench;
+import gradus.harness.bench.Point;
+import gradus.harness.results.Result;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The rank counts and threads per rank at which to measure the distributed variants.
@@ -28,20 +35,55 @@ public record RankSweep(List<Integer> ranks, List<Integer> threads, boolean weak
 
     /** The points that stand for this one: a series over the rank counts for each thread count. */
     public List<List<Point>> series(Point point) {
-        if (!(point.variant() instanceof DistributedVariant)) {
-            Shape shape = shape(point.shape(), threads.size() > 1 ? point.threads() : 1);
-            return List.of(List.of(new Point(point.name(), shape, point.threads(), point.ranks())));
+        if (!point.variant().traits().distributed()) {
+            Point scaled = at(point, threads.size() > 1 ? point.threads() : 1, point.threads(), Point.OPEN);
+            // Refuses a size that cannot fit before any work is done. Ranks check their own memory.
+            Memory.requireHeap(
+                    "A " + scaled.input().problem().sizes() + " product",
+                    scaled.input().bytes(point.variant()));
+            return List.of(List.of(scaled));
         }
         List<Integer> counts = ranks.isEmpty() ? List.of(Point.OPEN) : ranks;
         return threadsPerRank(point).stream()
                 .map(each -> counts.stream()
-                        .map(count -> new Point(point.name(), shape(point.shape(), count), each, count))
+                        .map(count -> at(point, count, each, count))
                         .toList())
                 .toList();
     }
 
-    private Shape shape(Shape given, int count) {
-        return weak && count > 1 ? Shape.parse((long) given.m() * count + "x" + given.n() + "x" + given.k()) : given;
+    /** A model for each series with two runs or more that went well. They share one ping-pong, as they share a transport. */
+    public List<ScalingModel> models(Bench bench, List<List<Point>> series) {
+        List<ScalingModel> models = new ArrayList<>();
+        MessageCost cost = null;
+        for (List<Point> points : series) {
+            List<ScalingModel.Run> runs = points.stream()
+                    .map(bench::result)
+                    .filter(Result::ok)
+                    .flatMap(result -> run(result).stream())
+                    .toList();
+            if (runs.size() > 1 && points.getFirst().variant() instanceof DistributedVariant variant) {
+                cost = cost != null ? cost : MessageCost.fit(variant.pingPong(bench.settings()));
+                models.add(ScalingModel.of(variant, runs, weak, cost));
+            }
+        }
+        return models;
+    }
+
+    private static Optional<ScalingModel.Run> run(Result result) {
+        double seconds = result.endToEndSeconds().median();
+        double compute =
+                Math.min(MatmulDetails.of(result).phases().getOrDefault(DistributedJob.COMPUTE, seconds), seconds);
+        Shape shape = ((SeededProduct) result.problem()).shape();
+        return Optional.ofNullable(result.measurement().deployment())
+                .map(ranks -> new ScalingModel.Run(shape, ranks, seconds, compute));
+    }
+
+    private Point at(Point point, int workers, int threadsEach, int rankCount) {
+        SeededProduct given = (SeededProduct) point.input();
+        SeededProduct problem = weak && workers > 1
+                ? new SeededProduct(Shape.parse((long) given.m() * workers + "x" + given.n() + "x" + given.k()))
+                : given;
+        return new Point(point.workloadId(), point.name(), problem, threadsEach, rankCount, Point.OPEN);
     }
 
     /** A rank is the same size all along a series. Otherwise every run would have all the cores, and nothing scale. */

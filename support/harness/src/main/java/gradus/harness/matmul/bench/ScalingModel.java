@@ -6,6 +6,7 @@ import gradus.core.DistributedVariant;
 import gradus.core.DistributedVariant.Work;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
+import gradus.harness.results.Positive;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +38,12 @@ public record ScalingModel(
      * @param error the model's time over the measured one, less 1
      */
     public record Prediction(
-            int ranks,
-            int m,
-            int n,
-            int k,
-            double modelSeconds,
-            double efficiency,
+            @Positive int ranks,
+            @Positive int m,
+            @Positive int n,
+            @Positive int k,
+            @Positive double modelSeconds,
+            @Positive double efficiency,
             @Nullable Double measuredSeconds,
             @Nullable Double error) {}
 

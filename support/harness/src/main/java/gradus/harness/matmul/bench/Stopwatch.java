@@ -1,7 +1,6 @@
 package gradus.harness.matmul.bench;
 
 import gradus.core.Deployment;
-import gradus.core.DistributedVariant;
 import gradus.core.Settings;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
@@ -9,11 +8,16 @@ import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
-import gradus.harness.bench.Statistics;
 import gradus.harness.matmul.Probe;
+import gradus.harness.results.Measurement;
+import gradus.harness.results.Statistics;
+import gradus.harness.results.Timing;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Verifies one variant at one size, then times it, then checks what the timed calls left behind. */
@@ -21,17 +25,21 @@ final class Stopwatch {
     /** The first pilot run, which even the triple loop ends in a moment. */
     private static final double PILOT_FLOPS = 1e7;
 
-    private static final int PILOT_GROWTH = 16;
-
     private Stopwatch() {}
 
     static Measurement measure(MatmulVariant asked, Shape whole, Settings settings, long seed, Budget budget) {
-        asked.requireAvailable(settings);
         MatmulVariant variant = asked.resolve(whole, settings);
         variant.warmUp(settings);
-        // Fewer rows would change a grid of ranks, and leave its messages as long, so they would say nothing.
-        Shape shape = variant instanceof DistributedVariant ? whole : affordable(variant, whole, settings, budget);
-        double scale = (double) whole.m() / shape.m();
+        // Fewer rows leave B, and with it the cache behaviour, as they are, which a smaller square would not. But they
+        // would change a grid of ranks, and leave its messages as long, so there they would say nothing.
+        int rows = variant.traits().distributed()
+                ? whole.m()
+                : budget.affordable(
+                        whole.m(),
+                        PILOT_FLOPS * whole.m() / whole.flops(),
+                        pilot -> pilotSeconds(variant, new Shape(pilot, whole.n(), whole.k()), settings, budget));
+        Shape shape = new Shape(rows, whole.n(), whole.k());
+        double scale = (double) whole.m() / rows;
         try (MatmulJob job = variant.prepare(shape, settings)) {
             Rig rig = new Rig(job, shape, variant.accuracy());
             // Only a variant that was asked for by name keeps its data on the device: auto pays for its transfers.
@@ -42,54 +50,42 @@ final class Stopwatch {
             }
             double error = rig.verify(Probe.UNIFORM, seed, firstRoute);
 
-            // Only whole calls: on resident data, distribution would seem to cost nothing.
-            PhaseLog log = new PhaseLog(job);
-            Runnable wholeCall = log.watching(rig::multiply);
+            // Ranks keep the phases of each whole call, so that those reported explain the median. Other jobs may be
+            // so short that keeping their phases would show in their time.
+            Deployment deployment = Deployment.of(job).orElse(null);
+            List<Map<String, Double>> calls = new ArrayList<>();
+            Runnable wholeCall = () -> {
+                rig.multiply();
+                if (deployment != null) {
+                    calls.add(job.phases());
+                }
+            };
             List<Double> samples = Sampler.sample(resident ? rig::run : wholeCall, budget);
             job.fetch();
             rig.requireSameAsVerified();
             Map<String, Double> phases = job.phases();
 
-            List<Double> endToEnd = List.of();
+            List<Double> wholeCalls = samples;
             if (resident) {
                 rig.verifyAgain(rig::multiply);
-                endToEnd = Sampler.sample(wholeCall, new Budget(budget.seconds() / 3));
+                wholeCalls = Sampler.sample(wholeCall, new Budget(budget.seconds() / 3));
                 rig.requireSameAsVerified();
             }
-            phases = log.closestTo(Statistics.median(resident ? endToEnd : samples))
-                    .orElse(phases);
-            return new Measurement(
-                    variant.name(),
-                    shape.m(),
-                    scaled(samples, scale),
-                    scaled(endToEnd, scale),
-                    error,
-                    scaled(phases, scale),
+            phases = closest(calls, Statistics.median(wholeCalls)).orElse(phases);
+            Measurement.Remarks remarks = new Measurement.Remarks(
+                    variant.name().equals(asked.name()) ? null : variant.name(),
                     job.detail().orElse(null),
                     job.fallback().orElse(null),
                     variant.warning().orElse(null),
-                    Deployment.of(job).orElse(null));
+                    deployment == null ? null : deployment.caveat().orElse(null));
+            return new Measurement(
+                    scaled(samples, scale),
+                    rows < whole.m(),
+                    new MatmulDetails(error, rows, scaled(phases, scale)),
+                    remarks,
+                    resident ? Timing.of(scaled(wholeCalls, scale)) : null,
+                    deployment);
         }
-    }
-
-    /**
-     * The whole shape if the budget allows, else as many of its rows as it does. Fewer rows leave B, and with it the
-     * cache behaviour, as they are, which a smaller square would not.
-     */
-    private static Shape affordable(MatmulVariant variant, Shape whole, Settings settings, Budget budget) {
-        double rowFlops = whole.flops() / whole.m();
-        for (long rows = (long) Math.ceil(PILOT_FLOPS / rowFlops); rows < whole.m(); ) {
-            Shape pilot = new Shape((int) rows, whole.n(), whole.k());
-            double seconds = pilotSeconds(variant, pilot, settings, budget);
-            if (seconds * whole.m() / rows <= budget.longestCall()) {
-                break;
-            }
-            if (seconds >= budget.slice() / 2) {
-                return pilot;
-            }
-            rows *= Math.clamp((long) (budget.slice() / seconds), 2, PILOT_GROWTH);
-        }
-        return whole;
     }
 
     private static double pilotSeconds(MatmulVariant variant, Shape pilot, Settings settings, Budget budget) {
@@ -100,6 +96,15 @@ final class Stopwatch {
             // A first call may be slow for being first, so it never condemns a variant alone.
             return seconds < budget.slice() / 2 ? seconds : Math.min(seconds, Sampler.seconds(rig::run));
         }
+    }
+
+    /** The phases of the call that came closest to this time. */
+    private static Optional<Map<String, Double>> closest(List<Map<String, Double>> calls, double seconds) {
+        return calls.stream().min(Comparator.comparingDouble(phases -> {
+            double all =
+                    phases.values().stream().mapToDouble(Double::doubleValue).sum();
+            return Math.abs(all - phases.getOrDefault(DistributedJob.START_UP, 0.0) - seconds);
+        }));
     }
 
     private static Map<String, Double> scaled(Map<String, Double> phases, double scale) {

@@ -11,6 +11,7 @@ import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.matmul.Kernels;
+import gradus.harness.results.Measurement;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -21,9 +22,9 @@ class StopwatchTest {
     @Test
     void timesARightKernelWhole() {
         Measurement measured = measure(SMALL, Kernels::right);
-        assertThat(measured.rows()).isEqualTo(48);
+        assertThat(measured.details(MatmulDetails.class).measuredRows()).isEqualTo(48);
         assertThat(measured.samples()).hasSizeGreaterThanOrEqualTo(3).allMatch(seconds -> seconds > 0);
-        assertThat(measured.error()).isBetween(1e-8, 1e-6);
+        assertThat(measured.details(MatmulDetails.class).error()).isBetween(1e-8, 1e-6);
     }
 
     @Test
@@ -32,7 +33,7 @@ class StopwatchTest {
             LockSupport.parkNanos(shape.m() * 1_000_000L);
             return right(shape, a, b, c);
         });
-        assertThat(measured.rows()).isLessThan(100);
+        assertThat(measured.details(MatmulDetails.class).measuredRows()).isLessThan(100);
         assertThat(measured.samples()).allMatch(seconds -> seconds > 9);
     }
 

@@ -1,0 +1,124 @@
+package gradus.cli.bench;
+
+import gradus.cli.ep.EpInputs;
+import gradus.cli.survey.Hardware;
+import gradus.cli.terminal.Subcommand;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Ints;
+import gradus.core.Settings;
+import gradus.core.ep.Ep;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
+import gradus.core.matmul.Matmul;
+import gradus.core.matmul.Shape;
+import gradus.harness.bench.Bench;
+import gradus.harness.bench.Budget;
+import gradus.harness.bench.Point;
+import gradus.harness.ep.bench.EpInput;
+import gradus.harness.matmul.bench.SeededProduct;
+import gradus.harness.results.Problem;
+import gradus.harness.results.Result;
+import gradus.harness.results.Status;
+import gradus.platform.Scratch;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "demo", description = "Climb both ladders on this machine, in about half a minute, and write a report.")
+public final class DemoCommand extends Subcommand {
+    /** Not a power of two, at which the triple loop's cache conflicts would inflate every speedup. */
+    private static final Shape SHAPE = Shape.square(1000);
+
+    private static final Budget BUDGET = new Budget(1.75);
+    private static final int MOST_RANKS = 8;
+    private static final int TOKENS_IN_ALL = 1024;
+
+    /** Long rows, so that the time goes to moving them and not to bookkeeping that is still being compiled. */
+    private static final int HIDDEN = 7168;
+
+    private static final String FOLDER = "gradus-demo";
+    private static final long SEED = 1;
+    private static final int BAR_CELLS_PER_DOUBLING = 2;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description =
+                    "Where the report goes (default: " + FOLDER + ", or a temporary folder if this one is read-only).")
+    @Nullable
+    Path out;
+
+    @Override
+    protected int run(Terminal terminal) {
+        Settings settings = Settings.defaults();
+        boolean gpu = Matmul.variant("cuda").obstacle(settings).isEmpty();
+        int ranks = Math.min(EpInputs.defaultRanks(), MOST_RANKS);
+        BatchSource batch =
+                new SeededBatch(ranks, Ints.roundUp(64, ranks), TOKENS_IN_ALL / ranks, HIDDEN, 8, Router.UNIFORM, SEED);
+        List<Point> matmul = Point.grid(
+                DemoRungs.of(Matmul.variants(), gpu), List.of(new SeededProduct(SHAPE)), List.of(settings.threads()));
+        List<Point> ep = Point.grid(
+                DemoRungs.of(Ep.variants(), gpu), List.of(EpInput.of(batch, EpOptions.defaults())), List.of(ranks));
+
+        Bench bench = new Bench(settings, SEED, BUDGET);
+        try (BenchRun run = new BenchRun("gradus demo", SEED, ep, folder(), false, terminal)) {
+            terminal.labelled("On", 3, Figures.machine(Hardware.machine()) + ". Each rung is verified, then timed.");
+            climb(matmul, bench, run, terminal);
+            climb(ep, bench, run, terminal);
+            terminal.line("\nThe whole ladders: gradus bench matmul, and gradus bench ep");
+            return run.finish(bench, List.of());
+        }
+    }
+
+    private Path folder() {
+        if (out != null) {
+            return out;
+        }
+        return Files.isWritable(Path.of("."))
+                ? Path.of(FOLDER)
+                : Scratch.TEMPORARY.resolve(FOLDER + "-" + UUID.randomUUID());
+    }
+
+    /** Prints each rung as soon as it has been measured. */
+    private static void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
+        Problem problem = ladder.getFirst().input().problem();
+        terminal.line(
+                "\n" + terminal.styled(Style.BOLD, ladder.getFirst().workload().title() + ": " + problem.sizes()));
+        terminal.line(terminal.styled(Style.FAINT, row("rung", problem.unit(), "speedup", "(log scale)")));
+        for (Point point : ladder) {
+            bench.run(List.of(point), 1, false, run);
+            Result result = bench.result(point);
+            if (result.ok()) {
+                Double speedup = result.ratios().speedupOverNaive();
+                double doublings = speedup == null ? 0 : Math.max(0, Math.log(speedup) / Math.log(2));
+                String bar = terminal.bar(1 + (int) Math.round(BAR_CELLS_PER_DOUBLING * doublings));
+                terminal.line(row(
+                        result.variant(),
+                        result.marked(Figures.number(result.speed().median())),
+                        Figures.number(speedup) + "x",
+                        bar));
+                terminal.line("  " + terminal.styled(Style.FAINT, result.idea()));
+            } else if (result.status() == Status.FAILED) {
+                terminal.line(row(result.variant(), "", "", terminal.styled(Style.BAD, "FAILED")));
+            }
+        }
+        List<Result> results = ladder.stream().map(bench::result).toList();
+        Footnotes notes = Footnotes.caveats(results);
+        results.forEach(result -> notes.add(
+                result.variant(), result.ok() && result.onGpu() ? "timed on data that is already on the GPU." : null));
+        terminal.print(notes.add("Each rung is timed so briefly that the compiler may still be at work."));
+    }
+
+    private static String row(String name, String rate, String speedup, String bar) {
+        return String.format("%-16s %9s %10s  %s", name, rate, speedup, bar);
+    }
+}

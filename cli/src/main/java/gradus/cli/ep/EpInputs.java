@@ -1,0 +1,175 @@
+package gradus.cli.ep;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gradus.cli.options.RankOptions;
+import gradus.core.BadInputException;
+import gradus.core.Ints;
+import gradus.core.Settings;
+import gradus.core.Words;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.Expert;
+import gradus.core.ep.LayerLimits;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.inputs.BatchSource;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
+import gradus.formats.batch.BatchFolder;
+import gradus.ranks.launch.UserLaunch;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options of {@code ep} and {@code bench ep} that say which layer to run. */
+public final class EpInputs {
+    private static final int EXPERTS = 64;
+    private static final int TOP_K = 8;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "DIR",
+            description = "Read DIR/rank<r>/x.npy, topk_idx.npy and topk_weights.npy. Needs --experts.")
+    @Nullable
+    Path folder;
+
+    @Option(
+            names = "--ranks",
+            paramLabel = "R",
+            description = "Ranks (default: one for each core, at least 2; or as many as your mpirun started).")
+    @Nullable
+    Integer ranks;
+
+    @Option(
+            names = "--ranks-per-node",
+            paramLabel = "P",
+            description = "Take two hops: over MPI to a node of P ranks, then through its shared memory.")
+    @Nullable
+    Integer ranksPerNode;
+
+    @Option(names = "--hidden", paramLabel = "H", description = "Channels in a token (default: 1024).")
+    @Nullable
+    Integer hidden;
+
+    @Option(
+            names = "--top-k",
+            paramLabel = "K",
+            description = "Experts for each token (default: 8, or all if there are fewer).")
+    @Nullable
+    Integer topK;
+
+    @Option(
+            names = "--experts",
+            paramLabel = "E",
+            description = "A multiple of the ranks (default: the first from 64 on).")
+    @Nullable
+    Integer experts;
+
+    @Option(names = "--routing", paramLabel = "NAME", description = "uniform (default), zipf, grouped or hot.")
+    @Nullable
+    String routing;
+
+    @Option(names = "--mode", paramLabel = "MODE", description = "normal (default) or low-latency.")
+    String mode = "normal";
+
+    @Option(
+            names = "--dtype",
+            paramLabel = "TYPE",
+            description = "What dispatch sends: bf16 (default), fp8, fp8-rounded or fp8-ue8m0.")
+    String dtype = "bf16";
+
+    @Option(names = "--logfmt", description = "Low-latency combine sends LogFMT-10, which is lossy.")
+    boolean logFmt;
+
+    @Option(
+            names = "--path",
+            paramLabel = "PATH",
+            description = "How ranks move rows in normal mode: direct (default) or ring.")
+    String path = "direct";
+
+    @Option(names = "--expert", paramLabel = "KIND", description = "identity (default), scale or ffn.")
+    String expert = "identity";
+
+    @Option(names = "--inner", paramLabel = "N", description = "The inner width of ffn (default: 32).")
+    int inner = 32;
+
+    @Mixin
+    RankOptions placement = new RankOptions();
+
+    public enum Kind {
+        IDENTITY,
+        SCALE,
+        FFN
+    }
+
+    public Settings settings() {
+        return placement.settings();
+    }
+
+    public EpOptions options(long seed) {
+        EpOptions options = EpOptions.defaults()
+                .withMode(mode())
+                .withFormat(Words.parse(RowFormat.class, "dtype", dtype))
+                .withPath(Words.parse(EpOptions.Path.class, "path", path))
+                .withLogFmt(logFmt)
+                .withExpert(
+                        switch (Words.parse(Kind.class, "expert", expert)) {
+                            case IDENTITY -> new Expert.Identity();
+                            case SCALE -> new Expert.Scale();
+                            case FFN -> new Expert.Ffn(inner, seed);
+                        });
+        return ranksPerNode == null ? options : options.withRanksPerNode(ranksPerNode);
+    }
+
+    /** Whether the options or a launcher call for ranks that exchange messages. */
+    boolean asksForMpi() {
+        return ranksPerNode != null
+                || placement.transport != null
+                || UserLaunch.ranks().isPresent();
+    }
+
+    /** The folder's batch, or a seeded one with so many tokens a rank; null asks for the default. */
+    public BatchSource source(@Nullable Integer tokens, long seed) {
+        if (folder != null) {
+            if (Stream.of(ranks, tokens, hidden, topK, routing).anyMatch(Objects::nonNull)) {
+                throw new BadInputException("The files in " + folder + " decide the ranks, tokens, hidden size, top-k"
+                        + " and routing. Leave those options out, or the folder.");
+            }
+            if (experts == null) {
+                throw new BadInputException("The files do not say how many experts there are. Add --experts E.");
+            }
+            return BatchFolder.open(folder, experts);
+        }
+        int inNodes = ranksPerNode == null ? defaultRanks() : Math.max(2, defaultRanks() / ranksPerNode) * ranksPerNode;
+        int r = LayerLimits.within(
+                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(inNodes)), 1, LayerLimits.RANKS);
+        int e = experts != null
+                ? experts
+                : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, LayerLimits.WIDTH), r);
+        int k = requireNonNullElse(topK, Math.clamp(e, 1, TOP_K));
+        Router router = Words.parse(Router.class, "routing", requireNonNullElse(routing, "uniform"));
+        int t = requireNonNullElse(tokens, defaultTokens(r, Math.max(1, Math.min(k, e / r))));
+        return new SeededBatch(r, e, t, requireNonNullElse(hidden, 1024), k, router, seed);
+    }
+
+    public static int defaultRanks() {
+        return Math.max(2, Settings.defaults().threads());
+    }
+
+    /**
+     * Every rank keeps room for the busiest one's rows, which may be everybody's, so memory goes with ranks squared.
+     */
+    private int defaultTokens(long rankCount, int rowsPerToken) {
+        boolean normal = mode() == Mode.NORMAL;
+        long roomFor = (1 << 17) / (rankCount * rankCount * (normal ? 1 : rowsPerToken));
+        return Math.clamp(roomFor, 1, normal ? 1024 : 128);
+    }
+
+    private Mode mode() {
+        return Words.parse(Mode.class, "mode", mode);
+    }
+}

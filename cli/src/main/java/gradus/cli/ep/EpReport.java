@@ -1,0 +1,81 @@
+package gradus.cli.ep;
+
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.Expert;
+import gradus.harness.ep.bench.CheckedLayer;
+import gradus.harness.ep.bench.EpLayer;
+import gradus.report.ep.LinkTable;
+import gradus.report.text.Figures;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Prints what {@code gradus ep} found. */
+record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
+    private static final int LABEL_WIDTH = 10;
+
+    void print(@Nullable Path out) {
+        EpLayer layer = result.layer();
+        line("layer", layer.sizes() + " experts; routing: " + layer.routing());
+        line("variant", result.variant() + ": " + options);
+        printLoad("experts", result.tokensPerExpert(), "tokens", result.expertImbalance());
+        printLoad("ranks", result.rowsPerRank(), "rows", result.rankImbalance());
+        terminal.line("");
+        line("saved", savings());
+        line("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
+        line("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
+        line("combine", moved(layer.combineBytes(), result.combineSeconds()));
+        if (result.links() != null) {
+            terminal.print(LinkTable.of("Bytes sent", List.of(Map.entry(result.variant(), result.links()))));
+            terminal.line("");
+        }
+        line(terminal.styled(Style.GOOD, "verified"), verdict());
+        if (out != null) {
+            line("wrote", out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
+        }
+        result.notes().forEach(note -> line("note", note));
+        terminal.result(result);
+    }
+
+    private void line(String label, String text) {
+        terminal.labelled(label, LABEL_WIDTH, text);
+    }
+
+    private void printLoad(String label, List<Long> counts, String unit, double imbalance) {
+        String range = String.format(Locale.ROOT, "%,d to %,d ", Collections.min(counts), Collections.max(counts));
+        terminal.line("");
+        line(label, range + unit + " each; imbalance " + Figures.number(imbalance) + " (the most over the mean)");
+        new LoadChart(counts, LABEL_WIDTH).print(terminal);
+    }
+
+    private String savings() {
+        long pairs = result.pairs(), trips = result.trips();
+        String share = Figures.percent(pairs == 0 ? 0 : 1 - (double) trips / pairs);
+        String all = String.format(Locale.ROOT, "%,d pairs of token and expert", pairs);
+        return options.mode() == Mode.NORMAL
+                ? share + " of the rows (" + Figures.bytes(result.deduplicationSavesBytes())
+                        + " there and back) by de-duplication: " + all
+                        + String.format(Locale.ROOT, " travel as %,d", trips)
+                : "nothing: this mode sends all " + all + ". De-duplication would save " + share;
+    }
+
+    private String moved(long bytes, double seconds) {
+        return Figures.seconds(seconds) + " to read and write " + Figures.bytes(bytes) + ": "
+                + Figures.number(bytes / seconds / 1e9) + " GB/s (median of " + result.rounds() + ")";
+    }
+
+    private String verdict() {
+        boolean network = options.expert() instanceof Expert.Ffn;
+        boolean twoHops = result.links() != null && result.links().ranksPerNode() != null;
+        String how = network || options.logFmt() || twoHops ? "within tolerance of" : "bit for bit against";
+        String sample = "; " + Figures.number(100 * result.fullyCheckedShare()) + "% of the tokens in full"
+                + (network ? "" : ", the rest in 128 channels each");
+        return how + " a dense computation" + (result.fullyCheckedShare() < 1 ? sample : "");
+    }
+}

@@ -1,0 +1,175 @@
+package gradus.cli.lab;
+
+import gradus.cli.survey.Hardware;
+import gradus.cli.terminal.ExitStatus;
+import gradus.cli.terminal.Subcommand;
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Settings;
+import gradus.core.UnavailableException;
+import gradus.core.Words;
+import gradus.harness.results.Machine;
+import gradus.labs.Explanation;
+import gradus.labs.Lab;
+import gradus.labs.Picture;
+import gradus.labs.Setup;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "lab", description = "Run a live experiment for a lecture, or list them.")
+public final class LabCommand extends Subcommand {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "NAME",
+            completionCandidates = Names.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    @Nullable
+    String name;
+
+    @Option(names = "--pause", description = "On a terminal, wait for Enter after the question and each picture.")
+    boolean pause;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of inputs and simulations (default: 1).")
+    long seed = 1;
+
+    @Option(names = "--threads", paramLabel = "T", description = "Threads or ranks (default: one a core, from 2 to 8).")
+    int threads = Setup.defaultThreads();
+
+    @Option(names = "--devices", split = ",", paramLabel = "D", description = "The GPU to use, by number.")
+    List<Integer> devices = List.of();
+
+    @Option(names = "--budget", paramLabel = "SECONDS", description = "Roughly how long to measure (default: 5).")
+    double budgetSeconds = 5;
+
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Lab.names().iterator();
+        }
+    }
+
+    private record Entry(
+            String name,
+            String topic,
+            boolean available,
+            @Nullable String reason) {}
+
+    private record PictureJson(String kind, String title, String origin, Picture.Drawing data, String note) {
+        static PictureJson of(Picture picture) {
+            String kind = picture.drawing().getClass().getSimpleName().toLowerCase(Locale.ROOT);
+            return new PictureJson(
+                    kind, picture.title(), Words.of(picture.origin()), picture.drawing(), picture.note());
+        }
+    }
+
+    private record Report(
+            String lab,
+            String question,
+            Machine machine,
+            long seed,
+            double seconds,
+            Object measured,
+            List<PictureJson> pictures,
+            boolean shown,
+            List<String> explanation) {}
+
+    @Override
+    protected int run(Terminal terminal) {
+        Setup setup = new Setup(Settings.defaults().withThreads(threads).withDevices(devices), seed, budgetSeconds);
+        if (name == null) {
+            list(setup.settings(), terminal);
+        } else {
+            run(Lab.named(name), setup, terminal);
+        }
+        return ExitStatus.DONE;
+    }
+
+    private static void list(Settings settings, Terminal terminal) {
+        List<Entry> entries = Lab.all().stream()
+                .map(lab -> {
+                    String obstacle = lab.obstacle(settings).orElse(null);
+                    return new Entry(lab.name(), lab.topic(), obstacle == null, obstacle);
+                })
+                .toList();
+        Footnotes notes = new Footnotes();
+        terminal.line(terminal.styled(Style.BOLD, "Labs") + ": run one with 'gradus lab NAME'");
+        for (Entry entry : entries) {
+            String state =
+                    entry.available ? terminal.styled(Style.GOOD, "ready  ") : terminal.styled(Style.FAINT, "skipped");
+            terminal.line(String.format("  %-15s %s  %s", entry.name, state, entry.topic));
+            notes.add(entry.name, entry.reason);
+        }
+        terminal.print(notes);
+        terminal.result(Map.of("labs", entries));
+    }
+
+    private <M> void run(Lab<M> lab, Setup setup, Terminal terminal) {
+        lab.obstacle(setup.settings()).ifPresent(obstacle -> {
+            throw new UnavailableException("The lab " + lab.name() + " cannot run here: " + obstacle);
+        });
+        Machine machine = Hardware.machine();
+        terminal.line(terminal.styled(Style.BOLD, lab.name()) + ": " + lab.topic());
+        terminal.labelled("On", 3, Figures.machine(machine));
+        section("Question", List.of(lab.question()), terminal);
+        pause(terminal);
+
+        long start = System.nanoTime();
+        M measured = measure(lab, setup, terminal);
+        double seconds = (System.nanoTime() - start) / 1e9;
+
+        List<Picture> pictures = lab.draw(measured);
+        for (Picture picture : pictures) {
+            new LabPicture(terminal).print(picture);
+            pause(terminal);
+        }
+        Explanation explanation = lab.explain(measured);
+        section("Explanation", explanation.paragraphs(), terminal);
+        terminal.result(new Report(
+                lab.name(),
+                lab.question(),
+                machine,
+                seed,
+                seconds,
+                measured,
+                pictures.stream().map(PictureJson::of).toList(),
+                explanation.shown(),
+                explanation.paragraphs()));
+    }
+
+    /** A lab runs for its budget, so the progress line follows the clock. */
+    private static <M> M measure(Lab<M> lab, Setup setup, Terminal terminal) {
+        try (terminal;
+                ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor()) {
+            terminal.expect(1 + (int) Math.ceil(2 * setup.seconds()));
+            var _ = clock.scheduleAtFixedRate(() -> terminal.begin("measuring"), 0, 500, TimeUnit.MILLISECONDS);
+            return lab.measure(setup);
+        }
+    }
+
+    private void pause(Terminal terminal) {
+        if (pause) {
+            terminal.pause();
+        }
+    }
+
+    private static void section(String heading, List<String> paragraphs, Terminal terminal) {
+        terminal.line("\n" + terminal.styled(Style.BOLD, heading));
+        for (int i = 0; i < paragraphs.size(); i++) {
+            if (i > 0) {
+                terminal.line("");
+            }
+            terminal.labelled("", 2, paragraphs.get(i));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package gradus.harness.ep.bench;
+
+import gradus.core.Deployment;
+import gradus.core.Settings;
+import gradus.core.Traits;
+import gradus.core.Variant;
+import gradus.core.Variant.Role;
+import gradus.core.ep.EpVariant;
+import gradus.harness.ConformanceReport;
+import gradus.harness.bench.Bench;
+import gradus.harness.bench.Point;
+import gradus.harness.bench.Workload;
+import gradus.harness.ep.EpConformance;
+import gradus.harness.results.Measurement;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Dispatch and combine, as the harness sees them. */
+public final class EpWorkload implements Workload {
+    @Override
+    public String id() {
+        return EpVariant.WORKLOAD;
+    }
+
+    @Override
+    public String title() {
+        return "Dispatch and combine";
+    }
+
+    @Override
+    public int order() {
+        return 2;
+    }
+
+    @Override
+    public ConformanceReport verify(Variant variant, Settings settings) {
+        return EpConformance.run((EpVariant) variant, settings);
+    }
+
+    @Override
+    public Class<EpLayer> problemType() {
+        return EpLayer.class;
+    }
+
+    @Override
+    public Optional<Class<? extends Measurement.Details>> detailsType() {
+        return Optional.of(EpDetails.class);
+    }
+
+    /**
+     * For a variant with a network: MPI's own all-to-all of the same rows, if the ranks talk over that MPI. It spins
+     * while it waits, so with more ranks than cores it would flatter the variant.
+     */
+    @Override
+    public List<Point> baselines(Point point, Settings settings) {
+        Traits traits = point.variant().traits();
+        boolean fair = traits.tiedToThisJvm()
+                || point.threads() <= Runtime.getRuntime().availableProcessors();
+        return variants().stream()
+                .filter(peer -> traits.distributed()
+                        && fair
+                        && peer.role() == Role.YARDSTICK
+                        && peer.traits().distributed())
+                .map(peer -> Point.of(peer, point.input(), 1))
+                .limit(1)
+                .toList();
+    }
+
+    /** Threads beyond the cores would only slow the copy down. */
+    @Override
+    public Optional<Integer> peerThreads(Point point, @Nullable Deployment ranks) {
+        boolean isCopy = point.variant().role() == Role.YARDSTICK
+                && !point.variant().traits().distributed();
+        return Optional.of(
+                isCopy
+                        ? point.threads()
+                        : Math.min(point.threads(), Runtime.getRuntime().availableProcessors()));
+    }
+
+    @Override
+    public Measurement withRatios(Measurement measured, Point point, Bench bench) {
+        Function<Optional<Point>, Optional<EpDetails>> details =
+                peer -> peer.flatMap(bench::measured).map(theirs -> theirs.details(EpDetails.class));
+        Optional<Point> alltoallv = baselines(point, bench.settings()).stream().findFirst();
+        return measured.with(measured.details(EpDetails.class)
+                .beside(details.apply(bench.yardstick(point)), details.apply(alltoallv)));
+    }
+
+    /** Repeats each point whose kernels move the rows for each count of multiprocessors. The copy keeps them all. */
+    public static Stream<Point> sweep(Point point, List<Integer> multiprocessors) {
+        boolean kernels = point.variant().role() == Role.RUNG
+                && point.onGpu()
+                && !point.variant().traits().distributed();
+        return kernels && !multiprocessors.isEmpty()
+                ? multiprocessors.stream()
+                        .distinct()
+                        .map(count -> new Point(
+                                point.workloadId(), point.name(), point.input(), point.threads(), Point.OPEN, count))
+                : Stream.of(point);
+    }
+}

@@ -1,0 +1,54 @@
+package gradus.harness.results;
+
+import gradus.core.Memory;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a figure was measured on.
+ *
+ * @param cores those that this process may use, after affinity and container quotas
+ */
+public record Machine(
+        String cpu,
+        @Positive int cores,
+        long memoryBytes,
+        long heapBytes,
+        List<String> gpus,
+        String os,
+        String java,
+        List<String> jvmFlags) {
+
+    public static Machine here(List<String> gpus) {
+        return new Machine(
+                linuxCpuName()
+                        .orElseGet(() -> Objects.requireNonNullElse(
+                                System.getenv("PROCESSOR_IDENTIFIER"), System.getProperty("os.arch"))),
+                Runtime.getRuntime().availableProcessors(),
+                Memory.physical(),
+                Runtime.getRuntime().maxMemory(),
+                gpus,
+                System.getProperty("os.name") + " " + System.getProperty("os.arch"),
+                System.getProperty("java.vendor") + " " + Runtime.version(),
+                // Properties are left out: results get shared, and a property can hold a password.
+                ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                        .filter(flag -> flag.startsWith("-X") || flag.startsWith("-Djdk.incubator."))
+                        .toList());
+    }
+
+    private static Optional<String> linuxCpuName() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
+            return lines.filter(line -> line.startsWith("model name"))
+                    .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                    .findFirst();
+        } catch (IOException notLinux) {
+            return Optional.empty();
+        }
+    }
+}

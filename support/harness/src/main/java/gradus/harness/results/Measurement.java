@@ -1,0 +1,108 @@
+package gradus.harness.results;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gradus.core.Deployment;
+import gradus.core.Variant;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was found out about a variant that proved right. The components are JSON keys.
+ *
+ * @param extrapolated whether the times are scaled up from a part of the problem
+ * @param endToEnd on a GPU, from Java's memory to Java's memory; the other times are then for resident data
+ */
+@JsonInclude(Include.NON_NULL)
+public record Measurement(
+        @Positive double medianSeconds,
+        @Positive List<Double> intervalSeconds,
+        boolean extrapolated,
+        @JsonUnwrapped @Nullable Details details,
+        @JsonUnwrapped Remarks remarks,
+        @JsonUnwrapped(prefix = "endToEnd") @Nullable Timing endToEnd,
+
+        @JsonUnwrapped @JsonIgnoreProperties({"ranks", "threadsPerRank"}) @Nullable
+        Deployment deployment,
+
+        @JsonIgnore @Positive List<Double> samples)
+        implements Serializable {
+
+    /** The figures that only one workload has, as a record whose components are JSON keys. */
+    public interface Details extends Serializable {
+        /** These figures over the measurements of several JVMs, of which this is the first. */
+        Details pooled(List<Measurement> forks);
+    }
+
+    /**
+     * What there is to say about a measurement.
+     *
+     * @param chosen the rung that {@code auto} picked
+     * @param detail the kernel or the device
+     * @param fallback why another kernel did the work
+     * @param warning why the variant runs badly here
+     * @param caveat what the times of ranks that share hardware cannot show
+     */
+    @JsonInclude(Include.NON_EMPTY)
+    public record Remarks(
+            @Nullable String chosen,
+            @Nullable String detail,
+            @Nullable String fallback,
+            @Nullable String warning,
+            @Nullable String caveat)
+            implements Serializable {
+        public static Remarks of(Variant variant, Optional<String> detail) {
+            return new Remarks(
+                    null, detail.orElse(null), null, variant.warning().orElse(null), null);
+        }
+    }
+
+    public Measurement(
+            List<Double> samples,
+            boolean extrapolated,
+            @Nullable Details details,
+            Remarks remarks,
+            @Nullable Timing endToEnd,
+            @Nullable Deployment deployment) {
+        this(
+                Statistics.median(samples),
+                Statistics.medianInterval(samples),
+                extrapolated,
+                details,
+                remarks,
+                endToEnd,
+                deployment,
+                samples);
+    }
+
+    /** Pools the samples that several JVMs took of the same thing. */
+    public static Measurement pooled(List<Measurement> forks) {
+        Measurement first = forks.getFirst();
+        return new Measurement(
+                forks.stream().flatMap(fork -> fork.samples.stream()).toList(),
+                forks.stream().anyMatch(Measurement::extrapolated),
+                first.details == null ? null : first.details.pooled(forks),
+                first.remarks,
+                first.endToEnd == null ? null : Timing.pooled(forks.stream().map(Measurement::endToEnd)),
+                first.deployment);
+    }
+
+    public Measurement with(Details others) {
+        return new Measurement(samples, extrapolated, others, remarks, endToEnd, deployment);
+    }
+
+    public <D extends Details> D details(Class<D> type) {
+        return type.cast(requireNonNull(details));
+    }
+
+    public Estimate seconds() {
+        return new Estimate(medianSeconds, intervalSeconds.getFirst(), intervalSeconds.getLast());
+    }
+}

@@ -1,0 +1,66 @@
+package gradus.report.chart;
+
+import gradus.harness.results.Result;
+import gradus.report.data.Run;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One heading of the page, with the panels of every run.
+ *
+ * @param reading how to read it
+ * @param command what would measure it, which is shown if there are no panels
+ */
+public record Figure(String id, String title, String reading, String command, List<Panel> panels) {
+
+    /**
+     * A plot or a table. Panels with the same {@code choice} are shown side by side, and the reader picks among the
+     * choices.
+     *
+     * @param run its label; empty if there is only one, or the panel is of several
+     */
+    public record Panel(
+            String run,
+            String hardware,
+            String choice,
+            String title,
+            @Nullable Plot plot,
+            @Nullable Table table,
+            List<String> notes) {
+
+        public static Panel of(Run run, String choice, String title, Plot plot, Footnotes notes) {
+            return new Panel(run.label(), run.hardware(), choice, title, plot, null, notes.lines());
+        }
+
+        /** A plot of the rows of one problem. */
+        public static Panel of(Run run, List<Result> rows, String title, Plot plot, Footnotes notes) {
+            return of(run, rows.getFirst().problem().title(), title, plot, notes);
+        }
+
+        static Panel of(Run run, String choice, Table table) {
+            return new Panel(run.label(), run.hardware(), choice, "", null, table, table.notes());
+        }
+    }
+
+    public static List<Panel> panels(List<Run> runs, Function<Run, Stream<Panel>> ofRun) {
+        return runs.stream().flatMap(ofRun).toList();
+    }
+
+    /** The panels of each run and problem, from the timed rows that are wanted, each on its most workers. */
+    public static List<Panel> byProblem(
+            List<Run> runs,
+            String workload,
+            Predicate<Result> wanted,
+            BiFunction<Run, List<Result>, Stream<Panel>> ofProblem) {
+        return panels(
+                runs,
+                run -> Run.groups(Run.widest(run.timed(workload, wanted)), Result::problem)
+                        .flatMap(rows -> ofProblem.apply(run, rows)));
+    }
+}

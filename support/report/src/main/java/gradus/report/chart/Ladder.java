@@ -1,0 +1,112 @@
+package gradus.report.chart;
+
+import gradus.core.Variant.Role;
+import gradus.core.Words;
+import gradus.harness.bench.Workload;
+import gradus.harness.results.Result;
+import gradus.harness.results.Status;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.chart.Plot.Axis;
+import gradus.report.chart.Plot.Bar;
+import gradus.report.chart.Plot.Bars;
+import gradus.report.chart.Plot.Scale;
+import gradus.report.data.Run;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Each rung with its idea, its speed and the factor that it bought. */
+public final class Ladder {
+    private Ladder() {}
+
+    public static Figure of(String workload, List<Run> runs) {
+        return new Figure(
+                workload + "-ladder",
+                "The ladder: " + Workload.named(workload).title().toLowerCase(Locale.ROOT),
+                "Each rung adds one idea, and its step is its speed over the rung before it. Whiskers are 95% intervals,"
+                        + " and ≈ marks a step within the noise.",
+                "gradus bench " + workload,
+                Figure.panels(
+                        runs,
+                        run -> Run.groups(Run.widest(run.rows(workload)), Result::problem)
+                                .filter(rows -> rows.getFirst().problem().work() > 0)
+                                .filter(rows -> rows.stream().anyMatch(row -> row.status() != Status.SKIPPED))
+                                .map(rows -> panel(run, rows))));
+    }
+
+    private static Panel panel(Run run, List<Result> rows) {
+        List<Bar> bars = new ArrayList<>();
+        List<Result> climbed = new ArrayList<>();
+        for (Result row : rows) {
+            boolean climbs = row.ok() && row.is(Role.RUNG);
+            if (row.status() != Status.SKIPPED) {
+                bars.add(bar(row, climbs && !climbed.isEmpty() ? step(row, climbed) : ""));
+            }
+            if (climbs) {
+                climbed.add(row);
+            }
+        }
+        Footnotes notes = Footnotes.caveats(rows);
+        Run.groups(
+                        rows.stream()
+                                .filter(row -> row.ok() && !row.label().equals(row.variant()))
+                                .toList(),
+                        Result::workers)
+                .forEach(same -> notes.add(same.stream()
+                        .map(Result::variant)
+                        .collect(
+                                Collectors.joining(", ", "On " + same.getFirst().workers() + ": ", "."))));
+        if (rows.stream().anyMatch(row -> row.ok() && row.onGpu())) {
+            notes.add("GPU speeds are for data that is already on the device.");
+        }
+        String unit = rows.getFirst().problem().unit();
+        return Panel.of(run, rows, "", new Bars(new Axis(unit, Scale.LOG10), List.of(unit, "step"), bars, null), notes);
+    }
+
+    /**
+     * The rung that a step is measured from is the last on the same hardware, since MPI's rungs come after the GPU's but
+     * build on the CPU's. Strassen and the tensor cores are side branches, on which no other kind of rung builds.
+     */
+    private static String step(Result row, List<Result> climbed) {
+        List<Result> trunk = climbed.reversed().stream()
+                .filter(below -> !below.isNormWise()
+                        && (row.facts().tensorCores() || !below.facts().tensorCores()))
+                .toList();
+        Result base = trunk.stream()
+                .filter(below -> below.onGpu() == row.onGpu())
+                .findFirst()
+                .orElse(trunk.isEmpty() ? climbed.getLast() : trunk.getFirst());
+        return (row.speed().isWithinNoiseOf(base.speed()) ? "≈ " : "")
+                + Figures.factor(row.speed().over(base.speed()))
+                + (base.equals(climbed.getLast()) ? "" : " of " + base.variant());
+    }
+
+    private static Bar bar(Result row, String step) {
+        String chosen = row.ok() ? row.measurement().remarks().chosen() : null;
+        return new Bar(
+                row.variant(),
+                chosen == null ? row.idea() : "chose " + chosen,
+                group(row),
+                row.is(Role.YARDSTICK),
+                row.ok() ? row.speed() : null,
+                row.isExtrapolated(),
+                row.ok() ? List.of(row.marked(Figures.speed(row.speed().median())), step) : List.of(),
+                Plot.tip(row));
+    }
+
+    private static String group(Result row) {
+        if (!row.is(Role.RUNG)) {
+            return Words.of(row.facts().role());
+        }
+        return switch (row.facts().tier()) {
+            case SEQUENTIAL -> "plain loops";
+            case VECTOR -> "vectors";
+            case MULTICORE -> "many cores";
+            case GPU -> row.facts().tensorCores() ? "tensor cores" : "GPU";
+            case MULTI_GPU, MPI, MPI_GPU -> "distributed";
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package gradus.report.chart;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import gradus.core.Variant.Role;
+import gradus.harness.results.Estimate;
+import gradus.harness.results.Result;
+import gradus.report.text.Figures;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the page's scripts can draw. Each kind has a script of its name. A tip is the lines of a tooltip. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "kind")
+public sealed interface Plot {
+    /** The lines of a result's tooltip. */
+    static List<String> tip(Result row, String... more) {
+        Stream<String> figures = row.ok()
+                ? Stream.of(
+                        row.marked(row.speed().describe(Figures::number)) + " "
+                                + row.problem().unit(),
+                        row.marked(row.seconds().describe(Figures::time)))
+                : Stream.of(row.status() + ": " + row.reason());
+        return Stream.of(Stream.of(row.label(), row.problem().sizes()), Stream.of(more), figures)
+                .flatMap(lines -> lines)
+                .toList();
+    }
+
+    enum Scale {
+        LINEAR,
+        LOG2,
+        LOG10
+    }
+
+    enum Unit {
+        NUMBER,
+        PERCENT,
+        SECONDS
+    }
+
+    /** With {@code names}, the values 0, 1, ... stand for them. */
+    record Axis(String title, Scale scale, Unit unit, List<String> names) {
+        public Axis(String title, Scale scale, Unit unit) {
+            this(title, scale, unit, List.of());
+        }
+
+        public Axis(String title, Scale scale) {
+            this(title, scale, Unit.NUMBER);
+        }
+    }
+
+    /** A dashed line across the x axis. */
+    record Rule(double at, String label) {}
+
+    /**
+     * Rows of a bar between columns of text.
+     *
+     * @param headings of the columns after the bars
+     */
+    record Bars(
+            Axis axis,
+            List<String> headings,
+            List<Bar> bars,
+            @Nullable Rule rule) implements Plot {}
+
+    /**
+     * One row.
+     *
+     * @param name empty if it continues the row above
+     * @param group what its colour stands for
+     * @param value null for a failure
+     */
+    record Bar(
+            String name,
+            String note,
+            String group,
+            boolean yardstick,
+            @Nullable Estimate value,
+            boolean extrapolated,
+            List<String> cells,
+            List<String> tip) {}
+
+    record Lines(
+            Axis x, Axis y, List<Series> series, @Nullable Rule rule) implements Plot {}
+
+    enum LineStyle {
+        MEASURED,
+        UNJOINED,
+        YARDSTICK,
+        MODELLED,
+        /** A limit or an ideal: a line with no markers. */
+        GUIDE
+    }
+
+    /** Series of one {@code group} share a colour and a marker. */
+    record Series(String group, String label, LineStyle style, List<Dot> dots) {
+        /** A dot for each row of one variant. A yardstick keeps its own style in every chart. */
+        public static Series of(List<Result> rows, String label, LineStyle style, Function<Result, Dot> dot) {
+            LineStyle own = rows.getFirst().is(Role.YARDSTICK) ? LineStyle.YARDSTICK : style;
+            return new Series(
+                    rows.getFirst().variant(),
+                    label,
+                    own,
+                    rows.stream().map(dot).toList());
+        }
+    }
+
+    record Dot(double x, Estimate y, boolean extrapolated, List<String> tip) {
+        public static Dot speed(double x, Result row, String... more) {
+            return new Dot(x, row.speed(), row.isExtrapolated(), Plot.tip(row, more));
+        }
+
+        public static Dot at(double x, double y, String... tip) {
+            return new Dot(x, Estimate.exactly(y), false, List.of(tip));
+        }
+    }
+
+    /** Rows that each divide a whole among the same parts. */
+    record Stacks(List<String> parts, List<Stack> stacks) implements Plot {}
+
+    record Stack(String name, String total, List<Double> shares, List<String> amounts) {}
+
+    /** Rows sent, by source and destination. */
+    record Heatmap(List<String> names, List<List<Long>> cells) implements Plot {}
+
+    /** Tokens by expert, in bands of one rank's. */
+    record Columns(List<String> names, List<Long> counts, int perBand, double mean) implements Plot {}
+}

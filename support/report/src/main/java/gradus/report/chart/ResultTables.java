@@ -1,0 +1,104 @@
+package gradus.report.chart;
+
+import gradus.harness.results.Measurement;
+import gradus.harness.results.Problem;
+import gradus.harness.results.Result;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.data.Run;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every row of a run, whether it was timed, skipped or failed: in full on the page, and in brief in the terminal. */
+public final class ResultTables {
+    private ResultTables() {}
+
+    public static Figure figure(WorkloadView view, List<Run> runs) {
+        return new Figure(
+                view.workload + "-results",
+                "All results",
+                "Every time is a median, and low and high are the ends of its 95% interval. A ratio is our speed over"
+                        + " the other's in the same run, so above 1 is faster.",
+                "gradus bench " + view.workload,
+                Figure.panels(
+                        runs,
+                        run -> Stream.of(run.rows(view.workload))
+                                .filter(rows -> !rows.isEmpty())
+                                .map(rows -> Panel.of(run, "", full(view, run, rows)))));
+    }
+
+    static String status(Result row) {
+        return row.isExtrapolated() ? "extrapolated" : row.status().toString();
+    }
+
+    /** Threads, ranks times the threads of each as in "4x2", or multiprocessors. */
+    public static String briefWorkers(Result row) {
+        return row.multiprocessors() != null
+                ? row.multiprocessors() + "sm"
+                : (row.ranks() == null ? "" : row.ranks() + "x") + row.threads();
+    }
+
+    private static Table full(WorkloadView view, Run run, List<Result> rows) {
+        List<Column> columns = view.columns(rows.getFirst().problem().unit());
+        List<String> headings = new ArrayList<>(List.of("size", "variant", "workers", "status"));
+        columns.removeIf(column -> column.heading().isEmpty());
+        columns.forEach(column -> headings.add(column.heading()));
+        List<List<String>> cells = new ArrayList<>();
+        for (Result row : rows) {
+            cells.add(new ArrayList<>(
+                    List.of(row.problem().sizes(), row.variant(), row.ok() ? row.workers() : "", status(row))));
+            for (Column column : row.ok() ? columns : List.<Column>of()) {
+                Double value = column.value().apply(row);
+                cells.getLast().add(value == null ? "" : column.plain().apply(value));
+            }
+        }
+        String title = view.workload + " on " + run.hardware() + (run.stored().complete() ? "" : " (interrupted)");
+        return Table.of(title, headings, cells, notes(rows).lines());
+    }
+
+    /** Of the rows of one problem. */
+    static Table brief(WorkloadView view, List<Result> rows) {
+        Problem problem = rows.getFirst().problem();
+        List<Column> columns = view.columns(problem.unit());
+        List<String> headings = new ArrayList<>(List.of("variant", "thr"));
+        columns.removeIf(column -> column.brief().isEmpty());
+        columns.forEach(column -> headings.add(column.brief()));
+        List<List<String>> cells = new ArrayList<>();
+        Footnotes notes = notes(rows);
+        for (Result row : rows) {
+            if (!row.ok()) {
+                cells.add(List.of(
+                        row.variant(),
+                        row.ranks() == null ? "" : briefWorkers(row),
+                        row.status().toString()));
+                continue;
+            }
+            cells.add(new ArrayList<>(List.of(row.variant(), briefWorkers(row))));
+            for (Column column : columns) {
+                Double value = column.value().apply(row);
+                String figure = value == null ? "-" : column.readable().apply(value);
+                cells.getLast().add(column.heading().endsWith("(ms)") ? row.marked(figure) : figure);
+            }
+            view.addNotes(row, notes);
+        }
+        return Table.of(view.workload + " " + problem.sizes(), headings, cells, notes.lines());
+    }
+
+    private static Footnotes notes(List<Result> rows) {
+        Footnotes notes = Footnotes.caveats(rows);
+        for (Result row : rows) {
+            notes.add(
+                    row.problem().options().isEmpty()
+                            ? null
+                            : "Options: " + row.problem().options() + ".");
+            if (row.ok()) {
+                Measurement.Remarks remarks = row.measurement().remarks();
+                notes.add(
+                        row.variant(), remarks.chosen() == null ? remarks.detail() : "chose " + remarks.chosen() + ".");
+            }
+        }
+        return notes;
+    }
+}

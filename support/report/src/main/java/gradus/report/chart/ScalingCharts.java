@@ -1,0 +1,158 @@
+package gradus.report.chart;
+
+import gradus.core.Variant.Role;
+import gradus.core.Words;
+import gradus.harness.results.Result;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.chart.Plot.Axis;
+import gradus.report.chart.Plot.Dot;
+import gradus.report.chart.Plot.LineStyle;
+import gradus.report.chart.Plot.Lines;
+import gradus.report.chart.Plot.Scale;
+import gradus.report.chart.Plot.Series;
+import gradus.report.chart.Plot.Unit;
+import gradus.report.data.Run;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Strong and weak scaling: speedup, efficiency, and a table with the serial fraction. */
+public final class ScalingCharts {
+    private static final List<String> HEADINGS = List.of(
+            "variant",
+            "workers",
+            "status",
+            "median (ms)",
+            "low (ms)",
+            "high (ms)",
+            "speedup",
+            "efficiency (%)",
+            "serial fraction (%)");
+
+    private ScalingCharts() {}
+
+    /** With the {@code options} that make {@code bench} measure it. */
+    public static Figure strong(String workload, String options, List<Run> runs) {
+        return new Figure(
+                workload + "-strong",
+                "Strong scaling",
+                "More workers share one problem, and ideally divide its time. The serial fraction is the part that"
+                        + " Amdahl's law would blame for the gap: if it grows with the workers, the cause is overhead.",
+                "gradus bench " + workload + " " + options,
+                Figure.panels(runs, run -> panels(run, ScalingSeries.of(workload, run, false))));
+    }
+
+    public static Figure weak(String workload, String options, List<Run> runs) {
+        return new Figure(
+                workload + "-weak",
+                "Weak scaling",
+                "Each worker brings work of its own, so ideally the time stays the same and efficiency at 100%. The"
+                        + " serial fraction is the one that Gustafson's law would blame for the gap.",
+                "gradus bench " + workload + " " + options,
+                Figure.panels(runs, run -> panels(run, ScalingSeries.of(workload, run, true))));
+    }
+
+    private static Stream<Panel> panels(Run run, List<ScalingSeries> found) {
+        return Run.groups(found, ScalingSeries::title)
+                // A baseline is measured at several thread counts even where no sweep was asked for.
+                .filter(all -> all.stream().anyMatch(series -> series.first().is(Role.RUNG)))
+                .flatMap(all -> {
+                    ScalingSeries any = all.getFirst();
+                    Axis x = new Axis(any.kind(), Scale.LOG2);
+                    Lines speedup = new Lines(
+                            x, new Axis(any.weak() ? "scaled speedup" : "speedup", Scale.LOG2), lines(all, true), null);
+                    Lines efficiency =
+                            new Lines(x, new Axis("efficiency", Scale.LINEAR, Unit.PERCENT), lines(all, false), null);
+                    return Stream.of(
+                            Panel.of(run, any.title(), "Speedup", speedup, new Footnotes()),
+                            Panel.of(run, any.title(), "Efficiency", efficiency, new Footnotes()),
+                            Panel.of(
+                                    run,
+                                    any.title(),
+                                    table((any.weak() ? "Weak" : "Strong") + " scaling: " + any.title(), all)));
+                });
+    }
+
+    private static List<Series> lines(List<ScalingSeries> all, boolean speedup) {
+        List<Series> lines = new ArrayList<>();
+        for (ScalingSeries series : all) {
+            String serial = series.serialFraction(series.rows().getLast())
+                    .filter(_ -> !speedup)
+                    .map(share -> String.format(Locale.ROOT, ", %.1f%% serial", 100 * share))
+                    .orElse("");
+            lines.add(Series.of(
+                    series.rows(),
+                    series.name() + serial,
+                    LineStyle.MEASURED,
+                    row -> new Dot(
+                            ScalingSeries.workers(row),
+                            speedup ? series.speedup(row) : series.efficiency(row),
+                            row.isExtrapolated(),
+                            Plot.tip(row, "efficiency " + series.efficiency(row).describe(Figures::percent)))));
+            List<Dot> modelled = series.predictions().stream()
+                    .filter(model -> speedup || model.measuredSeconds() == null)
+                    .map(model -> Dot.at(
+                            model.ranks(),
+                            speedup ? series.speedup(model) : model.efficiency(),
+                            series.name() + ", " + Words.count(model.ranks(), "rank"),
+                            "modelled: ~" + Figures.time(model.modelSeconds())))
+                    .toList();
+            if (!modelled.isEmpty()) {
+                lines.add(new Series(
+                        series.first().variant(), series.name() + ", modelled", LineStyle.MODELLED, modelled));
+            }
+        }
+        DoubleSummaryStatistics counts = lines.stream()
+                .flatMap(line -> line.dots().stream())
+                .mapToDouble(Dot::x)
+                .summaryStatistics();
+        List<Dot> ideal = Stream.of(counts.getMin(), counts.getMax())
+                .map(count -> Dot.at(count, speedup ? count : 1))
+                .toList();
+        lines.add(new Series("ideal", "ideal", LineStyle.GUIDE, ideal));
+        return lines;
+    }
+
+    private static Table table(String title, List<ScalingSeries> all) {
+        List<List<String>> rows = new ArrayList<>();
+        Footnotes notes = Footnotes.caveats(
+                all.stream().flatMap(series -> series.rows().stream()).toList());
+        for (ScalingSeries series : all) {
+            for (Result row : series.rows()) {
+                List<String> cells = new ArrayList<>(
+                        List.of(series.name(), Integer.toString(ScalingSeries.workers(row)), ResultTables.status(row)));
+                cells.addAll(Figures.milliseconds(row.endToEndSeconds()));
+                cells.add(Figures.plain(series.speedup(row).median()));
+                cells.add(Figures.plain(100 * series.efficiency(row).median()));
+                series.serialFraction(row).ifPresent(share -> cells.add(Figures.plain(100 * share)));
+                rows.add(cells);
+            }
+            series.predictions().stream()
+                    .filter(model -> model.measuredSeconds() == null)
+                    .forEach(model -> {
+                        List<String> cells =
+                                new ArrayList<>(List.of(series.name(), Integer.toString(model.ranks()), "modelled"));
+                        cells.addAll(List.of(Figures.milliseconds(model.modelSeconds()), "", ""));
+                        cells.addAll(
+                                List.of(Figures.plain(series.speedup(model)), Figures.plain(100 * model.efficiency())));
+                        rows.add(cells);
+                        notes.add(
+                                series.name(),
+                                "the model gives each rank hardware of its own, and the ping-pong's link.");
+                    });
+            if (series.isCrowded()) {
+                notes.add(
+                        series.name(), "workers shared hardware. Efficiency is per core or GPU that they really had.");
+            }
+            if (ScalingSeries.workers(series.first()) > 1) {
+                notes.add(series.name(), "the first run is taken to have scaled perfectly.");
+            }
+        }
+        return Table.of(title, HEADINGS, rows, notes.lines());
+    }
+}

@@ -1,0 +1,125 @@
+package gradus.report.chart;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gradus.core.Deployment;
+import gradus.core.Variant.Role;
+import gradus.harness.matmul.bench.ScalingModel;
+import gradus.harness.matmul.bench.ScalingModel.Prediction;
+import gradus.harness.matmul.bench.SeededProduct;
+import gradus.harness.results.Estimate;
+import gradus.harness.results.Problem;
+import gradus.harness.results.Result;
+import gradus.report.data.Run;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One variant on more and more workers, which are threads or ranks. In strong scaling they share one problem; in weak
+ * scaling each has a share of the same size.
+ */
+record ScalingSeries(Run run, boolean weak, List<Result> rows) {
+
+    /** Found from the sizes alone, so a sweep counts however it was asked for. */
+    static List<ScalingSeries> of(String workload, Run run, boolean weak) {
+        return Run.groups(run.timed(workload, row -> !row.is(Role.CHOOSER)), row -> List.of(name(row), size(row, weak)))
+                .map(same -> same.stream().sorted(Result.BY_WORKERS).toList())
+                .filter(same -> workers(same.getLast()) > workers(same.getFirst()))
+                .map(same -> new ScalingSeries(run, weak, same))
+                .toList();
+    }
+
+    static int workers(Result row) {
+        return requireNonNullElse(row.ranks(), row.threads());
+    }
+
+    String name() {
+        return name(first());
+    }
+
+    String kind() {
+        return first().ranks() == null ? "threads" : "ranks";
+    }
+
+    /** Series with the same title share a chart. */
+    String title() {
+        return size(first(), weak) + (weak ? " for each of the " : " on ") + kind();
+    }
+
+    Result first() {
+        return rows.getFirst();
+    }
+
+    /** Over the first run, which counts as its workers' worth. On GPUs from end to end, where the messages are. */
+    Estimate speedup(Result row) {
+        return rate(row).times(workers(first()) / rate(first()).median());
+    }
+
+    double speedup(Prediction model) {
+        return problem(model).work()
+                / model.modelSeconds()
+                * workers(first())
+                / rate(first()).median();
+    }
+
+    /** For each core or GPU that the workers really had. */
+    Estimate efficiency(Result row) {
+        return rate(row).times(1 / rate(first()).median() / hardwareGrowth(row));
+    }
+
+    /**
+     * The share of the time that would have to be serial to explain this speedup: by Amdahl's law (the Karp-Flatt
+     * metric), or by Gustafson's for weak scaling. Empty where no hardware was added.
+     */
+    Optional<Double> serialFraction(Result row) {
+        double p = hardwareGrowth(row), s = rate(row).over(rate(first()));
+        return p <= 1 ? Optional.empty() : Optional.of(weak ? (p - s) / (p - 1) : (p / s - 1) / (p - 1));
+    }
+
+    boolean isCrowded() {
+        return hardwareGrowth(rows.getLast()) < (double) workers(rows.getLast()) / workers(first());
+    }
+
+    /** The rank counts that the run's model of this series speaks of. */
+    List<Prediction> predictions() {
+        return run.stored().models().stream()
+                .filter(model -> model.variant().equals(first().variant())
+                        && model.scaling().equals(weak ? "weak" : "strong")
+                        && model.threadsPerRank() == first().threads())
+                .map(ScalingModel::predictions)
+                .filter(all -> all.stream()
+                        .limit(1)
+                        .anyMatch(start -> start.ranks() == workers(first())
+                                && problem(start).equals(first().problem())))
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    private static Problem problem(Prediction model) {
+        return new SeededProduct(model.m(), model.n(), model.k());
+    }
+
+    private double hardwareGrowth(Result row) {
+        return (double) hardware(row) / hardware(first());
+    }
+
+    private int hardware(Result row) {
+        Deployment ranks = row.measurement().deployment();
+        return ranks == null
+                ? Math.min(row.threads(), run.stored().machine().cores())
+                : Math.max(1, row.onGpu() ? ranks.gpus() : ranks.cores());
+    }
+
+    private static Estimate rate(Result row) {
+        return row.endToEndSeconds().rate(row.problem().work());
+    }
+
+    private static String name(Result row) {
+        return row.variant()
+                + (row.ranks() != null && row.threads() > 1 ? " (" + row.threads() + " threads a rank)" : "");
+    }
+
+    private static String size(Result row, boolean weak) {
+        return weak ? row.problem().titleOfShare(workers(row)) : row.problem().title();
+    }
+}

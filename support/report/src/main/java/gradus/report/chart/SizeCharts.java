@@ -1,0 +1,52 @@
+package gradus.report.chart;
+
+import gradus.harness.results.Result;
+import gradus.report.chart.Figure.Panel;
+import gradus.report.chart.Plot.Axis;
+import gradus.report.chart.Plot.Dot;
+import gradus.report.chart.Plot.LineStyle;
+import gradus.report.chart.Plot.Lines;
+import gradus.report.chart.Plot.Scale;
+import gradus.report.chart.Plot.Series;
+import gradus.report.data.Run;
+import gradus.report.text.Footnotes;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Speed along the size of the problem. */
+public final class SizeCharts {
+    private SizeCharts() {}
+
+    /** With the {@code options} that make {@code bench} measure several sizes. */
+    public static Figure of(String workload, String axis, String options, List<Run> runs) {
+        return new Figure(
+                workload + "-sizes",
+                "Speed against size",
+                "Higher is faster, and the grey dashed line is the yardstick. A line that climbs is still paying off fixed"
+                        + " costs; one that falls has outgrown a cache.",
+                "gradus bench " + workload + " " + options,
+                Figure.panels(
+                        runs,
+                        run -> Run.groups(Run.widest(run.timed(workload)), Result::onGpu)
+                                .flatMap(rows -> panel(run, rows, axis))));
+    }
+
+    private static Stream<Panel> panel(Run run, List<Result> rows, String axis) {
+        List<List<Result>> lines =
+                Run.groups(rows, Result::label).filter(own -> own.size() > 1).toList();
+        List<Series> series = lines.stream()
+                .map(own -> Series.of(
+                        own,
+                        own.getFirst().label(),
+                        LineStyle.MEASURED,
+                        row -> Dot.speed(row.problem().size(), row)))
+                .toList();
+        Result first = rows.getFirst();
+        Lines plot =
+                new Lines(new Axis(axis, Scale.LOG2), new Axis(first.problem().unit(), Scale.LOG10), series, null);
+        Footnotes notes = Footnotes.caveats(lines.stream().flatMap(List::stream).toList());
+        return lines.isEmpty()
+                ? Stream.empty()
+                : Stream.of(Panel.of(run, "", first.onGpu() ? "GPU, resident data" : "CPU", plot, notes));
+    }
+}

@@ -1,0 +1,64 @@
+package gradus.report.chart;
+
+import gradus.harness.results.Result;
+import gradus.report.data.Run;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+
+/**
+ * How one workload's results are shown. Every workload gets what is here. One that has more to show extends this class,
+ * and names it in {@code META-INF/services/gradus.report.chart.WorkloadView}.
+ */
+public class WorkloadView {
+    protected final String workload;
+
+    protected WorkloadView(String workload) {
+        this.workload = workload;
+    }
+
+    public static WorkloadView of(String workload) {
+        return ServiceLoader.load(WorkloadView.class, WorkloadView.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .filter(view -> view.workload.equals(workload))
+                .findFirst()
+                .orElseGet(() -> new WorkloadView(workload));
+    }
+
+    /** Its part of the page. */
+    public List<Figure> figures(List<Run> runs) {
+        return List.of(
+                Ladder.of(workload, runs),
+                SizeCharts.of(workload, "size", "--sizes 100,1000,10000", runs),
+                ScalingCharts.strong(workload, "--threads 1,2,4", runs),
+                ResultTables.figure(this, runs));
+    }
+
+    /** What the terminal shows: some tables for each problem. */
+    public List<Table> tables(Run run) {
+        return Run.groups(run.rows(workload), Result::problem)
+                .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, rows)), moreTables(rows)))
+                .toList();
+    }
+
+    /** The terminal's further tables for the rows of one problem. */
+    protected Stream<Table> moreTables(List<Result> rows) {
+        return Stream.empty();
+    }
+
+    /** The figures in a table of results, on the page and in the terminal. */
+    protected List<Column> columns(String unit) {
+        List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
+        columns.add(Column.number(unit, unit, row -> row.speed().median()));
+        columns.add(Column.number("over naive", "/naive", row -> row.ratios().speedupOverNaive()));
+        columns.add(Column.number("over sequential", "/seq", row -> row.ratios().speedupOverSequential()));
+        columns.add(Column.number("over vendor", "/vendor", row -> row.ratios().vendorRatio()));
+        return columns;
+    }
+
+    /** Adds what the terminal says of a timed row, where the page has a column. */
+    protected void addNotes(Result row, Footnotes notes) {}
+}

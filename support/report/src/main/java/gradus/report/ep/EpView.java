@@ -1,0 +1,91 @@
+package gradus.report.ep;
+
+import gradus.core.ep.EpVariant;
+import gradus.core.ep.layer.Links;
+import gradus.harness.ep.bench.EpDetails;
+import gradus.harness.ep.bench.EpLayer;
+import gradus.harness.results.Result;
+import gradus.report.chart.Column;
+import gradus.report.chart.Figure;
+import gradus.report.chart.Ladder;
+import gradus.report.chart.ResultTables;
+import gradus.report.chart.SizeCharts;
+import gradus.report.chart.WorkloadView;
+import gradus.report.data.Run;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How the results of dispatch and combine are shown. */
+public final class EpView extends WorkloadView {
+    /** With fewer rounds, the 99th percentile would only repeat the slowest. */
+    static final int ROUNDS_FOR_P99 = 100;
+
+    public EpView() {
+        super(EpVariant.WORKLOAD);
+    }
+
+    @Override
+    public List<Figure> figures(List<Run> runs) {
+        return List.of(
+                Ladder.of(workload, runs),
+                EpStepCharts.bandwidth(runs),
+                EpStepCharts.latency(runs),
+                SizeCharts.of(workload, "tokens on each rank", "--tokens 16,128,1024", runs),
+                EpStepCharts.multiprocessors(runs),
+                EpTrafficCharts.load(runs),
+                EpTrafficCharts.links(runs),
+                ResultTables.figure(this, runs));
+    }
+
+    @Override
+    protected List<Column> columns(String unit) {
+        List<Column> columns = new ArrayList<>();
+        for (EpStep step : EpStep.values()) {
+            columns.addAll(Column.time(step.toString(), step.toString(), step::seconds));
+            columns.add(Column.seconds(
+                    step + " p99",
+                    "p99",
+                    row -> row.samples().size() < ROUNDS_FOR_P99
+                            ? null
+                            : step.timing(row).p99()));
+            columns.add(Column.number(step + " over copy", "/copy", step::copyRatio));
+            columns.add(Column.number(step + " over alltoallv", "", step::alltoallvRatio));
+        }
+        return columns;
+    }
+
+    @Override
+    protected void addNotes(Result row, Footnotes notes) {
+        EpLayer layer = (EpLayer) row.problem();
+        EpDetails details = EpDetails.of(row);
+        notes.add("Dispatch moves " + Figures.bytes(layer.dispatchBytes()) + " and combine "
+                + Figures.bytes(layer.combineBytes()) + ".");
+        if (details.links() != null && details.ratios().dispatchAlltoallvRatio() != null) {
+            notes.add(
+                    row.variant(),
+                    "dispatch has " + Figures.number(details.ratios().dispatchAlltoallvRatio())
+                            + " of the speed of alltoallv, and combine "
+                            + Figures.number(details.ratios().combineAlltoallvRatio()) + ".");
+        }
+        notes.add(
+                row.variant(),
+                row.samples().size() < ROUNDS_FOR_P99 ? "too few rounds for p99, which needs 100." : null);
+    }
+
+    @Override
+    protected Stream<Table> moreTables(List<Result> rows) {
+        List<Map.Entry<String, Links>> links = rows.stream()
+                .filter(Result::ok)
+                .flatMap(row -> Stream.ofNullable(EpDetails.of(row).links()).map(own -> Map.entry(row.variant(), own)))
+                .toList();
+        return links.isEmpty()
+                ? Stream.empty()
+                : Stream.of(
+                        LinkTable.of("Bytes sent: " + rows.getFirst().problem().sizes(), links));
+    }
+}

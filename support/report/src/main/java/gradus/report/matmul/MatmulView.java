@@ -1,0 +1,128 @@
+package gradus.report.matmul;
+
+import gradus.core.Words;
+import gradus.core.matmul.DistributedJob;
+import gradus.core.matmul.MatmulVariant;
+import gradus.core.matmul.Shape;
+import gradus.harness.matmul.bench.MatmulDetails;
+import gradus.harness.matmul.bench.MessageCost;
+import gradus.harness.matmul.bench.ScalingModel;
+import gradus.harness.results.Result;
+import gradus.report.chart.Column;
+import gradus.report.chart.Figure;
+import gradus.report.chart.Ladder;
+import gradus.report.chart.ResultTables;
+import gradus.report.chart.ScalingCharts;
+import gradus.report.chart.SizeCharts;
+import gradus.report.chart.WorkloadView;
+import gradus.report.data.Run;
+import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
+import gradus.report.text.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How the results of the matrix product are shown. */
+public final class MatmulView extends WorkloadView {
+    static final String SIDE = "n, or the cube root of mnk";
+    static final String SIZES = "--sizes 64,128,256,512,1000,2000";
+
+    public MatmulView() {
+        super(MatmulVariant.WORKLOAD);
+    }
+
+    @Override
+    public List<Figure> figures(List<Run> runs) {
+        return List.of(
+                Ladder.of(workload, runs),
+                SizeCharts.of(workload, SIDE, SIZES, runs),
+                ScalingCharts.strong(workload, "--variants threads --sizes 2000 --threads 1,2,4", runs),
+                ScalingCharts.weak(workload, "--variants threads --sizes 500x2000x2000 --threads 1,2,4 --weak", runs),
+                LimitCharts.roofline(runs),
+                PhaseCharts.phases(runs),
+                PhaseCharts.crossover(runs),
+                LimitCharts.accuracy(runs),
+                ResultTables.figure(this, runs));
+    }
+
+    @Override
+    public List<Table> tables(Run run) {
+        return Stream.concat(
+                        super.tables(run).stream(),
+                        run.stored().models().stream().map(MatmulView::model))
+                .toList();
+    }
+
+    @Override
+    protected List<Column> columns(String unit) {
+        List<Column> columns = super.columns(unit);
+        columns.add(new Column("of peak", "peak", row -> row.ratios().shareOfPeak(), Figures::plain, Figures::percent));
+        columns.add(new Column("error", "error", row -> MatmulDetails.of(row).error(), Figures::error, Figures::error));
+        columns.addAll(Column.time("end to end", "", row -> isResident(row) ? row.endToEndSeconds() : null));
+        return columns;
+    }
+
+    @Override
+    protected void addNotes(Result row, Footnotes notes) {
+        if (isResident(row)) {
+            String ranks = row.ranks() == null ? "" : " at " + ResultTables.briefWorkers(row);
+            notes.add(row.variant(), Figures.seconds(row.endToEndSeconds().median()) + " end to end" + ranks);
+        }
+    }
+
+    /** Where the time of distributed runs went. */
+    @Override
+    protected Stream<Table> moreTables(List<Result> rows) {
+        List<List<String>> cells = new ArrayList<>();
+        Footnotes notes = new Footnotes();
+        for (Result row : rows) {
+            if (row.ok() && row.measurement().deployment() != null) {
+                cells.add(new ArrayList<>(List.of(row.variant(), ResultTables.briefWorkers(row))));
+                Map<String, Double> phases = MatmulDetails.of(row).phases();
+                DistributedJob.PHASES.forEach(
+                        phase -> cells.getLast().add(Figures.phase(phases.getOrDefault(phase, 0.0))));
+                notes.add(row.variant(), isResident(row) ? "of a call from end to end." : null);
+            }
+        }
+        List<String> headings = Stream.concat(Stream.of("variant", "thr"), DistributedJob.PHASES.stream())
+                .toList();
+        String title = "phases of " + rows.getFirst().problem().sizes()
+                + " on the slowest rank (start-up is not in the median)";
+        return cells.isEmpty() ? Stream.empty() : Stream.of(Table.of(title, headings, cells, notes.lines()));
+    }
+
+    private static boolean isResident(Result row) {
+        return row.measurement().endToEnd() != null;
+    }
+
+    private static Table model(ScalingModel model) {
+        MessageCost network = model.network();
+        return Table.of(
+                model.scaling() + " scaling of " + model.variant() + ", "
+                        + Words.count(model.threadsPerRank(), "thread") + " a rank, and a model of it",
+                List.of("ranks", "size", "measured", "efficiency", "model", "model error"),
+                model.predictions().stream().map(MatmulView::row).toList(),
+                List.of(
+                        "The model: " + Figures.number(model.gflopsPerRank()) + " GFLOP/s a rank, from the first row,"
+                                + " plus " + Figures.seconds(network.latencySeconds()) + " a message and "
+                                + Figures.number(network.bytesPerSecond() / 1e9) + " GB/s, from a ping-pong over "
+                                + model.transport() + ".",
+                        "~ is modelled, not measured: each rank gets hardware of its own, and a link as fast as the"
+                                + " ping-pong's.",
+                        "Efficiency is per core or GPU that the ranks really had."));
+    }
+
+    private static List<String> row(ScalingModel.Prediction run) {
+        Double measured = run.measuredSeconds(), error = run.error();
+        return List.of(
+                Integer.toString(run.ranks()),
+                new Shape(run.m(), run.n(), run.k()).toString(),
+                measured == null ? "-" : Figures.seconds(measured),
+                (measured == null ? "~" : "") + Figures.percent(run.efficiency()),
+                "~" + Figures.seconds(run.modelSeconds()),
+                error == null ? "-" : String.format(Locale.ROOT, "%+d%%", Math.round(100 * error)));
+    }
+}

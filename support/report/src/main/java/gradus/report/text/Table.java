@@ -1,0 +1,130 @@
+package gradus.report.text;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import gradus.core.Spreadsheet;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A table of plain text, and that table in each format: for the terminal, and for the page's buttons. */
+public record Table(String title, List<String> headings, List<List<String>> rows, List<String> notes) {
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
+    private static final Pattern LATEX_SPECIAL = Pattern.compile("[\\\\{}$&#_%~^<>|`\"\\[*]|-(?=-)");
+
+    /** Pads short rows, and leaves out the columns that no row fills. */
+    public static Table of(String title, List<String> headings, List<List<String>> rows, List<String> notes) {
+        List<Integer> filled = IntStream.range(0, headings.size())
+                .filter(column ->
+                        rows.stream().anyMatch(row -> !cell(row, column).isEmpty()))
+                .boxed()
+                .toList();
+        Function<List<String>, List<String>> kept =
+                row -> filled.stream().map(column -> cell(row, column)).toList();
+        return new Table(title, kept.apply(headings), rows.stream().map(kept).toList(), notes);
+    }
+
+    /** The headings and the rows as lines of a terminal, with names to the left and figures to the right. */
+    public List<String> lines(int width) {
+        List<List<String>> all =
+                Stream.concat(Stream.of(headings), rows.stream()).toList();
+        int[] widths = IntStream.range(0, headings.size())
+                .map(column -> all.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .toArray();
+        String gap = IntStream.of(widths).sum() + 2 * (widths.length - 1) <= width ? "  " : " ";
+        String format = IntStream.range(0, widths.length)
+                .mapToObj(column -> (column == 0 ? "%-" : "%") + widths[column] + "s")
+                .collect(Collectors.joining(gap));
+        return all.stream().map(row -> String.format(format, row.toArray())).toList();
+    }
+
+    /** By column: whether it holds only numbers, and so is set flush right. */
+    @JsonProperty
+    List<Boolean> numeric() {
+        return IntStream.range(0, headings.size())
+                .mapToObj(column -> rows.stream()
+                        .map(row -> row.get(column))
+                        .allMatch(cell -> cell.isEmpty() || NUMBER.matcher(cell).matches()))
+                .toList();
+    }
+
+    /** Numbers and truth values stay as they are, and other cells stay text. */
+    @JsonProperty
+    public String csv() {
+        StringWriter text = new StringWriter();
+        try (CsvWriter csv = CsvWriter.builder().build(text)) {
+            Stream.concat(Stream.of(headings), rows.stream())
+                    .forEach(row -> csv.writeRecord(row.stream()
+                            .map(cell -> NUMBER.matcher(cell).matches() || cell.matches("true|false")
+                                    ? cell
+                                    : Spreadsheet.text(cell))
+                            .toList()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    @JsonProperty
+    String markdown() {
+        Function<List<String>, String> line =
+                row -> row.stream().map(Table::inMarkdown).collect(Collectors.joining(" | ", "| ", " |\n"));
+        return "**" + inMarkdown(title.strip()) + "**\n\n"
+                + line.apply(headings)
+                + numeric().stream().map(right -> right ? "---:" : "---").collect(Collectors.joining("|", "|", "|\n"))
+                + rows.stream().map(line).collect(Collectors.joining())
+                + notes.stream().map(note -> "\n" + inMarkdown(note) + "\n").collect(Collectors.joining());
+    }
+
+    /** Needs no package. */
+    @JsonProperty
+    String latex() {
+        Function<List<String>, String> line =
+                row -> row.stream().map(Table::inLatex).collect(Collectors.joining(" & ", "", " \\\\\n"));
+        return "\\begin{table}\n\\centering\\footnotesize\n\\caption{" + inLatex(title) + "}\n\\begin{tabular}{"
+                + numeric().stream().map(right -> right ? "r" : "l").collect(Collectors.joining())
+                + "}\n\\hline\n" + line.apply(headings) + "\\hline\n"
+                + rows.stream().map(line).collect(Collectors.joining())
+                + "\\hline\n\\end{tabular}\n"
+                + notes.stream().map(note -> "\\par " + inLatex(note) + "\n").collect(Collectors.joining())
+                + "\\end{table}\n";
+    }
+
+    private static String inMarkdown(String text) {
+        return text.replaceAll("[\\\\`*_\\[\\]<>|&~$#]", "\\\\$0");
+    }
+
+    private static String inLatex(String text) {
+        return LATEX_SPECIAL
+                .matcher(text)
+                .replaceAll(match -> Matcher.quoteReplacement(
+                        switch (match.group()) {
+                            case "\\" -> "\\textbackslash{}";
+                            case "~" -> "\\textasciitilde{}";
+                            case "^" -> "\\textasciicircum{}";
+                            case "<" -> "\\textless{}";
+                            case ">" -> "\\textgreater{}";
+                            case "|" -> "\\textbar{}";
+                            case "`" -> "\\textasciigrave{}";
+                            case "\"" -> "\\texttt{\\char34}";
+                            // The first two would be read as options of the line break before them, and two hyphens as
+                            // a dash.
+                            case "[", "*", "-" -> "{" + match.group() + "}";
+                            default -> "\\" + match.group();
+                        }));
+    }
+
+    private static String cell(List<String> row, int column) {
+        return column < row.size() ? row.get(column) : "";
+    }
+}
