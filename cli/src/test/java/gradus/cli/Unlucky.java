@@ -57,14 +57,6 @@ public final class Unlucky extends RankVariant {
                 rank.world().phase(DistributedJob.REDUCTION);
                 return Collectives.allReduce(rank.world(), search);
             }
-
-            @Override
-            public String detail() {
-                return "nothing";
-            }
-
-            @Override
-            public void close() {}
         };
     }
 

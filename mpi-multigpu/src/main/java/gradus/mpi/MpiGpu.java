@@ -20,7 +20,7 @@ import gradus.mpi.grid.RankKernel;
 import gradus.mpi.grid.RankVariant;
 import gradus.mpi.grid.Submatrix;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
 import java.util.Optional;
 import java.util.function.IntConsumer;
@@ -88,7 +88,7 @@ public final class MpiGpu extends RankVariant {
         }
 
         /** Has each panel's owner broadcast it along the line, and uploads it while the next broadcast is under way. */
-        private void passRound(Communicator line, Panels strip, IntConsumer onGpu) {
+        private void passRound(Comm line, Panels strip, IntConsumer onGpu) {
             Request arriving = Collectives.startBroadcast(line, strip.cells(0), strip.owner(0));
             for (int p = 0; p < strip.count(); p++) {
                 arriving.await();
@@ -114,7 +114,7 @@ public final class MpiGpu extends RankVariant {
             return Collectives.allReduce(me.world(), mine);
         }
 
-        private Panels pinnedPanels(Communicator line, Submatrix strip) {
+        private Panels pinnedPanels(Comm line, Submatrix strip) {
             return new Panels(
                     line, strip.splitRows(panels(strip.rows(), strip.cols(), line.size())), gpu::allocatePinned);
         }
@@ -138,26 +138,6 @@ public final class MpiGpu extends RankVariant {
             me.world().phase(COLLECTION);
             gpu.download();
         }
-
-        @Override
-        public void poison() {
-            gpu.poison();
-        }
-
-        @Override
-        public int gpu() {
-            return product.workspace().gpu().ordinal();
-        }
-
-        @Override
-        public String detail() {
-            return product.detail();
-        }
-
-        @Override
-        public void close() {
-            gpu.close();
-        }
     }
 
     /** Enough panels to keep each near its size, and to give every rank of the line one to own. */
@@ -177,13 +157,7 @@ public final class MpiGpu extends RankVariant {
 
     @Override
     protected RankKernel kernel(GridRank rank, Settings settings) {
-        RankGpu gpu = new RankGpu(rank, settings);
-        try {
-            return new Program(rank, gpu);
-        } catch (RuntimeException e) {
-            gpu.close();
-            throw e;
-        }
+        return new Program(rank, rank.openGpu(settings));
     }
 
     @Override

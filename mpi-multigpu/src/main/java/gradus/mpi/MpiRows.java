@@ -15,7 +15,7 @@ import gradus.mpi.grid.LocalGemm;
 import gradus.mpi.grid.RankKernel;
 import gradus.mpi.grid.RankVariant;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -35,7 +35,7 @@ public final class MpiRows extends RankVariant {
     /** The program that every rank runs. */
     private static final class Program implements RankKernel {
         private final GridRank me;
-        private final Communicator world;
+        private final Comm world;
         private final MemorySegment a;
         private final MemorySegment b;
         private final LocalGemm gemm;
@@ -45,7 +45,7 @@ public final class MpiRows extends RankVariant {
             world = me.world();
             a = me.allocate(me.rowsOfA().bytes());
             b = me.allocate(me.columnsOfB().bytes()); // A rank makes whole rows of C, so it needs every column of B.
-            gemm = new LocalGemm(me, me.shape().k());
+            gemm = me.openGemm(me.shape().k());
         }
 
         /** 1. Scatter. Each rank gets its own rows of A, and only the root gets B. */
@@ -70,11 +70,6 @@ public final class MpiRows extends RankVariant {
             // 4. Reduce. The two smallest cells of C are among the ranks' own two smallest, so C itself need not move.
             world.phase(REDUCTION);
             return Collectives.allReduce(world, mine);
-        }
-
-        @Override
-        public void close() {
-            gemm.close();
         }
     }
 

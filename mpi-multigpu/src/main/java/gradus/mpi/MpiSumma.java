@@ -16,7 +16,7 @@ import gradus.mpi.grid.Panels;
 import gradus.mpi.grid.RankKernel;
 import gradus.mpi.grid.RankVariant;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
 import java.util.List;
 
@@ -43,9 +43,9 @@ public final class MpiSumma extends RankVariant {
 
     /** The program that every rank runs. */
     private static final class Program implements RankKernel {
-        private final Communicator world;
-        private final Communicator row;
-        private final Communicator column;
+        private final Comm world;
+        private final Comm row;
+        private final Comm column;
         private final int panels;
         private final Panels a;
         private final Panels b;
@@ -58,7 +58,7 @@ public final class MpiSumma extends RankVariant {
             panels = panels(me.grid());
             a = new Panels(row, me.rowsOfA().splitColumns(panels), me::allocate);
             b = new Panels(column, me.columnsOfB().splitRows(panels), me::allocate);
-            gemm = new LocalGemm(me, Math.ceilDiv(me.shape().k(), panels));
+            gemm = me.openGemm(Math.ceilDiv(me.shape().k(), panels));
         }
 
         /** The ranks that need a panel take turns to own one, so no cell of A or B starts on two ranks. */
@@ -96,11 +96,6 @@ public final class MpiSumma extends RankVariant {
             return world.all(List.of(
                     Collectives.startBroadcast(row, a.cells(p), a.owner(p)),
                     Collectives.startBroadcast(column, b.cells(p), b.owner(p))));
-        }
-
-        @Override
-        public void close() {
-            gemm.close();
         }
     }
 

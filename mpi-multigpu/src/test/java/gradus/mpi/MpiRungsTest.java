@@ -19,6 +19,9 @@ import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.Conformance;
 import gradus.harness.matmul.Probe;
+import gradus.mpi.internal.PingPong;
+import gradus.ranks.launch.Transport;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -88,6 +91,13 @@ class MpiRungsTest {
         assertThatThrownBy(() -> prepare("mpi-rows", shape, (int) (Memory.physical() / 8e9) + 2))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("the host of rank 0 has");
+    }
+
+    @Test
+    void aPingPongTimesEachSize() {
+        var samples = PingPong.measure(Transport.THREADS, 3, Duration.ofMinutes(1), List.of(0L, 4096L));
+        assertThat(samples).extracting(sample -> sample.bytes()).containsExactly(0L, 4096L);
+        assertThat(samples).allMatch(sample -> sample.seconds() > 0 && Double.isFinite(sample.seconds()));
     }
 
     @Test

@@ -22,7 +22,7 @@ import gradus.mpi.internal.ep.Parts;
 import gradus.ranks.comm.Alltoallv;
 import gradus.ranks.comm.Alltoallv.Side;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.Transport;
 import gradus.simd.ep.VectorRowKernels;
 import java.lang.foreign.Arena;
@@ -64,19 +64,19 @@ public final class AlltoallvYardstick extends MpiVariant {
     }
 
     @Override
-    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+    protected EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         return new Rank(world, shape, options, arena);
     }
 
     /** The rows of one step, and the call that moves them. */
     private record Move(Rows from, Parts out, Rows into, Parts in, Alltoallv call) {
-        static Move of(Communicator world, Rows from, Parts out, Rows into, Parts in) {
+        static Move of(Comm world, Rows from, Parts out, Rows into, Parts in) {
             Side sent = new Side(from.memory(), out.counts()), received = new Side(into.memory(), in.counts());
             return new Move(from, out, into, in, new Alltoallv(world, sent, received, from.pitch()));
         }
 
         /** Then wipes what arrived, so that later rounds must bring it again. */
-        void check(Communicator world) {
+        void check(Comm world) {
             if (!Arrays.equals(Collectives.swap(world, checksums(from, out)), checksums(into, in))) {
                 throw new RunFailedException("MPI_Alltoallv delivered other rows than were sent.");
             }
@@ -97,7 +97,7 @@ public final class AlltoallvYardstick extends MpiVariant {
     }
 
     private static final class Rank implements EpRank {
-        private final Communicator world;
+        private final Comm world;
         private final Placement placement;
         private final Mode mode;
         private final Rows packed;
@@ -108,7 +108,7 @@ public final class AlltoallvYardstick extends MpiVariant {
         /** Dispatch's, then combine's. */
         private List<Move> moves = List.of();
 
-        Rank(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+        Rank(Comm world, EpShape shape, EpOptions options, Arena arena) {
             this.world = world;
             placement = shape.placement();
             mode = options.mode();

@@ -22,7 +22,7 @@ import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RowProcessor;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
 import gradus.simd.gemm.Jit;
 import java.lang.foreign.Arena;
@@ -51,12 +51,12 @@ public final class MpiEp extends MpiVariant {
     }
 
     @Override
-    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+    protected EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         return rank(new CpuRowProcessor(world.rank(), shape, options, arena), world, shape, options, arena);
     }
 
     /** A rank whose rows this processor packs and sums. All ranks call this together. */
-    static EpRank rank(RowProcessor processor, Communicator world, EpShape shape, EpOptions options, Arena arena) {
+    static EpRank rank(RowProcessor processor, Comm world, EpShape shape, EpOptions options, Arena arena) {
         return MpiRank.open(processor, shape, options, () -> {
             if (options.ranksPerNode().isPresent()) {
                 return new TwoHops(world, processor, shape, options, arena);
@@ -71,7 +71,7 @@ public final class MpiEp extends MpiVariant {
     static final class OneHop implements MessagePath {
         private static final int TAG = 0;
 
-        private final Communicator world;
+        private final Comm world;
         private final RowProcessor processor;
         private final Placement placement;
         private final Mode mode;
@@ -94,7 +94,7 @@ public final class MpiEp extends MpiVariant {
         private Parts sent;
         Parts received;
 
-        OneHop(Communicator world, RowProcessor processor, EpShape shape, EpOptions options, Mode mode) {
+        OneHop(Comm world, RowProcessor processor, EpShape shape, EpOptions options, Mode mode) {
             this.world = world;
             this.processor = processor;
             this.mode = mode;

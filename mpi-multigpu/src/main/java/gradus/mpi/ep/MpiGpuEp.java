@@ -25,7 +25,7 @@ import gradus.gpu.Struct;
 import gradus.mpi.grid.Devices;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.RowProcessor;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -61,7 +61,7 @@ public final class MpiGpuEp extends MpiVariant {
     }
 
     @Override
-    protected EpRank rank(Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
+    protected EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
         BufferSizes geometry = BufferSizes.of(shape, options, false);

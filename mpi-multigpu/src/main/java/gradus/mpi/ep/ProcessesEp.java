@@ -12,7 +12,7 @@ import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
 import gradus.mpi.internal.ep.EpRanks;
 import gradus.mpi.internal.ep.RankFactory;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.ProcessRanks;
 import gradus.ranks.launch.RankGroup;
 import gradus.simd.ep.VectorEpVariant;
@@ -58,7 +58,7 @@ public final class ProcessesEp implements VectorEpVariant {
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         // The memory's name is needed only until every rank has mapped it. After that no crash can leave it behind.
         try (SharedMemory memory = SharedMemory.create(BufferRank.config(shape, options, settings.timeout()))) {
-            RankGroup<Communicator> group = ProcessRanks.open(shape.ranks(), settings.timeout());
+            RankGroup<Comm> group = ProcessRanks.open(shape.ranks(), settings.timeout());
             return new EpRanks(group, new Joining(memory.path().toString(), settings.timeout()), shape, options);
         }
     }
@@ -66,7 +66,7 @@ public final class ProcessesEp implements VectorEpVariant {
     /** This runs in each rank's own JVM. */
     private record Joining(String memory, Duration timeout) implements RankFactory {
         @Override
-        public EpRank open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+        public EpRank open(Comm world, EpShape shape, EpOptions options, Arena arena) {
             EpConfig config = BufferRank.config(shape, options, timeout);
             EpBuffer buffer = SharedMemory.join(Path.of(memory), config, world.rank(), timeout);
             return ThreadsEp.rank(buffer, shape, options, arena);

@@ -14,7 +14,7 @@ import gradus.mpi.internal.ep.NodeMemory;
 import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RowProcessor;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -50,7 +50,7 @@ final class TwoHops implements MessagePath {
     /** For each source node: the trips inside this node of the tokens that came from there. */
     private final Plan[] onward;
 
-    TwoHops(Communicator world, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
+    TwoHops(Comm world, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
         this.processor = processor;
         int perNode = options.ranksPerNode().orElseThrow(),
                 localRank = world.rank() % perNode,
@@ -60,8 +60,7 @@ final class TwoHops implements MessagePath {
         onward = new Plan[nodes];
         placement = new Placement(perNode, shape.experts() / nodes);
         destinationsPerRank = mode == Mode.NORMAL ? 1 : placement.localExperts();
-        Communicator neighbours =
-                world.subgroup(IntStream.range(first, first + perNode).toArray());
+        Comm neighbours = world.subgroup(IntStream.range(first, first + perNode).toArray());
         node = new NodeMemory(neighbours, world.localSize() / perNode, processor, shape, options, arena);
         int[] onRail = IntStream.range(0, nodes)
                 .map(other -> other * perNode + localRank)

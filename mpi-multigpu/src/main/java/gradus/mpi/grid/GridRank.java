@@ -1,44 +1,52 @@
 package gradus.mpi.grid;
 
+import gradus.core.Settings;
 import gradus.core.matmul.Shape;
-import gradus.ranks.comm.Communicator;
+import gradus.mpi.grid.Submatrix.Of;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** One rank's place in the grid, and the memory that goes with it. */
+/** One rank's place in the grid, and the memory and the processor that go with it. All are freed when the job ends. */
 public final class GridRank implements AutoCloseable {
     private static final int PAGE_BYTES = 4096;
 
-    private final Communicator world;
+    private final Comm world;
     private final Grid grid;
+    private final Submatrix block;
     private final int threads;
     private final Arena arena = Arena.ofShared();
 
     private final float[] c;
     private long bytes;
+    private @Nullable LocalGemm gemm;
+    private @Nullable RankGpu gpu;
 
-    GridRank(Communicator launched, Grid grid, int threads) {
+    GridRank(Comm launched, Grid grid, int threads) {
         this.world = launched.subgroup(IntStream.range(0, grid.size()).toArray());
         this.grid = grid;
+        this.block = grid.block(world.rank());
         this.threads = threads;
-        this.c = new float[blockOfC().cells()];
+        this.c = new float[block.cells()];
         this.bytes = (long) c.length * Float.BYTES;
     }
 
     /** All the ranks of the grid. */
-    public Communicator world() {
+    public Comm world() {
         return world;
     }
 
     /** The ranks of this grid row, which need the same rows of A. */
-    public Communicator gridRow() {
+    public Comm gridRow() {
         int first = world.rank() / grid.cols() * grid.cols();
         return world.subgroup(IntStream.range(first, first + grid.cols()).toArray());
     }
 
     /** The ranks of this grid column, which need the same columns of B. */
-    public Communicator gridColumn() {
+    public Comm gridColumn() {
         return world.subgroup(IntStream.range(0, grid.rows())
                 .map(row -> row * grid.cols() + world.rank() % grid.cols())
                 .toArray());
@@ -54,23 +62,17 @@ public final class GridRank implements AutoCloseable {
 
     /** The block that this rank makes. */
     public Submatrix blockOfC() {
-        return grid.block(world.rank());
+        return block;
     }
 
     /** All of A that the block needs. */
     public Submatrix rowsOfA() {
-        return new Submatrix(
-                Submatrix.Of.A, blockOfC().firstRow(), 0, blockOfC().rows(), shape().k());
+        return new Submatrix(Of.A, block.firstRow(), 0, block.rows(), shape().k());
     }
 
     /** All of B that the block needs. */
     public Submatrix columnsOfB() {
-        return new Submatrix(
-                Submatrix.Of.B,
-                0,
-                blockOfC().firstCol(),
-                shape().k(),
-                blockOfC().cols());
+        return new Submatrix(Of.B, 0, block.firstCol(), shape().k(), block.cols());
     }
 
     /** The block's cells, row by row. */
@@ -78,8 +80,16 @@ public final class GridRank implements AutoCloseable {
         return c;
     }
 
-    int threads() {
-        return threads;
+    /** This rank's threads, ready to multiply panels of up to this depth into its block. */
+    public LocalGemm openGemm(int depth) {
+        gemm = new LocalGemm(this, depth, threads);
+        return gemm;
+    }
+
+    /** This rank's GPU. All the ranks of the grid call this together. */
+    public RankGpu openGpu(Settings settings) {
+        gpu = new RankGpu(this, settings);
+        return gpu;
     }
 
     /** Memory off the heap, which MPI sends and receives without a copy. */
@@ -94,14 +104,18 @@ public final class GridRank implements AutoCloseable {
         return memory.reinterpret(arena, null);
     }
 
+    Optional<RankGpu> gpu() {
+        return Optional.ofNullable(gpu);
+    }
+
     long bytes() {
         return bytes;
     }
 
     @Override
     public void close() {
-        if (arena.scope().isAlive()) {
-            arena.close();
-        }
+        arena.close(); // First, since the GPU frees memory that the arena has adopted.
+        gpu().ifPresent(used -> used.product().close());
+        Optional.ofNullable(gemm).ifPresent(LocalGemm::close);
     }
 }

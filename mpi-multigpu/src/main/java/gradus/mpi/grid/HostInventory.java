@@ -2,7 +2,7 @@ package gradus.mpi.grid;
 
 import gradus.core.Memory;
 import gradus.platform.CpuList;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ record HostInventory(List<Entry> entries) {
      */
     record Entry(int host, long pid, BitSet cpus, int cores, long freeBytes, long heapBytes) implements Serializable {
 
-        static Entry here(Communicator world) {
+        static Entry here(Comm world) {
             int cores = Runtime.getRuntime().availableProcessors();
             long free = linuxValue("/proc/meminfo", "MemAvailable:")
                     .map(text -> Long.parseLong(text.replace(" kB", "")) * 1024)

@@ -19,7 +19,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code threads} rung's kernel on one rank's block of C, fed from memory off the heap. */
-public final class LocalGemm implements AutoCloseable {
+public final class LocalGemm {
     /** Below this, cold code is done sooner than it can be compiled. */
     private static final double WARM_UP_FLOPS = 1e6;
 
@@ -29,14 +29,13 @@ public final class LocalGemm implements AutoCloseable {
     private @Nullable Output output;
     private final Thread rankThread = Thread.currentThread();
 
-    /** For panels of up to this depth. */
-    public LocalGemm(GridRank rank, int depth) {
+    LocalGemm(GridRank rank, int depth, int threads) {
         this.rank = rank;
         this.block = rank.blockOfC();
         if (2.0 * block.cells() * rank.shape().k() > WARM_UP_FLOPS) {
             warmUp();
         }
-        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, rank.threads());
+        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, threads);
     }
 
     /**
@@ -59,8 +58,7 @@ public final class LocalGemm implements AutoCloseable {
                 Objects.requireNonNull(output).from(firstK));
     }
 
-    @Override
-    public void close() {
+    void close() {
         gemm.close();
     }
 

@@ -6,25 +6,35 @@ import gradus.core.matmul.DistributedJob.Digest;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.TwoSmallest;
+import gradus.cuda.matmul.DeviceProduct;
 import gradus.ranks.comm.Collectives;
+import gradus.simd.gemm.MicroKernel;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /** What a rank holds for a {@link RankJob}: its place in the grid, and the rung's kernel. */
-record MatmulRank(GridRank place, RankKernel kernel) implements AutoCloseable {
+record MatmulRank(GridRank place, RankKernel kernel) {
+
+    static final int NO_GPU = -1;
 
     /** What the caller learns when a rank is ready. */
     record Ready(List<Submatrix> inputs, long bytes, int gpu, String detail) implements Serializable {}
 
     Ready ready() {
         Collectives.allReduce(place.world(), new TwoSmallest()); // The first message loads and links its code.
-        return new Ready(List.copyOf(inputs().keySet()), place.bytes(), kernel.gpu(), kernel.detail());
+        Optional<DeviceProduct> gpu = place.gpu().map(RankGpu::product);
+        return new Ready(
+                List.copyOf(inputs().keySet()),
+                place.bytes(),
+                gpu.map(product -> product.workspace().gpu().ordinal()).orElse(NO_GPU),
+                gpu.map(DeviceProduct::detail).orElseGet(MicroKernel::describe));
     }
 
     /** The cells that this rank starts with, and their memory. */
@@ -36,7 +46,7 @@ record MatmulRank(GridRank place, RankKernel kernel) implements AutoCloseable {
 
     void poison() {
         Arrays.fill(place.c(), Float.NaN);
-        kernel.poison();
+        place.gpu().ifPresent(RankGpu::poison);
     }
 
     Digest digest() {
@@ -50,12 +60,6 @@ record MatmulRank(GridRank place, RankKernel kernel) implements AutoCloseable {
     /** The block of C, as a product of its own. */
     Product block() {
         return Product.of(new Matrix(place.blockOfC().rows(), place.blockOfC().cols(), place.c()));
-    }
-
-    @Override
-    public void close() {
-        place.close(); // First, since the kernel may free memory that the rank has adopted.
-        kernel.close();
     }
 
     private static int hash(MemorySegment cells) {

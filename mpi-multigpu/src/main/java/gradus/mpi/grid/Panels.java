@@ -1,6 +1,6 @@
 package gradus.mpi.grid;
 
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +11,12 @@ import java.util.function.LongFunction;
  * its own, and has two buffers for the others', so that one panel can arrive while the one before is in use.
  */
 public final class Panels {
-    private final Communicator line;
+    private final Comm line;
     private final List<Submatrix> panels;
     private final List<MemorySegment> memory = new ArrayList<>();
 
     /** @param allocate gives a buffer of so many bytes */
-    public Panels(Communicator line, List<Submatrix> panels, LongFunction<MemorySegment> allocate) {
+    public Panels(Comm line, List<Submatrix> panels, LongFunction<MemorySegment> allocate) {
         this.line = line;
         this.panels = panels;
         long largest = panels.stream().mapToLong(Submatrix::bytes).max().orElseThrow();

@@ -11,7 +11,7 @@ import gradus.gpu.Gpu;
 import gradus.gpu.Pinned;
 import gradus.gpu.Transfers;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** One rank's GPU, with room for its strips of A and B and its block of C, and pinned buffers through which to fill it. */
-public final class RankGpu implements AutoCloseable {
+public final class RankGpu {
     private final GridRank rank;
     private final DeviceProduct product;
 
@@ -29,9 +29,9 @@ public final class RankGpu implements AutoCloseable {
     private final Map<Long, Pinned> buffers = new HashMap<>();
 
     /** The ranks of a host take its GPUs in turn. Each checks the room for all who share its GPU, before any takes some. */
-    public RankGpu(GridRank rank, Settings settings) {
+    RankGpu(GridRank rank, Settings settings) {
         this.rank = rank;
-        Communicator world = rank.world();
+        Comm world = rank.world();
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
         long sharers = IntStream.range(0, world.localSize())
@@ -78,13 +78,8 @@ public final class RankGpu implements AutoCloseable {
         }
     }
 
-    public void poison() {
+    void poison() {
         product.workspace().stream().fill(product.whole().c(), Float.floatToIntBits(Float.NaN), rank.c().length);
         product.workspace().stream().await("clearing C", product.timeout());
-    }
-
-    @Override
-    public void close() {
-        product.close();
     }
 }

@@ -11,7 +11,7 @@ import gradus.core.matmul.Product;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import java.lang.foreign.MemorySegment;
@@ -39,16 +39,11 @@ final class RankJob extends GuardedJob implements DistributedJob {
     private boolean generatedBefore;
 
     /** Takes over the group. */
-    RankJob(
-            RankVariant variant,
-            Shape shape,
-            Settings settings,
-            Transport transport,
-            RankGroup<Communicator> launched) {
+    RankJob(RankVariant variant, Shape shape, Settings settings, Transport transport, RankGroup<Comm> launched) {
         super(shape);
         long start = System.nanoTime();
         Grid layout = variant.grid(shape, launched.size());
-        RankGroup<Communicator> busy = launched.range(0, layout.size());
+        RankGroup<Comm> busy = launched.range(0, layout.size());
         HostInventory hosts = new HostInventory(busy.call(START_UP, HostInventory.Entry::here));
         String count = Words.count(launched.size(), "rank");
         hosts.requireRoom(
@@ -63,7 +58,7 @@ final class RankJob extends GuardedJob implements DistributedJob {
         ready = ranks.call(START_UP, MatmulRank::ready);
 
         int gpus = (int) IntStream.range(0, grid.size())
-                .filter(rank -> ready.get(rank).gpu() != RankKernel.NO_GPU)
+                .filter(rank -> ready.get(rank).gpu() != MatmulRank.NO_GPU)
                 .mapToObj(rank -> List.of(
                         hosts.entries().get(rank).host(), ready.get(rank).gpu()))
                 .distinct()

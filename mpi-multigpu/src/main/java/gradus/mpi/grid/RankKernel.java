@@ -1,12 +1,10 @@
 package gradus.mpi.grid;
 
 import gradus.core.matmul.TwoSmallest;
-import gradus.simd.gemm.MicroKernel;
 import java.lang.foreign.MemorySegment;
 
 /** One rank's part in a product, which is what an MPI rung has to write. The ranks of a grid take each step together. */
-public interface RankKernel extends AutoCloseable {
-    int NO_GPU = -1;
+public interface RankKernel {
 
     /**
      * The receiving end of a scatter. Its root is the command's process, which has read the files. With {@code --size}
@@ -36,20 +34,4 @@ public interface RankKernel extends AutoCloseable {
     default TwoSmallest multiply() {
         return run();
     }
-
-    /** Fills the GPU's copy of C with NaN. */
-    default void poison() {}
-
-    /** The ordinal of the GPU in use. */
-    default int gpu() {
-        return NO_GPU;
-    }
-
-    /** What does the arithmetic, in a few words. */
-    default String detail() {
-        return MicroKernel.describe();
-    }
-
-    @Override
-    void close();
 }

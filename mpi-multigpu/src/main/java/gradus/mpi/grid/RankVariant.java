@@ -6,7 +6,7 @@ import gradus.core.VectorModule;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
 import gradus.mpi.internal.PingPong;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
@@ -55,7 +55,7 @@ public abstract class RankVariant implements DistributedVariant, Serializable {
     public final DistributedJob prepare(Shape shape, Settings settings) {
         Transport transport = Transport.of(settings);
         int ranks = settings.ranks().orElseGet(() -> UserLaunch.ranks().orElseGet(() -> defaultRanks(settings)));
-        RankGroup<Communicator> group = RankGroup.open(transport, ranks, settings.timeout());
+        RankGroup<Comm> group = RankGroup.open(transport, ranks, settings.timeout());
         try {
             return new RankJob(this, shape, settings, transport, group);
         } catch (RuntimeException e) {
@@ -69,9 +69,7 @@ public abstract class RankVariant implements DistributedVariant, Serializable {
         // All of a launcher's processes, since the first and the last are the likeliest to be on different hosts.
         Transport transport = Transport.of(settings);
         int ranks = transport == Transport.NATIVE ? UserLaunch.ranks().orElse(2) : 2;
-        return PingPong.measure(transport, ranks, settings.timeout(), PING_BYTES).stream()
-                .map(sample -> new Ping(sample.bytes(), sample.seconds()))
-                .toList();
+        return PingPong.measure(transport, ranks, settings.timeout(), PING_BYTES);
     }
 
     @Override

@@ -1,8 +1,9 @@
 package gradus.mpi.internal;
 
 import gradus.core.BadInputException;
+import gradus.core.DistributedVariant.Ping;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import java.lang.foreign.Arena;
@@ -25,19 +26,12 @@ public final class PingPong {
 
     private PingPong() {}
 
-    /** The median time that a message of this size takes one way. */
-    public record Sample(long bytes, double seconds) {
-        public double bytesPerSecond() {
-            return bytes / seconds;
-        }
-    }
-
-    /** Takes 1.5 s, and 0.3 s more for each size. Give the sizes in ascending order. */
-    public static List<Sample> measure(Transport transport, int ranks, Duration timeout, List<Long> sizes) {
+    /** The median time of a message of each size, one way. Takes 1.5 s, and 0.3 s more for each size. Give the sizes in ascending order. */
+    public static List<Ping> measure(Transport transport, int ranks, Duration timeout, List<Long> sizes) {
         if (ranks < 2) {
             throw new BadInputException("A ping-pong needs at least 2 ranks, not " + ranks + ".");
         }
-        try (RankGroup<Communicator> group = RankGroup.open(transport, ranks, timeout)) {
+        try (RankGroup<Comm> group = RankGroup.open(transport, ranks, timeout)) {
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 measure(group, Long.BYTES);
             }
@@ -49,28 +43,28 @@ public final class PingPong {
     public static void main(String[] args) {
         Transport transport = args.length == 0 ? Transport.best() : Transport.named(args[0]);
         List<Long> sizes = List.of(8L, 1L << 10, 64L << 10, 4L << 20, 64L << 20);
-        for (Sample sample : measure(transport, 2, Duration.ofMinutes(1), sizes)) {
+        for (Ping sample : measure(transport, 2, Duration.ofMinutes(1), sizes)) {
             System.out.printf(
                     Locale.ROOT,
                     "%9d bytes %10.2f us %7.2f GB/s%n",
                     sample.bytes(),
                     sample.seconds() * 1e6,
-                    sample.bytesPerSecond() / 1e9);
+                    sample.bytes() / sample.seconds() / 1e9);
         }
     }
 
-    private static Sample measure(RankGroup<Communicator> group, long bytes) {
-        return new Sample(
+    private static Ping measure(RankGroup<Comm> group, long bytes) {
+        return new Ping(
                 bytes,
                 group.call("ping-pong", world -> medianSeconds(world, bytes)).getFirst());
     }
 
-    private static double medianSeconds(Communicator world, long bytes) {
+    private static double medianSeconds(Comm world, long bytes) {
         int last = world.size() - 1;
         if (world.rank() != 0 && world.rank() != last) {
             return 0;
         }
-        Communicator pair = world.subgroup(0, last);
+        Comm pair = world.subgroup(0, last);
         try (Arena arena = Arena.ofShared()) {
             MemorySegment message = arena.allocate(bytes, 4096).fill((byte) 1);
             long[] trips = {1};
@@ -87,7 +81,7 @@ public final class PingPong {
         }
     }
 
-    private static long roundTrips(Communicator pair, MemorySegment message, long trips) {
+    private static long roundTrips(Comm pair, MemorySegment message, long trips) {
         long start = System.nanoTime();
         for (long trip = 0; trip < trips; trip++) {
             if (pair.rank() == 0) {

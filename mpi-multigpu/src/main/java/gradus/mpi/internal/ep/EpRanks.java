@@ -11,7 +11,7 @@ import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import java.lang.foreign.Arena;
 import java.util.List;
@@ -31,7 +31,7 @@ public class EpRanks extends SteppedJob {
 
     /** Takes over the group. */
     @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
-    public EpRanks(RankGroup<Communicator> world, RankFactory factory, EpShape shape, EpOptions options) {
+    public EpRanks(RankGroup<Comm> world, RankFactory factory, EpShape shape, EpOptions options) {
         super(shape, options);
         group = world.create("join", ranks -> new LayerServer(ranks, factory, shape, options));
         devices = group.call("join", rank -> rank.work().device());

@@ -1,7 +1,7 @@
 package gradus.mpi.internal.ep;
 
 import gradus.core.ep.EpOptions;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import java.util.List;
 import java.util.Optional;
@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 /** Where the ranks of a group run: for each, the lowest rank on its host. */
 record Hosts(List<Integer> byRank) {
 
-    static Hosts of(RankGroup<Communicator> group) {
-        return new Hosts(group.call("locate", Communicator::firstOnHost));
+    static Hosts of(RankGroup<Comm> group) {
+        return new Hosts(group.call("locate", Comm::firstOnHost));
     }
 
     int count() {

@@ -12,7 +12,7 @@ import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Instant;
@@ -29,7 +29,7 @@ final class LayerServer implements AutoCloseable {
     @SuppressWarnings("MustBeClosedChecker") // The rank owns the arena.
     private final Arena arena = Arena.ofShared();
 
-    private final Communicator world;
+    private final Comm world;
     private final RankFactory factory;
     private final EpShape shape;
     private final EpOptions options;
@@ -39,7 +39,7 @@ final class LayerServer implements AutoCloseable {
     private @Nullable Loaded loaded;
     private @Nullable Rows shown;
 
-    LayerServer(Communicator world, RankFactory factory, EpShape shape, EpOptions options) {
+    LayerServer(Comm world, RankFactory factory, EpShape shape, EpOptions options) {
         this.world = world;
         this.factory = factory;
         this.shape = shape;

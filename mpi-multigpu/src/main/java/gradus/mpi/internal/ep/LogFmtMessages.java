@@ -5,18 +5,18 @@ import static java.lang.foreign.MemorySegment.ofArray;
 import gradus.core.ep.LogFmt;
 import gradus.core.ep.Rows;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
 
 /** An all-to-all of rows in LogFMT. A row's length then depends on its values, so the lengths go first. */
 public final class LogFmtMessages {
-    private final Communicator world;
+    private final Comm world;
     private final RowProcessor processor;
     private final MemorySegment outgoing;
     private final MemorySegment incoming;
 
-    public LogFmtMessages(Communicator world, RowProcessor processor, int mostSent, int mostReceived) {
+    public LogFmtMessages(Comm world, RowProcessor processor, int mostSent, int mostReceived) {
         this.world = world;
         this.processor = processor;
         outgoing = processor.staging(mostSent * LogFmt.maxBytes(processor.hidden));

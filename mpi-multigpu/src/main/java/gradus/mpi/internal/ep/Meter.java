@@ -3,11 +3,11 @@ package gradus.mpi.internal.ep;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.util.OptionalInt;
 
 /** Reads one rank's byte counters around the steps of a round. Without a size for the nodes, each host is one. */
-record Meter(Communicator world, OptionalInt ranksPerNode) {
+record Meter(Comm world, OptionalInt ranksPerNode) {
 
     private record Reading(long network, long node) {}
 

@@ -12,7 +12,7 @@ import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.NetworkedVariant;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
@@ -25,8 +25,7 @@ import java.util.stream.Collectors;
 public abstract class MpiVariant implements NetworkedVariant {
 
     /** Runs on each rank. The arena outlives the work. */
-    protected abstract EpRank rank(
-            Communicator world, EpShape shape, EpOptions options, Settings settings, Arena arena);
+    protected abstract EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena);
 
     /** About how much host memory one rank's work takes. */
     protected double rankBytes(EpShape shape, EpOptions options) {
@@ -54,7 +53,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         if (ranks > UserLaunch.ranks().orElseThrow()) {
             return false;
         }
-        try (RankGroup<Communicator> group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout())) {
+        try (RankGroup<Comm> group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout())) {
             return Hosts.of(group).obstacle(options).isEmpty();
         }
     }
@@ -69,7 +68,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         EpOptions options = role() == Role.RUNG ? given : given.withOneHop();
         LayerMemory.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
-        RankGroup<Communicator> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
+        RankGroup<Comm> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
         try {
             Hosts hosts = Hosts.of(group);
             hosts.obstacle(options).ifPresent(obstacle -> {
@@ -100,7 +99,7 @@ public abstract class MpiVariant implements NetworkedVariant {
 
     private record Factory(String name, Settings settings) implements RankFactory {
         @Override
-        public EpRank open(Communicator world, EpShape shape, EpOptions options, Arena arena) {
+        public EpRank open(Comm world, EpShape shape, EpOptions options, Arena arena) {
             MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
@@ -122,7 +121,7 @@ public abstract class MpiVariant implements NetworkedVariant {
         private final Transport transport;
 
         Job(
-                RankGroup<Communicator> group,
+                RankGroup<Comm> group,
                 Transport transport,
                 Hosts hosts,
                 Factory factory,

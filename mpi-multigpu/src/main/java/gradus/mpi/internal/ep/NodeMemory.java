@@ -12,7 +12,7 @@ import gradus.core.ep.Rows;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -28,7 +28,7 @@ public final class NodeMemory {
     private static final int NAME_BYTES = 4096;
     private static final String CURE = "Use fewer tokens.";
 
-    private final Communicator group;
+    private final Comm group;
     private final int rowsPerRank;
     private final Rows inboxes;
     private final Rows results;
@@ -37,12 +37,7 @@ public final class NodeMemory {
 
     /** All the node's ranks call this together. Their host must have room for {@code nodesOnHost} such files. */
     public NodeMemory(
-            Communicator group,
-            int nodesOnHost,
-            RowProcessor processor,
-            EpShape shape,
-            EpOptions options,
-            Arena arena) {
+            Comm group, int nodesOnHost, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
         this.group = group;
         rowsPerRank = shape.maxRows();
         int rows = LayerLimits.within(
@@ -59,7 +54,7 @@ public final class NodeMemory {
         labels = new Labels(memory.asSlice(labelsAt), shape.topK(), Labels.bytes(shape.topK()));
     }
 
-    public Communicator group() {
+    public Comm group() {
         return group;
     }
 

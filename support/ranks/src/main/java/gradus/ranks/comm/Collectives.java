@@ -17,7 +17,7 @@ public final class Collectives {
     private Collectives() {}
 
     /** After round i a rank has heard, at first or second hand, from the 2^i ranks before it. */
-    public static void barrier(Communicator group) {
+    public static void barrier(Comm group) {
         for (int step = 1; step < group.size(); step *= 2) {
             Request heard = group.startCollectiveReceive(NOTHING, Math.floorMod(group.rank() - step, group.size()));
             group.startCollectiveSend(NOTHING, (group.rank() + step) % group.size())
@@ -27,7 +27,7 @@ public final class Collectives {
     }
 
     /** Down a binomial tree: the ranks that hold the data double in each round. */
-    public static void broadcast(Communicator group, MemorySegment data, int root) {
+    public static void broadcast(Comm group, MemorySegment data, int root) {
         int size = group.size();
         int distance = Math.floorMod(group.rank() - root, size);
         for (int holders = 1; holders < size; holders *= 2) {
@@ -44,14 +44,14 @@ public final class Collectives {
      * A broadcast to overlap with arithmetic. The root sends to each rank itself, since a rank that is computing would
      * be slow to pass the data on. The root may read the data meanwhile.
      */
-    public static Request startBroadcast(Communicator group, MemorySegment data, int root) {
+    public static Request startBroadcast(Comm group, MemorySegment data, int root) {
         return group.rank() == root
                 ? withOthers(group, to -> group.startCollectiveSend(data, to))
                 : group.startCollectiveReceive(data, root);
     }
 
     /** The root gets each rank's {@code mine} in that rank's part. Only the root calls {@code parts}. */
-    public static void gather(Communicator group, MemorySegment mine, IntFunction<MemorySegment> parts, int root) {
+    public static void gather(Comm group, MemorySegment mine, IntFunction<MemorySegment> parts, int root) {
         if (group.rank() != root) {
             group.startCollectiveSend(mine, root).await();
             return;
@@ -62,7 +62,7 @@ public final class Collectives {
     }
 
     /** Every rank's values, in rank order, on every rank. Each gives the same number of them. */
-    public static long[] allGather(Communicator group, long... mine) {
+    public static long[] allGather(Comm group, long... mine) {
         long[] all = new long[mine.length * group.size()];
         MemorySegment whole = MemorySegment.ofArray(all);
         long bytes = (long) mine.length * Long.BYTES;
@@ -72,7 +72,7 @@ public final class Collectives {
     }
 
     /** Reduces each rank's two smallest cells to those of all ranks, on every rank. They must be indexed in the whole C. */
-    public static TwoSmallest allReduce(Communicator group, TwoSmallest mine) {
+    public static TwoSmallest allReduce(Comm group, TwoSmallest mine) {
         TwoSmallest merged = new TwoSmallest();
         for (long key : allGather(group, mine.firstKey(), mine.secondKey())) {
             merged.offerKey(key);
@@ -82,7 +82,7 @@ public final class Collectives {
 
     /** MPI's all-to-all-v: this rank's {@code outgoing(r)} lands in rank r's {@code incoming} for this rank. */
     public static Request startAllToAll(
-            Communicator group, IntFunction<MemorySegment> outgoing, IntFunction<MemorySegment> incoming) {
+            Comm group, IntFunction<MemorySegment> outgoing, IntFunction<MemorySegment> incoming) {
         Request received = withOthers(group, from -> group.startCollectiveReceive(incoming.apply(from), from));
         Request sent = withOthers(group, to -> group.startCollectiveSend(outgoing.apply(to), to));
         copy(outgoing.apply(group.rank()), incoming.apply(group.rank()));
@@ -90,7 +90,7 @@ public final class Collectives {
     }
 
     /** MPI's all-to-all: gives each rank its equal share of these numbers, and returns their shares for this one. */
-    public static int[] swap(Communicator group, int[] numbers) {
+    public static int[] swap(Comm group, int[] numbers) {
         int[] theirs = new int[numbers.length];
         MemorySegment out = MemorySegment.ofArray(numbers), in = MemorySegment.ofArray(theirs);
         long bytes = out.byteSize() / group.size();
@@ -100,7 +100,7 @@ public final class Collectives {
     }
 
     /** Begins with the next rank, so that not everybody turns to rank 0 at once. */
-    private static Request withOthers(Communicator group, IntFunction<Request> start) {
+    private static Request withOthers(Comm group, IntFunction<Request> start) {
         List<Request> requests = new ArrayList<>();
         for (int step = 1; step < group.size(); step++) {
             requests.add(start.apply((group.rank() + step) % group.size()));

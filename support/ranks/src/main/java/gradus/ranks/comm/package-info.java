@@ -1,4 +1,4 @@
-/** What a rank sees: messages and collectives, over threads, MPJ Express or a native MPI library. */
+/** What a rank's code uses: the communicator, its requests and its collectives. */
 @NullMarked
 package gradus.ranks.comm;
 

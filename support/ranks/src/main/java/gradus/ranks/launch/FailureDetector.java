@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.core.RunFailedException;
-import gradus.ranks.comm.Activity;
+import gradus.ranks.internal.Activity;
 import gradus.ranks.launch.Heartbeat.Report;
 import java.math.BigDecimal;
 import java.time.Duration;

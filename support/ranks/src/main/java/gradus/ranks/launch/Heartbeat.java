@@ -4,7 +4,7 @@ import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
-import gradus.ranks.comm.Activity;
+import gradus.ranks.internal.Activity;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.management.ManagementFactory;

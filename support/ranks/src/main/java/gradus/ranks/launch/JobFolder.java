@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.platform.Scratch;
-import gradus.ranks.comm.Link;
+import gradus.ranks.internal.Link;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;

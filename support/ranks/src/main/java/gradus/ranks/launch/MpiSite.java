@@ -1,9 +1,9 @@
 package gradus.ranks.launch;
 
 import gradus.core.Settings;
-import gradus.ranks.comm.Communicator;
-import gradus.ranks.comm.Link;
-import gradus.ranks.comm.NativeLink;
+import gradus.ranks.comm.Comm;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.NativeLink;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /** Ranks that the user's launcher started, on any hosts. The caller shares a process with rank 0. */
 final class MpiSite implements RankSite {
     /** Above the tags of programs and collectives. */
-    private static final int ORDERS = Communicator.MAX_TAG + 10;
+    private static final int ORDERS = Comm.MAX_TAG + 10;
 
     private static final int ANSWERS = ORDERS + 1;
     private static final int REPORTS = ORDERS + 2;

@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.platform.Backoff;
-import gradus.ranks.comm.Link;
+import gradus.ranks.internal.Link;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

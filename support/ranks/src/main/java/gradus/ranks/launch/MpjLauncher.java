@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.MpjInstallation;
-import gradus.ranks.comm.MpjLink;
+import gradus.ranks.internal.MpjInstallation;
+import gradus.ranks.internal.MpjLink;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.Link;
-import gradus.ranks.comm.MpjInstallation;
-import gradus.ranks.comm.MpjLink;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.MpjInstallation;
+import gradus.ranks.internal.MpjLink;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

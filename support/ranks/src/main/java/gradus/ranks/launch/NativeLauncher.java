@@ -1,9 +1,9 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.Link;
-import gradus.ranks.comm.MpiInstallation;
-import gradus.ranks.comm.MpiInstallation.Flavor;
-import gradus.ranks.comm.NativeLink;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.MpiInstallation;
+import gradus.ranks.internal.MpiInstallation.Flavor;
+import gradus.ranks.internal.NativeLink;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

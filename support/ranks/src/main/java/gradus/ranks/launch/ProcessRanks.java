@@ -1,8 +1,9 @@
 package gradus.ranks.launch;
 
 import gradus.core.BadInputException;
-import gradus.ranks.comm.Communicator;
-import gradus.ranks.comm.Link;
+import gradus.ranks.comm.Comm;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.MailboxLink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class ProcessRanks {
     private ProcessRanks() {}
 
     /** Their communicator is a {@link MailboxLink}, which is good for barriers and little else. */
-    public static RankGroup<Communicator> open(int ranks, Duration timeout) {
+    public static RankGroup<Comm> open(int ranks, Duration timeout) {
         if (ranks > MOST) {
             throw new BadInputException("At most " + MOST + " ranks can be processes here, not " + ranks + ".");
         }

@@ -3,7 +3,7 @@ package gradus.ranks.launch;
 import static java.util.Objects.requireNonNull;
 
 import gradus.core.BadInputException;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.Order.Kind;
 import gradus.ranks.launch.RankChannel.Reply;
 import java.io.Serializable;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * once, always on the rank's own thread. Ranks may share a JVM, so their state is never static.
  *
  * <pre>{@code
- * try (RankGroup<Communicator> world = RankGroup.open(transport, 4, timeout)) {
+ * try (RankGroup<Comm> world = RankGroup.open(transport, 4, timeout)) {
  *     RankGroup<Solver> solvers = world.create("start-up", Solver::new);
  *     List<Double> errors = solvers.call("compute", solver -> solver.iterate(10));
  * }
@@ -71,7 +71,7 @@ public final class RankGroup<S> implements AutoCloseable {
      * Starts so many ranks on this host, or reuses idle ones. Under the user's own launcher, {@code native} takes the
      * first so many of the processes that it started.
      */
-    public static RankGroup<Communicator> open(Transport transport, int ranks, Duration timeout) {
+    public static RankGroup<Comm> open(Transport transport, int ranks, Duration timeout) {
         Optional<RankProcesses> given = transport == Transport.NATIVE ? UserLaunch.processes() : Optional.empty();
         int most = given.map(RankProcesses::size).orElse(transport.maxRanks());
         if (ranks < 1 || ranks > most) {
@@ -83,7 +83,7 @@ public final class RankGroup<S> implements AutoCloseable {
                 : open(transport.launcher(), ranks, timeout);
     }
 
-    static RankGroup<Communicator> open(RankLauncher launcher, int ranks, Duration timeout) {
+    static RankGroup<Comm> open(RankLauncher launcher, int ranks, Duration timeout) {
         RankProcesses processes = RankPool.take(launcher, ranks)
                 .orElseGet(() -> new RankProcesses(LocalSite.start(launcher, ranks, timeout)));
         return begin(new Job(processes, ranks, timeout, () -> RankPool.keep(launcher, processes)));
@@ -170,9 +170,9 @@ public final class RankGroup<S> implements AutoCloseable {
         }
     }
 
-    private static RankGroup<Communicator> begin(Job job) {
+    private static RankGroup<Comm> begin(Job job) {
         int[] ranks = IntStream.range(0, job.size).toArray();
-        return new RankGroup<Communicator>(job, Order.WORLD, 0, job.size)
+        return new RankGroup<Comm>(job, Order.WORLD, 0, job.size)
                 .create(RankServer.START_UP, world -> world.subgroup(ranks));
     }
 

@@ -2,8 +2,8 @@ package gradus.ranks.launch;
 
 import static java.util.Objects.requireNonNull;
 
-import gradus.ranks.comm.Communicator;
-import gradus.ranks.comm.Link;
+import gradus.ranks.comm.Comm;
+import gradus.ranks.internal.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
@@ -62,7 +62,7 @@ final class RankServer {
         Link link;
         try {
             link = join.get();
-            Communicator world = Communicator.world(link, heartbeat.activity());
+            Comm world = Comm.world(link, heartbeat.activity());
             for (Order order = nextOrder(); order != null; order = nextOrder()) {
                 heartbeat.begin(order.phase());
                 Object value = carryOut(order, world);
@@ -93,7 +93,7 @@ final class RankServer {
         }
     }
 
-    private @Nullable Object carryOut(Order order, Communicator world) {
+    private @Nullable Object carryOut(Order order, Comm world) {
         SequencedMap<Integer, Object> states =
                 jobs.computeIfAbsent(order.job(), _ -> new TreeMap<>(Map.of(Order.WORLD, world)));
         Object state = requireNonNull(states.get(order.state()));

@@ -1,6 +1,6 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.NativeLink;
+import gradus.ranks.internal.NativeLink;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;

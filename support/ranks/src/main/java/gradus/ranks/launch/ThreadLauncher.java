@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.Link;
-import gradus.ranks.comm.ThreadLink;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.ThreadLink;
 
 /** Ranks as threads of the caller's JVM. They cannot be killed, so after a fault they are interrupted. */
 record ThreadLauncher() implements RankLauncher {

@@ -1,8 +1,8 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.comm.MpiInstallation;
-import gradus.ranks.comm.MpiInstallation.Flavor;
-import gradus.ranks.comm.NativeLink;
+import gradus.ranks.internal.MpiInstallation;
+import gradus.ranks.internal.MpiInstallation.Flavor;
+import gradus.ranks.internal.NativeLink;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;

@@ -1,4 +1,4 @@
-/** What the caller sees: groups of ranks that start, take commands, are watched for faults, and end. */
+/** The caller's side: starts ranks on a transport, sends them requests, and names the rank that fails. */
 @NullMarked
 package gradus.ranks.launch;
 

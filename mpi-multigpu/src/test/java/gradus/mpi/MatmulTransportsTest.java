@@ -1,4 +1,4 @@
-package gradus.ranks.launch;
+package gradus.mpi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,9 +7,8 @@ import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.Conformance;
-import gradus.ranks.comm.MpiInstallation;
+import gradus.mpi.TransportRig.Run;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,19 +24,9 @@ class MatmulTransportsTest {
 
     @ParameterizedTest
     @CsvSource({"MPJ, mpj, 4", "MPJ_TCP, mpj-tcp, 2", "OPEN_MPI, native, 4", "MPICH, native, 2"})
-    void bothRungsConform(Rig rig, String transport, int ranks) throws Exception {
-        String description = rig.launcher().description();
-        List<String> command = new ArrayList<>(rig == Rig.MPJ_TCP ? Namespaces.enterLoopbackOnly() : List.of());
-        command.addAll(RankLauncher.jvm(MatmulTransportsTest.class, transport, ranks));
-        ProcessBuilder builder = new ProcessBuilder(command);
-        if (transport.equals("native")) {
-            builder.environment()
-                    .put(MpiInstallation.VARIABLE, rig.mpi().launcher().toString());
-        }
-
-        Run run = Run.of(builder, scratch);
-
-        assertThat(run.out()).as(run.err()).contains(ranks + " ranks", "over " + description);
+    void bothRungsConform(TransportRig rig, String transport, int ranks) throws Exception {
+        Run run = rig.run(scratch, List.of(), MatmulTransportsTest.class, transport, ranks);
+        assertThat(run.out()).as(run.err()).contains(ranks + " ranks", "over " + rig.description);
         assertThat(run.status()).isZero();
     }
 

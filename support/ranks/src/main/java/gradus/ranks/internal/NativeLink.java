@@ -1,13 +1,16 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 
 /** {@code MPI_Isend}, {@code MPI_Irecv} and {@code MPI_Test}. One per process; any thread may use it. */
 public final class NativeLink implements Link {
@@ -24,7 +27,13 @@ public final class NativeLink implements Link {
     private final MemorySegment result = Arena.global().allocate(JAVA_INT);
     private final MemorySegment status = Arena.global().allocate(STATUS_BYTES, Long.BYTES);
     private final Deque<MemorySegment> spareRequests = new ArrayDeque<>();
-    private final Staging staging = new Staging();
+
+    /**
+     * Off-heap stand-ins for arrays, which the garbage collector may move while MPI holds their address. They are kept by
+     * size for reuse, since touching fresh pages costs more than the copy.
+     */
+    private final Map<Long, Deque<MemorySegment>> spareBuffers = new HashMap<>();
+
     private final int rank;
     private final int size;
 
@@ -35,19 +44,19 @@ public final class NativeLink implements Link {
         irecv = mpi.symbol("MPI_Irecv");
         test = mpi.symbol("MPI_Test");
         getCount = mpi.symbol("MPI_Get_count");
-        mpi.call(mpi.symbol("MPI_Init_thread"), 0, 0, THREAD_SERIALIZED, result.address());
+        mpi.call("MPI_Init_thread", MemorySegment.NULL, MemorySegment.NULL, THREAD_SERIALIZED, result);
         if (result.get(JAVA_INT, 0) < THREAD_SERIALIZED) {
             throw new IllegalStateException(library + " was built without support for threads");
         }
-        mpi.call(mpi.symbol("MPI_Comm_set_errhandler"), mpi.world, mpi.errorsReturn, 0, 0);
-        mpi.call(mpi.symbol("MPI_Comm_rank"), mpi.world, result.address(), 0, 0);
+        mpi.call("MPI_Comm_set_errhandler", mpi.world, mpi.errorsReturn);
+        mpi.call("MPI_Comm_rank", mpi.world, result);
         rank = result.get(JAVA_INT, 0);
-        mpi.call(mpi.symbol("MPI_Comm_size"), mpi.world, result.address(), 0, 0);
+        mpi.call("MPI_Comm_size", mpi.world, result);
         size = result.get(JAVA_INT, 0);
     }
 
     /** Whoever calls it holds this link's lock. */
-    MpiLibrary library() {
+    public MpiLibrary library() {
         return mpi;
     }
 
@@ -63,11 +72,9 @@ public final class NativeLink implements Link {
 
     @Override
     public synchronized String host() {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment name = arena.allocate(MpiLibrary.TEXT_BYTES);
-            mpi.call(mpi.symbol("MPI_Get_processor_name"), name.address(), result.address(), 0, 0);
-            return name.getString(0);
-        }
+        MemorySegment name = Arena.ofAuto().allocate(MpiLibrary.TEXT_BYTES);
+        mpi.call("MPI_Get_processor_name", name, result);
+        return name.getString(0);
     }
 
     @Override
@@ -75,8 +82,8 @@ public final class NativeLink implements Link {
         if (data.isNative()) {
             return start(isend, data, to, tag);
         }
-        MemorySegment copy = staging.take(data.byteSize()).copyFrom(data);
-        return start(isend, copy.asSlice(0, data.byteSize()), to, tag).then(() -> staging.giveBack(copy));
+        MemorySegment copy = takeBuffer(data.byteSize()).copyFrom(data);
+        return start(isend, copy.asSlice(0, data.byteSize()), to, tag).then(() -> giveBack(copy));
     }
 
     @Override
@@ -84,21 +91,32 @@ public final class NativeLink implements Link {
         if (data.isNative()) {
             return start(irecv, data, from, tag);
         }
-        MemorySegment copy = staging.take(data.byteSize());
+        MemorySegment copy = takeBuffer(data.byteSize());
         return start(irecv, copy.asSlice(0, data.byteSize()), from, tag).then(() -> {
             MemorySegment.copy(copy, 0, data, 0, data.byteSize());
-            staging.giveBack(copy);
+            giveBack(copy);
         });
     }
 
     @Override
     public synchronized void finish() {
-        mpi.call(mpi.symbol("MPI_Finalize"), 0, 0, 0, 0);
+        mpi.call("MPI_Finalize");
     }
 
     /** Has the launcher end every process of the job. */
     public synchronized void abort(int exitStatus) {
-        mpi.call(mpi.symbol("MPI_Abort"), mpi.world, exitStatus, 0, 0);
+        mpi.call("MPI_Abort", mpi.world, exitStatus);
+    }
+
+    private synchronized MemorySegment takeBuffer(long bytes) {
+        long capacity = Long.highestOneBit(Math.max(bytes, Long.BYTES) * 2 - 1);
+        MemorySegment spare =
+                spareBuffers.computeIfAbsent(capacity, _ -> new ArrayDeque<>()).poll();
+        return spare != null ? spare : Arena.global().allocate(capacity, Long.BYTES);
+    }
+
+    private synchronized void giveBack(MemorySegment buffer) {
+        requireNonNull(spareBuffers.get(buffer.byteSize())).push(buffer);
     }
 
     private synchronized Transfer start(MemorySegment function, MemorySegment data, int peer, int tag) {
@@ -106,13 +124,13 @@ public final class NativeLink implements Link {
             throw new IllegalStateException("the buffer of a message has been freed");
         }
         MemorySegment request = spareRequests.isEmpty() ? Arena.global().allocate(JAVA_LONG) : spareRequests.pop();
-        mpi.call(function, data.address(), data.byteSize(), mpi.byteType, peer, tag, mpi.world, request.address());
+        mpi.callFast(function, data.address(), data.byteSize(), mpi.byteType, peer, tag, mpi.world, request.address());
         boolean receiving = function.equals(irecv);
         return () -> poll(request, data, receiving);
     }
 
     private synchronized long poll(MemorySegment request, MemorySegment data, boolean receiving) {
-        mpi.call(test, request.address(), result.address(), status.address(), 0);
+        mpi.callFast(test, request.address(), result.address(), status.address(), 0, 0, 0, 0);
         if (result.get(JAVA_INT, 0) == 0) {
             return Transfer.PENDING;
         }
@@ -120,7 +138,7 @@ public final class NativeLink implements Link {
         if (!receiving) {
             return data.byteSize();
         }
-        mpi.call(getCount, status.address(), mpi.byteType, result.address(), 0);
+        mpi.callFast(getCount, status.address(), mpi.byteType, result.address(), 0, 0, 0, 0);
         return result.get(JAVA_INT, 0);
     }
 }

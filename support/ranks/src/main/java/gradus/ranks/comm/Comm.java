@@ -2,6 +2,10 @@ package gradus.ranks.comm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gradus.ranks.internal.Activity;
+import gradus.ranks.internal.Link;
+import gradus.ranks.internal.Message;
+import gradus.ranks.internal.PendingMessages;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -10,26 +14,26 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
- * One rank's view of a group of ranks, the same on every transport. Only the rank's own thread may use it.
+ * A communicator, as {@code MPI_Comm} is: one rank's view of a group of ranks, the same on every transport. Only the rank's own thread may use it.
  *
  * <p>A message has any length, on which both ends must agree. Messages between two ranks with one tag arrive in order.
  * A send may wait until its receive has started. Buffers are arrays or segments of an arena that is not confined; the
  * native transport copies arrays, so large messages belong off the heap.
  */
-public final class Communicator {
+public final class Comm {
     /** Programs use the tags from 0 to this one. MPI promises tags up to 32767, and Gradus uses the rest. */
     public static final int MAX_TAG = 29_999;
 
     private static final int COLLECTIVE_TAG = MAX_TAG + 1;
 
-    private final PendingMessages traffic;
+    private final PendingMessages pending;
     private final Activity activity;
     private final int[] members;
     private final long[] hostKeys;
     private final int rank;
 
-    private Communicator(PendingMessages traffic, Activity activity, int[] members, long[] hostKeys, int rank) {
-        this.traffic = traffic;
+    private Comm(PendingMessages pending, Activity activity, int[] members, long[] hostKeys, int rank) {
+        this.pending = pending;
         this.activity = activity;
         this.members = members;
         this.hostKeys = hostKeys;
@@ -37,11 +41,10 @@ public final class Communicator {
     }
 
     /** All the ranks of a link. They all call this together, to learn who shares a host. */
-    public static Communicator world(Link link, Activity activity) {
+    public static Comm world(Link link, Activity activity) {
         int[] everybody = IntStream.range(0, link.size()).toArray();
         long[] hostKeys = new long[link.size()];
-        Communicator world =
-                new Communicator(new PendingMessages(link, activity), activity, everybody, hostKeys, link.rank());
+        Comm world = new Comm(new PendingMessages(link, activity), activity, everybody, hostKeys, link.rank());
         long hostKey = UUID.nameUUIDFromBytes(link.host().getBytes(UTF_8)).getLeastSignificantBits();
         System.arraycopy(Collectives.allGather(world, hostKey), 0, hostKeys, 0, hostKeys.length);
         return world;
@@ -78,13 +81,13 @@ public final class Communicator {
      * Some of the ranks, this one among them, numbered in the order given: a row of a process grid, say. It costs no
      * message, and shares this communicator's tags.
      */
-    public Communicator subgroup(int... ranks) {
+    public Comm subgroup(int... ranks) {
         int position = Arrays.stream(ranks).boxed().toList().indexOf(rank);
         if (position < 0 || Arrays.stream(ranks).distinct().count() < ranks.length) {
             throw new IllegalArgumentException(Arrays.toString(ranks) + " must be distinct and include " + rank);
         }
         int[] chosen = Arrays.stream(ranks).map(member -> members[member]).toArray();
-        return new Communicator(traffic, activity, chosen, hostKeys, position);
+        return new Comm(pending, activity, chosen, hostKeys, position);
     }
 
     /** Names what this rank does from now on. Its time is booked to that name, and a fault is reported with it. */
@@ -110,26 +113,26 @@ public final class Communicator {
 
     /** One request that ends when all of these have. */
     public Request all(List<Request> requests) {
-        return Request.all(traffic, requests);
+        return Request.all(pending, requests);
     }
 
     /** Moves started messages along. Few transports do so by themselves, so call it between blocks of arithmetic. */
     public void progress() {
-        traffic.progress();
+        pending.progress();
     }
 
     /** Whether every request of this rank has been seen to end. */
     public boolean isIdle() {
-        return traffic.isIdle();
+        return pending.isIdle();
     }
 
     /** All that this rank has ever started to send to another, on any communicator. */
     public long bytesSentTo(int other) {
-        return traffic.bytesSentTo(members[other]);
+        return pending.bytesSentTo(members[other]);
     }
 
     Link link() {
-        return traffic.link();
+        return pending.link();
     }
 
     /** The members, numbered as on the link. */
@@ -146,6 +149,6 @@ public final class Communicator {
     }
 
     private Request start(boolean outgoing, MemorySegment data, int peer, int tag) {
-        return traffic.start(new Message.Lane(outgoing, members[peer], tag), data);
+        return new Request(pending, List.of(pending.start(new Message.Lane(outgoing, members[peer], tag), data)));
     }
 }

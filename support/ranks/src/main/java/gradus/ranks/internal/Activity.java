@@ -1,4 +1,4 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -47,7 +47,7 @@ public final class Activity {
         return pieces.getOpaque();
     }
 
-    void enter(String next) {
+    public void enter(String next) {
         if (!next.equals(phase)) {
             bookTime();
             phase = next;

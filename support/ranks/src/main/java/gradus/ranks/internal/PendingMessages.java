@@ -1,4 +1,4 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import gradus.platform.Backoff;
 import java.lang.foreign.MemorySegment;
@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A rank's unfinished messages. Holding them here keeps their buffers from the garbage collector. */
-final class PendingMessages {
+public final class PendingMessages {
     /** Never started: it only serves to ask whether a segment is confined to one thread. */
     private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
 
@@ -15,21 +15,21 @@ final class PendingMessages {
     private final List<Message> pending = new ArrayList<>();
     private final long[] bytesSent;
 
-    PendingMessages(Link link, Activity activity) {
+    public PendingMessages(Link link, Activity activity) {
         this.link = link;
         this.activity = activity;
         bytesSent = new long[link.size()];
     }
 
-    Link link() {
+    public Link link() {
         return link;
     }
 
-    long bytesSentTo(int peer) {
+    public long bytesSentTo(int peer) {
         return bytesSent[peer];
     }
 
-    Request start(Message.Lane lane, MemorySegment data) {
+    public Message start(Message.Lane lane, MemorySegment data) {
         if (!data.isAccessibleBy(STRANGER)) {
             throw new IllegalArgumentException("another thread may move a message, so its arena must not be confined");
         }
@@ -43,15 +43,15 @@ final class PendingMessages {
         pending.add(message);
         bytesSent[lane.peer()] += lane.outgoing() ? data.byteSize() : 0;
         message.startPieces(link);
-        return new Request(this, List.of(message));
+        return message;
     }
 
-    boolean isIdle() {
+    public boolean isIdle() {
         return pending.isEmpty();
     }
 
     /** Moves every message along, since a peer may need another one first. Tells whether a piece ended. */
-    boolean progress() {
+    public boolean progress() {
         boolean moved = false;
         for (Message message : pending) {
             moved |= message.pollPiece();
@@ -65,7 +65,7 @@ final class PendingMessages {
     }
 
     /** Has no timeout of its own: the caller watches all ranks, and so can tell a slow peer from a stalled one. */
-    void await(Message message) {
+    public void await(Message message) {
         if (message.isDone() || (progress() && message.isDone())) {
             return;
         }

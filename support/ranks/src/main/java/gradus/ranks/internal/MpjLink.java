@@ -1,4 +1,4 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -3,12 +3,10 @@ package gradus.ranks.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import gradus.ranks.comm.MpiInstallation;
-import gradus.ranks.comm.MpjInstallation;
+import gradus.ranks.internal.MpiInstallation;
+import gradus.ranks.internal.MpjInstallation;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,26 +18,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Programs that the user starts, with or without a launcher. */
 class UserLaunchTest {
     private static final int NO_NETWORK = 77;
-
-    /** Runs its arguments on host "near", whose only way to host "far" is a virtual cable. */
-    private static final String TWO_HOSTS = """
-            PATH=$PATH:/usr/sbin
-            unshare -nu sh -c 'hostname far; exec sleep 600' &
-            export FAR=$!
-            until [ "$(nsenter -t $FAR -u hostname)" = far ]; do kill -0 $FAR || exit 77; sleep 0.05; done
-            hostname near && ip link set lo up &&
-              ip link add name cable type veth peer name cable netns $FAR &&
-              ip address add 10.9.0.1/24 dev cable && ip link set cable up &&
-              nsenter -t $FAR -n sh -c 'ip link set lo up; ip address add 10.9.0.2/24 dev cable; ip link set cable up' ||
-              exit 77
-            "$@"
-            """;
-
-    private static final String REMOTE_SHELL = """
-            #!/bin/sh
-            shift
-            exec nsenter -t $FAR -n -u sh -c "$*"
-            """;
 
     @TempDir
     Path scratch;
@@ -63,30 +41,18 @@ class UserLaunchTest {
 
     @Test
     void twoHostsTalkOverTcp() throws Exception {
-        Run run = runOnTwoHosts(1, 2, Caller.class, "native", 3, 0);
+        List<String> hosts = List.of(
+                "env",
+                "MPIRUN=" + Rig.OPEN_MPI.mpi().launcher(),
+                "sh",
+                "src/test/resources/two-hosts.sh",
+                scratch.toString(),
+                "1",
+                "2");
+        Run run = run(Caller.class, new ArrayList<>(hosts), "native", 3, 0);
+        assumeFalse(run.status() == NO_NETWORK, "no second host: " + run.err());
         assertThat(run.out()).as(run.err()).isEqualTo("[[0:0/1, 1:0/2, 2:1/2]]\n");
         assertThat(run.status()).isZero();
-    }
-
-    @Test
-    void twoHostsAreTwoNodesForDispatchAndCombine() throws Exception {
-        Run run = runOnTwoHosts(2, 2, EpTransportsTest.class, "native", 4, "links");
-        assertThat(run.out())
-                .as(run.err())
-                .contains("on 2 hosts", "saved true", "Ranks 0 and 2 are on different hosts");
-        assertThat(run.status()).isZero();
-    }
-
-    private Run runOnTwoHosts(int near, int far, Class<?> main, Object... arguments) throws Exception {
-        Path shell = Files.writeString(scratch.resolve("remote-shell"), REMOTE_SHELL);
-        List<String> mpirun = mpirun(Rig.OPEN_MPI, "--mca", "plm_rsh_agent", shell.toString(), "-n", "" + (near + far));
-        mpirun.addAll(List.of("--mca", "btl", "self,tcp", "--host", "near:" + near + ",10.9.0.2:" + far));
-        Namespaces.enterLoopbackOnly();
-        Files.setPosixFilePermissions(shell, PosixFilePermissions.fromString("rwx------"));
-        mpirun.addAll(0, List.of("unshare", "-rnupf", "--mount-proc", "--kill-child", "sh", "-c", TWO_HOSTS, "sh"));
-        Run run = run(main, mpirun, arguments);
-        assumeFalse(run.status() == NO_NETWORK || run.err().startsWith("unshare:"), "no second host: " + run.err());
-        return run;
     }
 
     @ParameterizedTest

@@ -1,4 +1,4 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -8,19 +8,21 @@ import gradus.platform.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
 
 /**
  * Calls into Open MPI or MPICH. A handle is a pointer in one and an int in the other, but on 64-bit Linux and macOS
  * either travels in a register, and a function ignores arguments that it does not have. So one signature serves all.
  */
-final class MpiLibrary {
+public final class MpiLibrary {
     private static final MethodHandle CALL = Linker.nativeLinker()
             .downcallHandle(FunctionDescriptor.of(
-                    JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+                    JAVA_INT, Collections.nCopies(7, JAVA_LONG).toArray(MemoryLayout[]::new)));
 
     /** Network libraries otherwise take over the signals that the JVM raises in normal running, such as SIGSEGV. */
     private static final Map<String, String> LEAVE_SIGNALS_ALONE =
@@ -29,8 +31,8 @@ final class MpiLibrary {
     /** Room for any name or error text that MPI writes. */
     static final int TEXT_BYTES = 1024;
 
-    final long world;
-    final long byteType;
+    public final long world;
+    public final long byteType;
     final long errorsReturn;
     private final NativeLibrary library;
 
@@ -49,38 +51,32 @@ final class MpiLibrary {
         return library.symbol(name);
     }
 
-    /** Calls a function that has up to four arguments. */
-    void call(MemorySegment function, long a, long b, long c, long d) {
-        call(function, a, b, c, d, 0, 0, 0);
+    /** Calls a function by its name, and throws unless it succeeds. Handles are longs, and pointers are segments. */
+    public void call(String function, Object... arguments) {
+        check(library.call(function, arguments));
     }
 
-    void call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
-        check(invoke(function, a, b, c, d, e, f, g));
+    /** The same with no look-up and no boxing, for the functions that every message needs. */
+    void callFast(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
+        int error;
+        try {
+            error = (int) CALL.invokeExact(function, a, b, c, d, e, f, g);
+        } catch (Throwable failure) {
+            throw new IllegalStateException("a native call failed", failure);
+        }
+        check(error);
     }
 
-    /** Throws unless a function's result means success. */
-    void check(int error) {
+    private void check(int error) {
         if (error != 0) {
-            try (Arena arena = Arena.ofConfined()) {
-                MemorySegment text = arena.allocate(TEXT_BYTES);
-                long length = arena.allocate(JAVA_INT).address();
-                invoke(symbol("MPI_Error_string"), error, text.address(), length, 0, 0, 0, 0);
-                throw new IllegalStateException("MPI reports: " + text.getString(0));
-            }
+            MemorySegment text = Arena.ofAuto().allocate(TEXT_BYTES);
+            library.call("MPI_Error_string", error, text, Arena.ofAuto().allocate(JAVA_INT));
+            throw new IllegalStateException("MPI reports: " + text.getString(0));
         }
     }
 
     private static void setDefault(String variable, String value) {
-        try (Arena arena = Arena.ofConfined()) {
-            NativeLibrary.LIBC.call("setenv", arena.allocateFrom(variable), arena.allocateFrom(value), 0);
-        }
-    }
-
-    private static int invoke(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
-        try {
-            return (int) CALL.invokeExact(function, a, b, c, d, e, f, g);
-        } catch (Throwable failure) {
-            throw new IllegalStateException("a native call failed", failure);
-        }
+        Arena arena = Arena.ofAuto();
+        NativeLibrary.LIBC.call("setenv", arena.allocateFrom(variable), arena.allocateFrom(value), 0);
     }
 }

@@ -1,7 +1,8 @@
-package gradus.ranks.launch;
+package gradus.mpi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.core.BadInputException;
 import gradus.core.GradusException;
@@ -17,10 +18,11 @@ import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
 import gradus.core.ep.layer.Links;
 import gradus.harness.ep.EpConformance;
+import gradus.mpi.TransportRig.Run;
 import gradus.platform.Scratch;
-import gradus.ranks.comm.MpiInstallation;
+import gradus.ranks.launch.Transport;
+import gradus.ranks.launch.UserLaunch;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,18 +44,19 @@ class EpTransportsTest {
 
     @ParameterizedTest
     @CsvSource({"MPJ, mpj, 4", "MPJ_TCP, mpj-tcp, 2", "MPICH, native, 2"})
-    void everyRouteIsRight(Rig rig, String transport, int ranks) throws Exception {
+    void everyRouteIsRight(TransportRig rig, String transport, int ranks) throws Exception {
         Run run = run(rig, transport, ranks, "links");
-        assertThat(run.out()).as(run.err()).contains("over " + rig.launcher().description() + " on 1 host");
+        assertThat(run.out()).as(run.err()).contains("over " + rig.description + " on 1 host");
         assertThat(run.status()).isZero();
     }
 
     @Test
     void aDeadRankIsNamedAndLeavesNothing() throws Exception {
-        Run run = run(Rig.OPEN_MPI, "native", 4, "kill");
+        Run run = run(TransportRig.OPEN_MPI, "native", 4, "kill");
         assertThat(run.err()).containsPattern("Rank 3 died in phase '(dispatch|experts|combine)'");
         assertThat(run.status()).isEqualTo(1);
-        assertThat(Run.mentioning(scratch.toString())).isEmpty();
+        assertThat(ProcessHandle.allProcesses().map(process -> read(process, "cmdline")))
+                .noneMatch(line -> line.contains(scratch.toString()));
         assertThat(scratch.resolve("tmp")).isEmptyDirectory();
         List<String> pids = run.out().lines().toList();
         assertThat(pids).hasSize(4);
@@ -61,17 +64,20 @@ class EpTransportsTest {
                 pid -> assertThat(Scratch.SHARED_MEMORY).isDirectoryNotContaining("glob:**/gradus-ep-" + pid + "-*"));
     }
 
-    private Run run(Rig rig, String transport, int ranks, String ending) throws IOException, InterruptedException {
-        rig.launcher();
-        List<String> java = RankLauncher.jvm(EpTransportsTest.class, transport, ranks, ending);
-        java.add(java.indexOf("-cp"), "-Djava.io.tmpdir=" + Files.createDirectory(scratch.resolve("tmp")));
-        java.addAll(0, rig == Rig.MPJ_TCP ? Namespaces.enterLoopbackOnly() : List.of());
-        ProcessBuilder builder = new ProcessBuilder(java);
-        if (transport.equals("native")) {
-            builder.environment()
-                    .put(MpiInstallation.VARIABLE, rig.mpi().launcher().toString());
-        }
-        return Run.of(builder, scratch);
+    @Test
+    void twoHostsAreTwoNodes() throws Exception {
+        List<String> hosts =
+                List.of("sh", "../support/ranks/src/test/resources/two-hosts.sh", scratch.toString(), "2", "2");
+        Run run = TransportRig.OPEN_MPI.run(scratch, hosts, EpTransportsTest.class, "native", 4, "links");
+        assumeTrue(run.status() != 77, "no second host: " + run.err());
+        assertThat(run.out())
+                .as(run.err())
+                .contains("on 2 hosts", "saved true", "Ranks 0 and 2 are on different hosts");
+        assertThat(run.status()).isZero();
+    }
+
+    private Run run(TransportRig rig, String transport, int ranks, String ending) throws Exception {
+        return rig.run(scratch, List.of(), EpTransportsTest.class, transport, ranks, ending);
     }
 
     /** Checks every route, in nodes of two ranks. Arguments: the transport, the ranks, and "links" or "kill". */
@@ -130,16 +136,16 @@ class EpTransportsTest {
     private static ProcessHandle processOf(int rank) {
         return ProcessHandle.current()
                 .descendants()
-                .filter(process -> environment(process).contains("OMPI_COMM_WORLD_RANK=" + rank + "\0"))
+                .filter(process -> read(process, "environ").contains("OMPI_COMM_WORLD_RANK=" + rank + "\0"))
                 .findFirst()
                 .orElseThrow();
     }
 
-    private static String environment(ProcessHandle process) {
+    private static String read(ProcessHandle process, String file) {
         try {
-            return Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return Files.readString(Path.of("/proc/" + process.pid() + "/" + file), ISO_8859_1);
+        } catch (IOException gone) {
+            return "";
         }
     }
 }

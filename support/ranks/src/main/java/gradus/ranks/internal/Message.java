@@ -1,4 +1,4 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * One send or receive of any length, cut into the pieces that a link can carry. The last piece is always short, or even
  * empty, so two ends that disagree about the length find out.
  */
-final class Message {
+public final class Message {
     /** Two pieces keep the link busy, and bound the memory of a transport that copies them. */
     private static final int WINDOW = 2;
 
     /** The messages of one lane arrive in the order in which they were started. */
-    record Lane(boolean outgoing, int peer, int tag) {}
+    public record Lane(boolean outgoing, int peer, int tag) {}
 
     private record Piece(Link.Transfer transfer, long bytes) {}
 
@@ -26,7 +26,7 @@ final class Message {
     private boolean allStarted;
 
     /** No piece starts before every piece of the message {@code ahead} has. */
-    Message(Lane lane, MemorySegment data, @Nullable Message ahead) {
+    public Message(Lane lane, MemorySegment data, @Nullable Message ahead) {
         this.lane = lane;
         this.data = data;
         this.ahead = ahead;

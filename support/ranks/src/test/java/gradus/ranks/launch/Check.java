@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.TwoSmallest;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 enum Check {
     RING_OF_ARRAYS_AND_NATIVE_BUFFERS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             // Around MPJ's eager limit and its piece size, in longs.
             for (int length : new int[] {0, 1, 1000, 16_385, 130_944, 500_001}) {
                 MemorySegment sent = pattern(world.rank(), length);
@@ -37,14 +37,14 @@ enum Check {
     },
     ORDER_WITHIN_A_TAG_AND_NOT_BETWEEN_TAGS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             int[] lengths = {400_000, 3, 20_000, 0, 5};
             List<Request> sends = new ArrayList<>();
             for (int i = 0; i < lengths.length; i++) {
                 sends.add(world.startSend(pattern(i, lengths[i]), next(world), 0));
             }
-            sends.add(world.startSend(pattern(99, 2), next(world), Communicator.MAX_TAG));
-            same(receive(world, 2, Communicator.MAX_TAG), pattern(99, 2));
+            sends.add(world.startSend(pattern(99, 2), next(world), Comm.MAX_TAG));
+            same(receive(world, 2, Comm.MAX_TAG), pattern(99, 2));
             for (int i = 0; i < lengths.length; i++) {
                 same(receive(world, lengths[i], 0), pattern(i, lengths[i]));
             }
@@ -53,7 +53,7 @@ enum Check {
     },
     PROGRESS_DOES_NOT_WAIT_AND_ENDS_MESSAGES {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             MemorySegment arrived = blank(300_000);
             world.startReceive(arrived, previous(world), 2);
             world.progress();
@@ -69,7 +69,7 @@ enum Check {
     },
     BROADCASTS_FROM_EVERY_ROOT {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             for (int root = 0; root < world.size(); root++) {
                 MemorySegment early = world.rank() == root ? pattern(root, 30_000) : blank(30_000);
                 MemorySegment late = world.rank() == root ? pattern(-root, 77) : blank(77);
@@ -83,7 +83,7 @@ enum Check {
     },
     GATHER_UNEVEN_PARTS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             int root = world.size() / 2;
             MemorySegment mine = pattern(world.rank(), world.rank() * 11);
             List<MemorySegment> parts = IntStream.range(0, world.size())
@@ -97,7 +97,7 @@ enum Check {
     },
     ALL_TO_ALL_WITH_EMPTY_PARTS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             int me = world.rank();
             List<MemorySegment> in = IntStream.range(0, world.size())
                     .mapToObj(from -> blank((2 * from + me + 1) % 3 * 9000))
@@ -111,7 +111,7 @@ enum Check {
     },
     KEYS_MERGE_UNSIGNED_AND_SKIP_EMPTY_RANKS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             TwoSmallest mine = new TwoSmallest();
             if (world.rank() == world.size() - 1) {
                 mine.offer(-1f, 9);
@@ -127,7 +127,7 @@ enum Check {
     },
     SUBGROUPS_RENUMBER_THEIR_RANKS {
         @Override
-        void run(Communicator world) {
+        void run(Comm world) {
             int[] alike = IntStream.iterate(world.size() - 1, rank -> rank >= 0, rank -> rank - 1)
                     .filter(rank -> rank % 2 == world.rank() % 2)
                     .toArray();
@@ -136,10 +136,10 @@ enum Check {
         }
     };
 
-    abstract void run(Communicator world);
+    abstract void run(Comm world);
 
     /** Each rank answers with its place on its host. */
-    List<String> runOn(RankGroup<Communicator> group) {
+    List<String> runOn(RankGroup<Comm> group) {
         return group.call(name(), world -> {
             run(world);
             return world.rank() + ":" + world.localRank() + "/" + world.localSize();
@@ -166,17 +166,17 @@ enum Check {
         }
     }
 
-    private static MemorySegment receive(Communicator world, int longs, int tag) {
+    private static MemorySegment receive(Comm world, int longs, int tag) {
         MemorySegment data = blank(longs);
         world.receive(data, previous(world), tag);
         return data;
     }
 
-    private static int next(Communicator world) {
+    private static int next(Comm world) {
         return (world.rank() + 1) % world.size();
     }
 
-    private static int previous(Communicator world) {
+    private static int previous(Comm world) {
         return Math.floorMod(world.rank() - 1, world.size());
     }
 }

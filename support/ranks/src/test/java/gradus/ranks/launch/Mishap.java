@@ -2,7 +2,7 @@ package gradus.ranks.launch;
 
 import gradus.core.BadInputException;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
@@ -19,7 +19,7 @@ enum Mishap {
 
     static final long COMPUTE_NANOS = 1_500_000_000;
 
-    void strike(RankGroup<Communicator> group, int culprit) {
+    void strike(RankGroup<Comm> group, int culprit) {
         group.run("distribution", world -> {
             if (culprit == world.rank()) {
                 world.phase("compute");
@@ -33,7 +33,7 @@ enum Mishap {
         });
     }
 
-    void happen(Communicator world) {
+    void happen(Comm world) {
         switch (this) {
             case THROW -> throw new ArithmeticException("as planned");
             case REFUSE -> throw new BadInputException("Too large.");

@@ -2,7 +2,7 @@ package gradus.ranks.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.ranks.comm.MpjInstallation;
+import gradus.ranks.internal.MpjInstallation;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ class MpjExampleTest {
         Rig.MPJ.launcher();
         MpjInstallation mpj = MpjInstallation.find().orElseThrow();
         String jars = mpj.jars().stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
-        String[] options = {"-cp", jars, "-d", classes.toString(), "../examples/MpjMatmul.java"};
+        String[] options = {"-cp", jars, "-d", classes.toString(), "../../examples/MpjMatmul.java"};
         assertThat(ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, options))
                 .isZero();
 

@@ -1,8 +1,10 @@
-package gradus.ranks.comm;
+package gradus.ranks.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gradus.ranks.comm.Comm;
+import gradus.ranks.comm.Request;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -39,15 +41,15 @@ class MessageTest {
         }
     }
 
-    private static Communicator alone(int pieceBytes) {
-        return Communicator.world(new SmallPieces(ThreadLink.group(1).getFirst(), pieceBytes), new Activity(() -> {}));
+    private static Comm alone(int pieceBytes) {
+        return Comm.world(new SmallPieces(ThreadLink.group(1).getFirst(), pieceBytes), new Activity(() -> {}));
     }
 
     @Property(tries = 200, seed = "1")
     void piecesOfMessagesWithOneTagDoNotMix(
             @ForAll @Size(max = 5) List<byte @Size(max = 40) []> messages,
             @ForAll @IntRange(min = 1, max = 9) int pieceBytes) {
-        Communicator self = alone(pieceBytes);
+        Comm self = alone(pieceBytes);
         List<byte[]> copies =
                 messages.stream().map(sent -> new byte[sent.length]).toList();
         List<Request> requests = new ArrayList<>();
@@ -60,7 +62,7 @@ class MessageTest {
 
     @Property(seed = "1")
     void anyDisagreementOnLengthIsFound(@ForAll @IntRange(max = 12) int sent, @ForAll @IntRange(max = 12) int wanted) {
-        Communicator self = alone(4);
+        Comm self = alone(4);
         self.startSend(MemorySegment.ofArray(new byte[sent]), 0, 0);
         Request receive = self.startReceive(MemorySegment.ofArray(new byte[wanted]), 0, 0);
         if (sent == wanted) {
@@ -97,17 +99,17 @@ class MessageTest {
             }
         };
         long bytes = (5L << 30) + 3;
-        Communicator.world(counter, new Activity(() -> {})).send(MemorySegment.NULL.reinterpret(bytes), 0, 0);
+        Comm.world(counter, new Activity(() -> {})).send(MemorySegment.NULL.reinterpret(bytes), 0, 0);
         assertThat(covered[0]).isEqualTo(bytes);
     }
 
     @Test
     void confinedBuffersAndReservedTagsAreRefused() {
-        Communicator self = alone(4);
+        Comm self = alone(4);
         try (Arena confined = Arena.ofConfined()) {
             assertThatThrownBy(() -> self.startSend(confined.allocate(1), 0, 0)).hasMessageContaining("confined");
         }
-        assertThatThrownBy(() -> self.startSend(MemorySegment.NULL, 0, Communicator.MAX_TAG + 1))
+        assertThatThrownBy(() -> self.startSend(MemorySegment.NULL, 0, Comm.MAX_TAG + 1))
                 .isInstanceOf(IndexOutOfBoundsException.class);
     }
 }

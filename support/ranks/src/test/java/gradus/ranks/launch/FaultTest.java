@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.platform.ChildJvm;
-import gradus.ranks.comm.Communicator;
-import gradus.ranks.comm.MpiInstallation;
+import gradus.ranks.comm.Comm;
+import gradus.ranks.internal.MpiInstallation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,7 +61,7 @@ class FaultTest {
             """)
     void theCulpritIsNamedAndNothingIsLeft(Rig rig, Mishap mishap, String message) throws InterruptedException {
         Observed launcher = new Observed(rig.launcher(), new AtomicReference<>());
-        try (RankGroup<Communicator> group = RankGroup.open(launcher, 3, SHORT)) {
+        try (RankGroup<Comm> group = RankGroup.open(launcher, 3, SHORT)) {
             for (int attempt = 0; attempt < 2; attempt++) {
                 assertThatThrownBy(() -> mishap.strike(group, 1))
                         .isInstanceOf(RunFailedException.class)
@@ -74,7 +74,7 @@ class FaultTest {
 
     @Test
     void longArithmeticIsNoStallAndIsBookedToItsPhase() {
-        try (RankGroup<Communicator> group = Rig.THREADS.open(3, SHORT)) {
+        try (RankGroup<Comm> group = Rig.THREADS.open(3, SHORT)) {
             Mishap.COMPUTE_ON_A_WORKER.strike(group, 1);
             Map<String, Double> phases = group.phases().get(1);
             assertThat(phases.keySet()).containsExactly("distribution", "compute", "reduction");
@@ -84,7 +84,7 @@ class FaultTest {
 
     @Test
     void aRanksRefusalStaysARefusal() {
-        try (RankGroup<Communicator> group = Rig.THREADS.open(2, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = Rig.THREADS.open(2, Rig.PATIENT)) {
             assertThatThrownBy(() -> Mishap.REFUSE.strike(group, 0))
                     .isInstanceOf(BadInputException.class)
                     .hasMessage("Rank 0 failed in phase 'compute': Too large.");

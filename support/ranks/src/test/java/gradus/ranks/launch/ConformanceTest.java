@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.TwoSmallest;
 import gradus.ranks.comm.Collectives;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -30,7 +30,7 @@ class ConformanceTest {
     @ParameterizedTest
     @EnumSource(Check.class)
     void holds(Check check) {
-        try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = rig.open(RANKS, Rig.PATIENT)) {
             assertThat(check.runOn(group)).containsExactly("0:0/4", "1:1/4", "2:2/4", "3:3/4");
         }
     }
@@ -39,7 +39,7 @@ class ConformanceTest {
     void eachJobHasItsOwnStateOnTheSameRanks() {
         double[] startup = new double[2];
         for (int job = 0; job < startup.length; job++) {
-            try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
+            try (RankGroup<Comm> group = rig.open(RANKS, Rig.PATIENT)) {
                 Echo.verify(group);
                 startup[job] = group.startupSeconds();
             }
@@ -49,7 +49,7 @@ class ConformanceTest {
 
     @Test
     void buffersOutliveTheirRequestsUnderGarbageCollection() {
-        try (RankGroup<Communicator> group = rig.open(RANKS, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = rig.open(RANKS, Rig.PATIENT)) {
             List<Long> rightRounds = group.call("stress", world -> new Litter().rightRounds(world));
             assertThat(rightRounds).containsOnly((long) Litter.ROUNDS);
         }
@@ -63,7 +63,7 @@ class ConformanceTest {
 
         byte[] garbage;
 
-        long rightRounds(Communicator world) {
+        long rightRounds(Comm world) {
             System.out.println("Nothing that a rank prints can reach the channel.");
             int row = world.rank() / 2;
             long right = 0;

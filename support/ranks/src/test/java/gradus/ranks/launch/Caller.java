@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.core.GradusException;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,19 +29,19 @@ final class Caller {
         if (plan.size() == 2) {
             Mishap mishap = Mishap.valueOf(plan.getFirst());
             Duration timeout = mishap == Mishap.SLEEP ? Rig.PATIENT : Duration.ofSeconds(1);
-            try (RankGroup<Communicator> group = RankGroup.open(transport, ranks, timeout)) {
+            try (RankGroup<Comm> group = RankGroup.open(transport, ranks, timeout)) {
                 System.out.println("started");
                 mishap.strike(group, Integer.parseInt(plan.getLast()));
             }
             return 0;
         }
-        try (RankGroup<Communicator> group = RankGroup.open(transport, ranks, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = RankGroup.open(transport, ranks, Rig.PATIENT)) {
             System.out.println(Stream.of(Check.values())
                     .map(check -> check.runOn(group))
                     .distinct()
                     .toList());
         }
-        try (RankGroup<Communicator> group = RankGroup.open(transport, ranks, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = RankGroup.open(transport, ranks, Rig.PATIENT)) {
             Echo.verify(group);
         }
         return Integer.parseInt(plan.getFirst());

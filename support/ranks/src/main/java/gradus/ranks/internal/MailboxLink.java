@@ -1,8 +1,7 @@
-package gradus.ranks.launch;
+package gradus.ranks.internal;
 
 import gradus.platform.MappedFile;
 import gradus.platform.Signals;
-import gradus.ranks.comm.Link;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -14,7 +13,7 @@ import java.nio.file.Path;
  * Small messages between processes, through a mapped file with one box for each sender and receiver. A box knows no
  * tags, so two ranks must receive in the order in which they send, as collectives do.
  */
-final class MailboxLink implements Link {
+public final class MailboxLink implements Link {
     // A box: the messages put in so far, those taken out, the length of the one that is in it, and its bytes.
     private static final int PUT = 0;
     private static final int TAKEN = 8;
@@ -28,7 +27,7 @@ final class MailboxLink implements Link {
     private final long[] sends;
     private final long[] receives;
 
-    MailboxLink(Path file, int rank, int size) {
+    public MailboxLink(Path file, int rank, int size) {
         this.rank = rank;
         this.size = size;
         sends = new long[size];

@@ -2,7 +2,7 @@ package gradus.ranks.launch;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -15,7 +15,7 @@ final class Echo {
 
     private Echo() {}
 
-    static void verify(RankGroup<Communicator> world) {
+    static void verify(RankGroup<Comm> world) {
         RankGroup<MemorySegment> kept = world.create("allocate", _ -> Check.blank(ROWS * ROW_LONGS));
         kept.send("load", rank -> Stream.of(Check.pattern(rank, ROWS * ROW_LONGS)), Stream::of);
         List<MemorySegment> back = Stream.generate(() -> Check.blank(ROWS * ROW_LONGS))

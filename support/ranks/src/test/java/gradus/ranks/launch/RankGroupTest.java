@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.core.BadInputException;
-import gradus.mpi.internal.PingPong;
-import gradus.ranks.comm.Communicator;
+import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -23,7 +22,7 @@ class RankGroupTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 7})
     void anyRankCountConforms(int ranks) {
-        try (RankGroup<Communicator> group = Rig.THREADS.open(ranks, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = Rig.THREADS.open(ranks, Rig.PATIENT)) {
             for (Check check : Check.values()) {
                 assertThat(check.runOn(group)).hasSize(ranks);
             }
@@ -32,7 +31,7 @@ class RankGroupTest {
 
     @Test
     void manyRanksShareTwoCores() {
-        try (RankGroup<Communicator> group = Rig.THREADS.open(160, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = Rig.THREADS.open(160, Rig.PATIENT)) {
             assertThat(Check.SUBGROUPS_RENUMBER_THEIR_RANKS.runOn(group)).endsWith("159:159/160");
         }
     }
@@ -41,12 +40,12 @@ class RankGroupTest {
     @EnumSource(names = {"MPJ", "OPEN_MPI"})
     void twoJobsRunAtOnce(Rig rig) {
         RankLauncher launcher = rig.launcher();
-        List<CompletableFuture<RankGroup<Communicator>>> starting = Stream.generate(() -> CompletableFuture.supplyAsync(
+        List<CompletableFuture<RankGroup<Comm>>> starting = Stream.generate(() -> CompletableFuture.supplyAsync(
                         () -> RankGroup.open(launcher, 2, Rig.PATIENT), Thread::startVirtualThread))
                 .limit(2)
                 .toList();
-        try (RankGroup<Communicator> one = starting.getFirst().join();
-                RankGroup<Communicator> other = starting.getLast().join()) {
+        try (RankGroup<Comm> one = starting.getFirst().join();
+                RankGroup<Comm> other = starting.getLast().join()) {
             Check ring = Check.RING_OF_ARRAYS_AND_NATIVE_BUFFERS;
             CompletableFuture<List<String>> meanwhile = CompletableFuture.supplyAsync(() -> ring.runOn(one));
             assertThat(ring.runOn(other)).containsExactly("0:0/2", "1:1/2").isEqualTo(meanwhile.join());
@@ -57,17 +56,10 @@ class RankGroupTest {
     void aMessageMayExceedTwoGibibytes() {
         assumeTrue(Boolean.getBoolean("giant"), "fills 4 GB of memory, so it runs only with -Dgiant=true");
         RankLauncher launcher = new NativeLauncher(Rig.OPEN_MPI.mpi());
-        try (RankGroup<Communicator> group = RankGroup.open(launcher, 2, Rig.PATIENT)) {
+        try (RankGroup<Comm> group = RankGroup.open(launcher, 2, Rig.PATIENT)) {
             List<Long> wrongMarks = group.call("send", Giant::wrongMarks);
             assertThat(wrongMarks).containsOnly(0L);
         }
-    }
-
-    @Test
-    void aPingPongTimesEachSize() {
-        List<PingPong.Sample> samples = PingPong.measure(Transport.THREADS, 3, Rig.PATIENT, List.of(0L, 4096L));
-        assertThat(samples).extracting(PingPong.Sample::bytes).containsExactly(0L, 4096L);
-        assertThat(samples).allMatch(sample -> sample.seconds() > 0 && Double.isFinite(sample.seconds()));
     }
 
     @Test
@@ -91,7 +83,7 @@ class RankGroupTest {
     static final class Giant {
         static final long BYTES = (1L << 31) + 4096 + Long.BYTES;
 
-        static long wrongMarks(Communicator world) {
+        static long wrongMarks(Comm world) {
             try (Arena arena = Arena.ofShared()) {
                 MemorySegment data = arena.allocate(BYTES, Long.BYTES);
                 if (world.rank() == 0) {

@@ -3,9 +3,9 @@ package gradus.ranks.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import gradus.ranks.comm.Communicator;
-import gradus.ranks.comm.MpiInstallation;
-import gradus.ranks.comm.MpiInstallation.Flavor;
+import gradus.ranks.comm.Comm;
+import gradus.ranks.internal.MpiInstallation;
+import gradus.ranks.internal.MpiInstallation.Flavor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ enum Rig {
         }
     }
 
-    RankGroup<Communicator> open(int ranks, Duration timeout) {
+    RankGroup<Comm> open(int ranks, Duration timeout) {
         return RankGroup.open(launcher(), ranks, timeout);
     }
 
