@@ -1,50 +1,12 @@
 // Copies a block's tiles of A and B to shared memory in the background, one step of k after another.
 #pragma once
+#include "async.cuh"
 #include "quads.cuh"
-
-#if __CUDA_ARCH__ >= 800
-constexpr bool HAS_ASYNC_COPY = true;
-
-// cp.async goes from global to shared memory through no register, and the thread does not wait for it.
-template <int FLOATS>
-__device__ inline void startCopy(float* to, const float* from, bool wanted) {
-    unsigned shared = __cvta_generic_to_shared(to);
-    if constexpr (FLOATS == 4) {
-        asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
-                     ::"r"(shared), "l"(from), "r"(int(wanted)) : "memory");
-    } else {
-        asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.ca.shared.global [%0], [%1], 4; }"
-                     ::"r"(shared), "l"(from), "r"(int(wanted)) : "memory");
-    }
-}
-
-// Makes a group of the copies that this thread has started since the last group.
-__device__ inline void closeGroup() { asm volatile("cp.async.commit_group;" ::: "memory"); }
-
-// Waits until at most this thread's newest NEWEST groups are still under way.
-template <int NEWEST>
-__device__ inline void awaitAllBut() { asm volatile("cp.async.wait_group %0;" ::"n"(NEWEST) : "memory"); }
-
-#else  // Turing copies through registers, and other warps must cover the wait.
-constexpr bool HAS_ASYNC_COPY = false;
-
-template <int FLOATS>
-__device__ inline void startCopy(float* to, const float* from, bool wanted) {
-    if (!wanted) return;
-    if constexpr (FLOATS == 4) *reinterpret_cast<float4*>(to) = *reinterpret_cast<const float4*>(from);
-    else *to = *from;
-}
-
-__device__ inline void closeGroup() {}
-
-template <int NEWEST>
-__device__ inline void awaitAllBut() {}
-#endif
 
 // One thread's share of the copying. B goes in pieces of B_FLOATS: 4 if its rows are aligned, or else 1.
 //
 // The edges cost the main loop almost nothing. Rows and columns beyond C are not copied: whatever lies in their place
-// reaches only sums that are never stored. And if BK does not divide k, the short step is the first, not the last.
+// reaches only sums that are never stored. And if BK does not divide the depth, the short step is the first.
 template <int BM, int BN, int BK, int THREADS, int B_FLOATS>
 struct Loader {
     // A is transposed as it goes, so word by word. A warp reads 32 bytes from each of 4 rows, and with this padding
@@ -60,9 +22,11 @@ struct Loader {
     const float *a, *b;
     int rowsLeft, colsLeft;
 
-    __device__ Loader(const Product& p, Corner tile) : n(p.n), k(p.k), missing((BK - p.k % BK) % BK) {
-        a = p.a + (tile.row + aRow) * k + aDepth - missing;
-        b = p.b + bDepth * n - missing * n + tile.col + bCol;
+    // For `depth` values of k, from firstK on.
+    __device__ Loader(const Product& p, Corner tile, unsigned firstK, unsigned depth)
+        : n(p.n), k(p.k), missing((BK - depth % BK) % BK) {
+        a = p.a + (tile.row + aRow) * k + firstK + aDepth - missing;
+        b = p.b + (firstK + bDepth) * n - missing * n + tile.col + bCol;
         rowsLeft = p.m - tile.row - aRow;
         colsLeft = p.n - tile.col - bCol;
     }

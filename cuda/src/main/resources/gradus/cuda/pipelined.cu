@@ -8,6 +8,7 @@
 //
 // ./gradus bench matmul --variants cuda-warptile,cuda,cublas --sizes 4096
 #include "loader.cuh"
+#include "longsum.cuh"
 #include "warptile.cuh"
 
 // On an H100 at n = 4096 this file gives 51.6 TFLOP/s. Four stages gave 51.5, and BK = 32 gave 50.3.
@@ -23,11 +24,19 @@ struct Pipeline {
 
     __device__ static void multiply(const Product& p) {
         extern __shared__ float4 memory[];
-        Stage* stages = reinterpret_cast<Stage*>(memory);
         Corner tile = tileCorner(p.n, BM, BN);
-        int steps = (p.k + BK - 1) / BK;
+        Warp warp;
+        for (Run run(p.k, MOST_TERMS); run.depth > 0; run.advance()) {
+            add(warp, Copier(p, tile, run.first, run.depth), run.depth, reinterpret_cast<Stage*>(memory));
+            if (run.isOnly()) break;
+            endRun(p, tile, warp, run);
+        }
+        finish(p, tile, warp, reinterpret_cast<float*>(memory));
+    }
 
-        Copier loader(p, tile);
+    // The pipeline: adds `depth` values of k to the warp's sums.
+    __device__ static void add(Warp& warp, Copier loader, unsigned depth, Stage* stages) {
+        int steps = (depth + BK - 1) / BK;
 #pragma unroll
         for (int step = 0; step < STAGES - 1; step++) {
             loader.startA(stages[step], step < steps, step == 0 ? loader.missing : 0);
@@ -37,7 +46,6 @@ struct Pipeline {
         awaitAllBut<STAGES - 2>();
         __syncthreads();
 
-        Warp warp;
         typename Warp::Fragments fragments[2] = {warp.read(stages[0].a[0], stages[0].b[0])};
         unsigned reading = 0, filling = STAGES - 1;
         for (int stepsLeft = steps; stepsLeft > 0; stepsLeft--) {
@@ -60,9 +68,19 @@ struct Pipeline {
                 warp.add(fragments[i % 2]);
             }
         }
+        __syncthreads();  // The stages are free again.
+    }
 
-        __syncthreads();  // The stages become scratch space.
-        finish(p, tile, warp, reinterpret_cast<float*>(memory));
+    // Only a long k has more than one run: see longsum.cuh.
+    __device__ static void endRun(const Product& p, Corner tile, Warp& warp, const Run& run) {
+#pragma unroll
+        for (int r = 0; r < TM; r++) {
+            unsigned row = notBeforeHere(tile.row + warp.row(r)), col = notBeforeHere(tile.col + warp.col(0));
+            float* totals = p.c + row * p.n + col;
+            int colsLeft = row < p.m ? p.n - col : 0;
+            run.end<TN>(warp.sum[r], [&](int c) { return totals + Warp::across(c); },
+                        [&](int c) { return Warp::across(c) < colsLeft; });
+        }
     }
 
     // Sums leave through shared memory, a word at a time. So a warp's stores are coalesced whatever n is. And the

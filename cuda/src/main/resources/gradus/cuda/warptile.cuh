@@ -33,7 +33,8 @@ struct WarpTile {
     __device__ unsigned row(int r, unsigned ofLaneRow) const {
         return warpRow + ofLaneRow * 4 + r / 4 * (4 * LANE_ROWS) + r % 4;
     }
-    __device__ unsigned col(int c) const { return warpCol + laneCol * 4 + c / 4 * (4 * LANE_COLS) + c % 4; }
+    __device__ unsigned col(int c) const { return warpCol + laneCol * 4 + across(c); }
+    __device__ static constexpr int across(int c) { return c / 4 * (4 * LANE_COLS) + c % 4; }
 
     __device__ Fragments read(const float* columnOfA, const float* rowOfB) const {
         Fragments fragments;
