@@ -12,6 +12,8 @@
 FORWARD(cublasCreate_v2, (void** handle), (handle))
 FORWARD(cublasDestroy_v2, (void* handle), (handle))
 FORWARD(cublasSetStream_v2, (void* handle, void* stream), (handle, stream))
+FORWARD(cublasSetMathMode, (void* handle, int mode), (handle, mode))
+FORWARD(cublasSetWorkspace_v2, (void* handle, void* memory, unsigned long bytes), (handle, memory, bytes))
 FORWARD(cublasGetPointerMode_v2, (void* handle, int* mode), (handle, mode))
 FORWARD(cublasSgemm_v2,
         (void* handle, int opA, int opB, int m, int n, int k, void* alpha, void* a, int lda, void* b, int ldb,

@@ -61,6 +61,11 @@ public final class CublasLibrary implements Multiplier.Factory {
     }
 
     @Override
+    public long workspaceBytes(Shape shape) {
+        return Sgemm.SCRATCH_BYTES;
+    }
+
+    @Override
     public Multiplier create(DeviceArena workspace, Shape shape) {
         boolean jcublas = version.major() == 12;
         Sgemm sgemm = jcublas ? Sgemm.throughJcublas(workspace) : Sgemm.throughForeignCalls(library, workspace);

@@ -15,18 +15,28 @@ import java.lang.foreign.MemorySegment;
 import jcuda.Pointer;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
+import jcuda.jcublas.cublasMath;
 import jcuda.jcublas.cublasOperation;
 import jcuda.jcublas.cublasStatus;
 import jcuda.runtime.cudaStream_t;
 
 /**
- * cuBLAS's FP32 product on a workspace's stream, in its default mode, which does not round to TF32.
+ * cuBLAS's FP32 product on a workspace's stream.
  *
  * <p>cuBLAS is column-major, and a row-major matrix read that way is its transpose. So it is asked for Cᵀ = Bᵀ·Aᵀ.
  */
 @FunctionalInterface
 interface Sgemm {
     int AS_IS = cublasOperation.CUBLAS_OP_N;
+
+    /**
+     * The default mode is true FP32 too, and as fast, but NVIDIA_TF32_OVERRIDE=1 or CUBLAS_EMULATE_SINGLE_PRECISION=1 in
+     * the environment would move it to the tensor cores.
+     */
+    int TRUE_FP32 = cublasMath.CUBLAS_PEDANTIC_MATH;
+
+    /** What NVIDIA recommends for Hopper. With none of its own, cuBLAS would allocate some inside a CUDA graph. */
+    long SCRATCH_BYTES = 32L << 20;
 
     /** Queues the product. The calling thread must be bound to the GPU. */
     void queue(ProductArgs p);
@@ -43,6 +53,9 @@ interface Sgemm {
         check(JCublas2.cublasCreate(handle));
         workspace.onClose(() -> JCublas2.cublasDestroy(handle));
         check(JCublas2.cublasSetStream(handle, stream));
+        check(JCublas2.cublasSetMathMode(handle, TRUE_FP32));
+        Pointer scratch = JcudaDriver.pointer(workspace.allocate("cuBLAS", SCRATCH_BYTES));
+        check(JCublas2.cublasSetWorkspace(handle, scratch, SCRATCH_BYTES));
         Pointer one = Pointer.to(new float[] {1}), zero = Pointer.to(new float[] {0});
         return p -> {
             Pointer a = JcudaDriver.pointer(p.a()), b = JcudaDriver.pointer(p.b()), c = JcudaDriver.pointer(p.c());
@@ -61,6 +74,8 @@ interface Sgemm {
         MemorySegment handle = created.get(ADDRESS, 0);
         workspace.onClose(() -> cublas.call("cublasDestroy_v2", handle));
         check(cublas.call("cublasSetStream_v2", handle, stream));
+        check(cublas.call("cublasSetMathMode", handle, TRUE_FP32));
+        check(cublas.call("cublasSetWorkspace_v2", handle, workspace.allocate("cuBLAS", SCRATCH_BYTES), SCRATCH_BYTES));
         MemorySegment one = arena.allocateFrom(JAVA_FLOAT, 1), zero = arena.allocateFrom(JAVA_FLOAT, 0);
         return p -> {
             long a = p.a(), b = p.b(), c = p.c();
