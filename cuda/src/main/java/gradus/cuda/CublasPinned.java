@@ -6,6 +6,7 @@ import gradus.core.Tier;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
 import gradus.cuda.cublas.CublasVariant;
+import gradus.cuda.cublas.PinnedJob;
 
 /**
  * The yardstick for end-to-end times: what a C program with its matrices already in pinned memory would do. Its timed

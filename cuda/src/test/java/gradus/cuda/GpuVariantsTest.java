@@ -16,11 +16,13 @@ import gradus.harness.matmul.Conformance;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The FP32 rungs and the yardsticks, on a GPU. */
+@Tag("gpu")
 class GpuVariantsTest {
     private static final Settings SETTINGS = Settings.defaults();
 
@@ -112,7 +114,7 @@ class GpuVariantsTest {
         assertThatThrownBy(job::fetch).hasMessage("run comes before fetch");
         job.close();
         job.close();
-        assertThatThrownBy(() -> job.multiply(one, one, c)).hasMessage("the job is closed");
+        assertThatThrownBy(() -> job.multiply(one, one, c)).hasMessage("The job is closed.");
     }
 
     private static Minima minimaOf(float[] c, Shape shape) {

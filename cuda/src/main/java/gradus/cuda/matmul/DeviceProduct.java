@@ -5,21 +5,37 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
+import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.Pinned;
+import gradus.gpu.Kernel;
 import gradus.gpu.Transfers;
+import gradus.platform.Backoff;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A block's A, B, C and search keys in device memory, and the steps of multiplying them with one rung. */
 public final class DeviceProduct implements AutoCloseable {
-    private static final int KEY_BYTES = 2 * Long.BYTES;
+    private static final int KEYS = 2;
+    private static final int KEY_BYTES = KEYS * Long.BYTES;
+
+    /** Beyond this, the 3 µs that {@link #awaitMinima} saves are not worth a busy core. */
+    private static final long WATCH_NANOS = 300_000;
+
+    /** The bits of no key: they would stand for a negative NaN. */
+    private static final byte NOT_DELIVERED = 0;
 
     private final DeviceArena workspace;
     private final Duration timeout;
     private final ProductArgs whole;
     private final Multiplier multiplier;
-    private final Pinned keys;
+    private final Kernel deliver;
+    private final MemorySegment keys;
+    private boolean searchIsEmpty;
+    private boolean queuedWhole;
+    private @Nullable CudaGraph graph;
 
     public DeviceProduct(Gpu gpu, GpuBlock block, Multiplier.Factory rung, Duration timeout) {
         Shape shape = block.shape();
@@ -33,7 +49,8 @@ public final class DeviceProduct implements AutoCloseable {
             long c = workspace.allocate("C", bytes((long) m * n));
             long minima = workspace.allocate("The search", KEY_BYTES);
             whole = new ProductArgs(a, b, c, minima, m, n, k, block.firstIndex(), block.wholeCols());
-            keys = workspace.pin(KEY_BYTES);
+            keys = workspace.pin(KEY_BYTES).segment();
+            deliver = gpu.kernel("deliver.cu", "deliver");
             multiplier = rung.create(workspace, shape);
         } catch (RuntimeException e) {
             workspace.close();
@@ -68,17 +85,35 @@ public final class DeviceProduct implements AutoCloseable {
         return new Transfers(workspace.gpu(), timeout);
     }
 
-    /** Queues the whole product as one panel. */
+    /**
+     * Queues the whole product as one panel. From the second time on it is one CUDA graph, which the driver takes in a
+     * single call. A job that is used once does not pay for recording it.
+     */
     public void queueAll() {
         queueBegin();
-        queueRows(0, whole.m());
-        queueEnd();
+        Runnable launches = () -> {
+            queueRows(0, whole.m());
+            queueEnd();
+        };
+        if (graph == null && queuedWhole) {
+            graph = new CudaGraph(workspace, workspace.stream(), launches);
+        }
+        if (graph == null) {
+            launches.run();
+        } else {
+            graph.queue(workspace.stream());
+        }
+        queuedWhole = true;
     }
 
-    /** Queues emptying the search, and the rung's work on B. */
+    /** Starts a product, whose panels follow in order. B must be on the device by the first one. */
     public void queueBegin() {
-        workspace.stream().fill(whole.minima(), -1, KEY_BYTES / Integer.BYTES);
-        multiplier.begin(workspace.stream(), whole);
+        if (!searchIsEmpty) { // A product that ends leaves it empty for the next.
+            workspace.stream().fill(whole.minima(), -1, KEY_BYTES / Integer.BYTES);
+        }
+        searchIsEmpty = false;
+        keys.fill(NOT_DELIVERED);
+        multiplier.begin();
     }
 
     public void queueRows(int first, int count) {
@@ -86,21 +121,44 @@ public final class DeviceProduct implements AutoCloseable {
     }
 
     public void queueEnd() {
-        multiplier.end(workspace.stream());
-        workspace.stream().download(whole.minima(), keys, 0, KEY_BYTES);
+        deliver.launch(workspace.stream(), 1, KEYS, whole.minima(), keys.address());
     }
 
     /** Waits for all that is queued, and returns the block's two smallest cells by their index in the whole C. */
     public TwoSmallest await() {
         workspace.stream().await("multiplying", timeout);
-        TwoSmallest search = new TwoSmallest();
-        search.offerKey(keys.segment().getAtIndex(JAVA_LONG, 0));
-        search.offerKey(keys.segment().getAtIndex(JAVA_LONG, 1));
-        return search;
+        return takeMinima();
+    }
+
+    /**
+     * As {@link #await}, if nothing is queued after the product. The keys arrive in pinned memory a little before the
+     * driver reports that the stream is idle, so this watches for them first.
+     */
+    public TwoSmallest awaitMinima() {
+        Backoff.spinUntil(this::isDelivered, WATCH_NANOS);
+        return isDelivered() ? takeMinima() : await();
     }
 
     @Override
     public void close() {
         workspace.close();
+    }
+
+    private boolean isDelivered() {
+        boolean delivered = key(0) != NOT_DELIVERED && key(1) != NOT_DELIVERED;
+        VarHandle.acquireFence(); // The GPU writes the keys, so each call must read them again.
+        return delivered;
+    }
+
+    private TwoSmallest takeMinima() {
+        searchIsEmpty = true;
+        TwoSmallest search = new TwoSmallest();
+        search.offerKey(key(0));
+        search.offerKey(key(1));
+        return search;
+    }
+
+    private long key(int slot) {
+        return keys.getAtIndex(JAVA_LONG, slot);
     }
 }

@@ -1,56 +1,55 @@
 package gradus.cuda.matmul;
 
 import gradus.core.Settings;
-import gradus.core.matmul.MatmulJob;
+import gradus.core.matmul.GuardedJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
+import gradus.core.matmul.TwoSmallest;
 import gradus.gpu.Gpu;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A whole product on one GPU. */
-final class GpuJob implements MatmulJob {
-    private final Shape shape;
+final class GpuJob extends GuardedJob {
     private final DeviceProduct device;
     private final Pipeline pipeline;
     private @Nullable HostArrays loaded;
-    private boolean computed;
+
+    // A multiplier keeps these in pinned memory, which is gone once the job is closed.
+    private Optional<String> fallback = Optional.empty();
+    private long repairedCells;
 
     GpuJob(Shape shape, Settings settings, Multiplier.Factory rung) {
-        this.shape = shape;
+        super(shape);
         this.device = new DeviceProduct(Gpu.of(settings), GpuBlock.whole(shape), rung, settings.timeout());
         this.pipeline = new Pipeline(device);
     }
 
     @Override
-    public void load(float[] a, float[] b, float[] c) {
+    protected void doLoad(float[] a, float[] b, float[] c) {
         pipeline.load(accept(a, b, c));
     }
 
     @Override
-    public Minima run() {
-        if (loaded == null) {
-            throw new IllegalStateException("load comes before run");
-        }
-        Minima minima = pipeline.run().minima(shape.n());
-        computed = true;
-        return minima;
+    protected Minima doRun() {
+        return finish(pipeline.run());
     }
 
     @Override
-    public void fetch() {
-        if (loaded == null || !computed) {
-            throw new IllegalStateException("run comes before fetch");
-        }
-        pipeline.fetch(loaded);
+    protected void doFetch() {
+        pipeline.fetch(Objects.requireNonNull(loaded));
     }
 
     @Override
-    public Minima multiply(float[] a, float[] b, float[] c) {
-        Minima minima = pipeline.multiply(accept(a, b, c)).minima(shape.n());
-        computed = true;
-        return minima;
+    protected Minima doMultiply(float[] a, float[] b, float[] c) {
+        return finish(pipeline.multiply(accept(a, b, c)));
+    }
+
+    @Override
+    protected void doClose() {
+        device.close();
     }
 
     @Override
@@ -60,7 +59,12 @@ final class GpuJob implements MatmulJob {
 
     @Override
     public Optional<String> fallback() {
-        return computed ? device.multiplier().fallback() : Optional.empty();
+        return fallback;
+    }
+
+    @Override
+    public long repairedCells() {
+        return repairedCells;
     }
 
     @Override
@@ -68,16 +72,16 @@ final class GpuJob implements MatmulJob {
         return pipeline.phases();
     }
 
-    @Override
-    public void close() {
-        computed = false; // A multiplier's answer to fallback may lie in pinned memory.
-        device.close();
-    }
-
     private HostArrays accept(float[] a, float[] b, float[] c) {
-        shape.requireFits(a, b, c);
-        computed = false;
+        fallback = Optional.empty();
+        repairedCells = 0;
         loaded = new HostArrays(a, b, c, 0);
         return loaded;
+    }
+
+    private Minima finish(TwoSmallest search) {
+        fallback = device.multiplier().fallback();
+        repairedCells = device.multiplier().repairedCells();
+        return search.minima(shape().n());
     }
 }

@@ -9,8 +9,8 @@ import java.util.Optional;
  * What a rung does on the device: any number of launches, with a workspace of its own. Its methods queue work on the
  * stream and do not wait.
  *
- * <p>A product is one {@link #begin}, one {@link #multiply} for each panel of rows, in order, and one {@link #end}.
- * With resident data the whole of C is a single panel. All of it is timed.
+ * <p>A product is one {@link #begin}, and then one {@link #multiply} for each panel of rows, in order. With resident data
+ * the whole of C is a single panel, whose launches may be recorded once and replayed. All of it is timed.
  */
 public interface Multiplier {
     /** Every panel starts at a multiple of this many rows, so it starts a tile and is as aligned as the whole. */
@@ -32,18 +32,20 @@ public interface Multiplier {
         return true;
     }
 
-    /** Queues what is done once a product. B is on the device by now; A may not be. */
-    default void begin(GpuStream stream, ProductArgs whole) {}
+    /** Tells the host's side that a new product starts. It queues nothing. */
+    default void begin() {}
 
     /** Queues writing every cell of the panel's C and offering each to the search, once. */
     void multiply(GpuStream stream, ProductArgs panel);
 
-    /** Queues what follows the last panel, such as the download of a flag that {@link #fallback} reads. */
-    default void end(GpuStream stream) {}
-
     /** Why the last product was handed to another kernel. Asked only when the stream has finished it. */
     default Optional<String> fallback() {
         return Optional.empty();
+    }
+
+    /** How many single cells of the last product were made again. Asked only when the stream has finished it. */
+    default long repairedCells() {
+        return 0;
     }
 
     /** How it is set up, in a few words. */

@@ -72,7 +72,7 @@ final class Pipeline {
     TwoSmallest run() {
         phases.restart(COMPUTE);
         device.queueAll();
-        TwoSmallest search = device.await();
+        TwoSmallest search = device.awaitMinima();
         phases.charge(COMPUTE);
         return search;
     }

@@ -7,7 +7,7 @@ import gradus.core.Traits;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
-import gradus.cuda.tensor.SplitMultiplier.TensorKernel;
+import gradus.cuda.tensor.TensorMultiplier.TensorKernel;
 import gradus.gpu.Gpu;
 import gradus.gpu.Version;
 import java.util.Optional;

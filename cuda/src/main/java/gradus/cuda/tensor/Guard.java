@@ -1,5 +1,7 @@
 package gradus.cuda.tensor;
 
+import gradus.gpu.Struct;
+
 /**
  * The two numbers by which the kernels decide whether a product in halves is within the per-cell accuracy limit.
  * docs/tensor-cores.md derives them.
@@ -9,7 +11,7 @@ package gradus.cuda.tensor;
  *
  * @param slack what is left for those entries, in units of 2⁻²⁴
  */
-record Guard(float slack) {
+record Guard(float slack) implements Struct.Source {
     /** Beyond this, entries whose high half is subnormal would no longer count as tiny. */
     private static final float MAX_SLACK = 0x1p14f;
 
@@ -31,5 +33,11 @@ record Guard(float slack) {
      */
     float doubtPerTiny() {
         return 0x1p17f / slack;
+    }
+
+    /** {@code struct Guard} of split.cu. */
+    @Override
+    public Struct toStruct() {
+        return new Struct(new long[0], Float.floatToIntBits(tinyBelow()), Float.floatToIntBits(doubtPerTiny()));
     }
 }

@@ -1,14 +1,15 @@
 package gradus.cuda.tensor;
 
 import gradus.gpu.DeviceArena;
+import gradus.gpu.Struct;
 
 /**
- * The rows of A or the columns of B on the device, in the layout of tiles.cuh.
+ * The rows of A or the columns of B on the device, as {@code struct Operand} of tiles.cuh.
  *
  * @param tiles the address of the high and low halves
  * @param lines the address of a {@code struct Line} for each row or column
  */
-record SplitOperand(long tiles, long lines) {
+record SplitOperand(long tiles, long lines) implements Struct.Source {
     static final int TILE_LINES = 128;
 
     /** The values of k in a pair of tiles. */
@@ -28,6 +29,11 @@ record SplitOperand(long tiles, long lines) {
     /** This many rows or columns, rounded up to whole tiles. */
     static long padded(int lines) {
         return Math.ceilDiv(lines, (long) TILE_LINES) * TILE_LINES;
+    }
+
+    @Override
+    public Struct toStruct() {
+        return new Struct(new long[] {tiles, lines});
     }
 
     private static long tileBytes(int lines, int k) {

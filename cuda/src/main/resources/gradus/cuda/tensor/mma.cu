@@ -9,11 +9,12 @@
 // ./gradus bench matmul --variants cuda,cuda-mma --sizes 4096
 //
 // Compute capability 8.0 and up.
+#include "async.cuh"
 #include "tensor/epilogue.cuh"
 
 // H100: warps of 64 x 64 were up to 6% faster, but leave only four warps on a chip that holds one block at a time.
 constexpr int WARP_ROWS = 32, WARP_COLS = 64;
-constexpr int WARPS_ACROSS = TILE_LINES / WARP_COLS;
+constexpr int WARPS_ACROSS = TILE_LINES / WARP_COLS, STRIPS = WARP_ROWS / 16;
 constexpr int THREADS = TILE_LINES / WARP_ROWS * WARPS_ACROSS * 32;
 
 // A stage is a tile of A and a tile of B. Three take 96 KB, of the 99 that compute capability 8.6 and 8.9 allow.
@@ -39,7 +40,30 @@ __device__ inline void splitProduct(float* sum, const RowFragment& a, const unsi
     for (int i = 0; i < 4; i++) sum[i] += part[i];
 }
 
-__device__ inline void startCopy(unsigned to, const char* tile) {
+// Adds the 32 values of k in one stage to a warp's strips.
+__device__ inline void addStep(Strip<WARP_COLS> (&strips)[STRIPS], unsigned stage, unsigned warpRow, unsigned warpCol) {
+    unsigned aTile = stage, bTile = stage + TILE_BYTES, lane = threadIdx.x % 32;
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+        RowFragment a[STRIPS];
+#pragma unroll
+        for (int i = 0; i < STRIPS; i++) a[i].load(aTile, warpRow + 16 * i, half);
+#pragma unroll
+        for (int j = 0; j < WARP_COLS / 16; j++) {
+            unsigned bHigh[4], bLow[4];  // Two groups of 8 columns each.
+            unsigned col = warpCol + 16 * j + lane / 16 * 8 + lane % 8, chunk = 2 * half + lane / 8 % 2;
+            loadMatrices(bHigh, bTile + chunkOffset(col, chunk));
+            loadMatrices(bLow, bTile + chunkOffset(col, LOW_CHUNK + chunk));
+#pragma unroll
+            for (int i = 0; i < STRIPS; i++) {
+                splitProduct(strips[i].cells + 8 * j, a[i], bHigh, bLow);
+                splitProduct(strips[i].cells + 8 * j + 4, a[i], bHigh + 2, bLow + 2);
+            }
+        }
+    }
+}
+
+__device__ inline void startTileCopy(unsigned to, const char* tile) {
 #pragma unroll
     for (int done = 0; done < TILE_BYTES; done += THREADS * 16) {
         unsigned at = done + threadIdx.x * 16;
@@ -47,52 +71,37 @@ __device__ inline void startCopy(unsigned to, const char* tile) {
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 2)
-mma(Product p, const char* aTiles, const Line* rows, const char* bTiles, const Line* cols, Verdict* verdict) {
+extern "C" __global__ void __launch_bounds__(THREADS, 2) mma(Product p, Operand a, Operand b, Failures failures) {
     extern __shared__ __align__(128) char stages[];
     Corner tile = bandOrder(blockIdx.x, ceilDiv(p.m, TILE_LINES), ceilDiv(p.n, TILE_LINES));
-    unsigned steps = tilesAlong(p.k), warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    unsigned steps = tilesAlong(p.k), warp = threadIdx.x / 32;
     unsigned warpRow = warp / WARPS_ACROSS * WARP_ROWS, warpCol = warp % WARPS_ACROSS * WARP_COLS;
 
     auto stageOf = [&](unsigned step) { return sharedAddress(stages) + step % STAGES * STAGE_BYTES; };
     auto fetch = [&](unsigned step) {
         if (step < steps) {
-            startCopy(stageOf(step), aTiles + tileOffset(tile.row, step, p.k));
-            startCopy(stageOf(step) + TILE_BYTES, bTiles + tileOffset(tile.col, step, p.k));
+            startTileCopy(stageOf(step), a.tiles + tileOffset(tile.row, step, p.k));
+            startTileCopy(stageOf(step) + TILE_BYTES, b.tiles + tileOffset(tile.col, step, p.k));
         }
-        asm volatile("cp.async.commit_group;" ::: "memory");  // Even when empty, so that the wait can count groups.
+        closeGroup();  // Even when empty, so that the wait can count groups.
+    };
+    auto corner = [&](int strip) {
+        return Corner{tile.row * TILE_LINES + warpRow + 16 * strip, tile.col * TILE_LINES + warpCol};
     };
 
-    Strip<WARP_COLS> strips[WARP_ROWS / 16] = {};
+    Strip<WARP_COLS> strips[STRIPS] = {};
     for (int step = 0; step < STAGES - 1; step++) fetch(step);
-    for (unsigned step = 0; step < steps; step++) {
-        asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-        __syncthreads();  // Everybody's share of this stage is here, and nobody still reads the last one.
-        fetch(step + STAGES - 1);
-        unsigned aTile = stageOf(step), bTile = aTile + TILE_BYTES;
-#pragma unroll
-        for (int half = 0; half < 2; half++) {
-            RowFragment a[WARP_ROWS / 16];
-#pragma unroll
-            for (int i = 0; i < WARP_ROWS / 16; i++) a[i].load(aTile, warpRow + 16 * i, half);
-#pragma unroll
-            for (int j = 0; j < WARP_COLS / 16; j++) {
-                unsigned bHigh[4], bLow[4];  // Two groups of 8 columns each.
-                unsigned col = warpCol + 16 * j + lane / 16 * 8 + lane % 8, chunk = 2 * half + lane / 8 % 2;
-                loadMatrices(bHigh, bTile + chunkOffset(col, chunk));
-                loadMatrices(bLow, bTile + chunkOffset(col, LOW_CHUNK + chunk));
-#pragma unroll
-                for (int i = 0; i < WARP_ROWS / 16; i++) {
-                    splitProduct(strips[i].cells + 8 * j, a[i], bHigh, bLow);
-                    splitProduct(strips[i].cells + 8 * j + 4, a[i], bHigh + 2, bLow + 2);
-                }
-            }
+    for (Run run(steps, MOST_TERMS / 2); run.depth > 0; run.advance()) {  // A step adds two terms to each sum.
+        for (unsigned step = run.first; step < run.first + run.depth; step++) {
+            awaitAllBut<STAGES - 2>();
+            __syncthreads();  // Everybody's share of this stage is here, and nobody still reads the last one.
+            fetch(step + STAGES - 1);
+            addStep(strips, stageOf(step), warpRow, warpCol);
         }
-    }
-
+        if (run.isOnly()) break;
 #pragma unroll
-    for (int i = 0; i < WARP_ROWS / 16; i++) {
-        Corner corner = {tile.row * TILE_LINES + warpRow + 16 * i, tile.col * TILE_LINES + warpCol};
-        strips[i].finish(p, corner, rows, cols, verdict);
+        for (int i = 0; i < STRIPS; i++) strips[i].endRun(p, corner(i), run);
     }
+#pragma unroll
+    for (int i = 0; i < STRIPS; i++) strips[i].finish(p, corner(i), a.lines, b.lines, failures);
 }

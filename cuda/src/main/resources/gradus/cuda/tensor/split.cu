@@ -4,6 +4,7 @@
 // second reading comes from the cache, unless B is large. On the way it counts what the guard needs to know.
 //
 // Compute capability 8.0 and up.
+#include "tensor/failures.cuh"
 #include "tensor/tiles.cuh"
 
 // A thread works on runs of 8 consecutive values of one line, which become one chunk of highs and one of lows.
@@ -16,11 +17,35 @@ constexpr int TOP_EXPONENT = 14;
 // A scaled entry of at least this magnitude is "solid". Nine in ten entries of normal data are.
 constexpr float SOLID = 512.0f;
 
-// H100, n = 8192: two rows to a block took 0.23 ms, against 0.19.
+constexpr int THREADS = 512, MOST_LINES = 128;
+
+// A thread keeps this many runs in its registers between the two readings.
+constexpr int KEPT = 4;
+
+// A block takes several lines, a power of two, and a team of its threads works on each.
+struct Team {
+    unsigned line, member, size;
+    unsigned memberBits;  // The bits of threadIdx.x in which the members differ.
+
+    // Gives the members that share a warp their combined value, and says to one of them that it may pass it on.
+    template <class Combine>
+    __device__ bool combine(unsigned& value, Combine combine) const {
+        for (unsigned distance = 16; distance > 0; distance /= 2) {
+            if (memberBits & distance) value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+        }
+        return (threadIdx.x % 32 & memberBits) == 0;
+    }
+};
+
+// Neighbouring lanes take neighbouring runs of one row.
 struct Rows {
-    static constexpr int LINES = 1, THREADS = 256, UNROLL = 4;
     const float* a;
     unsigned count, k;
+
+    __device__ static Team team(unsigned lines) {
+        unsigned size = THREADS / lines;
+        return {threadIdx.x / size, threadIdx.x % size, size, size - 1};
+    }
 
     __device__ void load(float (&run)[RUN], unsigned row, unsigned firstK) const {
         if (k % 4 == 0 && row < count && firstK + RUN <= k) {
@@ -40,9 +65,12 @@ struct Rows {
 // Neighbouring lanes take neighbouring columns, so loads coalesce and the transposition happens in registers.
 // H100: sharing 16 columns among a cluster of 8 blocks saved 0.04 ms at n = 8192, but cost 0.007 ms at 2048.
 struct Columns {
-    static constexpr int LINES = 16, THREADS = 1024, UNROLL = 2;
     const float* b;
     unsigned count, k;
+
+    __device__ static Team team(unsigned lines) {
+        return {threadIdx.x % lines, threadIdx.x / lines, THREADS / lines, THREADS - lines};
+    }
 
     __device__ void load(float (&run)[RUN], unsigned col, unsigned firstK) const {
         int inside = col < count ? int(k - firstK) : 0;
@@ -73,87 +101,81 @@ __device__ inline uint4 takeChunk(float (&x)[RUN]) {
     return {takeHalves(x[0], x[1]), takeHalves(x[2], x[3]), takeHalves(x[4], x[5]), takeHalves(x[6], x[7])};
 }
 
-// Guard.java explains tinyBelow and doubtPerTiny.
+// Guard.java explains both.
+struct Guard {
+    float tinyBelow, doubtPerTiny;
+};
+
+// Splits the lines of one block.
 template <class Source>
-__device__ void split(Source source, char* tiles, Line* lines, float tinyBelow, float doubtPerTiny) {
-    constexpr int LINES = Source::LINES, TEAM = Source::THREADS / LINES;
-    __shared__ unsigned largestBits[LINES], tinyCount[LINES], solidCount[LINES];
-    unsigned own = threadIdx.x % LINES, line = blockIdx.x * LINES + own;
-    int member = threadIdx.x / LINES, runs = tilesAlong(source.k) * RUNS_IN_TILE;
-    if (member == 0) largestBits[own] = tinyCount[own] = solidCount[own] = 0;
+__device__ void splitLines(Source source, unsigned block, unsigned lines, Operand to, Guard guard) {
+    __shared__ unsigned largestBits[MOST_LINES], tinyCount[MOST_LINES], solidCount[MOST_LINES];
+    Team team = Source::team(lines);
+    unsigned own = team.line, line = block * lines + own;
+    int runs = tilesAlong(source.k) * RUNS_IN_TILE, firstUnkept = team.member + KEPT * team.size;
+    if (team.member == 0) largestBits[own] = tinyCount[own] = solidCount[own] = 0;
     __syncthreads();
 
-    float x[RUN], largest = 0.0f;
-    int run = member;
-#pragma unroll Source::UNROLL
-    for (; run < runs; run += TEAM) {
-        source.load(x, line, run * RUN);
-        for (float value : x) largest = fmaxf(largest, fabsf(value));
-    }
-    atomicMax(&largestBits[own], __float_as_uint(largest));  // Magnitudes order as their bits do.
+    // Magnitudes order as their bits do, with a NaN above all others.
+    unsigned largest = 0;
+    auto measure = [&](const float (&x)[RUN]) {
+        for (float value : x) largest = max(largest, __float_as_uint(value) << 1);
+    };
+    float kept[KEPT][RUN], x[RUN];
+#pragma unroll
+    for (int i = 0; i < KEPT; i++) source.load(kept[i], line, (team.member + i * team.size) * RUN);
+    int run = firstUnkept;
+#pragma unroll 2
+    for (; run < runs; run += team.size) source.load(x, line, run * RUN), measure(x);
+#pragma unroll
+    for (int i = 0; i < KEPT; i++) measure(kept[i]);
+    if (team.combine(largest, [](unsigned x, unsigned y) { return max(x, y); })) atomicMax(&largestBits[own], largest);
     __syncthreads();
 
     // A line of very small values is scaled less, so that its unit and the inverse are both normal floats.
     bool allZero = largestBits[own] == 0;
-    int exponent = allZero ? 0 : max(int(largestBits[own] >> 23) - 127 - TOP_EXPONENT, -126);
+    int exponent = allZero ? 0 : max(int(largestBits[own] >> 24) - 127 - TOP_EXPONENT, -126);
     unsigned tiny = 0, solid = 0;
-#pragma unroll Source::UNROLL
-    for (run -= TEAM; run >= 0; run -= TEAM) {  // Backwards: what was read last is the likeliest to be cached.
-        source.load(x, line, run * RUN);
+    auto write = [&](float (&x)[RUN], unsigned run) {
         for (float& value : x) {
             bool nonZero = value != 0.0f;  // Asked first, since scaling down may underflow.
-            value *= powerOfTwo(-exponent);
-            tiny += nonZero && fabsf(value) < tinyBelow;
+            value = __fmul_rn(value, powerOfTwo(-exponent));
+            tiny += nonZero && fabsf(value) < guard.tinyBelow;
             solid += fabsf(value) >= SOLID;
         }
-        char* tile = tiles + tileOffset(line / TILE_LINES, run / RUNS_IN_TILE, source.k);
+        char* tile = to.tiles + tileOffset(line / TILE_LINES, run / RUNS_IN_TILE, source.k);
         unsigned chunk = run % RUNS_IN_TILE;
         *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, chunk)) = takeChunk(x);
         *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, LOW_CHUNK + chunk)) = takeChunk(x);
+    };
+#pragma unroll
+    for (int i = 0; i < KEPT; i++) {
+        if (team.member + i * team.size < runs) write(kept[i], team.member + i * team.size);
     }
-    if (tiny > 0) atomicAdd(&tinyCount[own], tiny);
-    atomicAdd(&solidCount[own], solid);
+#pragma unroll 4
+    for (run -= team.size; run >= firstUnkept; run -= team.size) {  // Backwards: the newest are likeliest to be cached.
+        source.load(x, line, run * RUN);
+        write(x, run);
+    }
+    auto plus = [](unsigned x, unsigned y) { return x + y; };
+    if (team.combine(tiny, plus)) atomicAdd(&tinyCount[own], tiny);
+    if (team.combine(solid, plus)) atomicAdd(&solidCount[own], solid);
     __syncthreads();
 
-    if (member == 0) {
+    if (team.member == 0) {
         // The cells of a zero line are exactly zero, whatever the other operand lost: no sum of doubts may accuse them.
-        float doubt = allZero ? -INFINITE : tinyCount[own] * doubtPerTiny;
+        float doubt = allZero ? -INFINITE : tinyCount[own] * guard.doubtPerTiny;
         // A row with r solid entries and a column with c of them are both solid in at least r + c - k places.
         float support = __ll2float_rd(2LL * solidCount[own] - source.k) * (SOLID * SOLID / 2);
-        lines[line] = {powerOfTwo(exponent), doubt, support};
+        to.lines[line] = {powerOfTwo(exponent), doubt, support};
     }
 }
 
-extern "C" __constant__ Tiling split_rows_tiling = {Rows::LINES, 1, Rows::THREADS};
-extern "C" __constant__ Tiling split_columns_tiling = {1, Columns::LINES, Columns::THREADS};
-
-// Runs before every panel's product, so it also clears the verdict.
-extern "C" __global__ void __launch_bounds__(Rows::THREADS, 4)
-split_rows(Product p, char* tiles, Line* lines, float tinyBelow, float doubtPerTiny, Verdict* verdict) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) *verdict = {{NO_KEY, NO_KEY}, 0};
-    split(Rows{p.a, p.m, p.k}, tiles, lines, tinyBelow, doubtPerTiny);
-}
-
-// Takes the same parameters, so that the host launches both alike.
-extern "C" __global__ void __launch_bounds__(Columns::THREADS, 1)
-split_columns(Product p, char* tiles, Line* lines, float tinyBelow, float doubtPerTiny, Verdict*) {
-    split(Columns{p.b, p.n, p.k}, tiles, lines, tinyBelow, doubtPerTiny);
-}
-
-// What the host reads after a product, in its own memory.
-struct HandOvers {
-    unsigned alarms, rows;
-};
-
-// One warp, after the tensor cores: admits their minima to the search, or else notes that the FP32 kernel, which is
-// queued next and looks at the same alarms, will make the panel again. Either way a cell enters the search once.
-extern "C" __global__ void settle(Product p, const Verdict* verdict, HandOvers* handOvers) {
-    if (verdict->alarms == 0) {
-        TwoSmallest search;
-        if (threadIdx.x < 2) search.offerKey(verdict->minima[threadIdx.x]);
-        search.publish(p.minima);
-    } else if (threadIdx.x == 0) {
-        handOvers->alarms |= verdict->alarms;
-        handOvers->rows += p.m;
-    }
+// The first columnBlocks blocks split B, and the others A. Only the first panel of a product has blocks for B.
+extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
+split(Product p, Operand a, Operand b, Failures failures, Guard guard, unsigned rowsInBlock, unsigned colsInBlock,
+      unsigned columnBlocks) {
+    failures.clear(p.n);
+    if (blockIdx.x < columnBlocks) splitLines(Columns{p.b, p.n, p.k}, blockIdx.x, colsInBlock, b, guard);
+    else splitLines(Rows{p.a, p.m, p.k}, blockIdx.x - columnBlocks, rowsInBlock, a, guard);
 }

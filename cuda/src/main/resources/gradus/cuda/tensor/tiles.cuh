@@ -17,6 +17,7 @@ constexpr int TILE_BYTES = TILE_LINES * LINE_BYTES;
 constexpr int LOW_CHUNK = 4;
 
 #define INFINITE __int_as_float(0x7f800000)
+#define NOT_A_NUMBER __int_as_float(0x7fc00000)
 
 // What the splitting pass learned about one line. epilogue.cuh combines a row's with a column's.
 struct __align__(16) Line {
@@ -25,14 +26,11 @@ struct __align__(16) Line {
     float support;  // A row's plus a column's is a lower bound of their cell's |A||B|.
 };
 
-// What the tensor cores made of one panel. Their minima count only if the guard raised no alarm.
-struct Verdict {
-    Key minima[2];
-    unsigned alarms;  // Bits of Alarm.
+// The rows of A or the columns of B, split. The Java twin is SplitOperand.java.
+struct Operand {
+    char* tiles;
+    Line* lines;
 };
-
-// The Java twin is Alarm.java.
-enum Alarm : unsigned { NOT_FINITE = 1, EXTREME_SCALE = 2, WIDE_RANGE = 4 };
 
 // The tiles that cover k. They come in pairs, since wgmma.cu takes two at a time.
 __device__ inline unsigned tilesAlong(unsigned k) {

@@ -85,8 +85,7 @@ __device__ inline void consumeStep(TileRing& ring, Strip<TILE_LINES> (&strips)[2
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 1)
-wgmma(Product p, const char* aTiles, const Line* rows, const char* bTiles, const Line* cols, Verdict* verdict) {
+extern "C" __global__ void __launch_bounds__(THREADS, 1) wgmma(Product p, Operand a, Operand b, Failures failures) {
     extern __shared__ __align__(1024) char memory[];  // The swizzle repeats every 1,024 bytes of address.
     TileRing ring(memory, CONSUMER_WARPS * 32);
     Schedule schedule(p);
@@ -100,9 +99,9 @@ wgmma(Product p, const char* aTiles, const Line* rows, const char* bTiles, const
             Patch patch = schedule[index];
 #pragma unroll 1
             for (unsigned step = 0; step < steps; step += 2) {
-                ring.put(aTiles + tileOffset(patch.tile.row, step, p.k));
-                ring.put(bTiles + tileOffset(patch.tile.col, step, p.k));
-                if (patch.wide) ring.put(bTiles + tileOffset(patch.tile.col + 1, step, p.k));
+                ring.put(a.tiles + tileOffset(patch.tile.row, step, p.k));
+                ring.put(b.tiles + tileOffset(patch.tile.col, step, p.k));
+                if (patch.wide) ring.put(b.tiles + tileOffset(patch.tile.col + 1, step, p.k));
             }
         }
     } else {
@@ -111,11 +110,19 @@ wgmma(Product p, const char* aTiles, const Line* rows, const char* bTiles, const
         for (unsigned index = blockIdx.x; index < schedule.patches; index += gridDim.x) {
             Patch patch = schedule[index];
             Strip<TILE_LINES> strips[2] = {};
+            auto corner = [&](int side) {
+                return Corner{patch.tile.row * TILE_LINES + 16 * warp, (patch.tile.col + side) * TILE_LINES};
+            };
 #pragma unroll 1
-            for (unsigned step = 0; step < steps; step += 2) consumeStep(ring, strips, 16 * warp, patch.wide);
-            Corner corner = {patch.tile.row * TILE_LINES + 16 * warp, patch.tile.col * TILE_LINES};
-            strips[0].finish(p, corner, rows, cols, verdict);
-            if (patch.wide) strips[1].finish(p, {corner.row, corner.col + TILE_LINES}, rows, cols, verdict);
+            for (Run run(steps / 2, MOST_TERMS); run.depth > 0; run.advance()) {
+#pragma unroll 1
+                for (unsigned left = run.depth; left > 0; left--) consumeStep(ring, strips, 16 * warp, patch.wide);
+                if (run.isOnly()) break;
+                strips[0].endRun(p, corner(0), run);
+                if (patch.wide) strips[1].endRun(p, corner(1), run);
+            }
+            strips[0].finish(p, corner(0), a.lines, b.lines, failures);
+            if (patch.wide) strips[1].finish(p, corner(1), a.lines, b.lines, failures);
         }
     }
 }

@@ -18,10 +18,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the JCublas path: on cuBLAS 12 if that is what there is, or else on a stand-in that forwards to 13. */
+@Tag("gpu")
 class JcublasTest {
 
     @Test

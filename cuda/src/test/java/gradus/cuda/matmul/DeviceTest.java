@@ -21,9 +21,11 @@ import gradus.gpu.Pinned;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The plumbing, on a GPU. */
+@Tag("gpu")
 class DeviceTest {
     private static final Duration TIMEOUT = Settings.defaults().timeout();
     private static final Multiplier.Factory FP32 = (workspace, _) -> new Fp32Multiplier(workspace.gpu());

@@ -43,7 +43,7 @@ class GuardTest {
     void ordinaryInputStaysOnTheTensorCores(SplitModel model) {
         for (Input input : Inputs.ordinary()) {
             Outcome outcome = model.multiply(input.a(), input.b());
-            assertThat(outcome.alarm()).as("%s", input).isEmpty();
+            assertThat(outcome.rootCause()).as("%s", input).isEmpty();
             assertThat(input.shareOfLimit(outcome.c())).as("%s", input).isLessThanOrEqualTo(1);
         }
     }
@@ -55,9 +55,11 @@ class GuardTest {
         for (Input input : Inputs.borderline()) {
             Outcome outcome = model.multiply(input.a(), input.b());
             double share = input.shareOfLimit(outcome.c());
-            if (outcome.alarm().isEmpty()) {
+            assertThat(input.shareOfLimit(outcome.c(), outcome.failures().keySet()))
+                    .as("%s", input)
+                    .isLessThanOrEqualTo(1);
+            if (outcome.rootCause().isEmpty()) {
                 kept++;
-                assertThat(share).as("%s", input).isLessThanOrEqualTo(1);
             } else if (share > 1) {
                 rescued++;
             }
@@ -68,10 +70,10 @@ class GuardTest {
 
     @ParameterizedTest
     @EnumSource
-    void eachAlarmStopsAWrongProduct(Alarm alarm) {
-        for (Input input : Inputs.ruinous(alarm)) {
+    void eachCauseStopsAWrongProduct(FailureCause cause) {
+        for (Input input : Inputs.ruinous(cause)) {
             Outcome outcome = SplitModel.HOPPER_WGMMA.multiply(input.a(), input.b());
-            assertThat(outcome.alarm()).as("%s", input).contains(alarm);
+            assertThat(outcome.rootCause()).as("%s", input).contains(cause);
             assertThat(input.shareOfLimit(outcome.c()) <= 1).as("%s", input).isFalse();
         }
     }

@@ -2,6 +2,7 @@ package gradus.cuda.tensor;
 
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
+import java.util.Set;
 
 /** A product to test, with a name for the report. */
 record Input(String name, Matrix a, Matrix b) {
@@ -32,9 +33,17 @@ record Input(String name, Matrix a, Matrix b) {
 
     /** The largest share of its per-cell limit that any cell's error takes: above 1, C is wrong. */
     double shareOfLimit(float[] c) {
+        return shareOfLimit(c, Set.of());
+    }
+
+    /** The same for all cells but these. */
+    double shareOfLimit(float[] c, Set<Integer> ignored) {
         int n = b.cols(), k = a.cols();
         double worst = 0;
         for (int cell = 0; cell < c.length; cell++) {
+            if (ignored.contains(cell)) {
+                continue;
+            }
             double exact = 0, magnitude = 0;
             for (int p = 0; p < k; p++) {
                 double term = (double) a.get(cell / n, p) * b.get(p, cell % n);

@@ -40,12 +40,12 @@ final class Inputs {
         return all.bothWays();
     }
 
-    /** The tensor cores get these wrong, and this is the alarm that must say so. */
-    static List<Input> ruinous(Alarm alarm) {
+    /** The tensor cores get these wrong, and this is the cause that the guard must give. */
+    static List<Input> ruinous(FailureCause cause) {
         Inputs all = new Inputs();
         Shape shape = new Shape(5, 7, 70);
         Lines normal = all.scaled(0);
-        switch (alarm) {
+        switch (cause) {
             case NOT_FINITE -> {
                 all.add("an infinity", shape, with(normal, 69, Double.POSITIVE_INFINITY), normal);
                 all.add("infinities among zeros", shape, with((_, _) -> 0, 0, Double.NEGATIVE_INFINITY), normal);

@@ -1,9 +1,9 @@
 package gradus.cuda.tensor;
 
 import gradus.core.matmul.Matrix;
-import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -30,9 +30,13 @@ enum SplitModel {
         this.promoteEvery = promoteEvery;
     }
 
-    /** What the tensor cores make of a product, whether or not the guard then accepts it. */
+    /** What the tensor cores make of a product, and the cells of it that the guard rejects, by index. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Outcome(float[] c, Optional<Alarm> alarm) {}
+    record Outcome(float[] c, Map<Integer, FailureCause> failures) {
+        Optional<FailureCause> rootCause() {
+            return failures.values().stream().sorted().findFirst();
+        }
+    }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Line(float[] high, float[] low, float unit, float doubt, float support) {}
@@ -50,20 +54,20 @@ enum SplitModel {
                     IntStream.range(0, b.rows()).mapToDouble(p -> b.get(p, col)).toArray());
         }
         float[] c = new float[rows.length * cols.length];
-        Set<Alarm> alarms = EnumSet.noneOf(Alarm.class);
+        Map<Integer, FailureCause> failures = new HashMap<>();
         for (int cell = 0; cell < c.length; cell++) {
             Line row = rows[cell / cols.length], col = cols[cell % cols.length];
             float sum = dot(row, col), unit = row.unit * col.unit;
             c[cell] = sum * unit;
             if (Float.isNaN(sum)) {
-                alarms.add(Alarm.NOT_FINITE);
+                failures.put(cell, FailureCause.NOT_FINITE);
             } else if (unit == 0 || !Float.isFinite(c[cell])) {
-                alarms.add(Alarm.EXTREME_SCALE);
+                failures.put(cell, FailureCause.EXTREME_SCALE);
             } else if (Math.max(Math.abs(sum), row.support + col.support) < row.doubt + col.doubt) {
-                alarms.add(Alarm.WIDE_RANGE);
+                failures.put(cell, FailureCause.WIDE_RANGE);
             }
         }
-        return new Outcome(c, alarms.stream().findFirst());
+        return new Outcome(c, failures);
     }
 
     private static Line split(double[] values) {

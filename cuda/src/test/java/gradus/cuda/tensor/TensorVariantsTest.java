@@ -30,12 +30,21 @@ class TensorVariantsTest {
 
     @Test
     void theWorkspaceCountsPaddingAndDoesNotOverflow() {
-        assertThat(workspace(new Shape(129, 1, 65))).isEqualTo((256 + 128) * (128 * 4 + 16) + 24);
-        assertThat(workspace(new Shape(Matrix.MAX_CELLS, 1, 1))).isEqualTo(((1L << 31) + 128) * (64 * 4 + 16) + 24);
-        assertThat(workspace(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(256 * ((4L << 31) + 16) + 24);
+        assertThat(halves(new Shape(129, 1, 65))).isEqualTo((256 + 128) * (128 * 4 + 16));
+        assertThat(halves(new Shape(Matrix.MAX_CELLS, 1, 1))).isEqualTo(((1L << 31) + 128) * (64 * 4 + 16));
+        assertThat(halves(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(256 * ((4L << 31) + 16));
+        assertThat(Repairs.bytes(new Shape(129, 1, 65))).isEqualTo(32 + 80 * 4 + 129 * 4 + 4);
+        assertThat(Repairs.bytes(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(32 + (4L << 31) + 4 + 4);
     }
 
-    private static long workspace(Shape shape) {
-        return new CudaTensor().multiplier().workspaceBytes(shape);
+    @Test
+    void aPanelIsHandedOverOnlyWhenThatIsCheaperThanItsRepairs() {
+        assertThat(Repairs.capacity(4096, 4096)).isEqualTo(4096 * 4096 / 32);
+        assertThat(Repairs.capacity(9, 11)).as("less than a tile").isEqualTo(99);
+        assertThat(Repairs.capacity(Matrix.MAX_CELLS, 1)).isEqualTo(Matrix.MAX_CELLS);
+    }
+
+    private static long halves(Shape shape) {
+        return new CudaTensor().multiplier().workspaceBytes(shape) - Repairs.bytes(shape);
     }
 }

@@ -1,4 +1,4 @@
-package gradus.cuda;
+package gradus.cuda.cublas;
 
 import static gradus.cuda.matmul.Phases.COMPUTE;
 import static gradus.cuda.matmul.Phases.DOWNLOAD;
@@ -7,7 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import gradus.core.Memory;
 import gradus.core.Settings;
-import gradus.core.matmul.MatmulJob;
+import gradus.core.matmul.GuardedJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.DeviceProduct;
@@ -21,11 +21,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose matrices rest in pinned host memory, so that both transfers are part of every run. */
-final class PinnedJob implements MatmulJob {
+public final class PinnedJob extends GuardedJob {
     /** JCuda cannot pin 2 GiB at once. */
     private static final int PIECE_FLOATS = 1 << 28;
 
@@ -36,19 +37,17 @@ final class PinnedJob implements MatmulJob {
         }
     }
 
-    private final Shape shape;
     private final DeviceProduct device;
     private final List<Piece> a;
     private final List<Piece> b;
     private final List<Piece> c;
     private final Phases phases = new Phases();
     private float @Nullable [] output;
-    private boolean computed;
 
-    PinnedJob(Shape shape, Settings settings, Multiplier.Factory multiplier) {
+    public PinnedJob(Shape shape, Settings settings, Multiplier.Factory multiplier) {
         long unused = Memory.physical() - Runtime.getRuntime().totalMemory();
         Memory.require("Pinning a " + shape + " product", shape.bytes(), unused, "the host", "Use a smaller size.");
-        this.shape = shape;
+        super(shape);
         this.device = new DeviceProduct(Gpu.of(settings), GpuBlock.whole(shape), multiplier, settings.timeout());
         try {
             a = pin(shape.m() * shape.k(), device.whole().a());
@@ -61,20 +60,14 @@ final class PinnedJob implements MatmulJob {
     }
 
     @Override
-    public void load(float[] a, float[] b, float[] c) {
-        device.workspace().requireOpen();
-        shape.requireFits(a, b, c);
+    protected void doLoad(float[] a, float[] b, float[] c) {
         this.a.forEach(piece -> copyIn(a, piece));
         this.b.forEach(piece -> copyIn(b, piece));
         output = c;
-        computed = false;
     }
 
     @Override
-    public Minima run() {
-        if (output == null) {
-            throw new IllegalStateException("load comes before run");
-        }
+    protected Minima doRun() {
         GpuStream stream = device.workspace().stream();
         phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
         a.forEach(piece -> stream.upload(piece.memory, 0, piece.address, piece.bytes()));
@@ -82,23 +75,19 @@ final class PinnedJob implements MatmulJob {
         stream.await("uploading", device.timeout());
         phases.charge(UPLOAD);
         device.queueAll();
-        Minima minima = device.await().minima(shape.n());
+        Minima minima = device.awaitMinima().minima(shape().n());
         phases.charge(COMPUTE);
         c.forEach(piece -> stream.download(piece.address, piece.memory, 0, piece.bytes()));
         stream.await("downloading", device.timeout());
         phases.charge(DOWNLOAD);
-        computed = true;
         return minima;
     }
 
     @Override
-    public void fetch() {
-        device.workspace().requireOpen();
-        if (output == null || !computed) {
-            throw new IllegalStateException("run comes before fetch");
-        }
+    protected void doFetch() {
+        float[] to = Objects.requireNonNull(output);
         for (Piece piece : c) {
-            MemorySegment.copy(piece.memory.segment(), JAVA_FLOAT, 0, output, piece.first, piece.floats);
+            MemorySegment.copy(piece.memory.segment(), JAVA_FLOAT, 0, to, piece.first, piece.floats);
         }
     }
 
@@ -113,7 +102,7 @@ final class PinnedJob implements MatmulJob {
     }
 
     @Override
-    public void close() {
+    protected void doClose() {
         device.close();
     }
 

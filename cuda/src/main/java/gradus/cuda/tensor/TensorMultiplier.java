@@ -1,0 +1,118 @@
+package gradus.cuda.tensor;
+
+import gradus.core.matmul.Shape;
+import gradus.cuda.matmul.Multiplier;
+import gradus.cuda.matmul.ProductArgs;
+import gradus.cuda.matmul.TiledKernel;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Kernel;
+import gradus.gpu.Struct;
+import java.util.Optional;
+
+/** The launches that both tensor-core rungs share: split A and B, multiply the halves, and repair what fails the guard. */
+final class TensorMultiplier implements Multiplier {
+    private static final int SPLIT_THREADS = 512;
+
+    /** What a block of split.cu keeps in registers. It takes as many lines as fit, so that it reads them only once. */
+    private static final int SPLIT_KEPT_VALUES = 32 * SPLIT_THREADS;
+
+    /** Memory is read 32 bytes at a time, so a block takes at least this many columns. */
+    private static final int SECTOR_FLOATS = 8;
+
+    // Measured on an H100: the splitting pass's bytes read and written, and what the four extra kernels cost.
+    private static final double SPLIT_BYTES_PER_SECOND = 2.2e12;
+    private static final double LAUNCHES_SECONDS = 8e-6;
+
+    /**
+     * The kernel that multiplies the halves.
+     *
+     * @param persistent whether it wants at most one block on each multiprocessor, rather than one for each tile
+     */
+    record TensorKernel(String name, boolean persistent) implements Factory {
+        @Override
+        public Multiplier create(DeviceArena workspace, Shape shape) {
+            return new TensorMultiplier(workspace, shape, this);
+        }
+
+        @Override
+        public long workspaceBytes(Shape shape) {
+            return SplitOperand.bytes(shape.m(), shape.k())
+                    + SplitOperand.bytes(shape.n(), shape.k())
+                    + Repairs.bytes(shape);
+        }
+
+        /** A product on resident data, if the kernel does this many float32 operations a second on a full GPU. */
+        double seconds(Shape shape, Gpu gpu, double flops) {
+            long tileCells = SplitOperand.TILE_LINES * SplitOperand.TILE_LINES;
+            long tiles = SplitOperand.padded(shape.m()) * SplitOperand.padded(shape.n()) / tileCells;
+            long paidTiles = Math.ceilDiv(tiles, gpu.multiprocessors()) * gpu.multiprocessors();
+            // Storing a tile takes about as long as three steps along k.
+            double paidK = (Math.ceilDiv(shape.k(), SplitOperand.STEP) + 3.0) * SplitOperand.STEP;
+            double splitting = 2.0 * workspaceBytes(shape) / SPLIT_BYTES_PER_SECOND;
+            return LAUNCHES_SECONDS + splitting + 2 * paidK * paidTiles * tileCells / flops;
+        }
+    }
+
+    private final Kernel split;
+    private final TiledKernel product;
+    private final long maxBlocks;
+    private final Guard guard;
+    private final SplitOperand a;
+    private final SplitOperand b;
+    private final Repairs repairs;
+    private boolean firstPanel;
+
+    private TensorMultiplier(DeviceArena workspace, Shape shape, TensorKernel kernel) {
+        Gpu gpu = workspace.gpu();
+        split = gpu.kernel("tensor/split.cu", "split");
+        product = TiledKernel.load(gpu, "tensor/" + kernel.name() + ".cu", kernel.name());
+        maxBlocks = kernel.persistent() ? gpu.multiprocessors() : Long.MAX_VALUE;
+        guard = Guard.forDepth(shape.k());
+        a = SplitOperand.allocate(workspace, "A", shape.m(), shape.k());
+        b = SplitOperand.allocate(workspace, "B", shape.n(), shape.k());
+        repairs = new Repairs(workspace, shape);
+    }
+
+    @Override
+    public void begin() {
+        repairs.clearReport();
+        firstPanel = true;
+    }
+
+    @Override
+    public void multiply(GpuStream stream, ProductArgs panel) {
+        Struct failures = repairs.failures(panel);
+        int rowsInBlock = Math.clamp(Integer.highestOneBit(SPLIT_KEPT_VALUES / panel.k()), 1, SplitOperand.TILE_LINES);
+        int colsInBlock = Math.max(rowsInBlock, SECTOR_FLOATS);
+        int columnBlocks = firstPanel ? (int) (SplitOperand.padded(panel.n()) / colsInBlock) : 0;
+        long rowBlocks = SplitOperand.padded(panel.m()) / rowsInBlock;
+        split.launch(
+                stream,
+                columnBlocks + rowBlocks,
+                SPLIT_THREADS,
+                panel,
+                a,
+                b,
+                failures,
+                guard,
+                rowsInBlock,
+                colsInBlock,
+                columnBlocks);
+        long blocks = Math.min(maxBlocks, product.tiles(panel.m(), panel.n()));
+        product.kernel().launch(stream, blocks, product.threads(), panel, a, b, failures);
+        repairs.queue(stream, panel);
+        firstPanel = false;
+    }
+
+    @Override
+    public Optional<String> fallback() {
+        return repairs.handOver();
+    }
+
+    @Override
+    public long repairedCells() {
+        return repairs.repairedCells();
+    }
+}
