@@ -1,58 +1,42 @@
 package gradus.mpi;
 
-import static gradus.core.matmul.DistributedJob.COLLECTION;
-import static gradus.core.matmul.DistributedJob.COMPUTE;
-import static gradus.core.matmul.DistributedJob.DISTRIBUTION;
-
 import gradus.core.Ints;
 import gradus.core.Settings;
+import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
-import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.matmul.DeviceProduct;
 import gradus.cuda.matmul.GpuBlock;
 import gradus.cuda.matmul.HostArrays;
-import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.matmul.Phases;
-import gradus.cuda.matmul.ProductArgs;
+import gradus.cuda.matmul.Pipeline;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Transfers;
-import gradus.gpu.Transfers.Pending;
 import gradus.mpi.grid.Devices;
 import gradus.mpi.grid.Grid;
 import gradus.mpi.grid.Submatrix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** One of {@link MultiGpu}'s workers: its rows of A and C, its copy of B, and the slice of B that it brings in. */
 final class GpuWorker implements AutoCloseable {
-    /** The most panels of all workers together. The first upload and the last download overlap nothing. */
-    private static final int PANELS = 16;
-
-    /** Fewer cells than this in a panel of C leave multiprocessors of an H100 without a tile. */
-    private static final int FEWEST_PANEL_CELLS = 2 << 20;
-
-    private static final int UPLOADS_AHEAD = 2;
-
     private final DeviceProduct device;
-    private final ProductArgs own;
+    private final Pipeline pipeline;
     private final int firstRow;
-    private final int panelRows;
     private final int sliceStart;
     private final int sliceCells;
-    private final Phases clock = new Phases();
 
     private GpuWorker(Gpu gpu, Grid grid, int number, Duration timeout) {
         Shape shape = grid.shape();
         Submatrix block = grid.block(number);
         device = new DeviceProduct(gpu, GpuBlock.rows(shape, block.firstRow(), block.rows()), Devices.KERNEL, timeout);
-        own = device.whole();
+        pipeline = new Pipeline(device);
         firstRow = block.firstRow();
-        int wanted = Math.max(Math.ceilDiv(shape.m(), PANELS), FEWEST_PANEL_CELLS / shape.n());
-        panelRows = Ints.roundUp(wanted, Multiplier.PANEL_ALIGNMENT);
         sliceStart = Ints.shareStart(shape.k() * shape.n(), grid.size(), number);
         sliceCells = Ints.shareStart(shape.k() * shape.n(), grid.size(), number + 1) - sliceStart;
     }
@@ -80,11 +64,12 @@ final class GpuWorker implements AutoCloseable {
         return List.copyOf(workers);
     }
 
+    /** Takes this worker's slice of B from the host. */
     void uploadSlice(float[] b) {
         try (Transfers transfers = device.transfers()) {
-            transfers.upload(b, sliceStart, sliceIn(own), sliceCells).await();
+            transfers.upload(b, sliceStart, sliceOn(this), sliceCells).await();
         }
-        clock.charge(DISTRIBUTION);
+        clock().charge(Phases.UPLOAD);
     }
 
     /** Takes the other workers' slices of B from their GPUs. */
@@ -92,58 +77,21 @@ final class GpuWorker implements AutoCloseable {
         GpuStream stream = device.workspace().stream();
         for (GpuWorker peer : workers) {
             if (!peer.equals(this) && peer.sliceCells > 0) {
-                stream.copy(peer.sliceIn(peer.own), peer.sliceIn(own), (long) peer.sliceCells * Float.BYTES);
+                stream.copy(peer.sliceOn(peer), peer.sliceOn(this), Transfers.bytes(peer.sliceCells));
             }
         }
         stream.await("copying B from its peers", device.timeout());
-        clock.charge(DISTRIBUTION);
+        clock().charge(Phases.UPLOAD);
     }
 
-    /** While one panel is multiplied, the next ones go up and the last one comes down. */
-    TwoSmallest multiply(HostArrays host) {
-        int panels = Math.ceilDiv(own.m(), panelRows);
-        try (Transfers transfers = device.transfers()) {
-            List<Pending> uploads = new ArrayList<>();
-            device.queueBegin();
-            for (int panel = 0; panel < panels; panel++) {
-                for (int next = uploads.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
-                    uploads.add(upload(transfers, host, next * panelRows, rowsOf(next)));
-                }
-                uploads.get(panel).await();
-                clock.charge(DISTRIBUTION);
-                device.queueRows(panel * panelRows, rowsOf(panel));
-                device.workspace().stream().await("multiplying", device.timeout());
-                download(transfers, host, panel * panelRows, rowsOf(panel));
-                clock.charge(COMPUTE);
-            }
-            device.queueEnd();
-            TwoSmallest search = device.await();
-            transfers.awaitAll();
-            clock.charge(COLLECTION);
-            return search;
-        }
+    /** Moves and multiplies this worker's rows, as on a single GPU. */
+    Pipeline pipeline() {
+        return pipeline;
     }
 
-    void load(HostArrays host) {
-        try (Transfers transfers = device.transfers()) {
-            upload(transfers, host, 0, own.m()).await();
-        }
-        clock.charge(DISTRIBUTION);
-    }
-
-    TwoSmallest run() {
-        device.queueAll();
-        TwoSmallest search = device.await();
-        clock.charge(COMPUTE);
-        return search;
-    }
-
-    void fetch(HostArrays host) {
-        try (Transfers transfers = device.transfers()) {
-            download(transfers, host, 0, own.m());
-            transfers.awaitAll();
-        }
-        clock.charge(COLLECTION);
+    /** The caller's arrays, from this worker's first row on. */
+    HostArrays rowsOf(HostArrays host) {
+        return new HostArrays(host.a(), host.b(), host.c(), firstRow);
     }
 
     Gpu gpu() {
@@ -151,11 +99,19 @@ final class GpuWorker implements AutoCloseable {
     }
 
     long bytes() {
-        return new Shape(own.m(), own.n(), own.k()).bytes();
+        return device.whole().shape().bytes();
     }
 
     Phases clock() {
-        return clock;
+        return pipeline.phases();
+    }
+
+    /** The clock's seconds, under the names that every distributed job gives its phases. */
+    Map<String, Double> phases() {
+        Map<String, Double> seconds = new HashMap<>(clock().seconds());
+        seconds.put(DistributedJob.DISTRIBUTION, seconds.remove(Phases.UPLOAD));
+        seconds.put(DistributedJob.COLLECTION, seconds.remove(Phases.DOWNLOAD));
+        return seconds;
     }
 
     @Override
@@ -163,21 +119,8 @@ final class GpuWorker implements AutoCloseable {
         device.close();
     }
 
-    private Pending upload(Transfers transfers, HostArrays host, int first, int rows) {
-        return transfers.upload(
-                host.a(), (firstRow + first) * own.k(), own.rows(first, rows).a(), rows * own.k());
-    }
-
-    private void download(Transfers transfers, HostArrays host, int first, int rows) {
-        transfers.download(own.rows(first, rows).c(), host.c(), (firstRow + first) * own.n(), rows * own.n());
-    }
-
-    private int rowsOf(int panel) {
-        return Math.min(panelRows, own.m() - panel * panelRows);
-    }
-
-    /** The address of this worker's slice in some worker's B. */
-    private long sliceIn(ProductArgs product) {
-        return product.b() + (long) sliceStart * Float.BYTES;
+    /** The address of this worker's slice in some worker's copy of B. */
+    private long sliceOn(GpuWorker worker) {
+        return worker.device.whole().b() + Transfers.bytes(sliceStart);
     }
 }

@@ -1,6 +1,5 @@
 package gradus.mpi;
 
-import static gradus.core.matmul.DistributedJob.PHASES;
 import static gradus.core.matmul.DistributedJob.REDUCTION;
 
 import gradus.core.Deployment;
@@ -8,6 +7,7 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.AtomicTwoSmallest;
+import gradus.core.matmul.GuardedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
@@ -15,11 +15,13 @@ import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.CudaPipelined;
 import gradus.cuda.matmul.HostArrays;
+import gradus.cuda.matmul.Phases;
 import gradus.mpi.grid.Devices;
 import gradus.mpi.grid.PhaseTimes;
 import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -60,48 +62,45 @@ public final class MultiGpu implements MatmulVariant {
                 .forEach(device -> new CudaPipelined().warmUp(settings.withDevices(List.of(device))));
     }
 
-    private static final class Job implements MatmulJob, Deployment.Holder {
-        private final Shape shape;
+    private static final class Job extends GuardedJob implements Deployment.Holder {
         private final List<GpuWorker> workers;
         private final Team team;
         private final PhaseTimes times = new PhaseTimes();
         private @Nullable HostArrays loaded;
 
         Job(Shape shape, Settings settings) {
+            super(shape);
             long start = System.nanoTime();
-            this.shape = shape;
             workers = GpuWorker.open(shape, settings);
             team = new Team(workers.size());
             times.addStartUp((System.nanoTime() - start) * 1e-9);
         }
 
         @Override
-        public Minima multiply(float[] a, float[] b, float[] c) {
+        protected Minima doMultiply(float[] a, float[] b, float[] c) {
             HostArrays host = shareB(a, b, c);
-            return search(worker -> worker.multiply(host));
+            return search(worker -> worker.pipeline().multiplyRows(worker.rowsOf(host)));
         }
 
         @Override
-        public void load(float[] a, float[] b, float[] c) {
+        protected void doLoad(float[] a, float[] b, float[] c) {
             HostArrays host = shareB(a, b, c);
-            times.add(onEach(worker -> worker.load(host)));
+            times.add(onEach(worker -> worker.pipeline().loadRows(worker.rowsOf(host))));
         }
 
         @Override
-        public Minima run() {
-            requireLoaded();
-            return search(GpuWorker::run);
+        protected Minima doRun() {
+            return search(worker -> worker.pipeline().run());
         }
 
         @Override
-        public void fetch() {
-            HostArrays host = requireLoaded();
-            times.add(onEach(worker -> worker.fetch(host)));
+        protected void doFetch() {
+            HostArrays host = Objects.requireNonNull(loaded);
+            times.add(onEach(worker -> worker.pipeline().fetch(worker.rowsOf(host))));
         }
 
         /** An all-gather of B. The barrier between the two steps is what makes a peer's slice safe to read. */
         private HostArrays shareB(float[] a, float[] b, float[] c) {
-            shape.requireFits(a, b, c);
             loaded = new HostArrays(a, b, c, 0);
             times.restart();
             times.add(onEach(worker -> worker.uploadSlice(b)));
@@ -115,23 +114,16 @@ public final class MultiGpu implements MatmulVariant {
                 search.merge(product.apply(worker));
                 worker.clock().charge(REDUCTION);
             }));
-            return search.minima(shape.n());
+            return search.minima(shape().n());
         }
 
         /** Runs a step on all workers at once, and returns each one's seconds by phase. */
         private List<Map<String, Double>> onEach(Consumer<GpuWorker> step) {
             team.run(number -> {
-                workers.get(number).clock().restart(PHASES.toArray(String[]::new));
+                workers.get(number).clock().restart(Phases.UPLOAD, Phases.COMPUTE, Phases.DOWNLOAD, REDUCTION);
                 step.accept(workers.get(number));
             });
-            return workers.stream().map(worker -> worker.clock().seconds()).toList();
-        }
-
-        private HostArrays requireLoaded() {
-            if (loaded == null) {
-                throw new IllegalStateException("load comes first");
-            }
-            return loaded;
+            return workers.stream().map(GpuWorker::phases).toList();
         }
 
         @Override
@@ -156,7 +148,7 @@ public final class MultiGpu implements MatmulVariant {
         }
 
         @Override
-        public void close() {
+        protected void doClose() {
             team.close();
             workers.forEach(GpuWorker::close);
         }

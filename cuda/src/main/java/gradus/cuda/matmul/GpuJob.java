@@ -69,7 +69,7 @@ final class GpuJob extends GuardedJob {
 
     @Override
     public Map<String, Double> phases() {
-        return pipeline.phases();
+        return pipeline.phases().seconds();
     }
 
     private HostArrays accept(float[] a, float[] b, float[] c) {

@@ -17,7 +17,6 @@ import gradus.gpu.Transfers.Pending;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Takes a {@link DeviceProduct} from Java arrays to Java arrays, in separate steps or with the steps overlapped.
@@ -25,7 +24,7 @@ import java.util.Map;
  * <p>A row of C needs all of B but only its own row of A. So once B is up, one panel of rows can be multiplied while
  * the next ones are on their way up and the last one is on its way down.
  */
-final class Pipeline {
+public final class Pipeline {
     /** Up to here, waking other threads takes longer than copying everything on this one. */
     static final int SMALL_BYTES = StagingBuffer.BYTES;
 
@@ -45,11 +44,11 @@ final class Pipeline {
     private final List<GpuEvent> computed = new ArrayList<>();
     private final Phases phases = new Phases();
 
-    Pipeline(DeviceProduct device) {
+    public Pipeline(DeviceProduct device) {
         this.device = device;
         this.whole = device.whole();
         this.panelRows = device.multiplier().takesPanels()
-                ? panelRows(shape(), device.workspace().gpu().multiprocessors())
+                ? panelRows(whole.shape(), device.workspace().gpu().multiprocessors())
                 : whole.m();
     }
 
@@ -60,16 +59,15 @@ final class Pipeline {
     }
 
     void load(HostArrays host) {
-        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-        try (Transfers transfers = device.transfers()) {
-            transfers.upload(host.b(), 0, whole.b(), whole.k() * whole.n());
-            uploadRows(transfers, host, 0, whole.m());
-            transfers.awaitAll();
-        }
-        phases.charge(UPLOAD);
+        load(host, true);
     }
 
-    TwoSmallest run() {
+    /** As {@link #load}, for a caller that has put B on the device itself. */
+    public void loadRows(HostArrays host) {
+        load(host, false);
+    }
+
+    public TwoSmallest run() {
         phases.restart(COMPUTE);
         device.queueAll();
         TwoSmallest search = device.awaitMinima();
@@ -77,10 +75,10 @@ final class Pipeline {
         return search;
     }
 
-    void fetch(HostArrays host) {
+    public void fetch(HostArrays host) {
         phases.restart(DOWNLOAD);
         try (Transfers transfers = device.transfers()) {
-            downloadRows(transfers, host, 0, whole.m());
+            downloadPanel(transfers, host, 0, whole.m());
             transfers.awaitAll();
         }
         phases.charge(DOWNLOAD);
@@ -88,57 +86,68 @@ final class Pipeline {
 
     /** Load, run and fetch, overlapped. */
     TwoSmallest multiply(HostArrays host) {
+        return whole.shape().bytes() <= SMALL_BYTES ? multiplySmall(host) : multiplyInPanels(host, true);
+    }
+
+    /** As {@link #multiply}, for a caller that has put B on the device itself. */
+    public TwoSmallest multiplyRows(HostArrays host) {
+        return multiplyInPanels(host, false);
+    }
+
+    public Phases phases() {
+        return phases;
+    }
+
+    private void load(HostArrays host, boolean withB) {
         phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-        if (shape().bytes() <= SMALL_BYTES) {
-            return multiplySmall(host);
-        }
         try (Transfers transfers = device.transfers()) {
-            return multiplyInPanels(transfers, host);
+            uploadB(transfers, host, withB);
+            uploadPanel(transfers, host, 0, whole.m());
+            transfers.awaitAll();
         }
+        phases.charge(UPLOAD);
     }
 
-    Map<String, Double> phases() {
-        return phases.seconds();
-    }
-
-    private TwoSmallest multiplyInPanels(Transfers transfers, HostArrays host) {
+    private TwoSmallest multiplyInPanels(HostArrays host, boolean withB) {
+        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
         GpuStream stream = device.workspace().stream();
         int panels = Math.ceilDiv(whole.m(), panelRows);
         while (computed.size() < panels) {
             computed.add(device.workspace().event());
         }
-        Pending b = transfers.upload(host.b(), 0, whole.b(), whole.k() * whole.n());
-        List<Pending> a = new ArrayList<>();
-        for (int panel = 0; panel <= panels; panel++) {
-            for (int next = a.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
-                a.add(uploadRows(transfers, host, next * panelRows, rowsOf(next)));
+        try (Transfers transfers = device.transfers()) {
+            Pending b = uploadB(transfers, host, withB);
+            List<Pending> a = new ArrayList<>();
+            device.queueBegin();
+            for (int panel = 0; panel <= panels; panel++) {
+                for (int next = a.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
+                    a.add(uploadPanel(transfers, host, next * panelRows, rowsOf(next)));
+                }
+                if (panel < panels) {
+                    b.await();
+                    a.get(panel).await();
+                    phases.charge(UPLOAD);
+                    device.queueRows(panel * panelRows, rowsOf(panel));
+                    stream.record(computed.get(panel));
+                } else {
+                    device.queueEnd();
+                }
+                if (panel > 0) { // The GPU already has its next panel, so it does not idle while this thread waits.
+                    stream.await(computed.get(panel - 1), "multiplying", device.timeout());
+                    phases.charge(COMPUTE);
+                    downloadPanel(transfers, host, (panel - 1) * panelRows, rowsOf(panel - 1));
+                }
             }
-            if (panel == 0) {
-                b.await();
-                device.queueBegin();
-            }
-            if (panel < panels) {
-                a.get(panel).await();
-                phases.charge(UPLOAD);
-                device.queueRows(panel * panelRows, rowsOf(panel));
-                stream.record(computed.get(panel));
-            } else {
-                device.queueEnd();
-            }
-            if (panel > 0) { // The GPU already has its next panel, so it does not idle while this thread waits.
-                stream.await(computed.get(panel - 1), "multiplying", device.timeout());
-                phases.charge(COMPUTE);
-                downloadRows(transfers, host, (panel - 1) * panelRows, rowsOf(panel - 1));
-            }
+            TwoSmallest search = device.await();
+            transfers.awaitAll();
+            phases.charge(DOWNLOAD);
+            return search;
         }
-        TwoSmallest search = device.await();
-        transfers.awaitAll();
-        phases.charge(DOWNLOAD);
-        return search;
     }
 
     /** One pinned buffer, one stream and one wait. */
     private TwoSmallest multiplySmall(HostArrays host) {
+        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
         GpuStream stream = device.workspace().stream();
         StagingBuffer lane = StagingBuffer.borrow(device.workspace().gpu());
         Pinned pinned = lane.buffer();
@@ -160,7 +169,11 @@ final class Pipeline {
         return search;
     }
 
-    private Pending uploadRows(Transfers transfers, HostArrays host, int first, int count) {
+    private Pending uploadB(Transfers transfers, HostArrays host, boolean withB) {
+        return transfers.upload(host.b(), 0, whole.b(), withB ? whole.k() * whole.n() : 0);
+    }
+
+    private Pending uploadPanel(Transfers transfers, HostArrays host, int first, int count) {
         int k = whole.k();
         return transfers.upload(
                 host.a(),
@@ -169,16 +182,12 @@ final class Pipeline {
                 count * k);
     }
 
-    private void downloadRows(Transfers transfers, HostArrays host, int first, int count) {
+    private void downloadPanel(Transfers transfers, HostArrays host, int first, int count) {
         int n = whole.n();
         transfers.download(whole.rows(first, count).c(), host.c(), (host.firstRow() + first) * n, count * n);
     }
 
     private int rowsOf(int panel) {
         return Math.min(panelRows, whole.m() - panel * panelRows);
-    }
-
-    private Shape shape() {
-        return new Shape(whole.m(), whole.n(), whole.k());
     }
 }

@@ -1,5 +1,6 @@
 package gradus.cuda.matmul;
 
+import gradus.core.matmul.Shape;
 import gradus.gpu.Struct;
 
 /**
@@ -16,6 +17,10 @@ public record ProductArgs(long a, long b, long c, long minima, int m, int n, int
     public ProductArgs rows(int first, int count) {
         long aRow = a + (long) first * k * Float.BYTES, cRow = c + (long) first * n * Float.BYTES;
         return new ProductArgs(aRow, b, cRow, minima, count, n, k, firstIndex + first * indexPitch, indexPitch);
+    }
+
+    public Shape shape() {
+        return new Shape(m, n, k);
     }
 
     @Override
