@@ -18,40 +18,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints what {@code gradus ep} found. */
 record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
-    private static final int LABEL_WIDTH = 10;
 
     void print(@Nullable Path out) {
         EpLayer layer = result.layer();
-        line("layer", layer.sizes() + " experts; routing: " + layer.routing());
-        line("variant", result.variant() + ": " + options);
+        terminal.labelled("layer", layer.sizes() + " experts; routing: " + layer.routing());
+        terminal.labelled("variant", result.variant() + ": " + options);
         printLoad("experts", result.tokensPerExpert(), "tokens", result.expertImbalance());
         printLoad("ranks", result.rowsPerRank(), "rows", result.rankImbalance());
         terminal.line("");
-        line("saved", savings());
-        line("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
-        line("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
-        line("combine", moved(layer.combineBytes(), result.combineSeconds()));
+        terminal.labelled("saved", savings());
+        terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
+        terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
+        terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
         if (result.links() != null) {
             terminal.print(LinkTable.of("Bytes sent", List.of(Map.entry(result.variant(), result.links()))));
             terminal.line("");
         }
-        line(terminal.styled(Style.GOOD, "verified"), verdict());
+        terminal.labelled(terminal.styled(Style.GOOD, "verified"), verdict());
         if (out != null) {
-            line("wrote", out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
+            terminal.labelled("wrote", out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
         }
-        result.notes().forEach(note -> line("note", note));
+        result.notes().forEach(note -> terminal.labelled("note", note));
         terminal.result(result);
-    }
-
-    private void line(String label, String text) {
-        terminal.labelled(label, LABEL_WIDTH, text);
     }
 
     private void printLoad(String label, List<Long> counts, String unit, double imbalance) {
         String range = String.format(Locale.ROOT, "%,d to %,d ", Collections.min(counts), Collections.max(counts));
         terminal.line("");
-        line(label, range + unit + " each; imbalance " + Figures.number(imbalance) + " (the most over the mean)");
-        new LoadChart(counts, LABEL_WIDTH).print(terminal);
+        terminal.labelled(
+                label, range + unit + " each; imbalance " + Figures.number(imbalance) + " (the most over the mean)");
+        new LoadChart(counts, Terminal.LABEL_WIDTH).print(terminal);
     }
 
     private String savings() {

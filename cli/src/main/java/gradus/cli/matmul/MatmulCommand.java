@@ -10,10 +10,8 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
-import gradus.core.Deployment;
 import gradus.core.Settings;
 import gradus.core.files.MatrixFiles;
-import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Cell;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
@@ -21,13 +19,10 @@ import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.bench.CheckedProduct;
 import gradus.report.text.Figures;
-import gradus.report.text.Footnotes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,8 +33,6 @@ import picocli.CommandLine.Option;
 public final class MatmulCommand extends Subcommand {
     /** Smaller inputs are multiplied by cold code sooner than it can be compiled. */
     private static final long WARM_UP_BYTES = 64 * 1024;
-
-    private static final int LABEL_WIDTH = 10;
 
     @Mixin
     MatmulInputs inputs = new MatmulInputs();
@@ -57,29 +50,10 @@ public final class MatmulCommand extends Subcommand {
     @Mixin
     RankOptions placement = new RankOptions();
 
-    private record Right(
-            String variant,
-            int m,
-            int n,
-            int k,
-            List<Cell> minima,
-            boolean verified,
-            double seconds,
-            double gflops,
-            double relativeError,
-            String accuracy,
-            Map<String, Double> phases,
-            @Nullable String detail,
-            @Nullable String fallback,
-            @JsonUnwrapped @Nullable Deployment deployment,
-            List<String> notes) {}
-
     /** A wrong result gets no time. */
     private record Wrong(
             String variant,
-            int m,
-            int n,
-            int k,
+            @JsonUnwrapped Shape shape,
             List<Cell> minima,
             boolean verified,
             @Nullable Double seconds,
@@ -119,82 +93,34 @@ public final class MatmulCommand extends Subcommand {
                 terminal.begin("writing " + out.getFileName());
                 MatrixFiles.write(Objects.requireNonNull(product.c()), out);
             }
-            report(describe(variant, shape, product, notes), terminal);
+            product.notes().addAll(0, notes);
+            print(product, terminal);
             return ExitStatus.DONE;
         } catch (WrongResultException e) {
             String problem = variant.name() + " gave a wrong result: " + e.getMessage() + ".";
             terminal.error(problem + (out == null ? "" : " Nothing was written."));
-            terminal.result(
-                    new Wrong(variant.name(), shape.m(), shape.n(), shape.k(), List.of(), false, null, problem));
+            terminal.result(new Wrong(variant.name(), shape, List.of(), false, null, problem));
             return ExitStatus.FAILED;
         }
     }
 
-    private static Right describe(MatmulVariant variant, Shape shape, CheckedProduct product, List<String> notes) {
-        variant.warning().ifPresent(notes::add);
-        Optional.ofNullable(product.deployment()).flatMap(Deployment::caveat).ifPresent(notes::add);
-        if (product.c() == null) {
-            notes.add("C stayed with the ranks, and was verified there. --out collects it.");
-        }
-        if (variant.accuracy() instanceof Accuracy.NormWise) {
-            notes.add("This variant's " + Footnotes.NORM_WISE);
-        }
-        if (product.minima().second().isEmpty()) {
-            notes.add("A 1x1 product has no second minimum.");
-        }
-        if (product.minima().cells().stream().anyMatch(cell -> Float.isNaN(cell.value()))) {
-            notes.add("A minimum is NaN, because C has fewer than two cells that are numbers.");
-        }
-        return new Right(
-                variant.name(),
-                shape.m(),
-                shape.n(),
-                shape.k(),
-                product.minima().cells(),
-                true,
-                product.seconds(),
-                shape.flops() / product.seconds() / 1e9,
-                product.error(),
-                variant.accuracy().toString(),
-                product.phases(),
-                product.detail(),
-                product.fallback(),
-                product.deployment(),
-                notes);
-    }
-
-    private void report(Right result, Terminal terminal) {
-        String chosen = result.variant.equals(name) ? "" : ", chosen by " + name;
-        terminal.labelled(
-                "product",
-                LABEL_WIDTH,
-                "C (%sx%s) = A (%sx%s) * B (%sx%s)"
-                        .formatted(result.m, result.n, result.m, result.k, result.k, result.n));
-        terminal.labelled(
-                "variant", LABEL_WIDTH, result.variant + chosen + parenthesised(Objects.toString(result.detail, "")));
-        if (result.fallback != null) {
-            terminal.labelled("fallback", LABEL_WIDTH, result.fallback);
-        }
-        terminal.labelled(
-                "minima",
-                LABEL_WIDTH,
-                result.minima.stream().map(Cell::toString).collect(joining(" and ")));
-        terminal.labelled(
-                "time",
-                LABEL_WIDTH,
-                Figures.seconds(result.seconds) + ", " + Figures.number(result.gflops) + " GFLOP/s"
-                        + parenthesised(result.deployment == null ? Figures.phases(result.phases) : "start-up aside"));
-        if (result.deployment != null) {
-            terminal.labelled("phases", LABEL_WIDTH, Figures.phases(result.phases) + ", on the slowest rank");
-        }
-        terminal.labelled(
-                terminal.styled(Style.GOOD, "verified"),
-                LABEL_WIDTH,
-                "relative error " + Figures.error(result.relativeError) + " against float64");
+    private void print(CheckedProduct result, Terminal terminal) {
+        int m = result.shape().m(), n = result.shape().n(), k = result.shape().k();
+        String chosen = result.variant().equals(name) ? "" : ", chosen by " + name;
+        String speed = Figures.seconds(result.seconds()) + ", " + Figures.number(result.gflops()) + " GFLOP/s";
+        String phases = Figures.phases(result.phases());
+        terminal.labelled("product", "C (%sx%s) = A (%sx%s) * B (%sx%s)".formatted(m, n, m, k, k, n));
+        terminal.labelled("variant", result.variant() + chosen + parenthesised(Objects.toString(result.detail(), "")));
+        terminal.labelled("fallback", Objects.toString(result.fallback(), ""));
+        terminal.labelled("minima", result.minima().stream().map(Cell::toString).collect(joining(" and ")));
+        terminal.labelled("time", speed + parenthesised(result.deployment() == null ? phases : "start-up aside"));
+        terminal.labelled("phases", result.deployment() == null ? "" : phases + ", on the slowest rank");
+        String error = "relative error " + Figures.error(result.relativeError()) + " against float64";
+        terminal.labelled(terminal.styled(Style.GOOD, "verified"), error);
         if (out != null) {
-            terminal.line(String.format("%-" + LABEL_WIDTH + "s%s", "wrote", out));
+            terminal.line("wrote     " + out);
         }
-        result.notes.forEach(note -> terminal.labelled("note", LABEL_WIDTH, note));
+        result.notes().forEach(note -> terminal.labelled("note", note));
         terminal.result(result);
     }
 

@@ -7,6 +7,7 @@ import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.harness.bench.Workload;
+import gradus.harness.results.Result;
 import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.Locale;
@@ -45,7 +46,7 @@ public final class ListCommand extends Subcommand {
             terminal.line(String.format("  %-16s %s  %s", entry.name, state, entry.idea));
             notes.add(entry.name, entry.reason);
             notes.add(entry.name, entry.warning);
-            notes.add(entry.name, "norm-wise".equals(entry.accuracy) ? Footnotes.NORM_WISE : null);
+            notes.add(entry.name, "norm-wise".equals(entry.accuracy) ? Result.NORM_WISE : null);
         }
         terminal.print(notes);
         terminal.result(Map.of("variants", entries));

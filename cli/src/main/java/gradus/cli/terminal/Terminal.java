@@ -18,6 +18,7 @@ import picocli.CommandLine.Help.Ansi;
 /** A command's output: text for people or one JSON object, with a progress line only where somebody is watching. */
 public final class Terminal implements AutoCloseable {
     public static final int WIDTH = 80;
+    public static final int LABEL_WIDTH = 10;
 
     private static final String ERASE_LINE = "\r" + " ".repeat(WIDTH - 1) + "\r";
 
@@ -78,7 +79,11 @@ public final class Terminal implements AutoCloseable {
         err.println("gradus: " + message);
     }
 
-    /** A label, then text that wraps within its own column. */
+    public void labelled(String label, String text) {
+        labelled(label, LABEL_WIDTH, text);
+    }
+
+    /** A label, then text that wraps within its own column. With no text there is no line. */
     public void labelled(String label, int labelWidth, String text) {
         String margin = label + " ".repeat(Math.max(1, labelWidth - plainLength(label)));
         for (String line : Words.wrap(text, WIDTH - labelWidth)) {

@@ -22,7 +22,7 @@ import gradus.cuda.matmul.Gpus;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Transfers;
-import gradus.harness.ep.bench.EpCases;
+import gradus.harness.ep.EpCases;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

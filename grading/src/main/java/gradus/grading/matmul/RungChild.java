@@ -1,8 +1,8 @@
 package gradus.grading.matmul;
 
-import gradus.core.DistributedVariant;
 import gradus.core.Settings;
 import gradus.core.Variants;
+import gradus.core.matmul.DistributedVariant;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;

@@ -1,6 +1,6 @@
 package gradus.mpi.grid;
 
-import gradus.core.DistributedVariant.Work;
+import gradus.core.matmul.DistributedVariant.Work;
 import gradus.core.matmul.Shape;
 import java.io.Serializable;
 import java.util.Comparator;

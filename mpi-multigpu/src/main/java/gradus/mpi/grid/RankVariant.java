@@ -1,9 +1,9 @@
 package gradus.mpi.grid;
 
-import gradus.core.DistributedVariant;
 import gradus.core.Settings;
 import gradus.core.VectorModule;
 import gradus.core.matmul.DistributedJob;
+import gradus.core.matmul.DistributedVariant;
 import gradus.core.matmul.Shape;
 import gradus.mpi.internal.PingPong;
 import gradus.ranks.comm.Comm;

@@ -1,7 +1,7 @@
 package gradus.mpi.internal;
 
 import gradus.core.BadInputException;
-import gradus.core.DistributedVariant.Ping;
+import gradus.core.matmul.DistributedVariant.Ping;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;

@@ -1,6 +1,5 @@
 package gradus.core;
 
-import gradus.core.matmul.MatmulJob;
 import java.io.Serializable;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ public record Deployment(
         Deployment deployment();
     }
 
-    public static Optional<Deployment> of(MatmulJob job) {
+    public static Optional<Deployment> of(AutoCloseable job) {
         return job instanceof Holder holder ? Optional.of(holder.deployment()) : Optional.empty();
     }
 

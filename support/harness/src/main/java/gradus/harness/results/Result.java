@@ -39,6 +39,8 @@ public record Result(
         @JsonUnwrapped @Nullable Measurement measured,
         @JsonUnwrapped Ratios ratios) {
 
+    public static final String NORM_WISE = "accuracy is norm-wise: a small cell beside large ones may lose its digits.";
+
     /** From the smallest share of the machine to the largest. */
     public static final Comparator<Result> BY_WORKERS = Comparator.comparingLong(
                     (Result result) -> (long) result.threads * requireNonNullElse(result.ranks, 1))

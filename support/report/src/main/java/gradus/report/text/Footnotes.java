@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Remarks under a table. Nine variants that lack one driver get one remark, not nine. */
 public final class Footnotes {
-    public static final String NORM_WISE = "accuracy is norm-wise: a small cell beside large ones may lose its digits.";
 
     private final Map<String, Set<String>> subjectsByRemark = new LinkedHashMap<>();
 
@@ -29,7 +28,7 @@ public final class Footnotes {
             }
             Measurement.Remarks remarks = result.measurement().remarks();
             notes.add(name, result.isExtrapolated() ? "~ extrapolated from part of the problem, to save time." : null);
-            notes.add(name, result.isNormWise() ? NORM_WISE : null);
+            notes.add(name, result.isNormWise() ? Result.NORM_WISE : null);
             // On GPUs and over MPI, the detail of a problem with ranks says what hardware those ranks shared.
             notes.add(
                     name,

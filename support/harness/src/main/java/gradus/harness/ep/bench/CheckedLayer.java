@@ -12,6 +12,8 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.layer.Links;
 import gradus.formats.batch.ResultFolder;
 import gradus.harness.WrongResultException;
+import gradus.harness.ep.EpRig;
+import gradus.harness.ep.Round;
 import gradus.harness.results.Estimate;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;

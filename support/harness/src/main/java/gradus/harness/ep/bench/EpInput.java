@@ -19,6 +19,8 @@ import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
 import gradus.harness.bench.Workload;
+import gradus.harness.ep.EpRig;
+import gradus.harness.ep.Round;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Timing;
 import java.lang.foreign.Arena;

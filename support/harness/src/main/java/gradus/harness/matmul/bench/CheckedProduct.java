@@ -1,9 +1,12 @@
 package gradus.harness.matmul.bench;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.Deployment;
-import gradus.core.DistributedVariant;
 import gradus.core.Memory;
 import gradus.core.Settings;
+import gradus.core.matmul.Accuracy;
+import gradus.core.matmul.Cell;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
@@ -14,24 +17,35 @@ import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.ProductCheck;
+import gradus.harness.results.Result;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One product of a user's inputs, timed once and found right.
+ * One product of a user's inputs, timed once and found right. The components are the JSON keys of {@code matmul}.
  *
  * @param c null if it was not asked for and stayed with the ranks
+ * @param notes the caller may add its own
  */
 public record CheckedProduct(
-        @Nullable Matrix c,
-        Minima minima,
+        String variant,
+        @JsonUnwrapped Shape shape,
+        @JsonIgnore @Nullable Matrix c,
+        List<Cell> minima,
+        boolean verified,
         double seconds,
-        double error,
+        double gflops,
+        double relativeError,
+        String accuracy,
         Map<String, Double> phases,
         @Nullable String detail,
         @Nullable String fallback,
-        @Nullable Deployment deployment) {
+        @JsonUnwrapped @Nullable Deployment deployment,
+        List<String> notes) {
 
     /** The steps that {@code progress} hears of. */
     public static final int STEPS = 3;
@@ -52,46 +66,64 @@ public record CheckedProduct(
         Shape shape = Shape.of(givenA, givenB);
         boolean seeded = givenA instanceof SeededMatrix;
         progress.accept("preparing");
-        boolean ranksMakeInputs = seeded && givenB instanceof SeededMatrix && variant instanceof DistributedVariant;
+        boolean distributed = variant.traits().distributed();
+        boolean ranksMakeInputs = seeded && givenB instanceof SeededMatrix && distributed;
         if (seeded && !ranksMakeInputs) {
             Memory.requireHeap("A " + shape + " product", shape.bytes());
         }
         // Before the ranks start, so that they find the host's memory as it will be.
-        Matrix c = variant instanceof DistributedVariant && (wantsC || !ranksMakeInputs) ? allocateC(shape) : null;
+        Matrix c = distributed && (wantsC || !ranksMakeInputs) ? Matrix.allocate("C", shape.m(), shape.n()) : null;
         try (MatmulJob job = variant.prepare(shape, settings)) {
-            Storage storage;
+            Rig rig;
             if (ranksMakeInputs) {
-                storage = new RankStorage((DistributedJob) job, c);
-                storage.generate((SeededMatrix) givenA, (SeededMatrix) givenB);
+                rig = new RankRig((DistributedJob) job, variant.accuracy(), c);
+                rig.generate((SeededMatrix) givenA, (SeededMatrix) givenB);
             } else {
-                c = c != null ? c : allocateC(shape);
-                storage = new HostStorage(job, givenA.toMatrix(), givenB.toMatrix(), c);
+                c = c != null ? c : Matrix.allocate("C", shape.m(), shape.n());
+                rig = new HostRig(job, variant.accuracy(), givenA.toMatrix(), givenB.toMatrix(), c);
             }
-            storage.poison();
+            rig.poison();
             awaitWarmKernel.run();
 
             progress.accept("multiplying with " + variant.name());
             long start = System.nanoTime();
-            Minima minima = storage.multiply();
+            Minima minima = rig.wholeCall();
             double seconds = (System.nanoTime() - start) * 1e-9;
 
             progress.accept("verifying");
-            ProductCheck check = storage.check(minima, variant.accuracy());
+            ProductCheck check = rig.check(minima);
             double error = seeded ? check.uniformInput() : check.anyInput();
-            storage.requireWritten();
+            rig.requireWritten();
+            Optional<Deployment> deployment = Deployment.of(job);
+            List<String> notes = new ArrayList<>(variant.warning().stream().toList());
+            deployment.flatMap(Deployment::caveat).ifPresent(notes::add);
+            if (c == null) {
+                notes.add("C stayed with the ranks, and was verified there. --out collects it.");
+            }
+            if (variant.accuracy() instanceof Accuracy.NormWise) {
+                notes.add("This variant's " + Result.NORM_WISE);
+            }
+            if (minima.second().isEmpty()) {
+                notes.add("A 1x1 product has no second minimum.");
+            }
+            if (minima.cells().stream().anyMatch(cell -> Float.isNaN(cell.value()))) {
+                notes.add("A minimum is NaN, because C has fewer than two cells that are numbers.");
+            }
             return new CheckedProduct(
+                    variant.name(),
+                    shape,
                     c,
-                    minima,
+                    minima.cells(),
+                    true,
                     seconds,
+                    shape.flops() / seconds / 1e9,
                     error,
+                    variant.accuracy().toString(),
                     job.phases(),
                     job.detail().orElse(null),
                     job.fallback().orElse(null),
-                    Deployment.of(job).orElse(null));
+                    deployment.orElse(null),
+                    notes);
         }
-    }
-
-    private static Matrix allocateC(Shape shape) {
-        return Matrix.allocate("C", shape.m(), shape.n());
     }
 }

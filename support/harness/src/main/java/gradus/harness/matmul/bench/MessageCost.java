@@ -1,7 +1,7 @@
 package gradus.harness.matmul.bench;
 
-import gradus.core.DistributedVariant.Ping;
-import gradus.core.DistributedVariant.Work;
+import gradus.core.matmul.DistributedVariant.Ping;
+import gradus.core.matmul.DistributedVariant.Work;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package gradus.harness.matmul.bench;
 
 import gradus.core.BadInputException;
-import gradus.core.DistributedVariant;
 import gradus.core.Memory;
 import gradus.core.Settings;
 import gradus.core.matmul.DistributedJob;
+import gradus.core.matmul.DistributedVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.bench.Bench;
 import gradus.harness.bench.Point;

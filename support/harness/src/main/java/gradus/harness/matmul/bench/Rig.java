@@ -6,65 +6,82 @@ import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
+import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Probe;
+import gradus.harness.matmul.ProductCheck;
 import org.jspecify.annotations.Nullable;
 
-/** A job with its three matrices, which every probe and every timed call reuse. */
-final class Rig {
-    private final MatmulJob job;
-    private final Shape shape;
-    private final Accuracy accuracy;
-    private final Storage storage;
-
+/** A job with its three matrices, which every probe and every timed call reuse. A subclass says where they live. */
+abstract sealed class Rig permits HostRig, RankRig {
+    final MatmulJob job;
+    final Accuracy accuracy;
     private Probe probe = Probe.UNIFORM;
     private int inputHash;
     private int verifiedHash;
     private @Nullable Minima minima;
 
-    Rig(MatmulJob job, Shape shape, Accuracy accuracy) {
+    Rig(MatmulJob job, Accuracy accuracy) {
         this.job = job;
-        this.shape = shape;
         this.accuracy = accuracy;
-        storage = job instanceof DistributedJob ranks ? new RankStorage(ranks, null) : HostStorage.allocate(job, shape);
     }
 
-    /** Readies {@link #run} for a product that nobody will check. */
-    void load(Probe probe, long seed) {
-        generate(probe, seed);
-        storage.load();
+    static Rig of(MatmulJob job, Shape shape, Accuracy accuracy) {
+        return job instanceof DistributedJob ranks
+                ? new RankRig(ranks, accuracy, null)
+                : new HostRig(job, accuracy, shape);
     }
+
+    abstract void generate(SeededMatrix a, SeededMatrix b);
+
+    /** Marks every cell of C, for {@link #requireWritten}. */
+    abstract void poison();
+
+    /** The job's first step. */
+    abstract void load();
+
+    /** The job's steps in one call. */
+    abstract Minima wholeCall();
+
+    abstract ProductCheck check(Minima minima);
+
+    abstract void requireWritten();
+
+    abstract int hashInputs();
+
+    abstract int hashC();
 
     void run() {
         minima = job.run();
     }
 
     void multiply() {
-        minima = storage.multiply();
+        minima = wholeCall();
     }
 
     void loadRunFetch() {
-        storage.load();
+        load();
         run();
         job.fetch();
     }
 
     /** Multiplies a probe's inputs by one of the two routes above, checks the product and returns its error. */
-    double verify(Probe probe, long seed, Runnable route) {
-        generate(probe, seed);
-        inputHash = storage.hashInputs();
+    double verify(Probe probe, Shape shape, long seed, Runnable route) {
+        this.probe = probe;
+        generate(probe.a(shape, seed), probe.b(shape, seed));
+        inputHash = hashInputs();
         return verifyAgain(route);
     }
 
     /** The same on the inputs that are there. */
     double verifyAgain(Runnable route) {
-        storage.poison();
+        poison();
         route.run();
         try {
             requireSameInputs();
-            double error = probe.check(job, storage.check(requireNonNull(minima), accuracy));
-            storage.requireWritten();
+            double error = probe.check(job, check(requireNonNull(minima)));
+            requireWritten();
             verifiedHash = hashOutputs();
             return error;
         } catch (WrongResultException e) {
@@ -80,17 +97,12 @@ final class Rig {
     }
 
     private void requireSameInputs() {
-        if (storage.hashInputs() != inputHash) {
+        if (hashInputs() != inputHash) {
             throw new WrongResultException("the variant changed its inputs");
         }
     }
 
-    private void generate(Probe probe, long seed) {
-        this.probe = probe;
-        storage.generate(probe.a(shape, seed), probe.b(shape, seed));
-    }
-
     private int hashOutputs() {
-        return 31 * storage.hashC() + requireNonNull(minima).hashCode();
+        return 31 * hashC() + requireNonNull(minima).hashCode();
     }
 }

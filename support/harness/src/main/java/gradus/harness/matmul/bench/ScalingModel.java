@@ -2,8 +2,8 @@ package gradus.harness.matmul.bench;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.Deployment;
-import gradus.core.DistributedVariant;
-import gradus.core.DistributedVariant.Work;
+import gradus.core.matmul.DistributedVariant;
+import gradus.core.matmul.DistributedVariant.Work;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.results.Positive;

@@ -5,6 +5,7 @@ import gradus.core.Settings;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
+import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
@@ -41,14 +42,14 @@ final class Stopwatch {
         Shape shape = new Shape(rows, whole.n(), whole.k());
         double scale = (double) whole.m() / rows;
         try (MatmulJob job = variant.prepare(shape, settings)) {
-            Rig rig = new Rig(job, shape, variant.accuracy());
+            Rig rig = Rig.of(job, shape, variant.accuracy());
             // Only a variant that was asked for by name keeps its data on the device: auto pays for its transfers.
             boolean resident = asked.rung().tier().onGpu();
             Runnable firstRoute = resident ? rig::loadRunFetch : rig::multiply;
             for (Probe probe : List.of(Probe.INTEGERS, Probe.MANTISSA)) {
-                rig.verify(probe, ThreadLocalRandom.current().nextLong(), firstRoute);
+                rig.verify(probe, shape, ThreadLocalRandom.current().nextLong(), firstRoute);
             }
-            double error = rig.verify(Probe.UNIFORM, seed, firstRoute);
+            double error = rig.verify(Probe.UNIFORM, shape, seed, firstRoute);
 
             // Ranks keep the phases of each whole call, so that those reported explain the median. Other jobs may be
             // so short that keeping their phases would show in their time.
@@ -90,8 +91,9 @@ final class Stopwatch {
 
     private static double pilotSeconds(MatmulVariant variant, Shape pilot, Settings settings, Budget budget) {
         try (MatmulJob job = variant.prepare(pilot, settings)) {
-            Rig rig = new Rig(job, pilot, variant.accuracy());
-            rig.load(Probe.UNIFORM, 0);
+            Rig rig = Rig.of(job, pilot, variant.accuracy());
+            rig.generate(SeededMatrix.a(pilot, 0), SeededMatrix.b(pilot, 0));
+            rig.load();
             double seconds = Sampler.seconds(rig::run);
             // A first call may be slow for being first, so it never condemns a variant alone.
             return seconds < budget.slice() / 2 ? seconds : Math.min(seconds, Sampler.seconds(rig::run));

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import gradus.core.Deployment;
-import gradus.core.DistributedVariant;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.DistributedJob;
+import gradus.core.matmul.DistributedVariant;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.bench.ScalingModel.Prediction;
 import java.util.List;

@@ -1,8 +1,7 @@
-package gradus.core;
+package gradus.core.matmul;
 
-import gradus.core.matmul.DistributedJob;
-import gradus.core.matmul.MatmulVariant;
-import gradus.core.matmul.Shape;
+import gradus.core.Settings;
+import gradus.core.Traits;
 import java.util.List;
 
 /** A variant that runs as ranks which exchange messages. */

@@ -1,4 +1,4 @@
-package gradus.harness.ep.bench;
+package gradus.harness.ep;
 
 import gradus.core.Variant.Role;
 import gradus.core.ep.Arrivals;

@@ -13,55 +13,56 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Seeded inputs that each rank makes for itself, and a C that stays with the ranks unless it is asked for. */
-final class RankStorage implements Storage {
-    private final DistributedJob job;
+final class RankRig extends Rig {
+    private final DistributedJob ranks;
     private final @Nullable Matrix collected;
     private List<SeededMatrix> inputs = List.of();
 
     /** @param collected if there is one, each product ends in it, and it is what gets checked */
-    RankStorage(DistributedJob job, @Nullable Matrix collected) {
-        this.job = job;
+    RankRig(DistributedJob ranks, Accuracy accuracy, @Nullable Matrix collected) {
+        super(ranks, accuracy);
+        this.ranks = ranks;
         this.collected = collected;
     }
 
     @Override
-    public void generate(SeededMatrix a, SeededMatrix b) {
+    void generate(SeededMatrix a, SeededMatrix b) {
         inputs = List.of(a, b);
-        job.generate(a, b);
+        ranks.generate(a, b);
     }
 
     @Override
-    public void poison() {
-        job.poison();
+    void poison() {
+        ranks.poison();
         if (collected != null) {
             Poison.fill(collected);
         }
     }
 
     @Override
-    public void load() {
-        job.load();
+    void load() {
+        ranks.load();
     }
 
     @Override
-    public Minima multiply() {
-        Minima minima = job.multiply();
+    Minima wholeCall() {
+        Minima minima = ranks.multiply();
         if (collected != null) {
-            job.collect(collected.values());
+            ranks.collect(collected.values());
         }
         return minima;
     }
 
     @Override
-    public ProductCheck check(Minima minima, Accuracy accuracy) {
-        Product c = collected == null ? job.product() : Product.of(collected);
+    ProductCheck check(Minima minima) {
+        Product c = collected == null ? ranks.product() : Product.of(collected);
         return new ProductCheck(inputs.getFirst(), inputs.getLast(), c, minima, accuracy);
     }
 
     /** No product of seeded inputs has a NaN. */
     @Override
-    public void requireWritten() {
-        long cells = job.digest().nanCells();
+    void requireWritten() {
+        long cells = ranks.digest().nanCells();
         if (cells > 0) {
             throw new WrongResultException(
                     cells + " of C's cells were never written, or were added to without being cleared");
@@ -72,12 +73,12 @@ final class RankStorage implements Storage {
     }
 
     @Override
-    public int hashInputs() {
-        return job.digest().inputs();
+    int hashInputs() {
+        return ranks.digest().inputs();
     }
 
     @Override
-    public int hashC() {
-        return job.digest().c();
+    int hashC() {
+        return ranks.digest().c();
     }
 }

@@ -1,4 +1,4 @@
-package gradus.harness.ep.bench;
+package gradus.harness.ep;
 
 import gradus.core.ep.EpJob;
 
@@ -9,7 +9,7 @@ import gradus.core.ep.EpJob;
  */
 public record Round(double dispatch, double experts, double combine, double wall) {
 
-    static Round of(EpJob job, Runnable afterDispatch) {
+    public static Round of(EpJob job, Runnable afterDispatch) {
         long start = System.nanoTime();
         double dispatch = job.dispatch();
         afterDispatch.run();
@@ -17,7 +17,7 @@ public record Round(double dispatch, double experts, double combine, double wall
         return new Round(dispatch, experts, combine, (System.nanoTime() - start) / 1e9);
     }
 
-    double total() {
+    public double total() {
         return dispatch + experts + combine;
     }
 }

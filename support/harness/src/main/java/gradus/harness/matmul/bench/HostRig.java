@@ -13,54 +13,63 @@ import gradus.harness.matmul.ProductCheck;
 import java.util.stream.IntStream;
 
 /** Three arrays in this JVM. */
-record HostStorage(MatmulJob job, Matrix a, Matrix b, Matrix c) implements Storage {
+final class HostRig extends Rig {
+    private final Matrix a;
+    private final Matrix b;
+    private final Matrix c;
 
-    static HostStorage allocate(MatmulJob job, Shape shape) {
-        return new HostStorage(
-                job,
-                Matrix.allocate("A", shape.m(), shape.k()),
-                Matrix.allocate("B", shape.k(), shape.n()),
-                Matrix.allocate("C", shape.m(), shape.n()));
+    HostRig(MatmulJob job, Accuracy accuracy, Matrix a, Matrix b, Matrix c) {
+        super(job, accuracy);
+        this.a = a;
+        this.b = b;
+        this.c = c;
+    }
+
+    HostRig(MatmulJob job, Accuracy accuracy, Shape shape) {
+        super(job, accuracy);
+        a = Matrix.allocate("A", shape.m(), shape.k());
+        b = Matrix.allocate("B", shape.k(), shape.n());
+        c = Matrix.allocate("C", shape.m(), shape.n());
     }
 
     @Override
-    public void generate(SeededMatrix newA, SeededMatrix newB) {
+    void generate(SeededMatrix newA, SeededMatrix newB) {
         fill(a, newA);
         fill(b, newB);
     }
 
     @Override
-    public void poison() {
+    void poison() {
         Poison.fill(c);
     }
 
     @Override
-    public void load() {
+    void load() {
         job.load(a.values(), b.values(), c.values());
     }
 
     @Override
-    public Minima multiply() {
+    Minima wholeCall() {
         return job.multiply(a.values(), b.values(), c.values());
     }
 
     @Override
-    public ProductCheck check(Minima minima, Accuracy accuracy) {
+    ProductCheck check(Minima minima) {
         return new ProductCheck(a, b, Product.of(c), minima, accuracy);
     }
 
     @Override
-    public void requireWritten() {
+    void requireWritten() {
         Poison.requireGone(c);
     }
 
     @Override
-    public int hashInputs() {
+    int hashInputs() {
         return 31 * hash(a) + hash(b);
     }
 
     @Override
-    public int hashC() {
+    int hashC() {
         return hash(c);
     }
 
