@@ -11,7 +11,7 @@ import java.util.BitSet;
  */
 public final class Delivery {
     private final DirectPath path;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
     private final Checks checks;
     private final Received received;
     private final Mover.Lines inbox;
@@ -19,7 +19,7 @@ public final class Delivery {
     private boolean signalled;
     private boolean finished;
 
-    Delivery(DirectPath path, Exchange exchange, Checks checks, Received received) {
+    Delivery(DirectPath path, SignalExchange exchange, Checks checks, Received received) {
         this.path = path;
         this.exchange = exchange;
         this.checks = checks;

@@ -22,9 +22,9 @@ final class DirectPath implements Mover {
 
     private final Window window;
     private final EpConfig config;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
 
-    DirectPath(Window window, EpConfig config, Exchange exchange) {
+    DirectPath(Window window, EpConfig config, SignalExchange exchange) {
         this.window = window;
         this.config = config;
         this.exchange = exchange;

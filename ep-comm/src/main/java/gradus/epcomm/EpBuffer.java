@@ -33,7 +33,7 @@ public final class EpBuffer implements AutoCloseable {
     private final EpConfig config;
     private final Runnable release;
     private final Checks checks;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
     private final Mover mover;
     private final RowSum sum;
     private final LowLatency lowLatency;
@@ -51,7 +51,7 @@ public final class EpBuffer implements AutoCloseable {
         this.config = config;
         this.release = release;
         checks = new Checks(window.rank(), config);
-        exchange = new Exchange(window, config);
+        exchange = new SignalExchange(window, config);
         mover = switch (config.path()) {
             case DIRECT -> new DirectPath(window, config, exchange);
             case RING -> new RingPath(window, config, exchange);
@@ -93,7 +93,7 @@ public final class EpBuffer implements AutoCloseable {
         requireReadyToSend(x);
         Handle handle = handleOf(earlier);
         checks.shape("x", x, handle.route().tokens());
-        exchange.collective(() -> exchange.run(Phase.CACHED, Exchange.subject(handle.id(), x.format())));
+        exchange.collective(() -> exchange.run(Phase.CACHED, SignalExchange.subject(handle.id(), x.format())));
         return send(x, handle);
     }
 

@@ -10,7 +10,6 @@ import gradus.core.BadInputException;
 import gradus.core.ep.Placement;
 import gradus.core.ep.RowFormat;
 import java.time.Duration;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What all the ranks of a group agree on. Immutable, and checked when it is built; it allocates nothing. */
@@ -126,25 +125,11 @@ public final class EpConfig {
     /** Every setting that ranks must share, which is all but the timeout. */
     @Override
     public String toString() {
-        return String.format(
-                Locale.ROOT,
-                "ranks=%d experts=%d hidden=%d topK=%d maxTokens=%d maxReceivedRows=%d expertAlignment=%d expanded=%b"
-                        + " path=%s ring=%d/%d lowLatencyTokens=%d masking=%b logFmt=%b counterStride=%d",
-                ranks,
-                placement.experts(),
-                hidden,
-                topK,
-                maxTokens,
-                receivedRows,
-                expertAlignment,
-                expanded,
-                path,
-                ringSlots,
-                ringChunk,
-                lowLatencyTokens,
-                masking,
-                logFmt,
-                counterStride);
+        return "ranks=" + ranks + " experts=" + placement.experts() + " hidden=" + hidden + " topK=" + topK
+                + " maxTokens=" + maxTokens + " maxReceivedRows=" + receivedRows + " expertAlignment=" + expertAlignment
+                + " expanded=" + expanded + " path=" + path + " ring=" + ringSlots + "/" + ringChunk
+                + " lowLatencyTokens=" + lowLatencyTokens + " masking=" + masking + " logFmt=" + logFmt
+                + " counterStride=" + counterStride;
     }
 
     /** The most rows that one token can become on one rank when rows are grouped by expert. */

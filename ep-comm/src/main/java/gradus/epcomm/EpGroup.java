@@ -22,7 +22,7 @@ public final class EpGroup implements AutoCloseable {
     private EpGroup(EpConfig config, List<MemorySegment> memories, Runnable release) {
         this.release = release;
         this.buffers = IntStream.range(0, config.ranks)
-                .mapToObj(rank -> new EpBuffer(Window.shared(rank, memories), config, () -> {}))
+                .mapToObj(rank -> new EpBuffer(new Window.Shared(rank, memories), config, () -> {}))
                 .toList();
     }
 

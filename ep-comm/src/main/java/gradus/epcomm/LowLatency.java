@@ -33,7 +33,7 @@ public final class LowLatency {
     private final EpConfig config;
     private final Placement placement;
     private final Checks checks;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
     private final Peers peers;
     private final RowKernels kernels;
     private final RowSum sum;
@@ -44,7 +44,7 @@ public final class LowLatency {
     private final long[] rowsPerExpert;
     private int turn;
 
-    LowLatency(Window window, EpConfig config, Exchange exchange, RowKernels kernels) {
+    LowLatency(Window window, EpConfig config, SignalExchange exchange, RowKernels kernels) {
         this.window = window;
         this.config = config;
         this.exchange = exchange;
@@ -77,7 +77,7 @@ public final class LowLatency {
         for (int peer = 0; peer < config.ranks; peer++) {
             exchange.setField(peer, TOKENS, x.count());
         }
-        exchange.post(Phase.LOW_LATENCY_DISPATCH, Exchange.subject(0, format));
+        exchange.post(Phase.LOW_LATENCY_DISPATCH, SignalExchange.subject(0, format));
         return hook(() -> {
             turn ^= 1;
             ExpertRows received = untorn(() -> pack(half, routing, format));

@@ -64,7 +64,7 @@ final class MemoryMap {
         left = next(ranks, stride);
         stalled = next(ranks, stride);
         dropped = next(ranks, stride);
-        mailboxes = next(2L * ranks, aligned(Exchange.messageBytes(config)));
+        mailboxes = next(2L * ranks, aligned(SignalExchange.messageBytes(config)));
 
         boolean ring = config.path() == DataPath.RING;
         Region tails = next(ring ? ranks : 0, stride), heads = next(ring ? ranks : 0, stride);

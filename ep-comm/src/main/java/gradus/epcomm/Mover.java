@@ -68,7 +68,7 @@ sealed interface Mover extends AutoCloseable permits DirectPath, RingPath {
     /**
      * Returns each arrival's line to its source, and reduces those that return here.
      *
-     * @param subject what the ranks must agree on, as in {@link Exchange#post}
+     * @param subject what the ranks must agree on, as in {@link SignalExchange#post}
      * @param staging an area that may be overwritten
      */
     void gather(Route route, Lines from, Reducer reducer, Phase phase, long subject, Area staging);

@@ -25,7 +25,7 @@ final class Planner {
     private final int rank;
     private final EpConfig config;
     private final Placement placement;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
     private final Routing routing;
     private final Plan toRanks;
     private final Plan toExperts;
@@ -33,7 +33,7 @@ final class Planner {
     private final int[] expertCounts;
     private final int[] expertStarts;
 
-    Planner(int rank, EpConfig config, Exchange exchange, Routing routing) {
+    Planner(int rank, EpConfig config, SignalExchange exchange, Routing routing) {
         this.rank = rank;
         this.config = config;
         this.placement = config.placement();
@@ -70,7 +70,7 @@ final class Planner {
                 exchange.setForExpert(peer, local, toExperts.tripsTo(placement.globalId(peer, local)));
             }
         }
-        exchange.run(Phase.COUNTS, Exchange.subject(0, format));
+        exchange.run(Phase.COUNTS, SignalExchange.subject(0, format));
     }
 
     /** Prefix sums over the sources. They are 64-bit until the room is known to be enough; returns the rows needed. */

@@ -21,7 +21,7 @@ import java.util.Map;
  */
 final class RingPath implements Mover {
     private final Window window;
-    private final Exchange exchange;
+    private final SignalExchange exchange;
     private final int chunk;
     private final Channel[] channels;
 
@@ -34,7 +34,7 @@ final class RingPath implements Mover {
 
     private final Map<Area, GrowingBuffer> areas = new EnumMap<>(Area.class);
 
-    RingPath(Window window, EpConfig config, Exchange exchange) {
+    RingPath(Window window, EpConfig config, SignalExchange exchange) {
         this.window = window;
         this.exchange = exchange;
         chunk = config.ringChunk;

@@ -96,7 +96,7 @@ public final class SharedMemory implements AutoCloseable {
             List<MemorySegment> memories = IntStream.range(0, config.ranks)
                     .mapToObj(peer -> file.asSlice(headerBytes(config) + peer * config.sizeHint(), config.sizeHint()))
                     .toList();
-            return new EpBuffer(Window.shared(rank, memories), config, arena::close);
+            return new EpBuffer(new Window.Shared(rank, memories), config, arena::close);
         } catch (RuntimeException | Error failure) {
             arena.close();
             throw failure;

@@ -60,8 +60,8 @@ class EnduranceTest {
         Channel.Geometry geometry = new Channel.Geometry(2, 1, 64, 256, 0, 128, 8);
         List<MemorySegment> memories =
                 List.of(Arena.ofAuto().allocate(512, 8), Arena.ofAuto().allocate(512, 8));
-        Channel sender = new Channel(Window.shared(0, memories), geometry, 1);
-        Channel receiver = new Channel(Window.shared(1, memories), geometry, 0);
+        Channel sender = new Channel(new Window.Shared(0, memories), geometry, 1);
+        Channel receiver = new Channel(new Window.Shared(1, memories), geometry, 0);
         SplittableRandom random = new SplittableRandom(2);
         long[] message = new long[8];
         for (long written = 0, flushed = 0, read = 0; read < 100_000; ) {

@@ -136,7 +136,7 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
         }
 
         private Channel channel(int rank, int peer) {
-            return new Channel(Window.shared(rank, memories), RING, peer);
+            return new Channel(new Window.Shared(rank, memories), RING, peer);
         }
 
         /** Never 0. */

@@ -30,8 +30,8 @@ public class ChannelStress {
 
     private final MemorySegment inbox = MemorySegment.ofArray(new long[8]);
     private final List<MemorySegment> memories = List.of(MemorySegment.ofArray(new long[8]), inbox);
-    private final Channel out = new Channel(Window.shared(0, memories), RING, 1);
-    private final Channel in = new Channel(Window.shared(1, memories), RING, 0);
+    private final Channel out = new Channel(new Window.Shared(0, memories), RING, 1);
+    private final Channel in = new Channel(new Window.Shared(1, memories), RING, 0);
 
     @Actor
     public void sender() {

@@ -96,7 +96,7 @@ public final class AlltoallvYardstick extends MpiVariant {
         }
     }
 
-    private static final class Rank implements EpRank {
+    private static final class Rank extends EpRank {
         private final Comm world;
         private final Placement placement;
         private final Mode mode;

@@ -15,50 +15,38 @@ import gradus.mpi.internal.ep.RowProcessor;
  * so that each expert has one matrix, and combine undoes that before it sends the results back.
  */
 @SuppressWarnings("NullAway.Init") // Dispatch sets what combine reads.
-final class ByExpert implements MessagePath {
+final class ByExpert extends MessagePath {
     private final MessagePath bySource;
     private final RowProcessor processor;
     private final Placement localExperts;
-    private final Rows inbox;
-    private final Rows results;
 
     /** Each row that arrived is a token here, with one trip. */
     private Plan regrouping;
 
     ByExpert(MessagePath bySource, RowProcessor processor, EpShape shape) {
+        int rows = shape.maxRows();
+        super(processor.allocate(rows, bySource.inbox.format()), processor.allocate(rows, RowFormat.BF16));
         this.bySource = bySource;
         this.processor = processor;
         localExperts = new Placement(1, shape.placement().localExperts());
-        inbox = processor.allocate(shape.maxRows(), bySource.inbox().format());
-        results = processor.allocate(shape.maxRows(), RowFormat.BF16);
     }
 
     @Override
     public Routing dispatch(Rows x, Routing routing) {
         regrouping = Plan.toExperts(bySource.dispatch(x, routing), localExperts);
         processor.gather(
-                bySource.inbox(), regrouping.tokensByRow(regrouping.trips()), inbox.slice(0, regrouping.trips()));
+                bySource.inbox, regrouping.tokensByRow(regrouping.trips()), inbox.slice(0, regrouping.trips()));
         return Labels.ofGroups(regrouping.counts(), localExperts.experts());
     }
 
     @Override
     public void combine(Rows out) {
-        processor.gather(results, regrouping.rows(), bySource.results().slice(0, regrouping.trips()));
+        processor.gather(results, regrouping.rows(), bySource.results.slice(0, regrouping.trips()));
         bySource.combine(out);
     }
 
     @Override
-    public Rows inbox() {
-        return inbox;
-    }
-
-    @Override
     public Rows hostInbox() {
-        return bySource.inbox();
-    }
-
-    @Override
-    public Rows results() {
-        return results;
+        return bySource.inbox;
     }
 }

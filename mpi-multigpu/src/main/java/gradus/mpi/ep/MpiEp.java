@@ -24,7 +24,7 @@ import gradus.mpi.internal.ep.RowProcessor;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
-import gradus.simd.gemm.Jit;
+import gradus.simd.ep.VectorEpVariant;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code ./gradus bench ep --variants processes,mpi --hidden 7168}
  */
-public final class MpiEp extends MpiVariant {
+public final class MpiEp extends MpiVariant implements VectorEpVariant {
 
     @Override
     public Rung rung() {
@@ -68,15 +68,13 @@ public final class MpiEp extends MpiVariant {
 
     /** Rows go straight to the ranks that want them. Each source's rows are one part of the inbox, so none is sorted. */
     @SuppressWarnings("NullAway.Init") // Dispatch sets what combine reads.
-    static final class OneHop implements MessagePath {
+    static final class OneHop extends MessagePath {
         private static final int TAG = 0;
 
         private final Comm world;
         private final RowProcessor processor;
         private final Placement placement;
         private final Mode mode;
-        private final Rows inbox;
-        private final Rows results;
 
         /** The most rows in one message. */
         private final int chunk;
@@ -95,12 +93,12 @@ public final class MpiEp extends MpiVariant {
         Parts received;
 
         OneHop(Comm world, RowProcessor processor, EpShape shape, EpOptions options, Mode mode) {
+            Rows inbox = processor.staging(shape.maxRows(), options.format());
+            super(inbox, options.format() == RowFormat.BF16 ? inbox : processor.staging(inbox.count(), RowFormat.BF16));
             this.world = world;
             this.processor = processor;
             this.mode = mode;
             placement = shape.placement();
-            inbox = processor.staging(shape.maxRows(), options.format());
-            results = options.format() == RowFormat.BF16 ? inbox : processor.staging(shape.maxRows(), RowFormat.BF16);
             int others = world.size() - 1, trips = shape.maxTrips(mode);
             chunk = (int) Math.max(1, processor.messageBytes(Math.max(1, others)) / inbox.pitch());
             Arrays.setAll(sendBuffers, _ -> processor.staging(Math.min(others * chunk, trips), options.format()));
@@ -189,25 +187,10 @@ public final class MpiEp extends MpiVariant {
             }
             processor.sum(returned, plan, out);
         }
-
-        @Override
-        public Rows inbox() {
-            return inbox;
-        }
-
-        @Override
-        public Rows results() {
-            return results;
-        }
     }
 
     @Override
     public Optional<String> obstacle(Settings settings) {
         return VectorModule.obstacle().or(() -> super.obstacle(settings));
-    }
-
-    @Override
-    public Optional<String> warning() {
-        return Jit.warning();
     }
 }

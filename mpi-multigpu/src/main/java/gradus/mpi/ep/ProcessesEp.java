@@ -6,19 +6,16 @@ import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.layer.EpRank;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
-import gradus.mpi.internal.ep.EpRanks;
-import gradus.mpi.internal.ep.RankFactory;
+import gradus.mpi.internal.ep.RemoteJob;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.ProcessRanks;
 import gradus.ranks.launch.RankGroup;
 import gradus.simd.ep.VectorEpVariant;
 import gradus.threads.ep.BufferRank;
 import gradus.threads.ep.ThreadsEp;
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.time.Duration;
 
@@ -39,6 +36,24 @@ public final class ProcessesEp implements VectorEpVariant {
     }
 
     @Override
+    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
+        Duration timeout = settings.timeout();
+        // This process creates the file. It needs its name only until every rank has mapped it, so no later crash can
+        // leave it behind.
+        try (SharedMemory memory = SharedMemory.create(BufferRank.config(shape, options, timeout))) {
+            String file = memory.path().toString();
+            RankGroup<Comm> processes = ProcessRanks.open(shape.ranks(), timeout);
+            return new RemoteJob(processes, shape, options, (world, _, arena) -> {
+                // This runs in each rank's own JVM. Its signals are the same release stores as between threads,
+                // because the caches keep memory coherent whichever process touches it.
+                EpConfig config = BufferRank.config(shape, options, timeout);
+                EpBuffer buffer = SharedMemory.join(Path.of(file), config, world.rank(), timeout);
+                return ThreadsEp.rank(buffer, shape, options, arena);
+            });
+        }
+    }
+
+    @Override
     public int threads(int ranks, Settings settings) {
         return ranks;
     }
@@ -50,26 +65,7 @@ public final class ProcessesEp implements VectorEpVariant {
 
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
-        double own = EpRanks.memoryBytes(shape, shape.ranks(), shape.ranks());
+        double own = RemoteJob.memoryBytes(shape, shape.ranks(), shape.ranks());
         return (long) (own + BufferRank.memoryBytes(shape, options, settings));
-    }
-
-    @Override
-    public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        // The memory's name is needed only until every rank has mapped it. After that no crash can leave it behind.
-        try (SharedMemory memory = SharedMemory.create(BufferRank.config(shape, options, settings.timeout()))) {
-            RankGroup<Comm> group = ProcessRanks.open(shape.ranks(), settings.timeout());
-            return new EpRanks(group, new Joining(memory.path().toString(), settings.timeout()), shape, options);
-        }
-    }
-
-    /** This runs in each rank's own JVM. */
-    private record Joining(String memory, Duration timeout) implements RankFactory {
-        @Override
-        public EpRank open(Comm world, EpShape shape, EpOptions options, Arena arena) {
-            EpConfig config = BufferRank.config(shape, options, timeout);
-            EpBuffer buffer = SharedMemory.join(Path.of(memory), config, world.rank(), timeout);
-            return ThreadsEp.rank(buffer, shape, options, arena);
-        }
     }
 }

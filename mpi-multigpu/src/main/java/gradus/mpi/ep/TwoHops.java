@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  *
  * <p>{@code ./gradus ep --variant mpi --ranks 8 --ranks-per-node 4}
  */
-final class TwoHops implements MessagePath {
+final class TwoHops extends MessagePath {
     private final RowProcessor processor;
     private final Mode mode;
     private final int nodes;
@@ -51,22 +51,20 @@ final class TwoHops implements MessagePath {
     private final Plan[] onward;
 
     TwoHops(Comm world, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
+        int perNode = options.ranksPerNode().orElseThrow(), localRank = world.rank() % perNode;
+        NodeMemory shared = new NodeMemory(world, perNode, processor, shape, options, arena);
+        super(shared.inbox(), shared.results());
         this.processor = processor;
-        int perNode = options.ranksPerNode().orElseThrow(),
-                localRank = world.rank() % perNode,
-                first = world.rank() - localRank;
+        node = shared;
         mode = options.mode();
         nodes = world.size() / perNode;
         onward = new Plan[nodes];
         placement = new Placement(perNode, shape.experts() / nodes);
         destinationsPerRank = mode == Mode.NORMAL ? 1 : placement.localExperts();
-        Comm neighbours = world.subgroup(IntStream.range(first, first + perNode).toArray());
-        node = new NodeMemory(neighbours, world.localSize() / perNode, processor, shape, options, arena);
-        int[] onRail = IntStream.range(0, nodes)
+        Comm onRail = world.subgroup(IntStream.range(0, nodes)
                 .map(other -> other * perNode + localRank)
-                .toArray();
-        rail = new MpiEp.OneHop(
-                world.subgroup(onRail), processor, MpiRank.railShape(shape, perNode), options, Mode.NORMAL);
+                .toArray());
+        rail = new MpiEp.OneHop(onRail, processor, MpiRank.railShape(shape, perNode), options, Mode.NORMAL);
     }
 
     @Override
@@ -82,7 +80,7 @@ final class TwoHops implements MessagePath {
             Plan plan = onward[source];
             for (int token = 0, railRow = sources.start(source); token < plan.tokens(); token++, railRow++) {
                 for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
-                    node.put(plan.row(trip), rail.inbox(), railRow);
+                    node.put(plan.row(trip), rail.inbox, railRow);
                     if (mode == Mode.NORMAL) {
                         node.putLabel(plan.row(trip), forwarded, railRow);
                     }
@@ -134,20 +132,10 @@ final class TwoHops implements MessagePath {
     public void combine(Rows out) {
         node.barrier();
         for (int source = 0; source < nodes; source++) {
-            Rows sums = rail.results().slice(rail.received.start(source), rail.received.count(source));
+            Rows sums = rail.results.slice(rail.received.start(source), rail.received.count(source));
             processor.sum(node.resultsFor(onward[source].rows()), onward[source], sums);
         }
         rail.combine(out);
-    }
-
-    @Override
-    public Rows inbox() {
-        return node.inbox();
-    }
-
-    @Override
-    public Rows results() {
-        return node.results();
     }
 
     @Override

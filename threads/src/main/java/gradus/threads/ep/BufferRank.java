@@ -7,7 +7,6 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Labels;
 import gradus.core.ep.LayerMemory;
-import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
@@ -30,15 +29,12 @@ import java.util.stream.IntStream;
  * threads or processes. Its experts write where combine will read, so that combine has nothing to copy first.
  */
 @SuppressWarnings("NullAway.Init") // The job holds the steps to their order, so each finds what the one before it set.
-public abstract class BufferRank implements EpRank {
+public abstract class BufferRank extends EpRank {
     final EpBuffer buffer;
     final RowFormat format;
     final RowKernels kernels = new VectorRowKernels();
     final Experts experts;
 
-    Rows x;
-    Routing routing;
-    Rows out;
     Rows results;
 
     BufferRank(EpBuffer buffer, EpShape shape, EpOptions options, Arena arena) {
@@ -75,13 +71,6 @@ public abstract class BufferRank implements EpRank {
         }
         double shared = config(shape, options, settings.timeout()).sizeHint();
         return (long) (shape.ranks() * (shared + LayerMemory.rowBytes(rows, shape.hidden())));
-    }
-
-    @Override
-    public final void load(Rows x, Routing routing, Rows out) {
-        this.x = x;
-        this.routing = routing;
-        this.out = out;
     }
 
     @Override

@@ -6,14 +6,11 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.SteppedJob;
-import java.lang.foreign.Arena;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A job whose rows stay in device memory from {@link #load} to {@link #fetch}. */
 public abstract class DeviceLayerJob extends SteppedJob {
     private final List<DeviceBuffers> buffers;
-    private @Nullable Arena downloaded;
 
     /** One set of buffers for all the ranks, or one for each. */
     protected DeviceLayerJob(List<DeviceBuffers> buffers) {
@@ -32,12 +29,8 @@ public abstract class DeviceLayerJob extends SteppedJob {
     }
 
     @Override
-    @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
     protected Arrivals arrivals(int rank) {
-        freeDownloaded();
-        Arena arena = Arena.ofShared();
-        downloaded = arena;
-        return buffers.get(buffers.size() == 1 ? 0 : rank).arrivals(rank, arena);
+        return buffers.get(buffers.size() == 1 ? 0 : rank).arrivals(rank, arenaForArrivals());
     }
 
     @Override
@@ -47,14 +40,6 @@ public abstract class DeviceLayerJob extends SteppedJob {
 
     @Override
     protected void release() {
-        freeDownloaded();
         buffers.reversed().forEach(own -> own.arena().close());
-    }
-
-    private void freeDownloaded() {
-        if (downloaded != null) {
-            downloaded.close();
-            downloaded = null;
-        }
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
  * processor has memory of its own, this class copies the rows in and out.
  */
 @SuppressWarnings("NullAway.Init") // The job holds the steps to their order, so each finds what the one before it set.
-public final class MpiRank implements EpRank {
+public final class MpiRank extends EpRank {
     private final RowProcessor processor;
     private final MessagePath path;
 
@@ -29,8 +29,6 @@ public final class MpiRank implements EpRank {
     private final Rows results;
     private final Rows sums;
 
-    private Routing routing;
-    private Rows out;
     private Routing labels;
 
     private MpiRank(RowProcessor processor, MessagePath path, EpShape shape, EpOptions options) {
@@ -38,8 +36,8 @@ public final class MpiRank implements EpRank {
         this.path = path;
         tokens = processor.allocate(shape.maxTokens(), RowFormat.BF16);
         sent = options.format() == RowFormat.BF16 ? tokens : processor.allocate(shape.maxTokens(), options.format());
-        inbox = processor.twin(path.inbox());
-        results = processor.twin(path.results());
+        inbox = processor.twin(path.inbox);
+        results = processor.twin(path.results);
         sums = processor.allocate(shape.maxTokens(), RowFormat.BF16);
     }
 
@@ -87,8 +85,7 @@ public final class MpiRank implements EpRank {
 
     @Override
     public void load(Rows x, Routing routing, Rows out) {
-        this.routing = routing;
-        this.out = out;
+        super.load(x, routing, out);
         copy(x, tokens, x.count());
     }
 
@@ -98,7 +95,7 @@ public final class MpiRank implements EpRank {
             processor.cast(tokens.slice(0, routing.tokens()), sent.slice(0, routing.tokens()));
         }
         labels = path.dispatch(sent, routing);
-        copy(path.inbox(), inbox, labels.tokens());
+        copy(path.inbox, inbox, labels.tokens());
     }
 
     @Override
@@ -108,7 +105,7 @@ public final class MpiRank implements EpRank {
 
     @Override
     public void combine() {
-        copy(results, path.results(), labels.tokens());
+        copy(results, path.results, labels.tokens());
         path.combine(sums.slice(0, routing.tokens()));
     }
 

@@ -17,9 +17,11 @@ import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
 import java.lang.foreign.Arena;
+import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A variant whose ranks exchange messages. It says what one rank does, and inherits the launch and the byte counts. */
 public abstract class MpiVariant implements NetworkedVariant {
@@ -42,7 +44,7 @@ public abstract class MpiVariant implements NetworkedVariant {
     public final long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         int ranks = isLaunched(settings) ? 1 : shape.ranks();
         int jvms = transport(shape, settings).sharesJvm() ? 1 : ranks;
-        return (long) (EpRanks.memoryBytes(shape, ranks, jvms) + ranks * rankBytes(shape, options));
+        return (long) (RemoteJob.memoryBytes(shape, ranks, jvms) + ranks * rankBytes(shape, options));
     }
 
     @Override
@@ -54,7 +56,7 @@ public abstract class MpiVariant implements NetworkedVariant {
             return false;
         }
         try (RankGroup<Comm> group = RankGroup.open(Transport.NATIVE, ranks, settings.timeout())) {
-            return Hosts.of(group).obstacle(options).isEmpty();
+            return splitNode(hosts(group), options).isEmpty();
         }
     }
 
@@ -70,11 +72,12 @@ public abstract class MpiVariant implements NetworkedVariant {
         Transport transport = transport(shape, settings);
         RankGroup<Comm> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
         try {
-            Hosts hosts = Hosts.of(group);
-            hosts.obstacle(options).ifPresent(obstacle -> {
+            List<Integer> hosts = hosts(group);
+            splitNode(hosts, options).ifPresent(obstacle -> {
                 throw new BadInputException(obstacle);
             });
-            return new Job(group, transport, hosts, new Factory(name(), settings), shape, options);
+            return new Job(
+                    group, transport, Set.copyOf(hosts).size(), shape, options, factory(name(), shape, settings));
         } catch (RuntimeException e) {
             group.close();
             throw e;
@@ -97,9 +100,24 @@ public abstract class MpiVariant implements NetworkedVariant {
         return UserLaunch.ranks().isPresent() && Transport.of(settings) == Transport.NATIVE;
     }
 
-    private record Factory(String name, Settings settings) implements RankFactory {
-        @Override
-        public EpRank open(Comm world, EpShape shape, EpOptions options, Arena arena) {
+    /** For each rank, the lowest rank on its host. */
+    private static List<Integer> hosts(RankGroup<Comm> group) {
+        return group.call("locate", Comm::firstOnHost);
+    }
+
+    /** Why ranks on these hosts cannot form the nodes that the options ask for, and the cure; empty if they can. */
+    private static Optional<String> splitNode(List<Integer> hosts, EpOptions options) {
+        int perNode = options.ranksPerNode().orElse(1);
+        return IntStream.range(0, hosts.size())
+                .filter(rank -> !hosts.get(rank).equals(hosts.get(rank - rank % perNode)))
+                .mapToObj(rank -> "Ranks " + (rank - rank % perNode) + " and " + rank + " are on different hosts, so"
+                        + " they cannot share the memory of a node of " + perNode + ". Give --ranks-per-node a number"
+                        + " that divides each host's ranks, and have the launcher fill one host after another.")
+                .findFirst();
+    }
+
+    private static RemoteJob.RankFactory factory(String name, EpShape shape, Settings settings) {
+        return (world, options, arena) -> {
             MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
@@ -107,55 +125,48 @@ public abstract class MpiVariant implements NetworkedVariant {
             }
             Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
             return variant.rank(world, shape, options, settings, arena);
-        }
+        };
     }
 
-    private static final class Job extends EpRanks implements Links.Counter {
-        private record Counts(Links.Bytes own, Links.Bytes flat) {
-            Counts plus(Counts other) {
-                return new Counts(own.plus(other.own), flat.plus(other.flat));
-            }
-        }
-
-        private final int hosts;
+    private static final class Job extends RemoteJob implements Links.Counter {
         private final Transport transport;
+        private final int hosts;
+        private final String devices;
 
         Job(
                 RankGroup<Comm> group,
                 Transport transport,
-                Hosts hosts,
-                Factory factory,
+                int hosts,
                 EpShape shape,
-                EpOptions options) {
-            super(group, factory, shape, options);
-
-            this.hosts = hosts.count();
+                EpOptions options,
+                RankFactory factory) {
+            super(group, shape, options, factory);
             this.transport = transport;
+            this.hosts = hosts;
+            devices = ranks.call("join", rank -> rank.work.device()).stream()
+                    .filter(device -> !device.isEmpty())
+                    .distinct()
+                    .map(device -> ", " + device)
+                    .collect(Collectors.joining());
         }
 
         @Override
         public Links links() {
             requireLast(Step.COMBINE, "links");
-            Counts total = group.call("count", LayerServer::count).stream()
-                    .map(bytes -> new Counts(bytes[0], bytes[1]))
-                    .reduce(Counts::plus)
-                    .orElseThrow();
-            OptionalInt perNode = options.ranksPerNode();
-            return new Links(
-                    transport.toString(), hosts, perNode.isEmpty() ? null : perNode.getAsInt(), total.own, total.flat);
+            Links.Bytes own = Links.Bytes.sum(ranks.call("count", RemoteRank::countBytes));
+            if (options.ranksPerNode().isEmpty()) {
+                return new Links(transport.toString(), hosts, null, own, own);
+            }
+            Links.Bytes flat = Links.Bytes.sum(ranks.call("count", RemoteRank::countFlatBytes));
+            return new Links(transport.toString(), hosts, options.nodeSize(), own, flat);
         }
 
         @Override
         public Optional<String> detail() {
-            String where = devices().stream()
-                    .filter(device -> !device.isEmpty())
-                    .distinct()
-                    .map(device -> ", " + device)
-                    .collect(Collectors.joining());
             String caveat =
                     shape.ranks() > hosts ? " Ranks that share a host prove correctness, not interconnect speed." : "";
-            return Optional.of("over " + group.description() + " on " + hosts + (hosts == 1 ? " host" : " hosts")
-                    + where + "." + caveat);
+            return Optional.of("over " + ranks.description() + " on " + hosts + (hosts == 1 ? " host" : " hosts")
+                    + devices + "." + caveat);
         }
     }
 }

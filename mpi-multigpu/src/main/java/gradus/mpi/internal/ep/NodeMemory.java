@@ -26,7 +26,6 @@ import java.util.stream.IntStream;
  */
 public final class NodeMemory {
     private static final int NAME_BYTES = 4096;
-    private static final String CURE = "Use fewer tokens.";
 
     private final Comm group;
     private final int rowsPerRank;
@@ -35,10 +34,10 @@ public final class NodeMemory {
     private final Labels labels;
     private long bytes;
 
-    /** All the node's ranks call this together. Their host must have room for {@code nodesOnHost} such files. */
-    public NodeMemory(
-            Comm group, int nodesOnHost, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
-        this.group = group;
+    /** All ranks call this together. Every {@code size} consecutive ranks are a node. */
+    public NodeMemory(Comm world, int size, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
+        int first = world.rank() - world.rank() % size, nodesOnHost = world.localSize() / size;
+        group = world.subgroup(IntStream.range(first, first + size).toArray());
         rowsPerRank = shape.maxRows();
         int rows = LayerLimits.within(
                 "The rows that a node receives", (long) group.size() * rowsPerRank, 0, LayerLimits.ARRAY);
@@ -120,7 +119,7 @@ public final class NodeMemory {
             return share("", size, arena);
         }
         String what = "The shared memory of this host's nodes";
-        try (Scratch file = Scratch.file(Scratch.SHARED_MEMORY, "ep", what, nodesOnHost * size, CURE)) {
+        try (Scratch file = Scratch.file(Scratch.SHARED_MEMORY, "ep", what, nodesOnHost * size, "Use fewer tokens.")) {
             return share(file.path().toString(), size, arena);
         }
     }

@@ -5,8 +5,15 @@ import gradus.core.Words;
 import java.io.Serializable;
 import java.util.OptionalInt;
 
-/** How a layer's rows travel, and what its experts compute. Immutable. */
-public final class EpOptions implements Serializable {
+/**
+ * How a layer's rows travel, and what its experts compute. Start from {@link #defaults}.
+ *
+ * @param format what dispatch casts the tokens to. An expert's input is that, decoded and rounded to BF16.
+ * @param logFmt whether combine sends its rows in LogFMT-10 instead of BF16
+ * @param nodeSize see {@link #ranksPerNode}; 0 for one hop
+ */
+public record EpOptions(Mode mode, RowFormat format, Path path, boolean logFmt, Expert expert, int nodeSize)
+        implements Serializable {
 
     /** What a row stands for, and so where the weights are applied. */
     public enum Mode {
@@ -26,23 +33,11 @@ public final class EpOptions implements Serializable {
 
     private static final int ONE_HOP = 0;
 
-    private final Mode mode;
-    private final RowFormat format;
-    private final Path path;
-    private final boolean logFmt;
-    private final Expert expert;
-    private final int ranksPerNode;
-
-    private EpOptions(Mode mode, RowFormat format, Path path, boolean logFmt, Expert expert, int ranksPerNode) {
+    public EpOptions {
+        LayerLimits.within("The ranks in a node", nodeSize, ONE_HOP, LayerLimits.RANKS);
         if (logFmt && mode != Mode.LOW_LATENCY) {
             throw new BadInputException("Only low-latency combine can send LogFMT. Choose that mode, or leave it off.");
         }
-        this.mode = mode;
-        this.format = format;
-        this.path = path;
-        this.logFmt = logFmt;
-        this.expert = expert;
-        this.ranksPerNode = ranksPerNode;
     }
 
     /** Normal mode on the direct path, in BF16, with identity experts. */
@@ -50,51 +45,29 @@ public final class EpOptions implements Serializable {
         return new EpOptions(Mode.NORMAL, RowFormat.BF16, Path.DIRECT, false, new Expert.Identity(), ONE_HOP);
     }
 
-    public Mode mode() {
-        return mode;
-    }
-
-    /** What dispatch casts the tokens to. An expert's input is that, decoded and rounded to BF16. */
-    public RowFormat format() {
-        return format;
-    }
-
-    public Path path() {
-        return path;
-    }
-
-    /** Whether combine sends its rows in LogFMT-10 instead of BF16. */
-    public boolean logFmt() {
-        return logFmt;
-    }
-
-    public Expert expert() {
-        return expert;
-    }
-
     /** How many consecutive ranks form a node, if rows take two hops; empty if they go straight to their ranks. */
     public OptionalInt ranksPerNode() {
-        return ranksPerNode == ONE_HOP ? OptionalInt.empty() : OptionalInt.of(ranksPerNode);
+        return nodeSize == ONE_HOP ? OptionalInt.empty() : OptionalInt.of(nodeSize);
     }
 
     public EpOptions withMode(Mode mode) {
-        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+        return new EpOptions(mode, format, path, logFmt, expert, nodeSize);
     }
 
     public EpOptions withFormat(RowFormat format) {
-        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+        return new EpOptions(mode, format, path, logFmt, expert, nodeSize);
     }
 
     public EpOptions withPath(Path path) {
-        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+        return new EpOptions(mode, format, path, logFmt, expert, nodeSize);
     }
 
     public EpOptions withLogFmt(boolean logFmt) {
-        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+        return new EpOptions(mode, format, path, logFmt, expert, nodeSize);
     }
 
     public EpOptions withExpert(Expert expert) {
-        return new EpOptions(mode, format, path, logFmt, expert, ranksPerNode);
+        return new EpOptions(mode, format, path, logFmt, expert, nodeSize);
     }
 
     /**
@@ -115,7 +88,7 @@ public final class EpOptions implements Serializable {
     @Override
     public String toString() {
         String route = mode == Mode.NORMAL ? ", " + Words.of(path) + " path" : logFmt ? ", LogFMT combine" : "";
-        String nodes = ranksPerNode == ONE_HOP ? "" : ", nodes of " + ranksPerNode;
+        String nodes = nodeSize == ONE_HOP ? "" : ", nodes of " + nodeSize;
         return Words.of(mode) + ", " + Words.of(format) + route + nodes + ", " + expert.name() + " experts";
     }
 }

@@ -8,36 +8,44 @@ import gradus.core.ep.Rows;
  * One rank's part in a layer. The rungs differ in how these steps move rows, and in where the ranks run: one after
  * another, on threads, or in other processes. Every rank takes a step before any rank is asked for the next.
  */
-public interface EpRank extends AutoCloseable {
+@SuppressWarnings("NullAway.Init") // The job holds the steps to their order, so each finds what the one before it set.
+public abstract class EpRank implements AutoCloseable {
+    // This rank's tokens, where they go, and the rows for their sums. All are in host memory.
+    protected Rows x;
+    protected Routing routing;
+    protected Rows out;
 
-    /** Takes this rank's tokens and their routing, and the rows for its output. All three are in host memory. */
-    void load(Rows x, Routing routing, Rows out);
+    public void load(Rows x, Routing routing, Rows out) {
+        this.x = x;
+        this.routing = routing;
+        this.out = out;
+    }
 
     /** Brings every token to the inboxes of the ranks that hold its experts. */
-    void dispatch();
-
-    /** Turns each row of the inbox into a result. */
-    void runExperts();
-
-    /** Brings the results back to their tokens, and sums each token's. */
-    void combine();
+    public abstract void dispatch();
 
     /** The inbox after dispatch, in host memory. */
-    Arrivals arrivals();
+    public abstract Arrivals arrivals();
+
+    /** Turns each row of the inbox into a result. */
+    public abstract void runExperts();
+
+    /** Brings the results back to their tokens, and sums each token's. */
+    public abstract void combine();
 
     /** Brings the sums into the output, if they are not there already. */
-    default void fetch() {}
+    public void fetch() {}
 
     /** All the bytes that this rank has written into other ranks' memory, or read there, with no message. */
-    default long sharedBytes() {
+    public long sharedBytes() {
         return 0;
     }
 
     /** What this rank runs on, in a few words; empty for a processor core. */
-    default String device() {
+    public String device() {
         return "";
     }
 
     @Override
-    default void close() {}
+    public void close() {}
 }

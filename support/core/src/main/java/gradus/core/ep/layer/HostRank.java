@@ -17,7 +17,7 @@ import java.lang.foreign.Arena;
  * rung only says how the rows move. Threads may fill different rows at once.
  */
 @SuppressWarnings("NullAway.Init") // The job holds the steps to their order, so each finds what the one before it set.
-public abstract class HostRank implements EpRank {
+public abstract class HostRank extends EpRank {
     protected final int rank;
     protected final Placement placement;
 
@@ -28,10 +28,6 @@ public abstract class HostRank implements EpRank {
 
     /** One for each row of the inbox. BF16 rows are overwritten by their results. */
     protected final Rows results;
-
-    protected Rows x;
-    protected Routing routing;
-    protected Rows out;
 
     private final boolean lowLatency;
     private final Experts experts;
@@ -57,13 +53,6 @@ public abstract class HostRank implements EpRank {
                 : (double) rows * options.format().pitch(shape.hidden());
         return (long)
                 (cast + LayerMemory.rowBytes(rows + threads * Experts.scratchRows(shape, options), shape.hidden()));
-    }
-
-    @Override
-    public final void load(Rows x, Routing routing, Rows out) {
-        this.x = x;
-        this.routing = routing;
-        this.out = out;
     }
 
     /** Ends dispatch, once the inbox has so many rows: one count in normal mode, and otherwise one for each expert. */

@@ -2,6 +2,7 @@ package gradus.core.ep.layer;
 
 import gradus.core.ep.EpJob;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,12 @@ public record Links(String transport, int hosts, @Nullable Integer ranksPerNode,
     /** Between nodes, and between the ranks of one node. */
     public record Bytes(long dispatchNetwork, long dispatchNode, long combineNetwork, long combineNode)
             implements Serializable {
-        public Bytes plus(Bytes other) {
+        public static Bytes sum(List<Bytes> parts) {
             return new Bytes(
-                    dispatchNetwork + other.dispatchNetwork,
-                    dispatchNode + other.dispatchNode,
-                    combineNetwork + other.combineNetwork,
-                    combineNode + other.combineNode);
+                    parts.stream().mapToLong(Bytes::dispatchNetwork).sum(),
+                    parts.stream().mapToLong(Bytes::dispatchNode).sum(),
+                    parts.stream().mapToLong(Bytes::combineNetwork).sum(),
+                    parts.stream().mapToLong(Bytes::combineNode).sum());
         }
     }
 

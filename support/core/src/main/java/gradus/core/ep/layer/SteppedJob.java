@@ -7,6 +7,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Rows;
+import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public abstract class SteppedJob implements EpJob {
     protected final EpOptions options;
     private List<Rows> out = List.of();
     private @Nullable Step last;
+    private @Nullable Arena shown;
     private boolean closed;
 
     protected SteppedJob(EpShape shape, EpOptions options) {
@@ -80,7 +82,23 @@ public abstract class SteppedJob implements EpJob {
     public final void close() {
         if (!closed) {
             closed = true;
+            freeShown();
             release();
+        }
+    }
+
+    /** For a job that must copy a rank's arrivals to show them. The memory of the last copy is freed. */
+    @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
+    protected final Arena arenaForArrivals() {
+        freeShown();
+        shown = Arena.ofShared();
+        return shown;
+    }
+
+    private void freeShown() {
+        if (shown != null) {
+            shown.close();
+            shown = null;
         }
     }
 

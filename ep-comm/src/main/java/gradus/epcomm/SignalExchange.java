@@ -20,7 +20,7 @@ import java.util.function.Supplier;
  * only after it has heard n from everybody, so it is never two ahead, and two halves of mailboxes are enough.
  */
 @SuppressWarnings("EnumOrdinal") // Ordinals only cross between ranks that run the same code.
-final class Exchange {
+final class SignalExchange {
     /** A message has this many longs for its caller, and then an int for each local expert. */
     private static final int FIELDS = 3;
 
@@ -46,7 +46,7 @@ final class Exchange {
     private Phase phase = Phase.COUNTS;
     private boolean pending;
 
-    Exchange(Window window, EpConfig config) {
+    SignalExchange(Window window, EpConfig config) {
         this.window = window;
         this.config = config;
         this.peers = new Peers(window, config);
