@@ -15,6 +15,7 @@ public final class Delivery {
     private final Checks checks;
     private final Received received;
     private final Mover.Lines inbox;
+    private final Thread owner = Thread.currentThread();
     private final BitSet unsent = new BitSet();
     private boolean signalled;
     private boolean finished;
@@ -36,7 +37,7 @@ public final class Delivery {
 
     /** Copies a row into a trip's place in its rank's inbox. That rank does not look at it before the signal. */
     public void put(int trip, Rows from, int row) {
-        exchange.requireMember();
+        requireOwner();
         if (!unsent.get(trip) || from.format() != received.rows().format() || from.rowBytes() != inbox.bytes()) {
             throw checks.refusal("trip " + trip + " needs one put, of a row in the format that was reserved.");
         }
@@ -46,7 +47,7 @@ public final class Delivery {
 
     /** A release store in every rank's memory: whoever sees it also sees all the rows that this rank has put. */
     public void signal() {
-        exchange.requireMember();
+        requireOwner();
         if (signalled || !unsent.isEmpty()) {
             throw checks.refusal("signal comes once, after every trip of the plan has been put.");
         }
@@ -56,14 +57,24 @@ public final class Delivery {
 
     /** Waits, with acquire loads, for every rank's signal. Then all of this rank's rows are there. */
     public Received await() {
-        exchange.requireMember();
+        requireOwner();
         if (!signalled) {
             throw checks.refusal("await comes after signal, or the ranks would wait for each other for ever.");
         }
         if (!finished) {
             finished = true;
-            exchange.collective(exchange::await);
+            try (var _ = exchange.use.enter()) {
+                exchange.collective(exchange::await);
+            }
         }
         return received;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void requireOwner() {
+        if (Thread.currentThread() != owner) {
+            throw new IllegalStateException("A delivery belongs to the thread that reserved it.");
+        }
+        exchange.requireMember();
     }
 }

@@ -69,9 +69,15 @@ final class DirectPath implements Mover {
         exchange.run(Phase.RELEASE, 0); // Nobody may change its lines while a peer is reading them.
     }
 
+    /** Whether the peers can read these lines where they are. */
+    boolean isExposed(Lines lines) {
+        return lines.memory().byteSize() == 0
+                || window.local().asOverlappingSlice(lines.memory()).isPresent();
+    }
+
     /** The lines themselves if peers can already see them, and otherwise a copy that they can. */
     private Lines expose(Lines from, int count, Area staging) {
-        if (window.local().asOverlappingSlice(from.memory()).isPresent()) {
+        if (isExposed(from)) {
             return from;
         }
         Lines copy = new Lines(area(staging, count * from.bytes()), from.bytes(), from.bytes());

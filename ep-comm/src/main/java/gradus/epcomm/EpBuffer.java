@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import gradus.core.UnavailableException;
 import gradus.core.VectorModule;
+import gradus.core.ep.Lease;
 import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
@@ -21,7 +22,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's end of dispatch and combine, for one thread at a time. Calls are collective: every rank makes the same
+ * One rank's end of dispatch and combine, for one thread at a time: a second is refused. Calls are collective: every rank makes the same
  * ones in the same order, even with nothing to send.
  *
  * <p>A {@link gradus.core.BadInputException} comes before any row moves, and the buffer stays usable: the peers wait
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * the rank has left the group.
  */
 public final class EpBuffer implements AutoCloseable {
+    static final String CLOSED = "their buffer is closed. Copy rows that must last longer.";
+
     private final Window window;
     private final EpConfig config;
     private final Runnable release;
@@ -39,7 +42,9 @@ public final class EpBuffer implements AutoCloseable {
     private final LowLatency lowLatency;
     private final GrowingBuffer outgoing = new GrowingBuffer();
     private final GrowingBuffer expandedResults = new GrowingBuffer();
-    private @Nullable Received latest;
+    private Lease inboxLease = new Lease();
+    private Lease resultsLease = new Lease();
+    private @Nullable Received resultsOwner;
     private boolean closed;
 
     EpBuffer(Window window, EpConfig config, Runnable release) {
@@ -83,18 +88,22 @@ public final class EpBuffer implements AutoCloseable {
      * many as arrive. The spare rows name no expert and hold anything. If more would arrive, every rank refuses.
      */
     public Received dispatch(Rows x, Routing routing, int worstRows) {
-        requireReadyToSend(x);
-        checks.shape("x", x, routing.tokens());
-        return send(x, plan(routing, x.format(), worstRows));
+        try (var _ = exchange.enter()) {
+            requireReadyToSend(x);
+            checks.shape("x", x, routing.tokens());
+            return send(x, plan(routing, x.format(), worstRows));
+        }
     }
 
     /** Sends new rows along an earlier dispatch's routes, with no layout or counts: the backward pass of combine. */
     public Received dispatch(Rows x, Received earlier) {
-        requireReadyToSend(x);
-        Handle handle = handleOf(earlier);
-        checks.shape("x", x, handle.route().tokens());
-        exchange.collective(() -> exchange.run(Phase.CACHED, SignalExchange.subject(handle.id(), x.format())));
-        return send(x, handle);
+        try (var _ = exchange.enter()) {
+            requireReadyToSend(x);
+            Handle handle = handleOf(earlier);
+            checks.shape("x", x, handle.route().tokens());
+            exchange.collective(() -> exchange.run(Phase.CACHED, SignalExchange.subject(handle.id(), x.format())));
+            return send(x, handle);
+        }
     }
 
     /**
@@ -102,24 +111,35 @@ public final class EpBuffer implements AutoCloseable {
      * labels, so that every trip has its row.
      */
     public Delivery reserve(Routing routing, RowFormat format) {
-        requireReady();
-        if (!(mover instanceof DirectPath direct)) {
-            throw checks.refusal("only the direct path can write into a peer's inbox. Use dispatch.");
+        try (var _ = exchange.enter()) {
+            requireNobodyMasked();
+            if (!(mover instanceof DirectPath direct)) {
+                throw checks.refusal("only the direct path can write into a peer's inbox. Use dispatch.");
+            }
+            return new Delivery(direct, exchange, checks, openInbox(plan(routing, format, 0), format));
         }
-        return new Delivery(direct, exchange, checks, openInbox(plan(routing, format, 0), format));
     }
 
     /**
      * BF16 rows for the experts' results, which combine reads where they are. So it does the received rows, if the
-     * experts overwrite those; any other rows cost the direct path a copy. There is one such buffer, and any combine
-     * may reuse it.
+     * experts overwrite those; any other rows cost the direct path a copy. There is one such buffer. The rows last until
+     * it is given to another dispatch, or until a combine of other rows needs it.
      */
-    public Rows combineBuffer(Received handle) {
-        exchange.requireIdle();
-        int count = handleOf(handle).rows();
-        return config.expanded
-                ? expandedResults.rows(count, config.hidden(), RowFormat.BF16)
-                : rowsIn(Area.RESULTS, count, RowFormat.BF16);
+    @SuppressWarnings("ReferenceEquality")
+    public Rows combineBuffer(Received received) {
+        try (var _ = exchange.enter()) {
+            int count = handleOf(received).rows();
+            if (received != resultsOwner || resultsLease.hasEnded()) {
+                resultsLease.end("normal mode has one combineBuffer, and another dispatch has asked for it. Combine"
+                        + " each batch before the next asks, or use rows of your own.");
+                resultsLease = new Lease();
+                resultsOwner = received;
+            }
+            Rows rows = config.expanded
+                    ? expandedResults.rows(count, config.hidden(), RowFormat.BF16)
+                    : rowsIn(Area.RESULTS, count, RowFormat.BF16);
+            return rows.lent(resultsLease);
+        }
     }
 
     /**
@@ -145,46 +165,47 @@ public final class EpBuffer implements AutoCloseable {
      * received weights themselves, it restores the original ones, with 0 where a slot named no expert.
      */
     public float[] combineWeights(Received received, float[] values) {
-        requireReady();
-        Handle handle = handleOf(received);
-        int topK = config.topK(), expected = handle.rows() * handle.byRow().topK();
-        if (values.length != expected) {
-            throw checks.refusal(
-                    "values must be " + expected + " floats, like the weights, not " + values.length + ".");
-        }
-        int slots = handle.route().arrivals() * topK;
-        Lines lines = new Lines(outgoing.atLeast(4L * slots), 4L * topK, 4L * topK);
-        MemorySegment.copy(byArrival(handle, values), 0, lines.memory(), JAVA_FLOAT, 0, slots);
-        float[] sums = new float[handle.route().tokens() * topK];
-        gather(handle, lines, Phase.WEIGHTS, Area.LABELS, (token, memory, offset) -> {
-            for (int slot = 0; slot < topK; slot++) {
-                sums[token * topK + slot] += memory.get(JAVA_FLOAT, offset + 4L * slot);
+        try (var _ = exchange.enter()) {
+            requireNobodyMasked();
+            Handle handle = handleOf(received);
+            int topK = config.topK(), expected = handle.rows() * handle.byRow().topK();
+            if (values.length != expected) {
+                throw checks.refusal(
+                        "values must be " + expected + " floats, like the weights, not " + values.length + ".");
             }
-        });
-        return sums;
+            int slots = handle.route().arrivals() * topK;
+            Lines lines = new Lines(outgoing.atLeast(4L * slots), 4L * topK, 4L * topK);
+            MemorySegment.copy(handle.bySlot(values), 0, lines.memory(), JAVA_FLOAT, 0, slots);
+            float[] sums = new float[handle.route().tokens() * topK];
+            gather(handle, lines, Phase.WEIGHTS, Area.LABELS, (token, memory, offset) -> {
+                for (int slot = 0; slot < topK; slot++) {
+                    sums[token * topK + slot] += memory.get(JAVA_FLOAT, offset + 4L * slot);
+                }
+            });
+            return sums;
+        }
     }
 
-    /** Leaves the group, so that no peer waits for this rank, and frees the memory of its results. It never waits. */
+    /** Leaves the group, so that no peer waits for this rank, and frees the memory of its results. It never waits, and is refused while another thread is in a call. */
     @Override
     public void close() {
-        if (!closed) {
-            closed = true;
-            leave();
-            mover.close();
-            lowLatency.free();
-            outgoing.close();
-            expandedResults.close();
-            release.run();
+        try (var _ = exchange.use.enter()) {
+            if (!closed) {
+                closed = true;
+                leave();
+                inboxLease.end(CLOSED);
+                resultsLease.end(CLOSED);
+                mover.close();
+                lowLatency.free();
+                outgoing.close();
+                expandedResults.close();
+                release.run();
+            }
         }
     }
 
     void leave() {
         exchange.peers.leave(rank());
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    boolean isLatest(Received received) {
-        return received == latest;
     }
 
     private Handle plan(Routing routing, RowFormat format, int worstRows) {
@@ -206,8 +227,10 @@ public final class EpBuffer implements AutoCloseable {
 
     /** Gives the inbox to a new dispatch, and clears the rows that pad its experts' groups. */
     private Received openInbox(Handle handle, RowFormat format) {
-        Received received = new Received(this, handle, rowsIn(Area.RECEIVED, handle.rows(), format));
-        latest = received;
+        inboxLease.end("a later dispatch has reused their memory. Copy rows that must last longer.");
+        inboxLease = new Lease();
+        Received received = new Received(
+                this, handle, rowsIn(Area.RECEIVED, handle.rows(), format).lent(inboxLease));
         for (int local = 0; config.expanded && local < handle.expertCounts().length; local++) {
             int tokens = received.tokensFor(local), padding = received.alignedTokensFor(local) - tokens;
             received.rows()
@@ -219,18 +242,23 @@ public final class EpBuffer implements AutoCloseable {
     }
 
     private void combine(Received received, Rows results, boolean weighted, Rows out, Rows... biases) {
-        requireReady();
-        Handle handle = handleOf(received);
-        checks.bf16("results", results, handle.rows());
-        checks.bf16("out", out, handle.route().tokens());
-        checks.apart("out", out, "results", results.memory());
-        checks.apart("out", out, "the shared memory", window.local());
-        for (Rows bias : biases) {
-            checks.bf16("a bias", bias, handle.route().tokens());
-            checks.apart("a bias", bias, "the combine buffer", config.map.results.all(window.local()));
+        try (var _ = exchange.enter()) {
+            requireNobodyMasked();
+            Handle handle = handleOf(received);
+            checks.bf16("results", results, handle.rows());
+            checks.bf16("out", out, handle.route().tokens());
+            checks.apart("out", out, "results", results.memory());
+            checks.apart("out", out, "the shared memory", window.local());
+            for (Rows bias : biases) {
+                checks.bf16("a bias", bias, handle.route().tokens());
+                checks.apart("a bias", bias, "the combine buffer", config.map.results.all(window.local()));
+            }
+            Lines lines = Lines.of(byArrival(handle, results, weighted));
+            if (mover instanceof DirectPath direct && !direct.isExposed(lines)) {
+                resultsLease.end("a combine of other rows has reused their memory. Combine a combineBuffer first.");
+            }
+            gather(handle, lines, Phase.COMBINE, Area.RESULTS, new RowReducer(sum, out, List.of(biases)));
         }
-        Lines lines = Lines.of(byArrival(handle, results, weighted));
-        gather(handle, lines, Phase.COMBINE, Area.RESULTS, new RowReducer(sum, out, List.of(biases)));
     }
 
     /** One result for each arrival. In the expanded layout that is the sum of the arrival's rows. */
@@ -249,20 +277,6 @@ public final class EpBuffer implements AutoCloseable {
         return sums;
     }
 
-    /** A value for each slot of each arrival. In the expanded layout each row's value goes to the slot that made it. */
-    private static float[] byArrival(Handle handle, float[] values) {
-        Plan expansion = handle.route().expansion();
-        if (expansion == null) {
-            return values;
-        }
-        int[] ids = handle.byArrival().experts();
-        float[] bySlot = new float[ids.length];
-        for (int slot = 0, trip = 0; slot < ids.length; slot++) {
-            bySlot[slot] = ids[slot] == Routing.NONE ? 0 : values[expansion.row(trip++)];
-        }
-        return bySlot;
-    }
-
     private void gather(Handle handle, Lines lines, Phase phase, Area staging, Reducer reducer) {
         exchange.collective(() -> mover.gather(handle.route(), lines, reducer, phase, handle.id(), staging));
     }
@@ -279,12 +293,11 @@ public final class EpBuffer implements AutoCloseable {
     }
 
     private void requireReadyToSend(Rows x) {
-        requireReady();
+        requireNobodyMasked();
         checks.apart("x", x, "the rows last received", mover.area(Area.RECEIVED, 0));
     }
 
-    private void requireReady() {
-        exchange.requireIdle();
+    private void requireNobodyMasked() {
         int[] masked = exchange.peers.masked();
         if (masked.length > 0) {
             throw checks.refusal(

@@ -105,8 +105,8 @@ public final class EpGroup implements AutoCloseable {
     @Override
     public void close() {
         if (!closed) {
+            buffers.forEach(EpBuffer::close); // Refused, before any memory is freed, while a rank is in a call.
             closed = true;
-            buffers.forEach(EpBuffer::close);
             release.run();
         }
     }

@@ -1,6 +1,5 @@
 package gradus.epcomm;
 
-import gradus.core.BadInputException;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import java.util.Objects;
@@ -34,11 +33,12 @@ public final class ExpertRows {
 
     /** All the rows. */
     public Rows rows() {
-        if (!owner.isLive(this)) {
-            throw new BadInputException(
-                    "These rows are stale: only the last two dispatches keep theirs. Copy rows that must last longer.");
-        }
+        rows.lease().require();
         return rows;
+    }
+
+    boolean isStale() {
+        return rows.lease().hasEnded();
     }
 
     /** One local expert's rows. */

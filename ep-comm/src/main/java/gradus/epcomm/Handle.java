@@ -1,5 +1,6 @@
 package gradus.epcomm;
 
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 
 /**
@@ -26,5 +27,19 @@ record Handle(
 
     int rows() {
         return byRow.tokens();
+    }
+
+    /** A value for each slot of each arrival. In the expanded layout each row's value goes to the slot that made it. */
+    float[] bySlot(float[] values) {
+        Plan expansion = route.expansion();
+        if (expansion == null) {
+            return values;
+        }
+        int[] ids = byArrival.experts();
+        float[] bySlot = new float[ids.length];
+        for (int slot = 0, trip = 0; slot < ids.length; slot++) {
+            bySlot[slot] = ids[slot] == Routing.NONE ? 0 : values[expansion.row(trip++)];
+        }
+        return bySlot;
     }
 }

@@ -2,6 +2,7 @@ package gradus.epcomm;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import gradus.core.ep.Lease;
 import gradus.core.ep.LogFmt;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
@@ -9,6 +10,7 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.RowSum;
 import gradus.core.ep.Rows;
+import gradus.epcomm.ResultSlots.Loan;
 import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -19,12 +21,14 @@ import java.util.function.Supplier;
  * Low-latency mode, for the small batches of decoding. Slots are reserved for the worst case, so a call needs no
  * layout, no counts and no flow control: a rank fills its slots, signals once, and its peers fetch what is theirs.
  *
- * <p>The slots exist twice, and calls alternate between the halves. A peer's signal for call n + 1 proves that it has
- * finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
+ * <p>The slots exist twice, and no call uses the half of the call before it. A peer's signal for call n + 1 proves that it has finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
  */
 public final class LowLatency {
     /** The field of dispatch's message. */
     private static final int TOKENS = 0;
+
+    /** The field of combine's message: the half of its result slots that the sender has used. */
+    private static final int HALF = 0;
 
     /** In place of a first row in combine's message: the sender never got the receiver's tokens. */
     private static final int NO_ROWS = -1;
@@ -40,7 +44,8 @@ public final class LowLatency {
     private final LogFmt logFmt;
     private final GrowingBuffer[] packed = {new GrowingBuffer(), new GrowingBuffer()};
     private final GrowingBuffer decoded = new GrowingBuffer();
-    private final long[] liveIds = new long[2];
+    private final Lease[] leases = {new Lease(), new Lease()};
+    private final ResultSlots resultSlots;
     private final long[] rowsPerExpert;
     private int turn;
 
@@ -52,6 +57,7 @@ public final class LowLatency {
         placement = config.placement();
         checks = new Checks(window.rank(), config);
         peers = exchange.peers;
+        resultSlots = new ResultSlots(exchange, checks);
         sum = kernels.newSum(config.hidden());
         logFmt = kernels.newLogFmt(config.hidden());
         rowsPerExpert = new long[placement.localExperts()];
@@ -59,44 +65,52 @@ public final class LowLatency {
 
     /** Sends BF16 tokens to their experts, casting them to {@code format} on the way. */
     public ExpertRows dispatch(Rows x, Routing routing, RowFormat format) {
-        return startDispatch(x, routing, format).receive();
+        try (var _ = exchange.enter()) {
+            return startDispatch(x, routing, format).receive();
+        }
     }
 
     /**
      * Only sends, and never waits, so that the caller can compute until it runs the hook. {@code x} is free at once.
      */
     public Hook<ExpertRows> startDispatch(Rows x, Routing routing, RowFormat format) {
-        exchange.requireIdle();
-        checks.routing(routing, config.lowLatencyTokens(), "lowLatencyTokens");
-        checks.bf16("x", x, routing.tokens());
+        try (var _ = exchange.enter()) {
+            checks.routing(routing, config.lowLatencyTokens(), "lowLatencyTokens");
+            checks.bf16("x", x, routing.tokens());
 
-        int half = nextHalf();
-        kernels.cast(x, tokenSlots(window.rank(), half, format).slice(0, x.count()));
-        int[] ids = routing.experts();
-        MemorySegment.copy(ids, 0, window.local(), JAVA_INT, config.map.expertIds.at(half), ids.length);
-        for (int peer = 0; peer < config.ranks; peer++) {
-            exchange.setField(peer, TOKENS, x.count());
+            int half = (int) (exchange.number() + 1) & 1;
+            kernels.cast(x, tokenSlots(window.rank(), half, format).slice(0, x.count()));
+            int[] ids = routing.experts();
+            MemorySegment.copy(ids, 0, window.local(), JAVA_INT, config.map.expertIds.at(half), ids.length);
+            for (int peer = 0; peer < config.ranks; peer++) {
+                exchange.setField(peer, TOKENS, x.count());
+            }
+            exchange.post(Phase.LOW_LATENCY_DISPATCH, SignalExchange.subject(0, format));
+            return hook(() -> {
+                turn ^= 1;
+                leases[turn].end("only the last two dispatches keep theirs. Copy rows that must last longer.");
+                leases[turn] = new Lease();
+                ExpertRows received = untorn(() -> pack(half, routing, format));
+                Arrays.setAll(rowsPerExpert, local -> rowsPerExpert[local] + received.tokensFor(local));
+                return received;
+            });
         }
-        exchange.post(Phase.LOW_LATENCY_DISPATCH, SignalExchange.subject(0, format));
-        return hook(() -> {
-            turn ^= 1;
-            ExpertRows received = untorn(() -> pack(half, routing, format));
-            Arrays.setAll(rowsPerExpert, local -> rowsPerExpert[local] + received.tokensFor(local));
-            return received;
-        });
     }
 
     /**
-     * BF16 rows in the slots that the next call sends from. If the experts write their results here and that call is
-     * their combine, it copies nothing. Once it has begun the peers read them, so ask again for each combine.
+     * BF16 rows in this batch's result slots. If the experts write their results here, its combine copies nothing. Two
+     * batches can hold such rows at once. They last until their combine begins, so ask again for each combine.
      */
     public Rows combineBuffer(ExpertRows handle) {
-        exchange.requireIdle();
-        requireOurs(handle);
-        if (config.logFmt) {
-            throw checks.refusal("LogFMT must rewrite the rows, so it has no zero-copy buffer. Use rows of your own.");
+        try (var _ = exchange.enter()) {
+            requireOurs(handle);
+            if (config.logFmt) {
+                throw checks.refusal(
+                        "LogFMT must rewrite the rows, so it has no zero-copy buffer. Use rows of your own.");
+            }
+            Loan loan = resultSlots.borrow(handle);
+            return resultSlots(loan.half(), handle.count()).lent(loan.lease());
         }
-        return resultSlots(nextHalf(), handle.count());
     }
 
     /**
@@ -105,27 +119,33 @@ public final class LowLatency {
      * sum.
      */
     public void combine(ExpertRows handle, Rows results, Rows out) {
-        startCombine(handle, results, out).receive();
+        try (var _ = exchange.enter()) {
+            startCombine(handle, results, out).receive();
+        }
     }
 
     /** Only sends, and never waits. The hook fills {@code out} and returns it. */
     public Hook<Rows> startCombine(ExpertRows handle, Rows results, Rows out) {
-        exchange.requireIdle();
-        requireOurs(handle);
-        checks.bf16("results", results, handle.count());
-        checks.bf16("out", out, handle.sent.tokens());
-        checks.apart("out", out, "the shared memory", window.local());
+        try (var _ = exchange.enter()) {
+            requireOurs(handle);
+            checks.bf16("results", results, handle.count());
+            results.lease().require();
+            checks.bf16("out", out, handle.sent.tokens());
+            checks.apart("out", out, "the shared memory", window.local());
 
-        int half = nextHalf();
-        stage(results, resultSlots(half, results.count()));
-        for (int peer = 0; peer < config.ranks; peer++) {
-            boolean heard = handle.packing.heard.get(peer);
-            for (int local = 0; local < placement.localExperts(); local++) {
-                exchange.setForExpert(peer, local, heard ? handle.packing.firstRow(local, peer) : NO_ROWS);
+            Loan loan = resultSlots.borrow(handle);
+            stage(results, resultSlots(loan.half(), results.count()));
+            for (int peer = 0; peer < config.ranks; peer++) {
+                exchange.setField(peer, HALF, loan.half());
+                boolean heard = handle.packing.heard.get(peer);
+                for (int local = 0; local < placement.localExperts(); local++) {
+                    exchange.setForExpert(peer, local, heard ? handle.packing.firstRow(local, peer) : NO_ROWS);
+                }
             }
+            exchange.post(Phase.LOW_LATENCY_COMBINE, handle.id);
+            resultSlots.sent(loan);
+            return hook(() -> untorn(() -> reduce(handle.sent, out)));
         }
-        exchange.post(Phase.LOW_LATENCY_COMBINE, handle.id);
-        return hook(() -> untorn(() -> reduce(half, handle.sent, out)));
     }
 
     /** By local expert: the rows received in all low-latency dispatches so far. */
@@ -148,22 +168,23 @@ public final class LowLatency {
      * turn. To rejoin, both must have made the same number of calls, and both must unmask before either makes another.
      */
     public void setMasked(int peer, boolean masked) {
-        exchange.requireIdle();
-        if (!config.masking) {
-            throw checks.refusal("masking is off. Set masking(true).");
+        try (var _ = exchange.enter()) {
+            if (!config.masking) {
+                throw checks.refusal("masking is off. Set masking(true).");
+            }
+            if (peer < 0 || peer >= config.ranks || peer == window.rank()) {
+                throw checks.refusal("only another of the " + config.ranks + " ranks can be masked, not " + peer + ".");
+            }
+            peers.setMasked(peer, masked);
         }
-        if (peer < 0 || peer >= config.ranks || peer == window.rank()) {
-            throw checks.refusal("only another of the " + config.ranks + " ranks can be masked, not " + peer + ".");
-        }
-        peers.setMasked(peer, masked);
-    }
-
-    boolean isLive(ExpertRows rows) {
-        return rows.id == liveIds[0] || rows.id == liveIds[1];
     }
 
     void free() {
-        Arrays.stream(packed).forEach(GrowingBuffer::close);
+        for (int half = 0; half < 2; half++) {
+            leases[half].end(EpBuffer.CLOSED);
+            resultSlots.end(half, EpBuffer.CLOSED);
+            packed[half].close();
+        }
         decoded.close();
     }
 
@@ -183,8 +204,7 @@ public final class LowLatency {
         for (int row : packing.copyOrder) {
             kernels.cast(slots[packing.sourceRanks[row]], packing.sourceTokens[row], rows, row);
         }
-        liveIds[turn] = exchange.number();
-        return new ExpertRows(this, exchange.number(), sent, packing, rows);
+        return new ExpertRows(this, exchange.number(), sent, packing, rows.lent(leases[turn]));
     }
 
     private void stage(Rows results, Rows slots) {
@@ -197,7 +217,7 @@ public final class LowLatency {
         }
     }
 
-    private Rows reduce(int half, Routing sent, Rows out) {
+    private Rows reduce(Routing sent, Rows out) {
         // An expert's rows from this rank are in token order, so counting finds each token's.
         int[] nextRow = new int[placement.experts()];
         Arrays.setAll(nextRow, expert -> {
@@ -212,7 +232,8 @@ public final class LowLatency {
                     continue;
                 }
                 MemorySegment memory = window.memoryOf(placement.rankOf(expert));
-                long offset = config.map.resultSlots.at(half) + nextRow[expert]++ * config.map.resultPitch;
+                long offset = config.map.resultSlots.at(exchange.field(placement.rankOf(expert), HALF))
+                        + nextRow[expert]++ * config.map.resultPitch;
                 if (config.logFmt) {
                     logFmt.decode(memory, offset, plain, slot);
                     sum.add(plain, slot, sent.weight(token, slot));
@@ -226,7 +247,7 @@ public final class LowLatency {
     }
 
     private <T> Hook<T> hook(Supplier<T> finish) {
-        return new Hook<>(() -> {
+        return new Hook<>(exchange.use, () -> {
             exchange.requireMember();
             return exchange.collective(() -> {
                 exchange.await();
@@ -242,10 +263,6 @@ public final class LowLatency {
             result = read.get();
         }
         return result;
-    }
-
-    private int nextHalf() {
-        return (int) (exchange.number() + 1) & 1;
     }
 
     private Rows tokenSlots(int rank, int half, RowFormat format) {

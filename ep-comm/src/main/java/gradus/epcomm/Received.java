@@ -9,7 +9,7 @@ import java.util.Objects;
  * What a normal dispatch brought to one rank, and the handle for combining or repeating it. Rows are ordered by source
  * rank, then source token; in the expanded layout, by local expert first.
  *
- * <p>The rows lie in the buffer and last until its next normal dispatch. Everything else, and the handle, lasts for
+ * <p>The rows lie in the buffer and last until its next normal dispatch, after which any use of them is refused. Everything else, and the handle, lasts for
  * good.
  */
 public final class Received {
@@ -25,10 +25,7 @@ public final class Received {
 
     /** The rows, in the format in which they were sent. Experts may overwrite them with their results. */
     public Rows rows() {
-        if (!owner.isLatest(this)) {
-            throw new BadInputException(
-                    "These rows are stale: a later dispatch has reused their memory. Copy rows that must last longer.");
-        }
+        rows.lease().require();
         return rows;
     }
 

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gradus.core.BadInputException;
+import gradus.core.ExclusiveUse;
 import gradus.core.RunFailedException;
 import gradus.core.ep.RowFormat;
 import gradus.epcomm.channel.Window;
@@ -35,6 +36,9 @@ final class SignalExchange {
 
     /** By peer: how long low-latency calls have waited for it. */
     final long[] waitNanos;
+
+    /** Keeps a second thread out of the whole buffer. */
+    final ExclusiveUse use = new ExclusiveUse("buffer");
 
     private final Window window;
     private final EpConfig config;
@@ -70,8 +74,19 @@ final class SignalExchange {
         return number;
     }
 
-    /** Refuses to begin a call unless the last one is over and went well. */
-    void requireIdle() {
+    /** Begins a call, unless another thread is in one, or the last one is not over or has failed. */
+    ExclusiveUse.Entry enter() {
+        ExclusiveUse.Entry entry = use.enter();
+        try {
+            requireIdle();
+            return entry;
+        } catch (RuntimeException refusal) {
+            entry.close();
+            throw refusal;
+        }
+    }
+
+    private void requireIdle() {
         requireMember();
         if (pending) {
             throw new BadInputException(

@@ -152,7 +152,10 @@ public abstract class MpiVariant implements NetworkedVariant {
 
         @Override
         public Links links() {
-            requireLast(Step.COMBINE, "links");
+            return after(Step.COMBINE, "links", this::count);
+        }
+
+        private Links count() {
             Links.Bytes own = Links.Bytes.sum(ranks.call("count", RemoteRank::countBytes));
             if (options.ranksPerNode().isEmpty()) {
                 return new Links(transport.toString(), hosts, null, own, own);

@@ -3,6 +3,8 @@ package gradus.core.ep;
 import gradus.core.BadInputException;
 import gradus.core.ep.EpOptions.Mode;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -75,6 +77,20 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Repl
                     "The output must have " + counts(tokens) + " rows by rank, not " + counts(out) + ".");
         }
         out.forEach(rank -> rank.requireBf16("The output", hidden()));
+    }
+
+    /** Refuses an output in which one rank's sums would overwrite another's. */
+    public static void requireApart(List<Rows> out) {
+        List<MemorySegment> byAddress = out.stream()
+                .filter(rows -> rows.count() > 0)
+                .map(Rows::memory)
+                .sorted(Comparator.comparingLong(MemorySegment::address))
+                .toList();
+        for (int i = 1; i < byAddress.size(); i++) {
+            if (byAddress.get(i - 1).asOverlappingSlice(byAddress.get(i)).isPresent()) {
+                throw new BadInputException("The outputs of two ranks overlap. Give each rank rows of its own.");
+            }
+        }
     }
 
     /** Rows of zeros shaped like the tokens, for the output. */

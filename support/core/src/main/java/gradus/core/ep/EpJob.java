@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * A variant prepared for one shape, with all its ranks. Either call {@link #run}, or take the steps one by one: {@link
  * #load}, then any number of rounds of {@link #dispatch}, {@link #runExperts} and {@link #combine}, then {@link
- * #fetch}. A job may be reused with other batches, and used from any thread, one at a time.
+ * #fetch}. A job may be reused with other batches. It serves one thread at a time, and refuses a second.
  *
  * <p>A step waits for its end, and returns the seconds from the first rank's start to the last rank's finish. Only the
  * job can tell those from the time that its orders take to reach a device or another process.
@@ -19,7 +19,7 @@ public interface EpJob extends AutoCloseable {
     /** Takes the tokens to their experts' ranks, with the layout, the count exchange and any cast. */
     double dispatch();
 
-    /** What a rank holds between dispatch and the experts. It lasts until the next call on this job. */
+    /** What a rank holds between dispatch and the experts. The rows last until the next call on this job, and a later use is refused. */
     Arrivals received(int rank);
 
     /** Rounds each expert's output to BF16, and in normal mode weights and sums them into one row for each token. */

@@ -35,6 +35,9 @@ public class RowKernels {
         if (from.count() != to.count()) {
             throw new BadInputException(from.count() + " rows cannot be cast into " + to.count() + ".");
         }
+        if (!from.equals(to) && from.memory().asOverlappingSlice(to.memory()).isPresent()) {
+            throw new BadInputException("Rows cannot be cast into memory that they overlap. Use other rows.");
+        }
         for (int row = 0; row < from.count(); row++) {
             cast(from, row, to, row);
         }
@@ -64,11 +67,12 @@ public class RowKernels {
 
     /** One group from BF16 to FP8. A NaN stays NaN and leaves the scale alone; an infinity ruins its own group. */
     protected static void quantizeGroup(Rows from, int fromRow, Rows to, int toRow, int group) {
+        MemorySegment in = from.memory(), out = to.memory();
         long source = from.offset(fromRow), target = to.offset(toRow);
         int first = group * Fp8.GROUP, end = first + Math.min(Fp8.GROUP, from.hidden() - first);
         float largest = 0;
         for (int i = first; i < end; i++) {
-            float magnitude = Math.abs(Bf16.read(from.memory(), source, i));
+            float magnitude = Math.abs(Bf16.read(in, source, i));
             if (magnitude > largest) {
                 largest = magnitude;
             }
@@ -76,17 +80,18 @@ public class RowKernels {
         to.setScale(toRow, group, Fp8.scale(largest, to.format()));
         float multiplier = Fp8.multiplier(largest, to.format());
         for (int i = first; i < end; i++) {
-            to.memory().set(JAVA_BYTE, target + i, Fp8.encode(Bf16.read(from.memory(), source, i) * multiplier));
+            out.set(JAVA_BYTE, target + i, Fp8.encode(Bf16.read(in, source, i) * multiplier));
         }
     }
 
     /** One group from FP8 to BF16. */
     protected static void dequantizeGroup(Rows from, int fromRow, Rows to, int toRow, int group) {
+        MemorySegment in = from.memory(), out = to.memory();
         long source = from.offset(fromRow), target = to.offset(toRow);
         int first = group * Fp8.GROUP, end = first + Math.min(Fp8.GROUP, from.hidden() - first);
         float scale = from.scale(fromRow, group);
         for (int i = first; i < end; i++) {
-            Bf16.write(to.memory(), target, i, Fp8.decode(from.memory().get(JAVA_BYTE, source + i)) * scale);
+            Bf16.write(out, target, i, Fp8.decode(in.get(JAVA_BYTE, source + i)) * scale);
         }
     }
 }

@@ -15,8 +15,9 @@ import java.util.Objects;
  *
  * @param hidden the channels in a row
  * @param pitch the bytes from the start of one row to the start of the next
+ * @param lease ends when the owner of the memory reuses it; these rows and their slices then refuse every use
  */
-public record Rows(MemorySegment memory, int count, int hidden, RowFormat format, long pitch) {
+public record Rows(MemorySegment memory, int count, int hidden, RowFormat format, long pitch, Lease lease) {
     private static final ValueLayout.OfFloat SCALE =
             ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
@@ -30,6 +31,11 @@ public record Rows(MemorySegment memory, int count, int hidden, RowFormat format
                     + " do not fit in " + memory.byteSize() + " bytes.");
         }
         memory = memory.asSlice(0, count * pitch);
+    }
+
+    /** A view of memory of your own. */
+    public Rows(MemorySegment memory, int count, int hidden, RowFormat format, long pitch) {
+        this(memory, count, hidden, format, pitch, Lease.PERMANENT);
     }
 
     /** Rows of zeros that live as long as the arena. */
@@ -70,19 +76,32 @@ public record Rows(MemorySegment memory, int count, int hidden, RowFormat format
         return rows;
     }
 
+    /** The segment knows nothing of the lease, so do not keep it for longer than the rows. */
+    @Override
+    public MemorySegment memory() {
+        lease.require();
+        return memory;
+    }
+
+    /** The same rows, until that lease ends. */
+    public Rows lent(Lease until) {
+        return new Rows(memory(), count, hidden, format, pitch, until);
+    }
+
     public long rowBytes() {
         return format.rowBytes(hidden);
     }
 
     /** Where a row begins in {@link #memory}. */
     public long offset(int row) {
+        lease.require();
         return Objects.checkIndex(row, count) * pitch;
     }
 
     /** A view of {@code rows} rows, from {@code first} on. */
     public Rows slice(int first, int rows) {
         Objects.checkFromIndexSize(first, rows, count);
-        return new Rows(memory.asSlice(first * pitch), rows, hidden, format, pitch);
+        return new Rows(memory().asSlice(first * pitch), rows, hidden, format, pitch, lease);
     }
 
     /** One value, decoded and scaled. */

@@ -1,25 +1,41 @@
 package gradus.core.ep.layer;
 
+import gradus.core.ExclusiveUse;
 import gradus.core.Words;
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.Lease;
 import gradus.core.ep.Rows;
 import java.lang.foreign.Arena;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a job to its life cycle: a batch that fits, and then the steps in their order. */
+/** Holds a job to its life cycle: one thread at a time, a batch that fits, and then the steps in their order. */
 public abstract class SteppedJob implements EpJob {
     protected final EpShape shape;
     protected final EpOptions options;
+    private final ExclusiveUse use = new ExclusiveUse("job");
     private List<Rows> out = List.of();
     private @Nullable Step last;
-    private @Nullable Arena shown;
     private boolean closed;
+
+    /** The thread that loaded a batch which has not been fetched yet. */
+    private @Nullable Thread loader;
+
+    /** Threads whose batch another thread replaced between two of their steps. They must load again. */
+    private final Set<Thread> displaced = Collections.newSetFromMap(new WeakHashMap<>());
+
+    // Of the rows that the caller has been shown since the last dispatch.
+    private Lease lease = new Lease();
+    private @Nullable Arena shown;
 
     protected SteppedJob(EpShape shape, EpOptions options) {
         this.shape = shape;
@@ -41,49 +57,87 @@ public abstract class SteppedJob implements EpJob {
     protected abstract void release();
 
     @Override
+    public final void run(Batch batch, List<Rows> out) {
+        try (var _ = use.enter()) {
+            EpJob.super.run(batch, out);
+        }
+    }
+
+    @Override
     public final void load(Batch batch, List<Rows> out) {
-        batch.requireFits(shape, options.mode(), out);
-        this.out = List.copyOf(out);
-        last = null;
-        upload(batch, this.out);
+        try (var _ = use.enter()) {
+            requireOpen();
+            batch.requireFits(shape, options.mode(), out);
+            Batch.requireApart(out);
+            if (loader != null) {
+                displaced.add(loader);
+            }
+            loader = Thread.currentThread();
+            displaced.remove(loader);
+            last = null;
+            this.out = List.of();
+            upload(batch, List.copyOf(out));
+            this.out = List.copyOf(out);
+        }
     }
 
     @Override
     public final double dispatch() {
-        requireLoaded();
-        return advance(Step.DISPATCH);
+        return after(null, "dispatch", () -> advance(Step.DISPATCH));
     }
 
     @Override
     public final Arrivals received(int rank) {
-        requireLast(Step.DISPATCH, "received");
-        return arrivals(Objects.checkIndex(rank, shape.ranks()));
+        return after(Step.DISPATCH, "received", () -> {
+            Arrivals arrivals = arrivals(Objects.checkIndex(rank, shape.ranks()));
+            return new Arrivals(arrivals.rows().lent(lease), arrivals.routing());
+        });
     }
 
     @Override
     public final double runExperts() {
-        requireLast(Step.DISPATCH, "runExperts");
-        return advance(Step.EXPERTS);
+        return after(Step.DISPATCH, "runExperts", () -> advance(Step.EXPERTS));
     }
 
     @Override
     public final double combine() {
-        requireLast(Step.EXPERTS, "combine");
-        return advance(Step.COMBINE);
+        return after(Step.EXPERTS, "combine", () -> advance(Step.COMBINE));
     }
 
     @Override
     public final void fetch() {
-        requireLoaded();
-        download(out);
+        var _ = after(Step.COMBINE, "fetch", () -> {
+            download(out);
+            loader = null;
+            return out;
+        });
     }
 
     @Override
     public final void close() {
-        if (!closed) {
-            closed = true;
-            freeShown();
-            release();
+        try (var _ = use.enter()) {
+            if (!closed) {
+                closed = true;
+                lease.end("their job is closed.");
+                freeShown();
+                release();
+            }
+        }
+    }
+
+    /** Does the work of a call if no other thread is in the job, and if the last step was {@code before}; null for any. */
+    protected final <T> T after(@Nullable Step before, String call, Supplier<T> work) {
+        try (var _ = use.enter()) {
+            requireOpen();
+            if (displaced.contains(Thread.currentThread())) {
+                throw new IllegalStateException("Another thread has loaded this job since this one did. A job serves"
+                        + " one batch at a time: prepare a job for each thread.");
+            } else if (out.isEmpty()) {
+                throw new IllegalStateException("load comes first");
+            } else if (before != null && last != before) {
+                throw new IllegalStateException(call + " comes straight after " + Words.of(before));
+            }
+            return work.get();
         }
     }
 
@@ -102,22 +156,18 @@ public abstract class SteppedJob implements EpJob {
         }
     }
 
-    private void requireLoaded() {
-        if (out.isEmpty()) {
-            throw new IllegalStateException("load comes first");
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The job is closed.");
         }
     }
 
     private double advance(Step step) {
+        lease.end("their job has taken another step since. Copy rows that must last longer.");
+        lease = new Lease();
         last = null;
         double seconds = take(step);
         last = step;
         return seconds;
-    }
-
-    protected final void requireLast(Step step, String call) {
-        if (last != step) {
-            throw new IllegalStateException(call + " comes straight after " + Words.of(step));
-        }
     }
 }
