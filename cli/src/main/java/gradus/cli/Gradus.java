@@ -21,6 +21,7 @@ import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.Shape;
 import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 import gradus.ranks.launch.UserLaunch;
 import gradus.report.text.Json;
 import java.io.PrintWriter;
@@ -123,6 +124,9 @@ final class Gradus {
         }
         return switch (failure) {
             case GradusException known -> fail(Objects.toString(known.getMessage()), status(known), out, err);
+            case InternalError _
+            when TemporarySpace.explain(failure).isPresent() ->
+                fail(TemporarySpace.explain(failure).orElseThrow(), out, err);
             case OutOfMemoryError _ ->
                 fail(
                         "Java ran out of memory. Use a smaller size, or raise the limit with java's -Xmx"

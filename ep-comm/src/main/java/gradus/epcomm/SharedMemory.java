@@ -11,6 +11,7 @@ import gradus.platform.Cleanup;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import gradus.platform.Signals;
+import gradus.platform.TemporarySpace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -45,7 +46,7 @@ public final class SharedMemory implements AutoCloseable {
 
     /** Creates the memory in /dev/shm, or in the temporary folder on a system without one. */
     public static SharedMemory create(EpConfig config) {
-        return create(config, Scratch.SHARED_MEMORY);
+        return create(config, TemporarySpace.SHARED_MEMORY);
     }
 
     /** Creates the memory in a folder, which should lie in memory rather than on a disk. */

@@ -19,7 +19,7 @@ import gradus.core.ep.inputs.SeededBatch;
 import gradus.core.ep.layer.Links;
 import gradus.harness.ep.EpConformance;
 import gradus.mpi.TransportRig.Run;
-import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
 import java.io.IOException;
@@ -60,8 +60,8 @@ class EpTransportsTest {
         assertThat(scratch.resolve("tmp")).isEmptyDirectory();
         List<String> pids = run.out().lines().toList();
         assertThat(pids).hasSize(4);
-        pids.forEach(
-                pid -> assertThat(Scratch.SHARED_MEMORY).isDirectoryNotContaining("glob:**/gradus-ep-" + pid + "-*"));
+        pids.forEach(pid ->
+                assertThat(TemporarySpace.SHARED_MEMORY).isDirectoryNotContaining("glob:**/gradus-ep-" + pid + "-*"));
     }
 
     @Test

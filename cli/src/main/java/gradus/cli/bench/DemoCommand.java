@@ -22,7 +22,7 @@ import gradus.harness.matmul.bench.SeededProduct;
 import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.harness.results.Status;
-import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import java.nio.file.Files;
@@ -85,7 +85,7 @@ public final class DemoCommand extends Subcommand {
         }
         return Files.isWritable(Path.of("."))
                 ? Path.of(FOLDER)
-                : Scratch.TEMPORARY.resolve(FOLDER + "-" + UUID.randomUUID());
+                : TemporarySpace.FOLDER.resolve(FOLDER + "-" + UUID.randomUUID());
     }
 
     /** Prints each rung as soon as it has been measured. */

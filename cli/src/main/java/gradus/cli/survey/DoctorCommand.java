@@ -76,7 +76,7 @@ public final class DoctorCommand extends Subcommand {
     private static Check transport(Transport transport) {
         String remark = transport == Transport.best()
                 ? ", the default"
-                : transport == Transport.MPJ_TCP ? ". It opens ports to the network, so it is never the default." : "";
+                : transport.opensPorts() ? ". It opens ports to the network, so it is not the default." : "";
         return new Check(
                 "MPI " + transport,
                 transport.obstacle().isEmpty(),

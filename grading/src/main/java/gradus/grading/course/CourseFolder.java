@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gradus.core.BadInputException;
 import gradus.grading.engine.AssignmentFile;
 import gradus.platform.AtomicFile;
-import gradus.platform.Cleanup;
 import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 
 /** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
 public record CourseFolder(Path file) {
@@ -42,8 +40,8 @@ public record CourseFolder(Path file) {
                         root.resolve(part) + " already exists, and nothing was written. Give a new folder.");
             }
         }
-        Path draft = root.resolve(".gradus-" + UUID.randomUUID() + ".tmp");
-        try (var _ = new Cleanup(() -> Scratch.delete(draft))) {
+        try (Scratch scratch = Scratch.draft(Files.createDirectories(root))) {
+            Path draft = scratch.path();
             for (var file : shipped.files().entrySet()) {
                 Path path = draft.resolve(file.getKey());
                 Files.createDirectories(path.resolveSibling(""));

@@ -56,7 +56,7 @@ public final class Child implements AutoCloseable {
     public MemorySegment exchange(long bytes) {
         if (bytes > exchange.byteSize()) {
             try {
-                exchange = exchangeFile.map(Math.max(bytes, 1 << 20), Arena.ofAuto());
+                exchange = exchangeFile.reserveAndMap(Math.max(bytes, 1 << 20), Arena.ofAuto());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

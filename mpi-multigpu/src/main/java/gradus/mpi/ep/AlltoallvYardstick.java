@@ -54,7 +54,8 @@ public final class AlltoallvYardstick extends MpiVariant {
     public Optional<String> obstacle(Settings settings) {
         return VectorModule.obstacle()
                 .or(Transport.NATIVE::obstacle)
-                .or(() -> Optional.of("it calls the MPI library. Use --transport native.")
+                .or(() -> Optional.of("it calls the MPI library. Use --transport native"
+                                + (Transport.NATIVE.opensPorts() ? ", which opens ports to the network here." : "."))
                         .filter(_ -> Transport.of(settings) != Transport.NATIVE));
     }
 

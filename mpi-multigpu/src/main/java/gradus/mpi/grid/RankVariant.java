@@ -53,8 +53,8 @@ public abstract class RankVariant implements DistributedVariant, Serializable {
 
     @Override
     public final DistributedJob prepare(Shape shape, Settings settings) {
-        Transport transport = Transport.of(settings);
         int ranks = settings.ranks().orElseGet(() -> UserLaunch.ranks().orElseGet(() -> defaultRanks(settings)));
+        Transport transport = Transport.of(settings, ranks);
         RankGroup<Comm> group = RankGroup.open(transport, ranks, settings.timeout());
         try {
             return new RankJob(this, shape, settings, transport, group);

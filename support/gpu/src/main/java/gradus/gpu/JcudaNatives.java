@@ -2,6 +2,7 @@ package gradus.gpu;
 
 import gradus.core.UnavailableException;
 import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 
 /**
  * Loads JCuda's native libraries safely.
@@ -23,7 +24,7 @@ public final class JcudaNatives {
     public static synchronized boolean load(Runnable firstUse) {
         String shared = System.getProperty(TEMPORARY);
         try (Scratch folder = Scratch.folder("jcuda")) { // Linux keeps a loaded library alive without its name.
-            Scratch.requireRoom(folder.path(), LIBRARY_BYTES);
+            TemporarySpace.requireRoom(folder.path(), LIBRARY_BYTES);
             System.setProperty(TEMPORARY, folder.path().toString());
             firstUse.run();
             return true;

@@ -2,11 +2,12 @@ package gradus.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gradus.core.GradusException;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -58,20 +59,13 @@ record KernelCache(Path folder) {
         }
     }
 
-    /** Writes under a name of its own and then renames, so that another process sees all of an entry or none. */
+    /** Another process sees all of an entry or none. */
     private void write(Path entry, byte[] code) {
         try {
-            Path draft = Files.createTempFile(Files.createDirectories(folder), "draft", null);
-            try {
-                try (OutputStream out = Files.newOutputStream(draft)) {
-                    out.write(sha256(code));
-                    out.write(code);
-                }
-                Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
-        } catch (IOException unwritable) {
+            Files.createDirectories(folder);
+            AtomicFile.writePrivate(
+                    entry, draft -> Files.write(Files.write(draft, sha256(code)), code, StandardOpenOption.APPEND));
+        } catch (IOException | GradusException unwritable) {
             // The next run compiles again.
         }
     }

@@ -13,7 +13,6 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 
 /**
  * Writes a file whole or not at all: under a temporary name in the same folder, which is then renamed. Every output of
@@ -45,8 +44,8 @@ public final class AtomicFile {
         requireWritable(file);
         try {
             Path target = followLink(file);
-            Path temporary = target.resolveSibling(".gradus-" + UUID.randomUUID() + ".tmp");
-            try (var _ = new Cleanup(() -> temporary.toFile().delete())) {
+            try (Scratch draft = Scratch.draft(target.resolveSibling(""))) {
+                Path temporary = draft.path();
                 // The new contents of a private file must not be open to others even while they are written.
                 Files.createFile(temporary, permissions(target, ownerOnly || Files.exists(target), "rw-------"));
                 content.writeTo(temporary);
@@ -74,7 +73,7 @@ public final class AtomicFile {
                         file + " cannot be written, since there is no folder " + folder + ". Create it first.");
             }
             // Only a trial is sure: permission bits say nothing of quotas or of special file systems.
-            Files.delete(Files.createTempFile(folder, ".gradus-", ".tmp"));
+            Scratch.draft(folder).close();
         } catch (IOException e) {
             throw new BadInputException(
                     file + " cannot be written in that folder (" + FileErrors.reason(e) + "). Choose another.", e);

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
@@ -20,17 +21,21 @@ public final class MappedFile implements AutoCloseable {
         channel = FileChannel.open(path, READ, WRITE);
     }
 
-    /** Opens, maps and closes a file. */
+    /** Opens, maps and closes a file. A shorter file grows, and its pages take room only when they are written. */
     public static MemorySegment map(Path path, long bytes, Arena arena) throws IOException {
         try (MappedFile file = new MappedFile(path)) {
-            return file.map(bytes, arena);
+            TemporarySpace.requireRoom(file.folder, bytes - file.channel.size());
+            return file.channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
         }
     }
 
-    /** The first so many bytes, until the arena closes. A shorter file grows. */
-    public MemorySegment map(long bytes, Arena arena) throws IOException {
-        // A page gets its room only when it is first written, and by then a full disk can only crash the writer.
-        Scratch.requireRoom(folder, bytes - channel.size());
+    /** The first so many bytes. The file takes its room now, since a full disk would later crash whoever wrote a page. */
+    public MemorySegment reserveAndMap(long bytes, Arena arena) throws IOException {
+        TemporarySpace.requireRoom(folder, bytes - channel.size());
+        ByteBuffer zeros = ByteBuffer.allocate(1 << 20);
+        for (long size = channel.size(); size < bytes; ) {
+            size += channel.write(zeros.clear().limit((int) Math.min(zeros.capacity(), bytes - size)), size);
+        }
         return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
     }
 

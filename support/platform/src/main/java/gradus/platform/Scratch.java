@@ -12,8 +12,6 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.util.List;
@@ -31,19 +29,11 @@ import java.util.stream.Stream;
  * id could not: ids are reused, and containers that share a folder cannot see each other's processes.
  */
 public final class Scratch implements AutoCloseable {
-    /** Java ignores TMPDIR, which is how every other program is told where to put temporary files. */
-    public static final Path TEMPORARY = isJavaOptionSet()
-            ? Path.of(System.getProperty("java.io.tmpdir"))
-            : writableOr(System.getenv().getOrDefault("TMPDIR", "/tmp"), Path.of("/tmp"));
-
-    /** /dev/shm, or the temporary folder on a system without one. */
-    public static final Path SHARED_MEMORY = writableOr("/dev/shm", TEMPORARY);
-
-    /** Enough for sources, classes and logs. Whoever needs more asks {@link #requireRoom}. */
+    /** Enough for sources, classes and logs. Whoever needs more asks {@link TemporarySpace#requireRoom}. */
     private static final long FOLDER_BYTES = 1_000_000;
 
     private static final String LOCK = ".lock";
-    private static final Pattern LOCK_NAME = Pattern.compile("gradus-[a-z]+-\\d+-\\d+\\.lock");
+    private static final Pattern LOCK_NAME = Pattern.compile("\\.?gradus-[a-z]+-\\d+-\\d+\\.lock");
 
     /** The names of this JVM's own lock files. Opening and closing one again would release its lock. */
     private static final Set<String> HELD = ConcurrentHashMap.newKeySet();
@@ -57,9 +47,9 @@ public final class Scratch implements AutoCloseable {
         cleanup = new Cleanup(() -> release(lockFile, lock));
     }
 
-    /** An empty folder in {@link #TEMPORARY}. The purpose is one word in lower case. */
+    /** An empty folder in the temporary folder. The purpose is one word in lower case. */
     public static Scratch folder(String purpose) {
-        return folder(TEMPORARY, purpose);
+        return folder(TemporarySpace.FOLDER, purpose);
     }
 
     public static Scratch folder(Path parent, String purpose) {
@@ -70,7 +60,12 @@ public final class Scratch implements AutoCloseable {
     public static Scratch file(Path parent, String purpose, String what, long bytes, String cure) {
         Scratch file = create(parent, purpose, false);
         try {
-            Memory.require(what, bytes, parent.toFile().getUsableSpace(), parent.toString(), cure + " " + cure(parent));
+            Memory.require(
+                    what,
+                    bytes,
+                    TemporarySpace.free(parent),
+                    parent.toString(),
+                    cure + " " + TemporarySpace.cure(parent));
             return file;
         } catch (RuntimeException e) {
             file.close();
@@ -78,31 +73,20 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
-    /** Refuses to go on unless so many more bytes fit in the folder. */
-    public static void requireRoom(Path folder, long bytes) {
-        long free = folder.toFile().getUsableSpace();
-        if (bytes > free) {
-            Path place = folder.startsWith(TEMPORARY) ? TEMPORARY : folder;
-            throw new UnavailableException("Gradus needs " + Memory.describe(bytes) + " for temporary files, but "
-                    + place + " has " + Memory.describe(free) + " free. " + cure(folder));
-        }
-    }
-
-    /** What to do about a folder that is full. */
-    public static String cure(Path folder) {
-        if (folder.startsWith(TEMPORARY)) {
-            return "Make room there, or choose another folder by setting "
-                    + (isJavaOptionSet() ? "JAVA_OPTS=-Djava.io.tmpdir=FOLDER" : "TMPDIR=FOLDER")
-                    + " in the environment.";
-        }
-        return folder.startsWith(SHARED_MEMORY)
-                ? "Make room there, or enlarge it (Docker: --shm-size)."
-                : "Make room there, or use another folder.";
+    /**
+     * A hidden name in {@code parent} with nothing there yet, for a file or folder that will be renamed into place once it
+     * is complete.
+     */
+    public static synchronized Scratch draft(Path parent) throws IOException {
+        clearLeftovers(parent);
+        return claim(parent, ".gradus-draft");
     }
 
     /** Deletes what killed runs of this user have left in the two usual places. */
     public static void clearLeftovers() {
-        Stream.of(TEMPORARY, SHARED_MEMORY).distinct().forEach(Scratch::clearLeftovers);
+        Stream.of(TemporarySpace.FOLDER, TemporarySpace.SHARED_MEMORY)
+                .distinct()
+                .forEach(Scratch::clearLeftovers);
     }
 
     /** Deletes a scratch path and then its lock file. Any process may, and several at once. */
@@ -136,13 +120,13 @@ public final class Scratch implements AutoCloseable {
         Scratch scratch = null;
         try {
             if (folder && Files.isDirectory(parent)) {
-                requireRoom(parent, FOLDER_BYTES);
+                TemporarySpace.requireRoom(parent, FOLDER_BYTES);
             }
-            scratch = claim(parent.toAbsolutePath(), purpose);
+            scratch = claim(parent.toAbsolutePath(), "gradus-" + purpose);
             if (folder) {
-                Files.createDirectory(scratch.path, permissions(parent, "rwx------"));
+                Files.createDirectory(scratch.path, AtomicFile.permissions(parent, true, "rwx------"));
             } else {
-                Files.createFile(scratch.path, permissions(parent, "rw-------"));
+                Files.createFile(scratch.path, AtomicFile.permissions(parent, true, "rw-------"));
             }
             return scratch;
         } catch (IOException e) {
@@ -151,16 +135,17 @@ public final class Scratch implements AutoCloseable {
             }
             throw new UnavailableException(
                     "Gradus cannot make a temporary file in " + parent + ": " + FileErrors.reason(e) + ". "
-                            + cure(parent),
+                            + TemporarySpace.cure(parent),
                     e);
         }
     }
 
     /** Another run may take a new lock file for a leftover before it is locked. Then this tries a new name. */
-    private static Scratch claim(Path parent, String purpose) throws IOException {
+    private static Scratch claim(Path parent, String prefix) throws IOException {
         while (true) {
-            Path lockFile = lockFileName(parent, purpose);
-            FileChannel lock = FileChannel.open(lockFile, Set.of(CREATE_NEW, WRITE), permissions(parent, "rw-------"));
+            Path lockFile = lockFileName(parent, prefix);
+            FileChannel lock = FileChannel.open(
+                    lockFile, Set.of(CREATE_NEW, WRITE), AtomicFile.permissions(parent, true, "rw-------"));
             try {
                 if (lock.tryLock() != null && Files.exists(lockFile)) {
                     return new Scratch(lockFile, lock);
@@ -172,7 +157,8 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
-    private static void release(Path lockFile, FileChannel lock) {
+    /** Synchronized, so that Ctrl-C cannot take the lock file away from a path that is just being made. */
+    private static synchronized void release(Path lockFile, FileChannel lock) {
         try (lock) {
             discard(guardedBy(lockFile));
         } catch (IOException alreadyReleased) {
@@ -181,7 +167,8 @@ public final class Scratch implements AutoCloseable {
         HELD.remove(lockFile.toFile().getName());
     }
 
-    private static synchronized void clearLeftovers(Path parent) {
+    /** The same in any folder. */
+    public static synchronized void clearLeftovers(Path parent) {
         String[] names =
                 parent.toFile().list((_, name) -> LOCK_NAME.matcher(name).matches() && !HELD.contains(name));
         for (String name : List.of(Objects.requireNonNullElse(names, new String[0]))) {
@@ -210,7 +197,7 @@ public final class Scratch implements AutoCloseable {
 
     /** The owner of a new file, since a user in a container may have no name to look up. */
     private static UserPrincipal userIn(Path parent) throws IOException {
-        Path probe = Files.createFile(lockFileName(parent, "probe"));
+        Path probe = Files.createFile(lockFileName(parent, ".gradus-probe"));
         try {
             return Files.getOwner(probe);
         } finally {
@@ -218,32 +205,13 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
-    private static Path lockFileName(Path parent, String purpose) {
+    private static Path lockFileName(Path parent, String prefix) {
         String random = Long.toUnsignedString(new SecureRandom().nextLong());
-        return parent.resolve(
-                "gradus-" + purpose + "-" + ProcessHandle.current().pid() + "-" + random + LOCK);
+        return parent.resolve(prefix + "-" + ProcessHandle.current().pid() + "-" + random + LOCK);
     }
 
     private static Path guardedBy(Path lockFile) {
         String name = lockFile.toString();
         return Path.of(name.substring(0, name.length() - LOCK.length()));
-    }
-
-    private static FileAttribute<?>[] permissions(Path parent, String permissions) {
-        return parent.getFileSystem().supportedFileAttributeViews().contains("posix")
-                ? new FileAttribute<?>[] {
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
-                }
-                : new FileAttribute<?>[0];
-    }
-
-    private static boolean isJavaOptionSet() {
-        return !System.getProperty("java.io.tmpdir").equals("/tmp");
-    }
-
-    private static Path writableOr(String folder, Path otherwise) {
-        return new File(folder).isDirectory() && Files.isWritable(Path.of(folder))
-                ? Path.of(folder).toAbsolutePath()
-                : otherwise;
     }
 }

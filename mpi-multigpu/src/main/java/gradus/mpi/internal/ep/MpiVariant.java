@@ -50,7 +50,7 @@ public abstract class MpiVariant implements NetworkedVariant {
     @Override
     public final boolean canPlace(int ranks, EpOptions options, Settings settings) {
         if (!isLaunched(settings)) {
-            return ranks <= comfortableRanks(Transport.of(settings));
+            return ranks <= Transport.of(settings).maxRanks();
         }
         if (ranks > UserLaunch.ranks().orElseThrow()) {
             return false;
@@ -86,14 +86,7 @@ public abstract class MpiVariant implements NetworkedVariant {
 
     /** Unless a transport is named, a rung's ranks are threads if they are too many for the best one. */
     private Transport transport(EpShape shape, Settings settings) {
-        boolean free = role() == Role.RUNG && settings.transport().isEmpty() && !isLaunched(settings);
-        Transport best = Transport.of(settings);
-        return free && shape.ranks() > comfortableRanks(best) ? Transport.THREADS : best;
-    }
-
-    /** MPJ Express can start more, but 144 of its ranks on two cores had not run a tiny layer after a minute. */
-    private static int comfortableRanks(Transport transport) {
-        return transport == Transport.MPJ ? Transport.NATIVE.maxRanks() : transport.maxRanks();
+        return Transport.of(settings, role() == Role.RUNG ? shape.ranks() : 1);
     }
 
     private static boolean isLaunched(Settings settings) {

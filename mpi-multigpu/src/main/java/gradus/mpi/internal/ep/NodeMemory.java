@@ -11,6 +11,7 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import java.io.IOException;
@@ -119,7 +120,8 @@ public final class NodeMemory {
             return share("", size, arena);
         }
         String what = "The shared memory of this host's nodes";
-        try (Scratch file = Scratch.file(Scratch.SHARED_MEMORY, "ep", what, nodesOnHost * size, "Use fewer tokens.")) {
+        try (Scratch file =
+                Scratch.file(TemporarySpace.SHARED_MEMORY, "ep", what, nodesOnHost * size, "Use fewer tokens.")) {
             return share(file.path().toString(), size, arena);
         }
     }

@@ -10,6 +10,7 @@ import gradus.platform.ChildJvm;
 import gradus.platform.ChildOutput;
 import gradus.platform.ChildProcess;
 import gradus.platform.Serialized;
+import gradus.platform.TemporarySpace;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -89,7 +90,8 @@ public final class Fork {
         } catch (GradusException e) {
             return Reply.failed(Objects.toString(e.getMessage()));
         } catch (RuntimeException | Error e) {
-            return Reply.failed("it threw " + e);
+            return Reply.failed(
+                    TemporarySpace.explain(e).map(Throwable::getMessage).orElse("it threw " + e));
         }
     }
 

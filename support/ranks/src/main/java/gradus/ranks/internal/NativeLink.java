@@ -38,7 +38,7 @@ public final class NativeLink implements Link {
     private final int size;
 
     /** Loads the library and joins the job. */
-    public NativeLink(MpiInstallation.Flavor flavor, Path library) {
+    NativeLink(MpiInstallation.Flavor flavor, Path library) {
         mpi = new MpiLibrary(flavor, library);
         isend = mpi.symbol("MPI_Isend");
         irecv = mpi.symbol("MPI_Irecv");

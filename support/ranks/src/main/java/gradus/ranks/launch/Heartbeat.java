@@ -4,6 +4,7 @@ import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
+import gradus.platform.TemporarySpace;
 import gradus.ranks.internal.Activity;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -68,7 +69,9 @@ final class Heartbeat {
     }
 
     /** A refusal keeps its type, and so its exit status. The rest travels as text, since it may not be serializable. */
-    void reportFailure(Throwable failure) {
+    void reportFailure(Throwable thrown) {
+        Throwable failure =
+                TemporarySpace.explain(thrown).map(Throwable.class::cast).orElse(thrown);
         StringWriter trace = new StringWriter();
         failure.printStackTrace(new PrintWriter(trace));
         Throwable cause = new IllegalStateException("on rank " + rank + ": " + trace);

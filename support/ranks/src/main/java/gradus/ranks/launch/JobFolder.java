@@ -1,6 +1,9 @@
 package gradus.ranks.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gradus.platform.Scratch;
+import gradus.platform.TemporarySpace;
 import gradus.ranks.internal.Link;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,13 +11,34 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A folder that only this user can enter, with the socket at which ranks meet their caller. */
 record JobFolder(Path path) {
-    /** A connection begins with the rank, 0 for data or 1 for status, and the process id. */
-    static final int GREETING_BYTES = 2 * Integer.BYTES + Long.BYTES;
+    /** A connection begins with the rank, and 0 for data or 1 for status. */
+    static final int GREETING_BYTES = 2 * Integer.BYTES;
+
+    private static final long OTHER_BYTES = 1_000_000;
+
+    /** A socket's path has about 100 bytes, of which the job's own names take up to 50. */
+    private static final int LONGEST_PARENT = 50;
+
+    /** In /dev/shm if it is to hold shared memory, and otherwise in the temporary folder. Each stands in for the other. */
+    static Scratch create(long sharedBytes) {
+        List<Path> places = List.of(TemporarySpace.FOLDER, TemporarySpace.SHARED_MEMORY);
+        Path parent = (sharedBytes > 0 ? places.reversed() : places)
+                .stream()
+                        .filter(place -> TemporarySpace.free(place) >= sharedBytes + OTHER_BYTES)
+                        .filter(place -> place.toString().getBytes(UTF_8).length <= LONGEST_PARENT)
+                        .findFirst()
+                        .orElse(TemporarySpace.FOLDER);
+        if (sharedBytes > 0) {
+            TemporarySpace.requireRoom(parent, sharedBytes + OTHER_BYTES);
+        }
+        return Scratch.folder(parent, "ranks");
+    }
 
     UnixDomainSocketAddress socket() {
         return UnixDomainSocketAddress.of(path.resolve("socket"));
@@ -39,10 +63,8 @@ record JobFolder(Path path) {
     private SocketChannel connect(int rank, int channel) throws IOException {
         SocketChannel connection = SocketChannel.open(socket());
         ByteBuffer greeting = ByteBuffer.allocate(GREETING_BYTES);
-        connection.write(greeting.putInt(rank)
-                .putInt(channel)
-                .putLong(ProcessHandle.current().pid())
-                .flip());
+        connection.write(greeting.putInt(rank).putInt(channel).flip());
+
         return connection;
     }
 }

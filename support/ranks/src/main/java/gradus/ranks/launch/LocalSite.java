@@ -13,8 +13,6 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -25,23 +23,24 @@ final class LocalSite implements RankSite {
     /** JVMs on a crowded machine may need longer to start than a short timeout allows. */
     private static final Duration SHORTEST_START_LIMIT = Duration.ofSeconds(30);
 
-    /** An mpirun that ends by itself removes its shared memory, so it gets this long to do so. */
+    /** How long idle ranks get to leave by themselves, which frees their memory and their GPUs for certain. */
     private static final Duration EXIT_LIMIT = Duration.ofSeconds(3);
 
     private static final int LINES_SHOWN = 20;
 
     private final long startTime = System.nanoTime();
     private final RankLauncher launcher;
-    private final Scratch scratch = Scratch.folder("ranks");
+    private final Scratch scratch;
     private final JobFolder folder;
     private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
     private final List<RankChannel.Pair> channels = new CopyOnWriteArrayList<>();
     private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
-    private final Set<Long> rankPids = ConcurrentHashMap.newKeySet();
+
     private @Nullable Cleanup cleanup;
 
-    private LocalSite(RankLauncher launcher) {
+    private LocalSite(RankLauncher launcher, int ranks) {
         this.launcher = launcher;
+        this.scratch = JobFolder.create(launcher.sharedBytes(ranks));
         this.folder = new JobFolder(scratch.path());
     }
 
@@ -52,7 +51,7 @@ final class LocalSite implements RankSite {
     static LocalSite start(RankLauncher launcher, int ranks, Duration timeout) {
         LocalSite site = null;
         try {
-            site = new LocalSite(launcher);
+            site = new LocalSite(launcher, ranks);
             site.launch(ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
             return site;
         } catch (IOException | InterruptedException e) {
@@ -96,10 +95,7 @@ final class LocalSite implements RankSite {
 
     @Override
     public void kill() {
-        processes.stream()
-                .flatMap(process -> process.tree().stream())
-                .filter(process -> rankPids.contains(process.pid()))
-                .forEach(ProcessHandle::destroyForcibly);
+        processes.forEach(ChildProcess::kill);
         dismiss();
     }
 
@@ -154,9 +150,7 @@ final class LocalSite implements RankSite {
                 throw new IOException("a rank died while it connected");
             }
         }
-        int slot = 2 * greeting.flip().getInt() + greeting.getInt();
-        rankPids.add(greeting.getLong());
-        return slot;
+        return 2 * greeting.flip().getInt() + greeting.getInt();
     }
 
     /** The shell around an mpirun outlives it, and so tells of its end by a reply. */
@@ -183,5 +177,6 @@ final class LocalSite implements RankSite {
         processes.forEach(process -> process.awaitExit(Duration.ofNanos(deadline - System.nanoTime())));
         processes.forEach(ChildProcess::close);
         scratch.close();
+        Scratch.clearLeftovers(); // A rank that was killed may have had files of its own.
     }
 }

@@ -1,18 +1,21 @@
 package gradus.ranks.launch;
 
+import static java.util.Objects.requireNonNull;
+
+import gradus.platform.TemporarySpace;
 import gradus.ranks.internal.Link;
 import gradus.ranks.internal.MpiInstallation;
 import gradus.ranks.internal.MpiInstallation.Flavor;
-import gradus.ranks.internal.NativeLink;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
-/** Runs {@code mpirun} for ranks on this host, which talk through shared memory and are free to use any core. */
+/** Runs {@code mpirun} for ranks on this host, which talk through shared memory and are free to use any core. All its
+ * files are in the job's folder, and it runs in a {@link PrivateNetwork} if there can be one. */
 record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     /**
      * Runs the rest of its arguments, and then removes the job's folder in case the caller has been killed. A caller that
@@ -29,6 +32,13 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
             "OMPI_MCA_btl", "self,vader",
             "OMPI_MCA_mpi_yield_when_idle", "0", // Backoff sees to that.
             "UCX_TLS", "self,sm");
+
+    /** With these, mpirun and its ranks would take themselves for a part of the batch job in whose shell Gradus runs. */
+    private static final Pattern BATCH_SYSTEM =
+            Pattern.compile("(SLURM|PMI|PBS|LSB|PALS|SGE)_.*|PMIX_(?!MCA_|INSTALL_).*");
+
+    /** Open MPI's default segment for a rank, and about as much for what mpirun shares with all. */
+    private static final long SMALL_SEGMENT_BYTES = 4 << 20;
 
     private static final long SEGMENT_BYTES = 64 << 20;
 
@@ -56,10 +66,16 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     }
 
     @Override
+    public long sharedBytes(int ranks) {
+        return (ranks + 1) * SMALL_SEGMENT_BYTES;
+    }
+
+    @Override
     public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
         String path = folder.path().toString();
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", THEN_CLEAN_UP, path));
-        command.add(mpi.launcher().toString());
+        PrivateNetwork.PREFIX.ifPresent(command::addAll);
+        command.add(requireNonNull(mpi.launcher()).toString());
         command.addAll(
                 switch (mpi.flavor()) {
                     case OPEN_MPI -> List.of("--oversubscribe", "--host", "localhost:" + ranks);
@@ -67,13 +83,22 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
                     case MPICH -> List.of("-launcher", "fork", "-hosts", "localhost", "-disable-auto-cleanup");
                 });
         command.addAll(List.of("--bind-to", "none", "-n", Integer.toString(ranks)));
-        command.addAll(RankLauncher.jvm(NativeLauncher.class, path, mpi.flavor(), mpi.library()));
+        command.addAll(List.of("env", "TMPDIR=" + TemporarySpace.FOLDER)); // Programs may not run from /dev/shm.
+        command.addAll(RankLauncher.jvm(NativeLauncher.class, path, mpi.flavor(), mpi.library(), ranks));
+        // In a private network the user may appear as root, but the cache of kernels stays where it is.
+        command.add(command.lastIndexOf("-cp"), "-Duser.home=" + System.getProperty("user.home"));
+
         ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().keySet().removeIf(BATCH_SYSTEM.asMatchPredicate());
         DEFAULTS.forEach(builder.environment()::putIfAbsent);
-        if (new File("/dev/shm").getUsableSpace() > 2L * ranks * SEGMENT_BYTES) { // Docker gives it only 64 MB.
+        if (TemporarySpace.free(TemporarySpace.SHARED_MEMORY)
+                > 2L * ranks * SEGMENT_BYTES) { // Docker gives it only 64 MB.
             LARGE_FRAGMENTS.forEach(builder.environment()::putIfAbsent);
         }
-        builder.environment().put("TMPDIR", path); // Two Open MPI jobs otherwise race for one session folder.
+        for (String variable :
+                List.of("TMPDIR", "OMPI_MCA_btl_vader_backing_directory", "OMPI_MCA_btl_sm_backing_directory")) {
+            builder.environment().put(variable, path);
+        }
         return List.of(builder);
     }
 
@@ -83,7 +108,10 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
         int rank = Integer.parseInt(System.getenv(flavor == Flavor.OPEN_MPI ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK"));
         ThreadGroup threads = new ThreadGroup("rank-" + rank);
         try {
-            Link link = folder.serve(rank, threads, () -> new NativeLink(flavor, Path.of(args[2])))
+            Link link = folder.serve(
+                            rank,
+                            threads,
+                            () -> new MpiInstallation(flavor, null, Path.of(args[2])).join(Integer.parseInt(args[3])))
                     .join();
             CompletableFuture.runAsync(link::finish)
                     .orTimeout(FINISH_SECONDS, TimeUnit.SECONDS)

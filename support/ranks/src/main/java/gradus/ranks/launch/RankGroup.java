@@ -76,7 +76,10 @@ public final class RankGroup<S> implements AutoCloseable {
         int most = given.map(RankProcesses::size).orElse(transport.maxRanks());
         if (ranks < 1 || ranks > most) {
             String why = given.isPresent() ? ", the number of processes launched" : " on transport " + transport;
-            throw new BadInputException("The rank count must be from 1 to " + most + why + ", not " + ranks + ".");
+            boolean threadsWould = given.isEmpty() && ranks > most && ranks <= Transport.THREADS.maxRanks();
+            String cure = threadsWould ? " Use --transport threads." : "";
+            throw new BadInputException(
+                    "The rank count must be from 1 to " + most + why + ", not " + ranks + "." + cure);
         }
         return given.isPresent()
                 ? begin(new Job(given.get(), ranks, timeout, () -> {}))

@@ -15,6 +15,11 @@ interface RankLauncher {
         return List.of();
     }
 
+    /** The room that their folder needs for shared memory. */
+    default long sharedBytes(int ranks) {
+        return 0;
+    }
+
     /** Starts the ranks that live in the caller's JVM. */
     default void startThreads(int ranks, JobFolder folder) {}
 

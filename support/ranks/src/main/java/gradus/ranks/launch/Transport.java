@@ -27,15 +27,30 @@ public enum Transport {
 
     /** The one that the settings name, or else the best. */
     public static Transport of(Settings settings) {
-        return settings.transport().map(Transport::named).orElseGet(Transport::best);
+        return of(settings, 1);
     }
 
-    /** The best one installed. Never {@link #MPJ_TCP}, which opens ports to the network. */
+    /** The same, except that ranks are threads where they are too many for the best transport and none was named. */
+    public static Transport of(Settings settings, int ranks) {
+        return settings.transport()
+                .map(Transport::named)
+                .orElseGet(() -> ranks > best().maxRanks() && UserLaunch.ranks().isEmpty() ? THREADS : best());
+    }
+
+    /**
+     * The best one installed that opens no port to the network. Where {@code native} would open one, threads stand in for
+     * it: like shared memory they copy a message once, and MPJ Express copies it several times.
+     */
     public static Transport best() {
-        return Stream.of(NATIVE, MPJ)
-                .filter(transport -> transport.obstacle().isEmpty())
-                .findFirst()
-                .orElse(THREADS);
+        if (NATIVE.obstacle().isEmpty()) {
+            return NATIVE.opensPorts() ? THREADS : NATIVE;
+        }
+        return MPJ.obstacle().isEmpty() ? MPJ : THREADS;
+    }
+
+    /** Whether starting its ranks here makes a process listen on all network interfaces. */
+    public boolean opensPorts() {
+        return this == MPJ_TCP || (this == NATIVE && UserLaunch.ranks().isEmpty() && PrivateNetwork.PREFIX.isEmpty());
     }
 
     /** Why this transport cannot be used here, and how to install it; empty if it can. */
@@ -60,7 +75,11 @@ public enum Transport {
 
     /** The most ranks that Gradus starts on one host. A slip of the finger must not start thousands of JVMs. */
     public int maxRanks() {
-        return sharesJvm() ? 512 : Math.max(64, Runtime.getRuntime().availableProcessors());
+        return switch (this) {
+            case THREADS -> 512;
+            case MPJ, MPJ_TCP -> 64; // MPJ Express takes 30 CPU seconds to start 96 ranks, and 226 to start 144.
+            case NATIVE -> Math.max(64, Runtime.getRuntime().availableProcessors());
+        };
     }
 
     RankLauncher launcher() {
@@ -73,7 +92,11 @@ public enum Transport {
             case THREADS -> Optional.of(new ThreadLauncher());
             case MPJ -> MpjInstallation.find().map(MpjLauncher::new);
             case MPJ_TCP -> MpjInstallation.find().map(MpjTcpLauncher::new);
-            case NATIVE -> UserLaunch.installation().map(NativeLauncher::new);
+            case NATIVE ->
+                UserLaunch.installation()
+                        .filter(mpi ->
+                                mpi.launcher() != null || UserLaunch.ranks().isPresent())
+                        .map(NativeLauncher::new);
         };
     }
 
@@ -81,6 +104,11 @@ public enum Transport {
         String variable = this == NATIVE ? MpiInstallation.VARIABLE : MpjInstallation.VARIABLE;
         String setting = System.getenv(variable);
         String where = setting == null ? "" : " at " + variable + "=" + setting;
+        if (this == NATIVE && UserLaunch.installation().isPresent()) {
+            return UserLaunch.installation().orElseThrow().library() + " is installed, but no mpirun for it was found"
+                    + where
+                    + ". Start Gradus with your cluster's launcher, as in `srun -n 4 ./gradus ...`, or run `sudo apt-get install openmpi-bin`.";
+        }
         return this == NATIVE
                 ? "neither Open MPI nor MPICH was found" + where + ". Run `sudo apt-get install openmpi-bin` or"
                         + " `brew install open-mpi`, or load your cluster's MPI module."

@@ -1,7 +1,7 @@
 package gradus.ranks.launch;
 
+import gradus.core.UnavailableException;
 import gradus.ranks.internal.MpiInstallation;
-import gradus.ranks.internal.MpiInstallation.Flavor;
 import gradus.ranks.internal.NativeLink;
 import java.time.Duration;
 import java.util.Optional;
@@ -34,19 +34,21 @@ public final class UserLaunch {
 
     /** Returns on rank 0 alone. Every other rank serves rank 0 here, silently, and ends when it does. */
     public static void enter() {
-        int launched = launchedProcesses();
+        int launched = LauncherEnvironment.HERE.processes();
         if (launched == 0) {
             return;
         }
-        MpiInstallation mpi = installation().orElse(null);
-        if (mpi == null) {
-            throw quit("This launcher's MPI library was not found. Load its module on every host, or set "
-                    + MpiInstallation.VARIABLE + " to its mpirun.");
-        }
-        NativeLink link = new NativeLink(mpi.flavor(), mpi.library());
-        if (link.size() != launched) {
-            throw quit(launched + " processes were launched, but " + mpi.library() + " sees " + link.size()
-                    + ". Use that library's mpirun, or give srun the --mpi option that it needs.");
+        MpiInstallation mpi;
+        NativeLink link;
+        try {
+            mpi = installation()
+                    .orElseThrow(() -> new UnavailableException("This launcher's MPI library was not found. Load its"
+                            + " module on every host, or add the library's folder to LD_LIBRARY_PATH."));
+            link = mpi.join(launched);
+        } catch (UnavailableException e) {
+            System.err.println(e.getMessage());
+            System.exit(UNAVAILABLE);
+            return;
         }
         if (link.rank() == 0) {
             MpiSite site = new MpiSite(link, NativeLauncher.describe(mpi.flavor()));
@@ -90,25 +92,9 @@ public final class UserLaunch {
 
     /** The library that suits the launcher of this process, if it has one; otherwise the default. */
     static Optional<MpiInstallation> installation() {
-        boolean anyWillDo = !isUnder(Flavor.OPEN_MPI) && !isUnder(Flavor.MPICH);
         return MpiInstallation.all().stream()
-                .filter(mpi -> anyWillDo || isUnder(mpi.flavor()))
+                .filter(mpi -> LauncherEnvironment.HERE.mpirun().orElse(mpi.flavor()) == mpi.flavor())
                 .findFirst();
-    }
-
-    private static boolean isUnder(Flavor mpirun) {
-        return mpirun == Flavor.OPEN_MPI
-                ? System.getenv("OMPI_COMM_WORLD_SIZE") != null
-                : System.getenv("MPI_LOCALNRANKS") != null && System.getenv("PMI_SIZE") != null;
-    }
-
-    private static int launchedProcesses() {
-        if (isUnder(Flavor.OPEN_MPI) || isUnder(Flavor.MPICH)) {
-            return Integer.parseInt(System.getenv(isUnder(Flavor.OPEN_MPI) ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE"));
-        }
-        // A step of one task is also how Slurm users get a shell, so it runs as if there were no launcher.
-        int tasks = Integer.parseInt(System.getenv().getOrDefault("SLURM_STEP_NUM_TASKS", "0"));
-        return tasks > 1 ? tasks : 0;
     }
 
     private static boolean dismiss(Joined job) {
@@ -119,11 +105,5 @@ public final class UserLaunch {
             System.err.println("A rank did not leave the job: " + e);
             return false;
         }
-    }
-
-    private static IllegalStateException quit(String message) {
-        System.err.println(message);
-        System.exit(UNAVAILABLE);
-        return new IllegalStateException(message);
     }
 }

@@ -9,13 +9,11 @@ import gradus.core.RunFailedException;
 import gradus.platform.ChildJvm;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.internal.MpiInstallation;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -112,10 +110,7 @@ class FaultTest {
         Process caller = builder.start();
         try {
             assertThat(caller.inputReader(UTF_8).readLine()).isEqualTo("started");
-            Path folder;
-            try (Stream<Path> files = Files.list(scratch)) {
-                folder = files.filter(Files::isDirectory).findAny().orElseThrow();
-            }
+            Path folder = Run.jobFolders(caller.pid(), scratch).getFirst();
             assertThat(Run.mentioning(folder.toString())).isNotEmpty();
             Run.signal(signal, caller.pid());
             Run.assertNothingLeftOf(folder, 15);

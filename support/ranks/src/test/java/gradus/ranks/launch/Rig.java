@@ -57,7 +57,7 @@ enum Rig {
     MpiInstallation mpi() {
         Flavor flavor = Flavor.valueOf(name());
         Optional<MpiInstallation> found = MpiInstallation.all().stream()
-                .filter(mpi -> mpi.flavor() == flavor)
+                .filter(mpi -> mpi.flavor() == flavor && mpi.launcher() != null)
                 .findFirst();
         require(found.isPresent(), flavor.title() + " is not installed");
         return found.orElseThrow();

@@ -3,12 +3,15 @@ package gradus.ranks.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.platform.ChildJvm;
+import gradus.platform.TemporarySpace;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A command that has run to its end. */
 record Run(int status, String out, String err) {
@@ -39,6 +42,15 @@ record Run(int status, String out, String err) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The folders of the ranks that this process started, given its temporary folder. */
+    static List<Path> jobFolders(long pid, Path temporary) {
+        return Stream.of(temporary, TemporarySpace.SHARED_MEMORY)
+                .flatMap(place -> Stream.of(place.toFile().listFiles()))
+                .filter(file -> file.isDirectory() && file.getName().startsWith("gradus-ranks-" + pid + "-"))
+                .map(File::toPath)
+                .toList();
     }
 
     /** The processes whose command line has this text. A zombie has none. */
