@@ -49,8 +49,9 @@ class EpPropertiesTest {
                 .withFormat(any(random, RowFormat.values()))
                 .withPath(any(random, EpOptions.Path.values()))
                 .withLogFmt(mode == Mode.LOW_LATENCY && random.nextInt(3) == 0)
-                .withExpert(
-                        any(random, new Expert[] {new Expert.Identity(), new Expert.Scale(), new Expert.Ffn(3, seed)}));
+                .withExpert(any(random, new Expert[] {
+                    new Expert.Identity(), new Expert.Scale(), new Expert.Ffn(3, seed), new Expert.Swiglu(5, seed)
+                }));
         RUNGS.forEach(name -> EpConformance.check(Ep.variant(name), batch, options, Settings.defaults()));
     }
 

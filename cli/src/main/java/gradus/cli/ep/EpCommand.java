@@ -37,7 +37,7 @@ public final class EpCommand extends Subcommand {
     @Nullable
     Integer tokens;
 
-    @Option(names = "--seed", paramLabel = "N", description = "The seed of tokens, routing and ffn (default: 1).")
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of tokens, routing and weights (default: 1).")
     long seed = 1;
 
     @Option(

@@ -91,10 +91,10 @@ public final class EpInputs {
             description = "How ranks move rows in normal mode: direct (default) or ring.")
     String path = "direct";
 
-    @Option(names = "--expert", paramLabel = "KIND", description = "identity (default), scale or ffn.")
+    @Option(names = "--expert", paramLabel = "KIND", description = "identity (default), scale, ffn or swiglu.")
     String expert = "identity";
 
-    @Option(names = "--inner", paramLabel = "N", description = "The inner width of ffn (default: 32).")
+    @Option(names = "--inner", paramLabel = "N", description = "The inner width of ffn and swiglu (default: 32).")
     int inner = 32;
 
     @Mixin
@@ -103,7 +103,8 @@ public final class EpInputs {
     public enum Kind {
         IDENTITY,
         SCALE,
-        FFN
+        FFN,
+        SWIGLU
     }
 
     public Settings settings() {
@@ -121,6 +122,7 @@ public final class EpInputs {
                             case IDENTITY -> new Expert.Identity();
                             case SCALE -> new Expert.Scale();
                             case FFN -> new Expert.Ffn(inner, seed);
+                            case SWIGLU -> new Expert.Swiglu(inner, seed);
                         });
         return ranksPerNode == null ? options : options.withRanksPerNode(ranksPerNode);
     }

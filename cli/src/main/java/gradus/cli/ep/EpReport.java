@@ -67,7 +67,7 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
     }
 
     private String verdict() {
-        boolean network = options.expert() instanceof Expert.Ffn;
+        boolean network = options.expert() instanceof Expert.Network;
         boolean twoHops = result.links() != null && result.links().ranksPerNode() != null;
         String how = network || options.logFmt() || twoHops ? "within tolerance of" : "bit for bit against";
         String sample = "; " + Figures.number(100 * result.fullyCheckedShare()) + "% of the tokens in full"

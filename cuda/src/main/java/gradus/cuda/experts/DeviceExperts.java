@@ -35,7 +35,9 @@ public final class DeviceExperts {
 
     /** The device memory that so many ranks' experts take. */
     public static double bytes(BufferSizes sizes, int ranks) {
-        return sizes.options().expert() instanceof Expert.Ffn ffn ? new DeviceNetwork(sizes, ffn, ranks).bytes() : 0;
+        return sizes.options().expert() instanceof Expert.Network network
+                ? new DeviceNetwork(sizes, network, ranks).bytes()
+                : 0;
     }
 
     public static Runnable prepare(DeviceBuffers buffers, Settings settings) {
@@ -70,8 +72,8 @@ public final class DeviceExperts {
                 }
                 yield launcher.warps("experts/channelwise.cu:scale_experts", warps, inboxes, table);
             }
-            case Expert.Ffn ffn ->
-                new DeviceNetwork(sizes, ffn, in.ranks).prepare(arena, inboxes, logicalExperts, settings);
+            case Expert.Network network ->
+                new DeviceNetwork(sizes, network, in.ranks).prepare(arena, inboxes, logicalExperts, settings);
         };
     }
 

@@ -36,7 +36,7 @@ final class DeviceNetwork {
     /** The most pairs of a row and an expert: no more than all the ranks' tokens have slots. */
     private final long entries;
 
-    DeviceNetwork(BufferSizes sizes, Expert.Ffn network, int ranks) {
+    DeviceNetwork(BufferSizes sizes, Expert.Network network, int ranks) {
         this.sizes = sizes;
         weights = new NetworkWeights(network, sizes.shape().hidden());
         inner = network.inner();

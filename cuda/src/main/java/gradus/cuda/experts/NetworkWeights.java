@@ -1,7 +1,9 @@
 package gradus.cuda.experts;
 
 import gradus.core.ep.Expert;
+import gradus.core.ep.LayerLimits;
 import gradus.core.ep.RowFormat;
+import gradus.core.matmul.Matrix;
 import gradus.cuda.ep.device.Launcher;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Transfers;
@@ -10,20 +12,32 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 
 /** A network's weights in the form that its kernels want. Layer 0 makes the activations, and layer 1 the outputs. */
-record NetworkWeights(Expert.Ffn network, int hidden) {
+record NetworkWeights(Expert.Network network, int hidden) {
 
     /** The file whose kernels multiply by them on this GPU. */
     String kernels(Launcher launcher) {
-        return "experts/ffn.cu";
+        if (network instanceof Expert.Ffn) {
+            return "experts/ffn.cu";
+        }
+        return "experts/swiglu_" + (!launcher.hasBf16() ? "plain" : launcher.hasBulkCopy() ? "wgmma" : "mma") + ".cu";
     }
 
+    /** The activations of ffn are floats, which are twice as wide. */
     long activationPitch() {
-        return RowFormat.BF16.pitch(2 * network.inner()); // Floats are twice as wide.
+        return RowFormat.BF16.pitch((network instanceof Expert.Ffn ? 2 : 1) * network.inner());
     }
 
     /** Of one expert. */
     long bytes(int layer) {
-        return (long) hidden * network.inner() * Float.BYTES;
+        int inner = network.inner();
+        if (network instanceof Expert.Ffn) {
+            return (long) hidden * inner * Float.BYTES;
+        }
+        long values = layer == 0
+                ? SwigluTiles.size(hidden, Math.ceilDiv(inner, SwigluTiles.COLS))
+                : SwigluTiles.size(inner, Math.ceilDiv(hidden, 2 * SwigluTiles.COLS));
+        return (long) Short.BYTES
+                * LayerLimits.within("The padded weights in one layer of an expert", values, 1, LayerLimits.ARRAY);
     }
 
     /** Returns the address of one layer of these experts, one after the other. */
@@ -40,6 +54,14 @@ record NetworkWeights(Expert.Ffn network, int hidden) {
     }
 
     private MemorySegment of(int expert, int layer) {
-        return MemorySegment.ofArray((layer == 0 ? network.up(expert, hidden) : network.down(expert, hidden)).values());
+        Matrix matrix = layer == 0 ? network.up(expert, hidden) : network.down(expert, hidden);
+        return switch (network) {
+            case Expert.Ffn _ -> MemorySegment.ofArray(matrix.values());
+            case Expert.Swiglu swiglu ->
+                MemorySegment.ofArray(
+                        layer == 0
+                                ? SwigluTiles.paired(swiglu.gate(expert, hidden), matrix)
+                                : SwigluTiles.inOrder(matrix));
+        };
     }
 }

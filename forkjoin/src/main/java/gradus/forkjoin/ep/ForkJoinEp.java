@@ -69,7 +69,7 @@ public final class ForkJoinEp implements VectorEpVariant {
 
     private static final class Job extends SimdEp.Job {
         private final int grain = Math.ceilDiv(TASK_CHANNELS, shape.hidden());
-        private final int expertGrain = options.expert() instanceof Expert.Ffn ? NETWORK_TASK_ROWS : grain;
+        private final int expertGrain = options.expert() instanceof Expert.Network ? NETWORK_TASK_ROWS : grain;
         private final Queue<ResultSum> idleSums = new ConcurrentLinkedQueue<>();
         private final ForkJoinPool pool;
 

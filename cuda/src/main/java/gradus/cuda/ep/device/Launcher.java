@@ -17,6 +17,7 @@ public final class Launcher {
 
     static final int MOST_THREADS = 1024;
 
+    private static final int AMPERE = 80;
     private static final int HOPPER = 90;
 
     /** On an H100 a full block for each multiprocessor took 1,087 us to dispatch what these did in 1,050. */
@@ -44,6 +45,12 @@ public final class Launcher {
 
     int multiprocessors() {
         return limit.orElse(arena.gpu().multiprocessors());
+    }
+
+    /** Whether kernels are compiled for a GPU that has instructions for BF16. */
+    public boolean hasBf16() {
+        return settings.allows(GpuFeature.NATIVE_CASTS)
+                && arena.gpu().capability().digits() >= AMPERE;
     }
 
     public boolean hasBulkCopy() {

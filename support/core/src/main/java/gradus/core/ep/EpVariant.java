@@ -5,7 +5,7 @@ import gradus.core.Variant;
 
 /**
  * One way to run a mixture-of-experts layer over ranks. It writes every row of the output, never changes the batch, and
- * gives the same bits as every other variant, unless the options include {@link Expert.Ffn}, LogFMT or two hops.
+ * gives the same bits as every other variant, unless the options include an {@link Expert.Network}, LogFMT or two hops.
  *
  * <p>A yardstick computes no layer. Its dispatch and combine each copy half the bytes that the real step must read and
  * write, and its {@link EpJob#fetch} throws if the copy is wrong.

@@ -13,6 +13,11 @@ public sealed interface Expert extends Serializable {
         return getClass().getSimpleName().toLowerCase(Locale.ROOT);
     }
 
+    /** The multiplications and additions of its matrix products, for one token. */
+    default double flops(int hidden) {
+        return 0;
+    }
+
     /** The token itself. */
     record Identity() implements Expert {}
 
@@ -20,34 +25,99 @@ public sealed interface Expert extends Serializable {
     record Scale() implements Expert {}
 
     /**
-     * A two-layer network, relu(x·up)·down, in float32. Its weights are uniform in [-1, 1) over the root of their row
-     * count, and any rank can make any expert's by itself.
-     *
-     * @param inner the width between the layers
+     * Two layers of matrix products. A matrix's weights are uniform in [-1, 1) over the root of its row count, and any
+     * rank can make any expert's by itself.
      */
-    record Ffn(int inner, long seed) implements Expert {
+    sealed interface Network extends Expert {
+
+        /** The width between the layers. */
+        int inner();
+
+        /** How many matrices an expert has. Each has {@code hidden} times {@code inner} weights. */
+        int matrices();
+
+        /** Of {@code hidden} rows by {@code inner}. */
+        Matrix up(int expert, int hidden);
+
+        /** Of {@code inner} rows by {@code hidden}. */
+        Matrix down(int expert, int hidden);
+
+        @Override
+        default double flops(int hidden) {
+            return 2.0 * matrices() * hidden * inner();
+        }
+    }
+
+    /** relu(x·up)·down, in float32. */
+    record Ffn(int inner, long seed) implements Network {
         public Ffn {
             LayerLimits.within("The network's inner width", inner, 1, LayerLimits.WIDTH);
         }
 
-        /** The first layer, of {@code hidden} rows by {@code inner}. */
+        @Override
+        public int matrices() {
+            return 2;
+        }
+
+        @Override
         public Matrix up(int expert, int hidden) {
-            return layer(hidden, inner, 2L * expert);
+            return weights(hidden, inner, seed, 2L * expert);
         }
 
-        /** The second layer, of {@code inner} rows by {@code hidden}. */
+        @Override
         public Matrix down(int expert, int hidden) {
-            return layer(inner, hidden, 2L * expert + 1);
+            return weights(inner, hidden, seed, 2L * expert + 1);
+        }
+    }
+
+    /**
+     * (silu(x·gate) ⊙ x·up)·down, as real models have it. silu(g) is g / (1 + exp(-g)), and ⊙ multiplies channel by
+     * channel. The weights are BF16 values, every sum is float32, and the activations are rounded to BF16.
+     */
+    record Swiglu(int inner, long seed) implements Network {
+        public Swiglu {
+            LayerLimits.within("The network's inner width", inner, 1, LayerLimits.WIDTH);
         }
 
-        private Matrix layer(int rows, int cols, long number) {
-            SeededMatrix uniform = new SeededMatrix(rows, cols, SeededMatrix.Fill.UNIFORM, seed + ((number + 1) << 32));
-            float[] weights = new float[rows * cols];
-            float scale = (float) (1 / Math.sqrt(rows));
-            for (int i = 0; i < weights.length; i++) {
-                weights[i] = scale * uniform.get(i / cols, i % cols);
-            }
-            return new Matrix(rows, cols, weights);
+        @Override
+        public int matrices() {
+            return 3;
         }
+
+        /** Shaped like {@link #up}. */
+        public Matrix gate(int expert, int hidden) {
+            return inBf16(weights(hidden, inner, seed, 3L * expert));
+        }
+
+        @Override
+        public Matrix up(int expert, int hidden) {
+            return inBf16(weights(hidden, inner, seed, 3L * expert + 1));
+        }
+
+        @Override
+        public Matrix down(int expert, int hidden) {
+            return inBf16(weights(inner, hidden, seed, 3L * expert + 2));
+        }
+
+        private static Matrix inBf16(Matrix matrix) {
+            float[] weights = matrix.values();
+            for (int i = 0; i < weights.length; i++) {
+                weights[i] = Bf16.decode(Bf16.encode(weights[i]));
+            }
+            return matrix;
+        }
+    }
+
+    private static Matrix weights(int rows, int cols, long seed, long number) {
+        LayerLimits.within("The weights in one layer of an expert", (long) rows * cols, 1, LayerLimits.ARRAY);
+        SeededMatrix uniform = new SeededMatrix(rows, cols, SeededMatrix.Fill.UNIFORM, seed + ((number + 1) << 32));
+        float[] weights = new float[rows * cols];
+        float scale = (float) (1 / Math.sqrt(rows));
+        for (int row = 0; row < rows; row++) {
+            for (int col = 0; col < cols; col++) {
+                weights[row * cols + col] = scale * uniform.get(row, col);
+            }
+        }
+        return new Matrix(rows, cols, weights);
     }
 }

@@ -31,11 +31,13 @@ public final class LayerMemory {
         requireWholeNodes(shape.ranks(), options);
         double slots = (double) shape.ranks() * shape.maxRows() * (options.mode() == Mode.NORMAL ? shape.topK() : 1);
         double heap = slots * SLOT_BYTES + (double) shape.ranks() * shape.experts() * 2 * Integer.BYTES;
-        if (options.expert() instanceof Expert.Ffn ffn) {
-            LayerLimits.within(
-                    "The weights in one layer of an expert", (long) shape.hidden() * ffn.inner(), 1, LayerLimits.ARRAY);
-            // The variant's weights, and the copy that checks them.
-            heap += 2 * 2.0 * shape.experts() * shape.hidden() * ffn.inner() * Float.BYTES;
+        if (options.expert() instanceof Expert.Network network) {
+            long weights = (long) shape.hidden() * network.inner();
+            LayerLimits.within("The weights in one layer of an expert", weights, 1, LayerLimits.ARRAY);
+            // A CPU variant keeps every expert's weights. Uploading them, or checking, takes one expert's on each core.
+            int kept = variant.rung().tier().onGpu() ? 0 : shape.experts();
+            int passing = Math.min(shape.experts(), Runtime.getRuntime().availableProcessors());
+            heap += (double) (kept + passing) * network.matrices() * weights * Float.BYTES;
         }
         String what = "This layer on " + variant.name();
         double batch = 2 * rowBytes((long) shape.ranks() * shape.maxTokens(), shape.hidden());

@@ -24,6 +24,7 @@ public final class EpCases {
     private static final EpOptions LOW_FP8 = LOW.withFormat(RowFormat.FP8);
     private static final Expert IDENTITY = new Expert.Identity();
     private static final Expert FFN = new Expert.Ffn(10, 7);
+    private static final Expert SWIGLU = new Expert.Swiglu(10, 7);
 
     /** Zeros, the smallest and largest BF16, FP8's edges, and what is not a number. */
     private static final float[] SPECIAL = {
@@ -51,6 +52,7 @@ public final class EpCases {
         all.add("a model's hidden size", seeded(2, 16, 2, 7168, 8, Router.UNIFORM), DIRECT, LOW_FP8);
         Batch special = special(seeded(2, 4, SPECIAL.length, 260, 3, Router.UNIFORM));
         all.everyWay("special values", special);
+        all.add("special values", special, DIRECT.withExpert(SWIGLU));
         for (RowFormat format : List.of(RowFormat.FP8_ROUNDED, RowFormat.FP8_UE8M0)) {
             all.add("special values", special, DIRECT.withFormat(format), LOW.withFormat(format));
         }
@@ -62,6 +64,9 @@ public final class EpCases {
         all.add("special values on three ranks", special(small), logFmt.withExpert(IDENTITY));
         Batch many = seeded(3, 6, 110, 40, 3, Router.HOT);
         all.add("a network", many, DIRECT.withExpert(FFN), LOW_FP8.withExpert(FFN), logFmt.withExpert(FFN));
+        all.add("a gated network", many, DIRECT.withExpert(SWIGLU), LOW_FP8.withExpert(SWIGLU));
+        Expert wider = new Expert.Swiglu(131, 7);
+        all.add("a wider gated network", ragged(3, 3, 4, 259, 2, 5), RING.withExpert(wider), logFmt.withExpert(wider));
         all.everyWay("ragged ranks", ragged(3, 15, 12, 127, 6, 1));
         all.everyWay("groups of experts", seeded(3, 12, 7, 33, 5, Router.GROUPED));
 

@@ -54,7 +54,8 @@ final class LayerCheck {
         oracle = new Oracle(batch, options);
         localExperts = batch.experts() / batch.ranks();
         double tokens = batch.tokens().stream().mapToLong(Rows::count).sum();
-        double affordable = options.expert() instanceof Expert.Ffn ffn ? FULL_PRODUCTS / ffn.inner() : FULL_CHANNELS;
+        double affordable =
+                options.expert() instanceof Expert.Network network ? FULL_PRODUCTS / network.inner() : FULL_CHANNELS;
         fullShare = Math.min(1, Math.max(affordable / batch.hidden() / batch.topK(), FEWEST_FULL_TOKENS) / tokens);
     }
 

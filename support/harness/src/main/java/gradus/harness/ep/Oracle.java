@@ -5,22 +5,15 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
 import gradus.core.ep.Routing;
-import gradus.core.matmul.Matrix;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A token's output, worked out from the token and its routing alone: no buffer, no row order and no rung's code. */
 final class Oracle {
     /** BF16 rounds to within 2^-8, and an output is rounded up to three times; the fourth share is for the checker. */
     private static final double ROUNDINGS = 0x1p-6;
-
-    /** For a network's float32 sums, as a share of the same network on magnitudes. Its weights' signs are random. */
-    private static final double FLOAT32_SUMS = 0x1p-18;
 
     /** Below BF16's smallest normal value, rounding is no longer relative. */
     private static final double UNDERFLOW = 0x1p-126;
@@ -34,16 +27,17 @@ final class Oracle {
 
     private final Batch batch;
     private final EpOptions options;
-    private final Map<Integer, List<Matrix>> networks = new ConcurrentHashMap<>();
+    private final @Nullable NetworkOracle network;
 
     Oracle(Batch batch, EpOptions options) {
         this.batch = batch;
         this.options = options;
+        network = options.expert() instanceof Expert.Network layers ? new NetworkOracle(layers, batch.hidden()) : null;
     }
 
     /** Whether a channel of the output depends on its own group of the token alone. */
     boolean isChannelWise() {
-        return !(options.expert() instanceof Expert.Ffn);
+        return network == null;
     }
 
     /** Some channels of a token as they arrive. */
@@ -71,7 +65,8 @@ final class Oracle {
             int rank = options.mode() == Mode.NORMAL ? expert / (batch.experts() / batch.ranks()) : 0;
             float weight = routing.weight(token, slot);
             double[] error = new double[count];
-            float[] y = round(output(expert, x, error)), sum = partialSums.computeIfAbsent(rank, _ -> new float[count]);
+            float[] y = round(output(batch.logicalExpert(expert), x, error)),
+                    sum = partialSums.computeIfAbsent(rank, _ -> new float[count]);
             if (options.logFmt() && twoHops) {
                 int node = expert
                         / (batch.experts()
@@ -104,11 +99,8 @@ final class Oracle {
 
     /** An expert's output, and in {@code error} how far a right one may be from it. */
     private float[] output(int expert, float[] x, double[] error) {
-        if (options.expert() instanceof Expert.Ffn ffn) {
-            return network(
-                    networks.computeIfAbsent(expert, e -> List.of(ffn.up(e, x.length), ffn.down(e, x.length))),
-                    x,
-                    error);
+        if (network != null) {
+            return network.output(expert, x, error);
         }
         float factor = options.expert() instanceof Expert.Scale ? expert + 1 : 1;
         float[] y = new float[x.length];
@@ -116,33 +108,6 @@ final class Oracle {
             y[i] = factor * x[i];
         }
         return y;
-    }
-
-    private static float[] network(List<Matrix> layers, float[] x, double[] error) {
-        double[] values = IntStream.range(0, x.length).mapToDouble(i -> x[i]).toArray();
-        double[] magnitudes = Arrays.stream(values).map(Math::abs).toArray();
-        values = Arrays.stream(times(values, layers.getFirst(), false))
-                .map(h -> Math.max(h, 0))
-                .toArray();
-        values = times(values, layers.getLast(), false);
-        magnitudes = times(times(magnitudes, layers.getFirst(), true), layers.getLast(), true);
-        float[] y = new float[x.length];
-        for (int i = 0; i < y.length; i++) {
-            y[i] = (float) values[i];
-            error[i] = FLOAT32_SUMS * magnitudes[i];
-        }
-        return y;
-    }
-
-    private static double[] times(double[] vector, Matrix matrix, boolean magnitudes) {
-        double[] product = new double[matrix.cols()];
-        float[] weights = matrix.values();
-        for (int i = 0; i < vector.length; i++) {
-            for (int j = 0, row = i * product.length; j < product.length; j++) {
-                product[j] += vector[i] * (magnitudes ? Math.abs(weights[row + j]) : weights[row + j]);
-            }
-        }
-        return product;
     }
 
     /** On two hops LogFMT carries a node's weighted sum, and not each expert's output. */

@@ -60,7 +60,7 @@ public final class Experts {
     }
 
     private static int chunk(EpShape shape, EpOptions options) {
-        return options.expert() instanceof Expert.Ffn ? Math.clamp(shape.maxRows(), 1, NETWORK_ROWS) : 1;
+        return options.expert() instanceof Expert.Network ? Math.clamp(shape.maxRows(), 1, NETWORK_ROWS) : 1;
     }
 
     /** One thread's scratch. */
@@ -71,8 +71,8 @@ public final class Experts {
         private final Rows outputs = Rows.allocate(arena, inputs.count() * slots, shape.hidden(), RowFormat.BF16);
         private final int[] experts = new int[outputs.count()];
         private final RowSum sum = kernels.newSum(shape.hidden());
-        private final @Nullable ExpertNetwork network = options.expert() instanceof Expert.Ffn ffn
-                ? new ExpertNetwork(ffn, shape.hidden(), matmul, weights)
+        private final @Nullable ExpertNetwork network = options.expert() instanceof Expert.Network layers
+                ? new ExpertNetwork(layers, shape.hidden(), matmul, weights)
                 : null;
 
         void run(int rank, Arrivals received, int first, int count, Rows results) {
@@ -84,7 +84,7 @@ public final class Experts {
             }
             for (int i = 0; i < count * slots; i++) {
                 int local = routing.expert(first + i / slots, i % slots);
-                experts[i] = local == Routing.NONE ? Routing.NONE : rank * localExperts + local;
+                experts[i] = local == Routing.NONE ? Routing.NONE : shape.logicalExpert(rank * localExperts + local);
                 if (local != Routing.NONE && options.expert() instanceof Expert.Scale) {
                     sum.add(x, i / slots, experts[i] + 1).writeTo(outputs, i);
                 }
