@@ -27,9 +27,11 @@ public final class DeviceExperts {
      *
      * @param labels for each row and slot, an int local expert or -1, and a float weight; one slot in low-latency mode
      * @param rowCounts an int for each rank
+     * @param arrivals for one rank whose rows and results lie among gaps, an int for each: where it is; or else 0
      * @param results BF16 rows, apart from the received ones
      */
-    public record Inboxes(int firstRank, int ranks, long rows, long labels, long rowCounts, long results) {}
+    public record Inboxes(
+            int firstRank, int ranks, long rows, long labels, long rowCounts, long arrivals, long results) {}
 
     private DeviceExperts() {}
 
@@ -48,6 +50,7 @@ public final class DeviceExperts {
                 buffers.address(Buffer.ROWS, first),
                 buffers.address(Buffer.LABELS, first),
                 buffers.address(Buffer.ROW_COUNTS, first),
+                buffers.arrivalList(),
                 buffers.address(Buffer.RESULTS, first));
         return prepare(buffers.arena(), buffers.sizes(), inboxes, settings);
     }
@@ -83,6 +86,7 @@ public final class DeviceExperts {
                 .set("rows", in.rows)
                 .set("labels", in.labels)
                 .set("rowCounts", in.rowCounts)
+                .set("arrivals", in.arrivals)
                 .set("results", in.results)
                 .set("rankBytes", (long) sizes.windowBytes())
                 .set("receivedPitch", sizes.receivedPitch())

@@ -48,8 +48,9 @@ KERNEL combine_expanded(Layer layer) { combine<true>(layer); }
 // A warp for each result encodes it in LogFMT, into its rank's window.
 KERNEL encode_logfmt(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownRanks * layer.maxRows; i += allWarps()) {
-        int own = i / layer.maxRows, row = i % layer.maxRows, rank = layer.firstRank + own;
-        if (row >= layer.rowCounts[own]) continue;
+        int own = i / layer.maxRows, arrival = i % layer.maxRows, rank = layer.firstRank + own;
+        if (arrival >= layer.rowCounts[own]) continue;
+        int row = layer.rowOf(arrival);
         encodeLogFmt(layer.ownResult(rank, row), layer.hidden, layer.returnedRow(rank, row));
     }
 }

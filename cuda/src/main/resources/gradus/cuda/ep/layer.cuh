@@ -38,6 +38,7 @@ struct Layer {
 
     // The receiving side.
     int* rowCounts;
+    int* arrivals;  // The reserved rows that were filled, in order. Null if rows arrive with no gaps.
     int* expertCounts;
     int* firstRows;  // [local expert], and then the end of the last.
     unsigned long long* rowsPerExpert;
@@ -46,11 +47,12 @@ struct Layer {
     unsigned long long* waitNanos;  // [peer]
 
     Part<char> rows;         // The inbox: what dispatch brings.
-    Part<Label> labels;      // Each row's experts and weights.
+    Part<Label> labels;      // Each arrival's experts and weights.
     Part<char> results;      // A BF16 row for each row of the inbox.
     Part<char> messages;     // The results in LogFMT.
     Part<int> counts;        // [local bucket][word of any rank]: how many of those 32 tokens come to this bucket.
     Part<int> starts;        // [own word][bucket]: the row that the first of them was granted.
+    Part<int> filledRows;    // [local expert][source rank][maxTokens]: the reserved rows that were filled.
     Part<unsigned> signals;  // [rank]: the last barrier that it has reached.
 
     char* const* windows;  // [rank], or null if this launch works for every rank.
@@ -79,6 +81,7 @@ struct Layer {
     // An id that names no expert gives the rank after the last.
     __device__ unsigned rankOf(int expert) const { return min(unsigned(expert) / localExperts, unsigned(ranks)); }
 
+    __device__ int rowOf(int arrival) const { return arrivals ? arrivals[arrival] : arrival; }
     __device__ char* receivedRow(int rank, int row) const { return at(rank, rows) + row * receivedPitch; }
     __device__ char* ownResult(int rank, int row) const { return own(rank, results) + row * pitch; }
 

@@ -50,7 +50,7 @@ KERNEL await_peers(Layer layer, int awaited, long long timeoutNanos) {
 KERNEL unstage_rows(Layer layer) {
     unsigned spans = ceilDiv(layer.receivedPitch, Span::BYTES), rows = *layer.rowCounts, rank = layer.firstRank;
     for (unsigned i = thisWarp(); i < rows * spans; i += allWarps()) {
-        unsigned row = i / spans;
+        unsigned row = layer.rowOf(i / spans);
         Span span(layer.receivedRow(rank, row), i % spans, layer.receivedPitch);
         span.storeIn(layer.own(rank, layer.rows) + row * layer.receivedPitch);
     }
@@ -63,7 +63,7 @@ KERNEL unstage_rows(Layer layer) {
 KERNEL stage_results(Layer layer) {
     unsigned spans = ceilDiv(layer.pitch, Span::BYTES), rows = *layer.rowCounts, rank = layer.firstRank;
     for (unsigned i = thisWarp(); i < rows * spans; i += allWarps()) {
-        unsigned row = i / spans;
+        unsigned row = layer.rowOf(i / spans);
         Span(layer.ownResult(rank, row), i % spans, layer.pitch).storeIn(layer.returnedRow(rank, row));
     }
 }

@@ -8,6 +8,7 @@ struct Inboxes {
     const char* rows;
     const char* labels;
     const int* rowCounts;
+    const int* arrivals;  // If one rank's rows and results lie among gaps: where each is. Or else null.
     char* results;
     long long rankBytes;  // From one rank's rows, labels and results to the next's.
     long long receivedPitch, pitch;
@@ -26,6 +27,6 @@ struct Inboxes {
     }
 
     __device__ long long offsetOf(unsigned row, long long rowPitch) const {
-        return row / maxRows * rankBytes + row % maxRows * rowPitch;
+        return arrivals ? arrivals[row] * rowPitch : row / maxRows * rankBytes + row % maxRows * rowPitch;
     }
 };

@@ -1,7 +1,7 @@
 // The grouped matrix product of the swiglu experts: what its three kernels share. docs/moe-layer.md has the method.
 //
-// The rows are listed by expert, and the list is cut into tiles of up to 128 rows of one expert. An expert's weights are
-// cut into panels of 256 columns. A block multiplies one tile by one panel, 64 values of k at a step, in BF16 with
+// The rows are listed by expert, and the list is cut into tiles of up to 128 rows of one expert. An expert's weights
+// are cut into panels of 256 columns. A block multiplies one tile by one panel, 64 values of k at a step, in BF16 with
 // float32 sums. A panel has two halves. In the first product they are the same 128 columns of `gate` and of `up`, so
 // one thread ends up with both factors of an activation. In the second they are neighbours in `down`.
 #pragma once

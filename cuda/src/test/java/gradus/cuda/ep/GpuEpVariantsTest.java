@@ -22,6 +22,8 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
+import gradus.core.ep.inputs.Router;
+import gradus.core.ep.inputs.SeededBatch;
 import gradus.cuda.matmul.Gpus;
 import gradus.gpu.Gpu;
 import gradus.harness.ep.EpCases;
@@ -35,6 +37,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,6 +82,47 @@ class GpuEpVariantsTest {
             for (EpOptions options :
                     List.of(NORMAL, network, LOW.withFormat(RowFormat.FP8_UE8M0), LOW.withLogFmt(true))) {
                 EpConformance.check(variant, batch, options, settings);
+            }
+        }
+    }
+
+    /**
+     * Widths on both sides of a chunk, a step and a panel; experts with no rows, a few, and several tiles; and more
+     * tasks than blocks. The three settings choose wgmma where there is one, mma.sync, and the FP32 cores.
+     */
+    @ParameterizedTest
+    @CsvSource({"1, 1", "7, 9", "64, 128", "65, 129", "257, 63", "520, 264", "1100, 40"})
+    void everySwigluKernelTakesAnyWidth(int hidden, int inner) {
+        Batch batch =
+                new SeededBatch(2, hidden > 1000 ? 60 : 8, 150, hidden, 2, Router.HOT, inner).load(Arena.ofAuto());
+        Expert swiglu = new Expert.Swiglu(inner, 1);
+        for (Settings settings :
+                List.of(ALL, ALL.without(GpuFeature.BULK_COPY), ALL.without(GpuFeature.NATIVE_CASTS))) {
+            EpConformance.check(new CudaEp(), batch, NORMAL.withExpert(swiglu), settings);
+            EpConformance.check(new CudaEp(), batch, LOW.withExpert(swiglu).withFormat(RowFormat.FP8), settings);
+        }
+    }
+
+    /** The oracle can afford only a sample at this size. So every token is held against the plain kernel's. */
+    @Test
+    void swigluKernelsAgreeOnEveryTokenAtAModelsWidths() {
+        Batch batch = new SeededBatch(4, 16, 700, 2048, 4, Router.ZIPF, 1).load(Arena.ofAuto());
+        EpOptions options = NORMAL.withExpert(new Expert.Swiglu(768, 1));
+        EpConformance.check(new CudaEp(), batch, options, ALL);
+        List<Rows> plain = run(batch, options, ALL.without(GpuFeature.NATIVE_CASTS));
+        for (Settings settings : List.of(ALL, ALL.without(GpuFeature.BULK_COPY))) {
+            List<Rows> out = run(batch, options, settings);
+            for (int rank = 0; rank < batch.ranks(); rank++) {
+                for (int token = 0; token < out.get(rank).count(); token++) {
+                    float[] got = out.get(rank).slice(token, 1).toFloats(),
+                            right = plain.get(rank).slice(token, 1).toFloats();
+                    double difference = 0, size = 0;
+                    for (int i = 0; i < got.length; i++) {
+                        difference += Math.pow(got[i] - right[i], 2);
+                        size += Math.pow(right[i], 2);
+                    }
+                    assertThat(Math.sqrt(difference / size)).isLessThan(0x1p-8);
+                }
             }
         }
     }
@@ -163,6 +207,14 @@ class GpuEpVariantsTest {
         assertThatThrownBy(() -> new CudaEp().prepare(new EpShape(1, 1, 1, 1, 1, 1), NORMAL, settings))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("has " + gpu.multiprocessors() + " multiprocessors");
+    }
+
+    private static List<Rows> run(Batch batch, EpOptions options, Settings settings) {
+        List<Rows> out = batch.allocateOutput(Arena.ofAuto());
+        try (EpJob job = new CudaEp().prepare(batch.shape(options.mode()), options, settings)) {
+            job.run(batch, out);
+        }
+        return out;
     }
 
     private static Batch toOneExpert(Rows x, float weight) {

@@ -101,8 +101,10 @@ class GpuRanksTest {
     @ValueSource(ints = {1, 7, 128})
     void theExpandedLayoutGivesNormalModesBits(int alignment) {
         Batch batch = EpCases.ragged(3, 120, 70, 300, 11, alignment);
-        for (EpOptions options :
-                List.of(NORMAL, NORMAL.withFormat(RowFormat.FP8).withExpert(new Expert.Ffn(9, 1)))) {
+        for (EpOptions options : List.of(
+                NORMAL,
+                NORMAL.withFormat(RowFormat.FP8).withExpert(new Expert.Ffn(9, 1)),
+                NORMAL.withExpert(new Expert.Swiglu(70, 1)))) {
             try (GpuRanks ranks = GpuRanks.openExpanded(batch.shape(Mode.LOW_LATENCY), options, SETTINGS, alignment)) {
                 ranks.load(batch);
                 queueLayer(ranks);

@@ -157,7 +157,7 @@ public final class MpiGpuEp extends MpiVariant {
                 long slotCount = (long) geometry.shape().maxRows() * routing.topK();
                 long labels = own(2 * slotCount * Integer.BYTES).address();
                 long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
-                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, memory.addressOf(results));
+                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, 0, memory.addressOf(results));
                 experts = new Experts(labels, count, DeviceExperts.prepare(workspace, geometry, inbox, settings));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];

@@ -13,24 +13,21 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
 import gradus.core.ep.layer.Step;
 import gradus.cuda.ep.device.BufferSizes;
-import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
 import gradus.cuda.ep.device.DeviceLayerJob;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
-import gradus.gpu.CudaGraph;
-import gradus.gpu.DeviceArena;
 import gradus.mpi.grid.Devices;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
- * Each rank has its own stream and memory, on any GPU of this host, and writes into its peers' memory: data, then a
- * signal. The kernels are {@code cuda}'s, with a barrier from peers.cu wherever one rank needs what another wrote.
+ * Each rank has its own stream, and a window of memory that its peers reach, on any GPU of this host. Dispatch writes
+ * into the peers' windows, and combine reads from them. Whatever one rank makes for another comes first, and then a
+ * signal (peers.cu). Normal mode runs {@code cuda}'s kernels between those signals. Low-latency mode asks for no rows,
+ * since they are reserved (low_latency.cu).
  *
  * <p>Removes: the single GPU, whose memory had to hold every expert.
  *
@@ -70,61 +67,46 @@ public final class MultiGpuEp implements EpVariant {
     }
 
     /** One rank's part of a step, in phases. A phase waits only for signals that the phase before it sends. */
-    private static List<Runnable> phases(Step step, DeviceBuffers buffers, LayerKernels rank, Settings settings) {
-        Duration timeout = settings.timeout();
+    static List<Runnable> phases(Step step, LayerKernels rank, Settings settings) {
         Runnable signal = rank.signalPeers();
         return switch (step) {
             case DISPATCH ->
-                List.of(
-                        inOrder(rank.markTokens(), signal),
-                        inOrder(rank.awaitPeers(Awaited.COUNTS, timeout), rank.grantRows(), signal),
-                        inOrder(rank.awaitPeers(Awaited.PLACES, timeout), rank.planTrips(), rank.sendTokens(), signal),
-                        inOrder(rank.awaitPeers(Awaited.ROWS, timeout), rank.unstageRows()));
-            case EXPERTS -> List.of(DeviceExperts.prepare(buffers, settings));
+                rank.buffers().sizes().reservesRows()
+                        ? List.of(
+                                inOrder(rank.sendToReservedRows(), signal),
+                                inOrder(rank.awaitPeers(Awaited.ROWS), rank.listArrivals(), rank.unstageRows()))
+                        : List.of(
+                                inOrder(rank.markTokens(), signal),
+                                inOrder(rank.awaitPeers(Awaited.COUNTS), rank.grantRows(), signal),
+                                inOrder(rank.awaitPeers(Awaited.GRANTS), rank.planTrips(), rank.sendTokens(), signal),
+                                inOrder(rank.awaitPeers(Awaited.ROWS), rank.unstageRows()));
+            case EXPERTS -> List.of(DeviceExperts.prepare(rank.buffers(), settings));
             case COMBINE ->
                 List.of(
                         inOrder(rank.offerResults(), signal),
-                        inOrder(rank.awaitPeers(Awaited.RESULTS, timeout), rank.sumResults()));
+                        inOrder(rank.awaitPeers(Awaited.RESULTS), rank.sumResults()));
         };
     }
 
     static final class Job extends DeviceLayerJob {
-        private final GpuPeers peers;
-
-        /** For each step, by rank and phase. */
-        private final Map<Step, List<List<CudaGraph>>> graphs = new EnumMap<>(Step.class);
+        final GpuPeers peers;
+        private final Map<Step, Runnable> graphs = new EnumMap<>(Step.class);
 
         Job(GpuPeers peers, Settings settings) {
             super(peers.buffers());
             this.peers = peers;
             for (Step step : Step.values()) {
-                graphs.put(
-                        step,
-                        IntStream.range(0, shape.ranks())
-                                .mapToObj(rank -> record(step, rank, settings))
-                                .toList());
+                graphs.put(step, peers.record(rank -> phases(step, rank, settings)));
             }
         }
 
+        /** GPUs share no clock, so the host's times the step, launches included. */
         @Override
         protected double take(Step step) {
-            return take(step, IntStream.range(0, shape.ranks()).toArray());
-        }
-
-        /**
-         * Queues a phase on every rank before the next phase on any. So each signal is queued before any wait for it,
-         * and no wait can hold up the kernel that would end it: not where streams share a hardware queue, nor under a
-         * tool that runs one kernel at a time. GPUs share no clock, so the host's times the step, launches included.
-         */
-        double take(Step step, int... ranks) {
-            List<List<CudaGraph>> byRank = requireNonNull(graphs.get(step));
+            String activity = "in " + Words.of(step);
             long start = System.nanoTime();
-            for (int phase = 0; phase < byRank.getFirst().size(); phase++) {
-                for (int rank : ranks) {
-                    byRank.get(rank).get(phase).queue(peers.buffers().get(rank).arena().stream());
-                }
-            }
-            peers.await("in " + Words.of(step));
+            requireNonNull(graphs.get(step)).run();
+            peers.await(activity);
             return (System.nanoTime() - start) / 1e9;
         }
 
@@ -133,12 +115,10 @@ public final class MultiGpuEp implements EpVariant {
             return Optional.of(peers.describe());
         }
 
-        private List<CudaGraph> record(Step step, int rank, Settings settings) {
-            DeviceBuffers buffers = peers.buffers().get(rank);
-            DeviceArena arena = buffers.arena();
-            return phases(step, buffers, peers.launches(rank), settings).stream()
-                    .map(launches -> new CudaGraph(arena, arena.stream(), launches))
-                    .toList();
+        @Override
+        protected void release() {
+            super.release();
+            peers.close();
         }
     }
 }

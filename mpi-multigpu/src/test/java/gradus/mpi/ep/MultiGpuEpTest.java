@@ -11,17 +11,21 @@ import gradus.core.GpuFeature;
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
 import gradus.core.ep.Batch;
+import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.Expert;
 import gradus.core.ep.RowFormat;
+import gradus.core.ep.Rows;
 import gradus.core.ep.layer.Step;
 import gradus.gpu.Gpu;
 import gradus.harness.ep.EpCases;
 import gradus.harness.ep.EpConformance;
 import java.lang.foreign.Arena;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,6 +38,7 @@ class MultiGpuEpTest {
     private static final Settings ONE_CARD = Settings.defaults().withDevices(List.of(0, 0, 0));
     private static final Settings STAGED = ONE_CARD.without(GpuFeature.PEER_ACCESS);
     private static final EpOptions NORMAL = EpOptions.defaults();
+    private static final EpOptions LOW = NORMAL.withMode(Mode.LOW_LATENCY);
     private static final Batch BATCH = EpCases.ragged(3, 6, 40, 100, 3, 1);
 
     @BeforeEach
@@ -75,6 +80,33 @@ class MultiGpuEpTest {
                 settings);
     }
 
+    /** More slots than a warp has lanes, more slots than a rank has experts, and more experts than a block lists. */
+    @ParameterizedTest
+    @MethodSource("paths")
+    void reservedRowsServeAnyShape(Settings settings) {
+        for (Batch batch : List.of(EpCases.ragged(4, 80, 9, 70, 41, 1), EpCases.ragged(3, 4500, 70, 9, 5, 2))) {
+            EpConformance.check(VARIANT, batch, LOW.withExpert(new Expert.Scale()), settings);
+        }
+        EpConformance.check(
+                VARIANT, BATCH, LOW.withFormat(RowFormat.FP8).withExpert(new Expert.Swiglu(70, 1)), settings);
+    }
+
+    @Test
+    void reservedRowsKeepNothingOfAnEarlierBatch() {
+        EpOptions options = LOW.withExpert(new Expert.Scale());
+        try (EpJob job = VARIANT.prepare(new EpShape(3, 6, 100, 3, 40, 240), options, ONE_CARD)) {
+            for (int seed = 0; seed < 6; seed++) {
+                Batch batch = EpCases.ragged(3, 6, 40, 100, 3, seed);
+                List<Rows> out = batch.allocateOutput(Arena.ofAuto()), right = Ep.run("cuda-simple", batch, options);
+                job.run(batch, out);
+                for (int rank = 0; rank < 3; rank++) {
+                    assertThat(out.get(rank).toFloats())
+                            .isEqualTo(right.get(rank).toFloats());
+                }
+            }
+        }
+    }
+
     @Test
     void saysWhichPathItTakes() {
         try (EpJob direct = loaded(ONE_CARD);
@@ -89,7 +121,7 @@ class MultiGpuEpTest {
     void aSilentRankIsNamedAndTheCardIsFreed(Settings settings) {
         Settings impatient = settings.withTimeout(Duration.ofMillis(300));
         try (MultiGpuEp.Job job = loaded(impatient)) {
-            assertThatThrownBy(() -> job.take(Step.DISPATCH, 0, 2))
+            assertThatThrownBy(() -> takeWithout(1, Step.DISPATCH, job, impatient))
                     .isInstanceOf(RunFailedException.class)
                     .hasMessageMatching("Rank [02] waited 0.3 s for rank 1's counts in dispatch.*");
             assertThat(job.detail().orElseThrow()).contains("of the waiting was for rank 1");
@@ -98,7 +130,12 @@ class MultiGpuEpTest {
         try (MultiGpuEp.Job job = loaded(impatient)) {
             job.dispatch();
             job.runExperts();
-            assertThatThrownBy(() -> job.take(Step.COMBINE, 0, 1)).hasMessageContaining("rank 2's results in combine");
+            assertThatThrownBy(() -> takeWithout(2, Step.COMBINE, job, impatient))
+                    .hasMessageContaining("rank 2's results in combine");
+        }
+        try (MultiGpuEp.Job job = loaded(impatient, LOW)) { // The first thing that it waits for is the data.
+            assertThatThrownBy(() -> takeWithout(1, Step.DISPATCH, job, impatient))
+                    .hasMessageContaining("rank 1's rows in dispatch");
         }
         EpConformance.check(VARIANT, BATCH, NORMAL, settings);
     }
@@ -114,8 +151,22 @@ class MultiGpuEpTest {
                 .isGreaterThan(512 * VARIANT.memoryBytes(shape, NORMAL, ONE_CARD));
     }
 
+    private static void takeWithout(int silent, Step step, MultiGpuEp.Job job, Settings settings) {
+        job.peers
+                .record(rank -> {
+                    List<Runnable> phases = MultiGpuEp.phases(step, rank, settings);
+                    return rank.buffers().firstRank() == silent ? Collections.nCopies(phases.size(), () -> {}) : phases;
+                })
+                .run();
+        job.peers.await("in a step");
+    }
+
     private static MultiGpuEp.Job loaded(Settings settings) {
-        MultiGpuEp.Job job = (MultiGpuEp.Job) VARIANT.prepare(BATCH.shape(Mode.NORMAL), NORMAL, settings);
+        return loaded(settings, NORMAL);
+    }
+
+    private static MultiGpuEp.Job loaded(Settings settings, EpOptions options) {
+        MultiGpuEp.Job job = (MultiGpuEp.Job) VARIANT.prepare(BATCH.shape(options.mode()), options, settings);
         job.load(BATCH, BATCH.allocateOutput(Arena.ofAuto()));
         return job;
     }

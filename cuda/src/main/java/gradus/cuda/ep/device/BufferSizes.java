@@ -37,6 +37,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
         TRIPS,
         OUT,
         ROW_COUNTS,
+        ARRIVALS,
         EXPERT_COUNTS,
         FIRST_ROWS,
         ROWS_PER_EXPERT,
@@ -50,6 +51,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
         MESSAGES,
         COUNTS,
         STARTS,
+        FILLED_ROWS,
         SIGNALS;
 
         boolean isInWindow() {
@@ -90,6 +92,11 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
         return Math.clamp(shape.maxRows() + (alignment - 1L) * localExperts(), 1, Integer.MAX_VALUE);
     }
 
+    /** Whether each rank keeps a row for every trip that could come to it. Its rows then arrive with gaps. */
+    public boolean reservesRows() {
+        return apart && order == Order.LOW_LATENCY;
+    }
+
     public int localExperts() {
         return shape.placement().localExperts();
     }
@@ -116,7 +123,8 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
     }
 
     double bytes(Buffer buffer) {
-        double slots = (double) maxTokens() * shape.topK(), rows = maxRows();
+        double slots = (double) maxTokens() * shape.topK(), allTokens = (double) maxTokens() * shape.ranks();
+        double rows = reservesRows() ? allTokens * Math.min(shape.topK(), localExperts()) : maxRows();
         return switch (buffer) {
             case TOKEN_COUNTS, ROW_COUNTS, BARRIERS -> Integer.BYTES;
             case TOKENS, OUT -> (double) maxTokens() * pitch();
@@ -128,9 +136,11 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
             case ROWS_PER_EXPERT -> localExperts() * Long.BYTES;
             case WAIT_NANOS -> (apart ? shape.ranks() : 1) * Long.BYTES;
             case ROWS -> rows * receivedPitch();
-            case LABELS -> rows * slots() * LABEL_BYTES;
+            case LABELS -> (double) maxRows() * slots() * LABEL_BYTES;
             case RESULTS -> rows * pitch();
             case MESSAGES -> rows * messagePitch();
+            case ARRIVALS -> (reservesRows() ? (double) maxRows() : 1) * Integer.BYTES;
+            case FILLED_ROWS -> (reservesRows() ? allTokens * localExperts() : 1) * Integer.BYTES;
             case SIGNALS -> shape.ranks() * Integer.BYTES;
         };
     }

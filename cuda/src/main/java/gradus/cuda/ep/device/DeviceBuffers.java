@@ -16,6 +16,7 @@ import gradus.gpu.StructBuilder;
 import gradus.gpu.Transfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -87,6 +88,10 @@ public final class DeviceBuffers {
         return ranks;
     }
 
+    Duration timeout() {
+        return errors.timeout();
+    }
+
     public boolean isStaged() {
         return window != deviceWindows;
     }
@@ -96,7 +101,8 @@ public final class DeviceBuffers {
     Struct layer() {
         StructBuilder layer = new StructBuilder("ep/layer.cuh", "Layer");
         places.forEach((buffer, place) -> layer.set(fieldOf(buffer), place));
-        return layer.set("windows", windowTable)
+        return layer.set("arrivals", arrivalList())
+                .set("windows", windowTable)
                 .set("ownWindows", deviceWindows)
                 .set("error", errors.address())
                 .set("windowBytes", (long) sizes.windowBytes())
@@ -132,6 +138,11 @@ public final class DeviceBuffers {
                 : place + own * (long) sizes.bytes(buffer);
     }
 
+    /** The address of the list of the reserved rows that dispatch filled; or 0, if rows arrive with no gaps. */
+    public long arrivalList() {
+        return sizes.reservesRows() ? address(Buffer.ARRIVALS, firstRank) : 0;
+    }
+
     /** Uploads its ranks' part of a batch that fits. */
     public void load(Batch batch) {
         int[] counts = ownRanks().map(rank -> batch.tokens().get(rank).count()).toArray();
@@ -157,8 +168,16 @@ public final class DeviceBuffers {
         Rows rows = Rows.allocate(
                 host, count, sizes.shape().hidden(), sizes.options().format());
         MemorySegment labels = host.allocate(JAVA_INT, 2L * count * slots);
+        long first = address(Buffer.ROWS, rank);
+        int[] filled = ints(Buffer.ARRIVALS, rank);
         transfer(transfers -> {
-            transfers.download(address(Buffer.ROWS, rank), rows);
+            if (sizes.reservesRows()) {
+                for (int i = 0; i < count; i++) {
+                    transfers.download(first + filled[i] * sizes.receivedPitch(), rows.slice(i, 1));
+                }
+            } else {
+                transfers.download(first, rows);
+            }
             transfers.download(address(Buffer.LABELS, rank), labels);
         });
         int[] ids = new int[count * slots];

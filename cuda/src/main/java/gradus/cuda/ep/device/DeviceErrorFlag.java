@@ -16,7 +16,7 @@ public final class DeviceErrorFlag {
     /** What a rank waits for at a barrier. */
     public enum Awaited {
         COUNTS("counts in dispatch"),
-        PLACES("grant of places in dispatch"),
+        GRANTS("grant of rows in dispatch"),
         ROWS("rows in dispatch"),
         RESULTS("results in combine");
 

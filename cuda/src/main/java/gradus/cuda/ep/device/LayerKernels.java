@@ -8,7 +8,6 @@ import gradus.cuda.ep.device.BufferSizes.Order;
 import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
 import gradus.gpu.Kernel;
 import gradus.gpu.Struct;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Sizes the grid of each kernel that takes a {@code Layer}. The rungs put these launches in order. */
@@ -18,7 +17,7 @@ public final class LayerKernels {
     private static final int SUM_BYTES = 512;
     private static final int CAST_CHANNELS = 512;
 
-    private static final int MARK_THREADS = 256;
+    private static final int LAYOUT_THREADS = 256;
 
     /** On an H100, 8 x 4096 tokens of 14,336 bytes went whole in 1,035 us, and in pieces of 2,048 in 1,051. */
     private static final int BULK_PIECE_BYTES = 14336;
@@ -50,7 +49,7 @@ public final class LayerKernels {
 
     public Runnable markTokens() {
         long words = (long) buffers.ranks() * sizes.words();
-        return launcher.blocks(launcher.kernel("ep/layout.cu:mark_tokens"), words, MARK_THREADS, layer);
+        return launcher.blocks(launcher.kernel("ep/layout.cu:mark_tokens"), words, LAYOUT_THREADS, layer);
     }
 
     public Runnable grantRows() {
@@ -72,6 +71,17 @@ public final class LayerKernels {
         }
         long warps = tokens * spans(sizes.pitch());
         return usesBulkCopy() ? sendInBulk() : launcher.warps("ep/dispatch.cu:dispatch_bf16", warps, layer);
+    }
+
+    /** The same with no layout before it, into rows that are reserved for each trip. */
+    public Runnable sendToReservedRows() {
+        boolean casts = sizes.options().format() != RowFormat.BF16;
+        long warps = sizes.shape().experts() + tokens * (casts ? castSpans() : spans(sizes.pitch()));
+        return launcher.warps("ep/low_latency.cu:" + (casts ? "send_fp8" : "send_bf16"), warps, layer);
+    }
+
+    public Runnable listArrivals() {
+        return launcher.blocks(launcher.kernel("ep/low_latency.cu:list_arrivals"), 1, LAYOUT_THREADS, layer);
     }
 
     public boolean usesBulkCopy() {
@@ -107,8 +117,8 @@ public final class LayerKernels {
     }
 
     @SuppressWarnings("EnumOrdinal") // The kernel only hands it back.
-    public Runnable awaitPeers(Awaited what, Duration timeout) {
-        long nanos = TimeUnit.NANOSECONDS.convert(timeout);
+    public Runnable awaitPeers(Awaited what) {
+        long nanos = TimeUnit.NANOSECONDS.convert(buffers.timeout());
         return launcher.blocks(launcher.kernel("ep/peers.cu:await_peers"), 1, WARP, layer, what.ordinal(), nanos);
     }
 

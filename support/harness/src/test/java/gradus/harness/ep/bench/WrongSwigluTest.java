@@ -68,7 +68,10 @@ class WrongSwigluTest {
 
     @Test
     void theWeightsAreBf16AndDifferFromMatrixToMatrix() {
-        List<Float> corners = weights.stream().flatMap(List::stream).map(matrix -> matrix.values()[0]).toList();
+        List<Float> corners = weights.stream()
+                .flatMap(List::stream)
+                .map(matrix -> matrix.values()[0])
+                .toList();
 
         assertThat(corners).allMatch(weight -> weight == Formats.roundToBf16(weight));
         assertThat(corners.stream().distinct().count()).isGreaterThan(20);
@@ -101,7 +104,11 @@ class WrongSwigluTest {
             h[j] = layer == Layer.RIGHT_WITH_FLOAT32_ACTIVATIONS ? h[j] : Formats.roundToBf16(h[j]);
         }
         int owner = layer == Layer.ONE_EXPERT_WITH_ITS_NEIGHBOURS_DOWN && expert == 0 ? 1 : expert;
-        return times(layer, h, layer == Layer.LAST_8_ACTIVATIONS_LOST ? INNER - 8 : INNER, weights.get(owner).getLast());
+        return times(
+                layer,
+                h,
+                layer == Layer.LAST_8_ACTIVATIONS_LOST ? INNER - 8 : INNER,
+                weights.get(owner).getLast());
     }
 
     private static float[] times(Layer layer, float[] x, int depth, Matrix matrix) {

@@ -1,0 +1,96 @@
+package gradus.mpi.ep;
+
+import gradus.core.GpuFeature;
+import gradus.core.Settings;
+import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.DeviceBuffers;
+import gradus.cuda.ep.device.DeviceErrorFlag;
+import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.LayerKernels;
+import gradus.cuda.experts.DeviceExperts;
+import gradus.gpu.CudaGraph;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.GpuEvent;
+import gradus.gpu.GpuStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** The streams of the ranks that share one GPU, and the graphs that run on all of those streams side by side. */
+final class GpuCard implements AutoCloseable {
+    /** The most hardware queues that a GPU has. Further streams would only share them. */
+    private static final int MOST_STREAMS = 32;
+
+    private final Gpu gpu;
+    private final BufferSizes sizes;
+    private final Settings settings;
+    private final int streams;
+    private final OptionalInt multiprocessorsEach;
+    private final boolean staged;
+    private final List<DeviceArena> arenas = new ArrayList<>();
+
+    /** Refuses a GPU without room for its ranks, and allocates nothing. {@code placement} has every rank's GPU. */
+    GpuCard(Gpu gpu, List<Gpu> placement, BufferSizes sizes, Settings settings) {
+        this.gpu = gpu;
+        this.sizes = sizes;
+        this.settings = settings;
+        int ranks = Collections.frequency(placement, gpu);
+        OptionalInt limit = Launcher.limitOn(gpu, settings);
+        // A waiting kernel holds a multiprocessor. Half of them must stay free for the kernels that it waits for.
+        int most = Math.clamp(gpu.multiprocessors() / 2, 1, MOST_STREAMS);
+        streams = Math.min(most, Math.min(ranks, limit.orElse(ranks)));
+        multiprocessorsEach = limit.stream().map(all -> all / streams).findFirst();
+        staged = !settings.allows(GpuFeature.PEER_ACCESS)
+                || !placement.stream().distinct().allMatch(peer -> peer.openAccessTo(gpu));
+        gpu.requireFree("This layer", (long) (ranks * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes, 1))));
+    }
+
+    int streams() {
+        return streams;
+    }
+
+    /** A rank's stream and memory. Ranks take the streams in turn. */
+    DeviceArena arena(int rank) {
+        while (arenas.size() <= rank % streams) {
+            arenas.add(new DeviceArena(gpu));
+        }
+        return arenas.get(rank % streams);
+    }
+
+    /** Allocates a rank's buffers. */
+    LayerKernels open(int rank, DeviceErrorFlag errors) {
+        DeviceBuffers buffers = new DeviceBuffers(arena(rank), sizes, rank, staged, errors);
+        return new LayerKernels(buffers, new Launcher(arena(rank), settings, multiprocessorsEach));
+    }
+
+    /**
+     * Records phases as one graph, and returns what queues it on the first stream. In each phase the streams fork and
+     * join again, so no phase starts before the last has ended. On an H200, a graph for each rank and phase instead took
+     * 12 to 15 µs longer for two phases of 8 ranks.
+     */
+    Runnable record(List<Runnable> phases) {
+        GpuStream first = arena(0).stream();
+        GpuEvent event = arena(0).event();
+        List<GpuStream> others =
+                arenas.stream().skip(1).map(DeviceArena::stream).toList();
+        CudaGraph graph = new CudaGraph(arena(0), first, () -> {
+            for (Runnable phase : phases) {
+                first.record(event);
+                others.forEach(stream -> stream.waitFor(event));
+                phase.run();
+                for (GpuStream stream : others) {
+                    stream.record(event);
+                    first.waitFor(event);
+                }
+            }
+        });
+        return () -> graph.queue(first);
+    }
+
+    @Override
+    public void close() {
+        arenas.forEach(DeviceArena::close);
+    }
+}
