@@ -30,6 +30,11 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
         terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
         terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
         terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
+        if (result.layerTflops() != null) {
+            terminal.labelled(
+                    "in all",
+                    Figures.seconds(result.layerSeconds()) + ": " + Figures.number(result.layerTflops()) + " TFLOP/s");
+        }
         if (result.links() != null) {
             terminal.print(LinkTable.of("Bytes sent", List.of(Map.entry(result.variant(), result.links()))));
             terminal.line("");

@@ -84,6 +84,13 @@ final class Invented {
         file.layer("threads", 8, 0.004).put("dispatchCopyRatio", 0.5).put("combineCopyRatio", 0.25);
         file.layer("cuda", 8, 0.002).put("multiprocessors", 8);
         file.layer("cuda", 8, 0.001).put("multiprocessors", 32);
+        file.layer("cuda", 16, 0.001)
+                .put("expert", "swiglu")
+                .put("inner", 8)
+                .put("expertFlops", 2e12)
+                .put("expertSeconds", 0.006)
+                .put("layerSeconds", 0.008)
+                .put("layerTflops", 250);
         ObjectNode mpi = file.layer("mpi", 8, 0.01)
                 .put("ranksPerNode", 2)
                 .put("transport", "mpj")

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import gradus.harness.results.Estimate;
 import gradus.report.chart.Figure;
 import gradus.report.chart.Figure.Panel;
+import gradus.report.chart.Plot;
 import gradus.report.chart.Plot.Bar;
 import gradus.report.chart.Plot.Bars;
 import gradus.report.chart.Plot.Dot;
@@ -121,6 +122,18 @@ class ReportTest {
     }
 
     @Test
+    void aLayerOfNetworksIsDividedByStep() {
+        assertThat(panels("ep-layer", Invented.everything()))
+                .singleElement()
+                .extracting(panel -> ((Plot.Stacks) panel.plot()).stacks().getFirst())
+                .isEqualTo(new Plot.Stack(
+                        "cuda",
+                        "8.00 ms, 250 TFLOP/s",
+                        List.of(0.125, 0.75, 0.125),
+                        List.of("1.00 ms", "6.00 ms", "1.00 ms")));
+    }
+
+    @Test
     void aDifferenceCountsOnlyOutsideTheNoise() {
         Invented before = new Invented(), after = new Invented();
         for (String variant : List.of("naive", "reordered", "blocked", "simd")) {
@@ -147,7 +160,7 @@ class ReportTest {
     @Test
     void everyFigureIsDrawnFromItsDataAndNoneWithout() {
         assertThat(figures(report(Invented.everything())))
-                .hasSize(17)
+                .hasSize(18)
                 .noneMatch(figure -> figure.panels().isEmpty());
         assertThat(figures(report(new Invented())))
                 .allMatch(

@@ -13,11 +13,6 @@ public sealed interface Expert extends Serializable {
         return getClass().getSimpleName().toLowerCase(Locale.ROOT);
     }
 
-    /** The multiplications and additions of its matrix products, for one token. */
-    default double flops(int hidden) {
-        return 0;
-    }
-
     /** The token itself. */
     record Identity() implements Expert {}
 
@@ -42,7 +37,7 @@ public sealed interface Expert extends Serializable {
         /** Of {@code inner} rows by {@code hidden}. */
         Matrix down(int expert, int hidden);
 
-        @Override
+        /** The multiplications and additions of its products, for one token. */
         default double flops(int hidden) {
             return 2.0 * matrices() * hidden * inner();
         }

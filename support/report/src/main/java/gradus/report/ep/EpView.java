@@ -33,6 +33,7 @@ public final class EpView extends WorkloadView {
     public List<Figure> figures(List<Run> runs) {
         return List.of(
                 Ladder.of(workload, runs),
+                WholeLayer.figure(runs),
                 EpStepCharts.bandwidth(runs),
                 EpStepCharts.latency(runs),
                 SizeCharts.of(workload, "tokens on each rank", "--tokens 16,128,1024", runs),
@@ -56,6 +57,7 @@ public final class EpView extends WorkloadView {
             columns.add(Column.number(step + " over copy", "/copy", step::copyRatio));
             columns.add(Column.number(step + " over alltoallv", "", step::alltoallvRatio));
         }
+        columns.addAll(WholeLayer.COLUMNS);
         return columns;
     }
 
@@ -83,9 +85,10 @@ public final class EpView extends WorkloadView {
                 .filter(Result::ok)
                 .flatMap(row -> Stream.ofNullable(EpDetails.of(row).links()).map(own -> Map.entry(row.variant(), own)))
                 .toList();
-        return links.isEmpty()
+        Stream<Table> sent = links.isEmpty()
                 ? Stream.empty()
                 : Stream.of(
                         LinkTable.of("Bytes sent: " + rows.getFirst().problem().sizes(), links));
+        return Stream.concat(WholeLayer.table(rows), sent);
     }
 }

@@ -1,5 +1,8 @@
 package gradus.harness.ep.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
@@ -50,6 +53,18 @@ public record CheckedLayer(
     private static final double REPEAT_SECONDS = 1;
 
     private static final int MOST_REPEATS = 200;
+
+    /** The three steps together. */
+    @JsonProperty
+    public double layerSeconds() {
+        return dispatchSeconds + expertSeconds + combineSeconds;
+    }
+
+    @JsonProperty
+    @JsonInclude(Include.NON_NULL)
+    public @Nullable Double layerTflops() {
+        return layer.tflops(layerSeconds());
+    }
 
     /**
      * Runs and checks the layer, or throws {@link WrongResultException}.

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The figures that only a layer has. The components are JSON keys, which docs/ep.md explains.
  *
+ * @param layerSeconds the three steps together, if the experts are networks
  * @param measuredTokens the most that a rank really sent; the times are scaled up from them to the whole batch
  */
 public record EpDetails(
@@ -25,6 +26,8 @@ public record EpDetails(
         @JsonUnwrapped(prefix = "combine") Timing combine,
         @JsonUnwrapped StepRatios ratios,
         double expertSeconds,
+        @JsonInclude(Include.NON_NULL) @Positive @Nullable Double layerSeconds,
+        @JsonInclude(Include.NON_NULL) @Nullable Double layerTflops,
         double wallSeconds,
         int measuredTokens,
         @JsonUnwrapped @Nullable Links links)
@@ -54,9 +57,21 @@ public record EpDetails(
                 Timing.pooled(all.stream().map(EpDetails::combine)),
                 ratios,
                 Estimate.of(all, EpDetails::expertSeconds).median(),
+                null,
+                null,
                 Estimate.of(all, EpDetails::wallSeconds).median(),
                 all.stream().mapToInt(EpDetails::measuredTokens).min().orElseThrow(),
                 links);
+    }
+
+    /** With the figures of the whole layer, if its experts are networks. */
+    EpDetails ofWhole(EpLayer layer) {
+        double seconds = dispatch.median() + expertSeconds + combine.median();
+        Double tflops = layer.tflops(seconds);
+        return tflops == null
+                ? this
+                : new EpDetails(
+                        dispatch, combine, ratios, expertSeconds, seconds, tflops, wallSeconds, measuredTokens, links);
     }
 
     EpDetails beside(Optional<EpDetails> copy, Optional<EpDetails> alltoallv) {
@@ -67,6 +82,7 @@ public record EpDetails(
                 copy.map(back).orElse(null),
                 alltoallv.map(there).orElse(null),
                 alltoallv.map(back).orElse(null));
-        return new EpDetails(dispatch, combine, both, expertSeconds, wallSeconds, measuredTokens, links);
+        return new EpDetails(
+                dispatch, combine, both, expertSeconds, layerSeconds, layerTflops, wallSeconds, measuredTokens, links);
     }
 }

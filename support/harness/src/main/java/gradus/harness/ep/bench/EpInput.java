@@ -9,6 +9,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
+import gradus.core.ep.Expert;
 import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RoutingLoad;
@@ -35,6 +36,9 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
 
     /** The first pilot run, in channels of expert output, which even the plain loops end in a moment. */
     private static final double PILOT_CHANNELS = 1 << 25;
+
+    /** The same for networks, in rows of each expert. With fewer, reading the weights would swamp the estimate. */
+    private static final double PILOT_ROWS = 24;
 
     public static EpInput of(BatchSource source, EpOptions options) {
         RoutingLoad traffic = source.traffic();
@@ -78,7 +82,7 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                     ? shape.maxTokens()
                     : budget.affordable(
                             shape.maxTokens(),
-                            PILOT_CHANNELS / shape.ranks() / shape.topK() / shape.hidden(),
+                            pilotPairs() / shape.ranks() / shape.topK(),
                             pilot -> pilotSeconds(variant, firstTokens(whole, pilot), settings, budget));
             Batch batch = tokens < shape.maxTokens() ? firstTokens(whole, tokens) : whole;
             try (EpJob job = variant.prepare(batch.shape(options.mode()), options, settings)) {
@@ -99,6 +103,8 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                         timing.apply(Round::combine),
                         EpDetails.StepRatios.NONE,
                         timing.apply(Round::experts).median(),
+                        null,
+                        null,
                         timing.apply(Round::wall).median(),
                         tokens,
                         yardstick ? null : Links.of(job).orElse(null));
@@ -113,6 +119,10 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                         null);
             }
         }
+    }
+
+    private double pilotPairs() {
+        return options.expert() instanceof Expert.Network ? PILOT_ROWS * shape.experts() : PILOT_CHANNELS / shape.hidden();
     }
 
     /**

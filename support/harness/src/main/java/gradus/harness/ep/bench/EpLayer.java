@@ -1,9 +1,12 @@
 package gradus.harness.ep.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import gradus.core.Words;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.Expert;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.harness.results.Positive;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Which layer was run, as the JSON keys that docs/ep.md explains.
  *
  * @param tokens the most on any rank
+ * @param inner the width of experts that are networks
+ * @param expertFlops their multiplications and additions, for all the tokens
  * @param routing a router, or the folder that was read
  */
 public record EpLayer(
@@ -28,6 +33,8 @@ public record EpLayer(
         @Nullable String path,
         boolean logFmt,
         String expert,
+        @JsonInclude(Include.NON_NULL) @Positive @Nullable Integer inner,
+        @JsonInclude(Include.NON_NULL) @Nullable Double expertFlops,
         long dispatchBytes,
         long combineBytes)
         implements Problem {
@@ -46,8 +53,17 @@ public record EpLayer(
                 options.mode() == Mode.NORMAL ? Words.of(options.path()) : null,
                 options.logFmt(),
                 options.expert().name(),
+                options.expert() instanceof Expert.Network network ? network.inner() : null,
+                options.expert() instanceof Expert.Network network
+                        ? traffic.rows(Mode.LOW_LATENCY) * network.flops(shape.hidden())
+                        : null,
                 traffic.dispatchBytes(options),
                 traffic.combineBytes(options));
+    }
+
+    /** The rate of a layer that takes so long; absent unless its experts are networks. */
+    public @Nullable Double tflops(double layerSeconds) {
+        return expertFlops == null ? null : expertFlops / layerSeconds / 1e12;
     }
 
     @Override
@@ -69,7 +85,7 @@ public record EpLayer(
     @Override
     public String options() {
         return mode + ", " + dtype + (path == null ? "" : ", " + path + " path") + (logFmt ? ", LogFMT" : "") + ", "
-                + expert + " experts, routing: " + routing;
+                + expert + " experts" + (inner == null ? "" : " of width " + inner) + ", routing: " + routing;
     }
 
     @Override

@@ -1,4 +1,4 @@
-package gradus.harness.ep.bench;
+package gradus.harness.ep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;

@@ -1,4 +1,4 @@
-package gradus.harness.ep.bench;
+package gradus.harness.ep;
 
 import gradus.core.ep.Expert;
 import gradus.core.matmul.Matrix;
