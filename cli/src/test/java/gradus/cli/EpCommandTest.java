@@ -56,6 +56,27 @@ class EpCommandTest {
     }
 
     @Test
+    void aLayerOfNetworksHasItsTimeAndItsRate() {
+        String options = " --expert swiglu --inner 4 --ranks 2 --tokens 3 --hidden 5 --top-k 2 --json";
+        JsonNode single =
+                gradus((Object[]) ("ep --repeat 1" + options).split(" ", -1)).json();
+        String bench = "bench ep --variants sequential --no-baselines --budget 0.1" + options;
+        JsonNode measured = gradus((Object[]) bench.split(" ", -1)).json().at("/results/0");
+
+        for (JsonNode json : List.of(single, measured)) {
+            double flops = 2 * 3 * 2 * (6.0 * 5 * 4),
+                    seconds =
+                            json.get("dispatchSeconds").asDouble()
+                                    + json.get("expertSeconds").asDouble()
+                                    + json.get("combineSeconds").asDouble();
+            assertThat(json.get("expertFlops").asDouble()).isEqualTo(flops);
+            assertThat(json.get("layerSeconds").asDouble()).isEqualTo(seconds);
+            assertThat(json.get("layerTflops").asDouble()).isEqualTo(flops / seconds / 1e12);
+        }
+        assertThat(replay("normal").json().has("layerTflops")).isFalse();
+    }
+
+    @Test
     void anEmptyRankMayBeSavedWithOneDimension() {
         for (String name : List.of("x", "topk_idx", "topk_weights")) {
             NpyWriter.write(in.resolve("rank1/" + name + ".npy"), new float[0], 0);

@@ -30,7 +30,7 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
         terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
         terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
         terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
-        if (result.layerTflops() != null) {
+        if (result.layerSeconds() != null) {
             terminal.labelled(
                     "in all",
                     Figures.seconds(result.layerSeconds()) + ": " + Figures.number(result.layerTflops()) + " TFLOP/s");

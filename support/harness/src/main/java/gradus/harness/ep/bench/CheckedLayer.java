@@ -54,16 +54,17 @@ public record CheckedLayer(
 
     private static final int MOST_REPEATS = 200;
 
-    /** The three steps together. */
+    /** The three steps together, if the experts are networks. */
     @JsonProperty
-    public double layerSeconds() {
-        return dispatchSeconds + expertSeconds + combineSeconds;
+    @JsonInclude(Include.NON_NULL)
+    public @Nullable Double layerSeconds() {
+        return layer.expertFlops() == null ? null : dispatchSeconds + expertSeconds + combineSeconds;
     }
 
     @JsonProperty
     @JsonInclude(Include.NON_NULL)
     public @Nullable Double layerTflops() {
-        return layer.tflops(layerSeconds());
+        return layer.tflops(dispatchSeconds + expertSeconds + combineSeconds);
     }
 
     /**

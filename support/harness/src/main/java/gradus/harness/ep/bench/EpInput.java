@@ -122,7 +122,9 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
     }
 
     private double pilotPairs() {
-        return options.expert() instanceof Expert.Network ? PILOT_ROWS * shape.experts() : PILOT_CHANNELS / shape.hidden();
+        return options.expert() instanceof Expert.Network
+                ? PILOT_ROWS * shape.experts()
+                : PILOT_CHANNELS / shape.hidden();
     }
 
     /**
