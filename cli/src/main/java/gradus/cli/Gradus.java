@@ -15,6 +15,7 @@ import gradus.cli.survey.ListCommand;
 import gradus.cli.survey.VerifyCommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Release;
+import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
@@ -90,7 +91,14 @@ final class Gradus {
                 })
                 .setExecutionExceptionHandler((failure, _, _) -> options.fail(failure, out, err));
         try {
-            return commandLine.execute(args.length == 0 ? new String[] {"--help"} : args);
+            int status = commandLine.execute(args.length == 0 ? new String[] {"--help"} : args);
+            if (out.checkError()) { // A PrintWriter throws nothing.
+                Terminal.error(
+                        err,
+                        "Standard output could not be written, so what you have of it is incomplete. Is the disk full, or the pipe closed?");
+                return status == ExitStatus.DONE ? ExitStatus.FAILED : status;
+            }
+            return status;
         } catch (Error failure) {
             return options.fail(failure, out, err);
         }
@@ -147,7 +155,7 @@ final class Gradus {
     }
 
     private int fail(String message, int status, PrintWriter out, PrintWriter err) {
-        err.println("gradus: " + message);
+        Terminal.error(err, message);
         if (json) {
             out.println(Json.text(new ErrorJson(message, status)));
         }

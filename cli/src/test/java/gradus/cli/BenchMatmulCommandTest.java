@@ -81,7 +81,8 @@ class BenchMatmulCommandTest {
                 .startsWith("gradus bench matmul ")
                 .endsWith(" --forks 2");
         assertThat(run.json().at("/peaks/0/bytesPerSecond").asDouble()).isPositive();
-        assertThat(folder.resolve("new").toFile().list()).containsOnly("results.json", "results.csv", "report.html");
+        assertThat(folder.resolve("new").toFile().list())
+                .containsOnly(".gradus-files", "results.json", "results.csv", "report.html");
     }
 
     @Test

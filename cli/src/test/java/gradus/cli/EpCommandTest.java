@@ -77,6 +77,30 @@ class EpCommandTest {
     }
 
     @Test
+    void outputsThatOverflowAreCountedAndUnderAToleranceAreNotChecked() throws IOException {
+        writeRank(1, new float[] {16, 3e38f, 24}, new int[] {2, 0, 3, 2, -1, 1}, .5f, .25f, .75f, .25f, .5f, 1);
+        Run lossy = gradus(
+                "ep", in, "--experts", 4, "--expert", "scale", "--mode", "low-latency", "--logfmt", "--repeat", 1);
+
+        assertThat(replay("normal").json().at("/notes/0").asText()).startsWith("1 of 6 compared outputs are infinite");
+        assertThat(lossy.out())
+                .contains("caution   1 of 6 compared outputs were not checked")
+                .doesNotContain("verified");
+    }
+
+    @Test
+    void weightsThatCancelLeaveAToleranceThatProvesLittle() throws IOException {
+        for (int rank = 0; rank < 2; rank++) {
+            writeRank(rank, new float[] {0.5f}, new int[] {0, 3}, 1000, -999);
+        }
+        JsonNode json = gradus("ep", in, "--experts", 4, "--mode", "low-latency", "--logfmt", "--repeat", 1, "--json")
+                .json();
+
+        assertThat(json.get("doubts")).hasSize(1);
+        assertThat(json.at("/notes/0").asText()).contains("nearly cancel");
+    }
+
+    @Test
     void anEmptyRankMayBeSavedWithOneDimension() {
         for (String name : List.of("x", "topk_idx", "topk_weights")) {
             NpyWriter.write(in.resolve("rank1/" + name + ".npy"), new float[0], 0);

@@ -42,6 +42,40 @@ class MatmulCommandTest {
         assertThat(json.get("notes").toString()).contains("A minimum is NaN");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2e38,2e38,-2e38,-1e38 | 1.0  | false | unchecked    | 1 of 1 cells overflowed and were not checked
+            1e-50                 | 1e30 | true  | input-loss   | below 1.2e-38 underflowed
+            16777217,-16777216    | 1.0  | true  | input-loss   | beyond 16,777,216 changed
+            1.0000000001,-1       | 1.0  | true  | input-loss   | only 7 digits
+            1e8,7,-1e8            | 1.0  | true  | cancellation | because of cancellation
+            """)
+    void aResultThatIsInDoubtSaysWhyInTextAndJson(String row, String inB, boolean verified, String kind, String cause)
+            throws IOException {
+        Path a = file("A.csv", row + "\n"), b = file("B.csv", (inB + "\n").repeat(row.split(",", -1).length));
+        Run text = gradus("matmul", a, b, "--variant", "naive");
+        JsonNode json = gradus("matmul", a, b, "--variant", "naive", "--json").json();
+
+        assertThat(text.status()).as(text.err()).isZero();
+        assertThat(text.out().replaceAll("\\s+", " "))
+                .contains("caution", cause)
+                .doesNotContain("verified");
+        assertThat(json.get("verified").asBoolean()).isEqualTo(verified);
+        assertThat(json.get("doubts")).map(JsonNode::asText).containsExactly(kind);
+        assertThat(json.get("notes").toString()).contains(cause);
+    }
+
+    @Test
+    void anOrdinaryResultIsVerifiedInOneLine() throws IOException {
+        Path a = file("A.csv", "0.1,0.2\n0.3,0.4\n");
+
+        assertThat(gradus("matmul", a, a).out())
+                .contains("verified  relative error")
+                .doesNotContain("caution", "note");
+        assertThat(gradus("matmul", "--size", 40, "--json").json().get("doubts"))
+                .isEmpty();
+    }
+
     @Test
     void oneCellHasOneMinimum() {
         assertThat(gradus("matmul", "--size", 1, "--json").json().get("minima")).hasSize(1);

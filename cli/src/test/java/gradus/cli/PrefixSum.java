@@ -80,7 +80,8 @@ public final class PrefixSum implements Workload {
         @Override
         public Measurement measure(Variant variant, Settings settings, long seed, Budget budget) {
             List<Double> samples = Sampler.sample(checked(variant, seed), budget);
-            return new Measurement(samples, false, null, Measurement.Remarks.of(variant, Optional.empty()), null, null);
+            return new Measurement(
+                    samples, false, null, Measurement.Remarks.of(variant, Optional.empty(), List.of()), null, null);
         }
 
         /** A call of the variant that has been found right. */

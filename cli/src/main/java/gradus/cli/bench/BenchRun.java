@@ -37,7 +37,7 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
     private final String command;
     private final long seed;
     private final List<EpLoad> loads;
-    private final @Nullable Path folder;
+    private final @Nullable ResultFiles files;
     private final boolean printsTables;
     private final Terminal terminal;
     private final Cleanup onInterrupt;
@@ -51,12 +51,9 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
             @Nullable Path folder,
             boolean printsTables,
             Terminal terminal) {
-        if (folder != null) {
-            ResultFiles.prepare(folder);
-        }
+        files = folder == null ? null : ResultFiles.in(folder);
         this.command = command;
         this.seed = seed;
-        this.folder = folder;
         this.printsTables = printsTables;
         this.terminal = terminal;
         loads = points.stream()
@@ -125,8 +122,8 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
                 baselines,
                 models,
                 loads);
-        if (folder != null) {
-            ResultFiles.write(unshown, folder);
+        if (files != null) {
+            files.write(unshown);
         }
         return unshown;
     }
@@ -158,12 +155,16 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
             Workload.ids()
                     .forEach(id ->
                             WorkloadView.of(id).tables(Run.of("", results)).forEach(terminal::print));
+            terminal.line("");
         }
         if (!results.complete()) {
-            terminal.line("\n" + terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));
+            terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));
         }
-        if (folder != null) {
-            terminal.line("\nReport: " + ResultFiles.page(folder));
+        if (files != null && files.takes(results)) {
+            ReportCommand.printPlace(files, terminal);
+        } else if (files != null) {
+            terminal.error("Nothing was timed, so the earlier results in "
+                    + files.page().getParent() + " are kept.");
         }
         terminal.result(results);
     }

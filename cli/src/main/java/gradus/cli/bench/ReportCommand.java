@@ -3,6 +3,7 @@ package gradus.cli.bench;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
+import gradus.platform.AtomicFile;
 import gradus.report.Report;
 import gradus.report.ResultFiles;
 import gradus.report.chart.RunComparison.Difference;
@@ -28,17 +29,24 @@ public final class ReportCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        Report report = Report.of(inputs.stream()
-                .map(input -> Files.isDirectory(input) ? ResultFiles.json(input) : input)
-                .toList());
-        ResultFiles.makeFolder(out);
-        report.write(ResultFiles.page(out));
+        List<Path> stored = inputs.stream()
+                .map(input -> Files.isDirectory(input) ? input.resolve(ResultFiles.JSON) : input)
+                .toList();
+        Report report = Report.of(stored);
+        ResultFiles files = ResultFiles.pageIn(out);
+        AtomicFile.requireNotAnInput(files.page(), stored);
+        files.write(report);
         if (inputs.size() > 1) {
             terminal.line(summary(report.differences()));
         }
-        terminal.line("Report: " + ResultFiles.page(out));
-        terminal.result(new Answer(ResultFiles.page(out).toString(), report.differences()));
+        printPlace(files, terminal);
+        terminal.result(new Answer(files.page().toString(), report.differences()));
         return ExitStatus.DONE;
+    }
+
+    static void printPlace(ResultFiles files, Terminal terminal) {
+        files.setAside().ifPresent(aside -> terminal.line("The files of an earlier Gradus were moved to " + aside));
+        terminal.line("Report: " + files.page());
     }
 
     private static String summary(List<Difference> differences) {

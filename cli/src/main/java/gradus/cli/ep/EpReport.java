@@ -1,7 +1,6 @@
 package gradus.cli.ep;
 
 import gradus.cli.terminal.Terminal;
-import gradus.cli.terminal.Terminal.Style;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
@@ -39,11 +38,11 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
             terminal.print(LinkTable.of("Bytes sent", List.of(Map.entry(result.variant(), result.links()))));
             terminal.line("");
         }
-        terminal.labelled(terminal.styled(Style.GOOD, "verified"), verdict());
+        terminal.verdict(verdict(), result.doubts());
         if (out != null) {
             terminal.labelled("wrote", out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
         }
-        result.notes().forEach(note -> terminal.labelled("note", note));
+        terminal.notes(result.notes(), result.doubts());
         terminal.result(result);
     }
 

@@ -9,15 +9,16 @@ import gradus.cli.options.WorkerOptions;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
-import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.files.MatrixFiles;
 import gradus.core.matmul.Cell;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.bench.CheckedProduct;
+import gradus.platform.AtomicFile;
 import gradus.report.text.Figures;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -67,6 +68,7 @@ public final class MatmulCommand extends Subcommand {
                 .map(shape -> asked.resolveOnce(shape, settings))
                 .orElse(asked);
         if (out != null) {
+            AtomicFile.requireNotAnInput(out, inputs.files);
             MatrixFiles.requireWritable(out);
         }
         asked.requireAvailable(settings);
@@ -88,7 +90,14 @@ public final class MatmulCommand extends Subcommand {
         };
         try {
             CheckedProduct product = CheckedProduct.of(
-                    variant, operands.a(), operands.b(), settings, out != null, awaitWarmKernel, terminal::begin);
+                    variant,
+                    operands.a(),
+                    operands.b(),
+                    operands.losses(),
+                    settings,
+                    out != null,
+                    awaitWarmKernel,
+                    terminal::begin);
             if (out != null) {
                 terminal.begin("writing " + out.getFileName());
                 MatrixFiles.write(Objects.requireNonNull(product.c()), out);
@@ -112,15 +121,17 @@ public final class MatmulCommand extends Subcommand {
         terminal.labelled("product", "C (%sx%s) = A (%sx%s) * B (%sx%s)".formatted(m, n, m, k, k, n));
         terminal.labelled("variant", result.variant() + chosen + parenthesised(Objects.toString(result.detail(), "")));
         terminal.labelled("fallback", Objects.toString(result.fallback(), ""));
+        terminal.labelled("repaired", Figures.repaired(result.repairedCells()));
         terminal.labelled("minima", result.minima().stream().map(Cell::toString).collect(joining(" and ")));
         terminal.labelled("time", speed + parenthesised(result.deployment() == null ? phases : "start-up aside"));
         terminal.labelled("phases", result.deployment() == null ? "" : phases + ", on the slowest rank");
         String error = "relative error " + Figures.error(result.relativeError()) + " against float64";
-        terminal.labelled(terminal.styled(Style.GOOD, "verified"), error);
+        boolean unchecked = result.doubts().stream().anyMatch(doubt -> doubt.kind() == Doubt.Kind.UNCHECKED);
+        terminal.verdict(unchecked ? "no cell could be checked" : error, result.doubts());
         if (out != null) {
             terminal.line("wrote     " + out);
         }
-        result.notes().forEach(note -> terminal.labelled("note", note));
+        terminal.notes(result.notes(), result.doubts());
         terminal.result(result);
     }
 

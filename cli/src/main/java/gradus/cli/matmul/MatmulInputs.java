@@ -1,6 +1,7 @@
 package gradus.cli.matmul;
 
 import gradus.core.BadInputException;
+import gradus.core.files.LoadedMatrix;
 import gradus.core.files.MatrixFiles;
 import gradus.core.files.ReadOptions;
 import gradus.core.files.ReadOptions.Decimal;
@@ -9,6 +10,7 @@ import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Operand;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
+import gradus.formats.RoundingLoss;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -61,7 +63,7 @@ final class MatmulInputs {
             description = "Its decimal mark.")
     List<Decimal> decimal = List.of(Decimal.AUTO);
 
-    record Operands(Operand a, Operand b) {}
+    record Operands(Operand a, Operand b, List<RoundingLoss> losses) {}
 
     /** The shape, if it is known without reading a file. Refuses options that contradict each other. */
     Optional<Shape> seededShape() {
@@ -84,20 +86,21 @@ final class MatmulInputs {
 
     Operands read(Consumer<String> notes) {
         return seededShape()
-                .map(shape -> new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed)))
+                .map(shape -> new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed), List.of()))
                 .orElseGet(() -> readFiles(notes));
     }
 
     private Operands readFiles(Consumer<String> notes) {
-        Matrix a = MatrixFiles.read(files.getFirst(), options(0).withVectorAsRow(), notes);
-        Matrix b = MatrixFiles.read(files.getLast(), options(1), notes);
+        LoadedMatrix first = MatrixFiles.load(files.getFirst(), options(0).withVectorAsRow(), notes);
+        LoadedMatrix second = MatrixFiles.load(files.getLast(), options(1), notes);
+        Matrix a = first.matrix(), b = second.matrix();
         if (a.cols() != b.rows()) {
             throw new BadInputException(
                     files.getFirst() + " is " + a.rows() + "x" + a.cols() + " and " + files.getLast()
                             + " is " + b.rows() + "x" + b.cols()
                             + ", but the first must have as many columns as the second has rows.");
         }
-        return new Operands(a, b);
+        return new Operands(a, b, List.of(first.loss(), second.loss()));
     }
 
     private ReadOptions options(int file) {

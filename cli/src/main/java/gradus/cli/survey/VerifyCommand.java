@@ -95,6 +95,15 @@ public final class VerifyCommand extends Subcommand {
             return new Entry(workload, variant.name(), Status.SKIPPED, obstacle.get(), 0, List.of());
         }
         ConformanceReport report = Workload.named(workload).verify(variant, settings);
+        if (report.cases() == 0) {
+            return new Entry(
+                    workload,
+                    variant.name(),
+                    Status.SKIPPED,
+                    "no case of the suite can run with these options.",
+                    0,
+                    List.of());
+        }
         return new Entry(
                 workload,
                 variant.name(),

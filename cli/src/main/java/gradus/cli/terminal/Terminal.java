@@ -1,6 +1,7 @@
 package gradus.cli.terminal;
 
 import gradus.core.Words;
+import gradus.harness.Doubt;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Json;
 import gradus.report.text.Table;
@@ -45,13 +46,11 @@ public final class Terminal implements AutoCloseable {
     private final boolean coloured;
     private volatile @Nullable ProgressBar progress;
 
-    @SuppressWarnings("SystemConsoleNull") // From JDK 25 on it is null again when there is no terminal.
     public Terminal(PrintWriter out, PrintWriter err, boolean json) {
         this.out = out;
         this.err = err;
         this.json = json;
-        Console console = System.console();
-        watched = console != null && console.isTerminal();
+        watched = isWatched();
         coloured = watched && Ansi.AUTO.enabled();
         if (watched) {
             Runtime.getRuntime().addShutdownHook(new Thread(this::hideProgress)); // For Ctrl-C.
@@ -76,7 +75,34 @@ public final class Terminal implements AutoCloseable {
 
     public void error(String message) {
         close();
-        err.println("gradus: " + message);
+        error(err, message);
+    }
+
+    /** For a person it wraps at spaces, since the screen would break it inside a word. For a log it is one line. */
+    public static void error(PrintWriter err, String message) {
+        String text = "gradus: " + message;
+        (isWatched() ? Words.wrap(text, WIDTH) : List.of(text)).forEach(err::println);
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // From JDK 25 on it is null again when there is no terminal.
+    private static boolean isWatched() {
+        Console console = System.console();
+        return console != null && console.isTerminal();
+    }
+
+    /** The outcome of a check that found no fault. Only a result with no doubts is called verified. */
+    public void verdict(String evidence, List<Doubt> doubts) {
+        String label = doubts.isEmpty()
+                ? styled(Style.GOOD, "verified")
+                : styled(Style.WARNING, Doubt.allowVerdict(doubts) ? "checked" : "doubtful");
+        labelled(label, evidence);
+        doubts.forEach(doubt -> labelled(styled(Style.WARNING, "caution"), doubt.message()));
+    }
+
+    /** Leaves out the notes that {@link #verdict} has printed. */
+    public void notes(List<String> notes, List<Doubt> doubts) {
+        List<String> printed = doubts.stream().map(Doubt::message).toList();
+        notes.stream().filter(note -> !printed.contains(note)).forEach(note -> labelled("note", note));
     }
 
     public void labelled(String label, String text) {

@@ -48,6 +48,11 @@ public interface Variant {
         return Optional.empty();
     }
 
+    /** The most threads that it can use, however many the settings give it. A library may be built for only one. */
+    default int mostThreads() {
+        return Integer.MAX_VALUE;
+    }
+
     /** Throws {@link UnavailableException} if there is an {@link #obstacle}. */
     default void requireAvailable(Settings settings) {
         obstacle(settings).ifPresent(obstacle -> {

@@ -2,11 +2,9 @@ package gradus.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.samskivert.mustache.Mustache;
 import gradus.harness.bench.Workload;
 import gradus.harness.results.Machine;
-import gradus.platform.AtomicFile;
 import gradus.report.chart.Figure;
 import gradus.report.chart.RunComparison;
 import gradus.report.chart.WorkloadView;
@@ -14,9 +12,10 @@ import gradus.report.data.Results;
 import gradus.report.data.ResultsReader;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
+import gradus.report.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -78,10 +77,6 @@ public final class Report {
         return differences;
     }
 
-    public void write(Path file) {
-        AtomicFile.write(file, temporary -> Files.writeString(temporary, html()));
-    }
-
     Page page() {
         return page;
     }
@@ -106,13 +101,13 @@ public final class Report {
         return "(" + (index + 1) + ") " + Figures.printable(name.toString().replaceFirst("\\.json$", ""));
     }
 
-    private String html() throws IOException {
+    String html() {
         StringBuilder scripts = new StringBuilder();
         for (String script : SCRIPTS) {
             scripts.append(resource(script + ".js"));
         }
         // No text from a file can then end the script element that holds it.
-        String data = new JsonMapper().writeValueAsString(page).replace("<", "\\u003c");
+        String data = Json.tree(page).toString().replace("<", "\\u003c");
         return Mustache.compiler()
                 .escapeHTML(false)
                 .compile(resource("page.html"))
@@ -120,9 +115,11 @@ public final class Report {
                         "style", resource("page.css"), "data", data, "echarts", resource(ECHARTS), "scripts", scripts));
     }
 
-    private static String resource(String name) throws IOException {
+    private static String resource(String name) {
         try (InputStream bytes = Objects.requireNonNull(Report.class.getResourceAsStream(name), name)) {
             return new String(bytes.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

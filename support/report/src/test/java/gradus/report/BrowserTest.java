@@ -42,10 +42,10 @@ class BrowserTest {
                 .putObject("phases")
                 .put(HOSTILE, 1);
         Path page = folder.resolve("report.html");
-        Report.of(List.of(
+        ResultFiles.pageIn(folder)
+                .write(Report.of(List.of(
                         hostile.writeTo(folder.resolve("a.json")),
-                        Invented.everything().writeTo(folder.resolve("b.json"))))
-                .write(page);
+                        Invented.everything().writeTo(folder.resolve("b.json")))));
 
         browser = Chromium.start(folder);
         browser.manage().timeouts().implicitlyWait(Duration.ofSeconds(30));

@@ -198,7 +198,10 @@ public final class Bench {
                 .flatMap(Optional::stream)
                 .min(Double::compare)
                 .filter(_ -> sequential.getLast().isPresent());
-        Optional<Point> vendor = yardstick(point).filter(peer -> seconds(peer).isPresent());
+        // A ratio over a yardstick that cannot use as many threads would flatter the rung.
+        Optional<Point> vendor = yardstick(point)
+                .filter(peer -> seconds(peer).isPresent()
+                        && peer.variant().mostThreads() >= peerThreads(point).orElse(1));
         Optional<Double> atPeak = peak(point)
                 .filter(_ -> peerThreads(point).isPresent()
                         && !point.variant().traits().tensorCores())

@@ -8,6 +8,7 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.Links;
 import gradus.formats.batch.ResultFolder;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -80,6 +81,11 @@ public final class EpRig {
     /** The share of the tokens whose output was checked in every channel. */
     public double fullShare() {
         return check.fullShare();
+    }
+
+    /** What {@link #verify} left in doubt. */
+    public List<Doubt> doubts() {
+        return check.doubts();
     }
 
     private void requireSameOutput() {

@@ -8,6 +8,7 @@ import gradus.core.ep.Expert;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ final class LayerCheck {
     private final Oracle oracle;
     private final int localExperts;
     private final double fullShare;
+    private final OutputErrors errors = new OutputErrors();
 
     LayerCheck(Batch batch, EpOptions options) {
         this.batch = batch;
@@ -62,6 +64,10 @@ final class LayerCheck {
     /** The share of the tokens whose output is checked in every channel. */
     double fullShare() {
         return fullShare;
+    }
+
+    List<Doubt> doubts() {
+        return errors.doubts();
     }
 
     void received(int rank, Arrivals got) {
@@ -171,6 +177,7 @@ final class LayerCheck {
                 return Optional.of(got[i] + " in channel " + (span.first + i) + ", not " + right + within);
             }
         }
+        errors.add(got, expected.values(), tolerance);
         return Optional.empty();
     }
 

@@ -22,6 +22,8 @@ final class Comparison {
     private double valueSquares;
     private double magnitudeSquares;
     private double largestMagnitude;
+    private double worstShare;
+    private long exempt;
 
     private Comparison() {}
 
@@ -48,10 +50,11 @@ final class Comparison {
 
     private void add(int row, int col, float found, double expected, double magnitude, Limit limit) {
         double allowed = limit.relative * magnitude + limit.absolute;
-        if (magnitude + limit.relative * magnitude > Float.MAX_VALUE) {
-            return; // Some order of summation overflows, so any answer is excused.
-        }
         double error = Math.abs(found - expected);
+        if (magnitude + limit.relative * magnitude > Float.MAX_VALUE && !(error <= allowed)) {
+            exempt++; // Some order of summation overflows, so any answer is excused.
+            return;
+        }
         // Written so that NaN fails: it is never within a limit.
         boolean right = Double.isFinite(expected) ? error <= allowed : Double.compare(found, expected) == 0;
         if (!right && firstMiss == null) {
@@ -63,12 +66,17 @@ final class Comparison {
             valueSquares += expected * expected;
             magnitudeSquares += magnitude * magnitude;
             largestMagnitude = Math.max(largestMagnitude, magnitude);
+            if (error > limit.absolute) { // Less than that is underflow, or what a norm-wise variant may lose.
+                worstShare = Math.max(worstShare, error / magnitude);
+            }
         }
     }
 
     private Comparison absorb(Comparison later) {
         firstMiss = firstMiss == null ? later.firstMiss : firstMiss;
         cells += later.cells;
+        exempt += later.exempt;
+        worstShare = Math.max(worstShare, later.worstShare);
         errorSquares += later.errorSquares;
         valueSquares += later.valueSquares;
         magnitudeSquares += later.magnitudeSquares;
@@ -99,6 +107,26 @@ final class Comparison {
     /** ‖C−R‖/‖|A||B|‖ over the sample, which cancellation in R cannot inflate. */
     double errorOverMagnitude() {
         return errorSquares == 0 ? 0 : Math.sqrt(errorSquares / magnitudeSquares);
+    }
+
+    /** The cells that were not held to the limit, because their sums may overflow. */
+    long exempt() {
+        return exempt;
+    }
+
+    /** The largest error of one cell, over its cell of |A||B|. */
+    double worstShare() {
+        return worstShare;
+    }
+
+    /** ‖|A||B|‖/‖R‖: how many times larger the terms are than what is left of them. */
+    double cancellation() {
+        return magnitudeSquares == 0 ? 1 : Math.sqrt(magnitudeSquares / valueSquares);
+    }
+
+    /** The root mean square of the cells' errors. */
+    double typicalError() {
+        return Math.sqrt(errorSquares / Math.max(cells, 1));
     }
 
     double largestMagnitude() {

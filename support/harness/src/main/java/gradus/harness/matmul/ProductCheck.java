@@ -1,16 +1,20 @@
 package gradus.harness.matmul;
 
 import gradus.core.matmul.Accuracy;
+import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Operand;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.Shape;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Comparison.Limit;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks one product in O(n²). Each method throws {@link WrongResultException}, or returns the relative error
@@ -18,7 +22,7 @@ import java.util.stream.IntStream;
  * check. Every check also requires that the minima are exactly those of the variant's own C.
  */
 public final class ProductCheck {
-    private static final double UNIT_ROUNDOFF = 0x1p-24;
+    static final double UNIT_ROUNDOFF = 0x1p-24;
 
     /** Fewer cells than this say too little about the typical error. */
     private static final int RMS_CELLS = 64;
@@ -30,6 +34,8 @@ public final class ProductCheck {
     private final Accuracy accuracy;
     private final Shape shape;
     private final Minima ownMinima;
+    private @Nullable Comparison compared;
+    private double tightestLimit;
 
     public ProductCheck(Operand a, Operand b, Product c, Minima minima, Accuracy accuracy) {
         this.a = a;
@@ -60,6 +66,7 @@ public final class ProductCheck {
             throw new WrongResultException(String.format(
                     Locale.ROOT, "the typical error is %.2g, but float32 rounding explains at most %.2g", rms, limit));
         }
+        tightestLimit = comparison.cells() >= RMS_CELLS ? Math.min(limit, tightestLimit) : tightestLimit;
         return comparison.relativeError();
     }
 
@@ -84,8 +91,24 @@ public final class ProductCheck {
         return compare(0x1p-20, 0).relativeError();
     }
 
+    /**
+     * After {@link #anyInput} or {@link #uniformInput} has passed: why the product may be of little use all the same.
+     *
+     * @param whole all of C, to count the cells that overflowed outside the sample; null if the inputs are known to be small
+     * @param inputsRounded whether A or B had more digits than float32 kept of them
+     */
+    public List<Doubt> doubts(@Nullable Matrix whole, boolean inputsRounded) {
+        long overflowed = whole == null ? 0 : ProductDoubts.overflowed(a, b, whole);
+        return compared == null
+                ? List.of()
+                : ProductDoubts.of(compared, shape, tightestLimit, overflowed, inputsRounded);
+    }
+
     private Comparison worstCase() {
-        return compare((shape.k() + 16.0) * UNIT_ROUNDOFF, shape.k() * (double) Float.MIN_VALUE);
+        double relative = (shape.k() + 16.0) * UNIT_ROUNDOFF;
+        tightestLimit = relative * normWiseFactor();
+        compared = compare(relative, shape.k() * (double) Float.MIN_VALUE);
+        return compared;
     }
 
     private Comparison compare(double relative, double absolute) {

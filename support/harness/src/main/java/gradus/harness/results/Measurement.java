@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.Deployment;
 import gradus.core.Variant;
+import gradus.harness.Doubt;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +50,7 @@ public record Measurement(
      * @param fallback why another kernel did the work
      * @param warning why the variant runs badly here
      * @param caveat what the times of ranks that share hardware cannot show
+     * @param doubt why the result may be of little use, though it passed its check
      */
     @JsonInclude(Include.NON_EMPTY)
     public record Remarks(
@@ -56,11 +58,12 @@ public record Measurement(
             @Nullable String detail,
             @Nullable String fallback,
             @Nullable String warning,
-            @Nullable String caveat)
+            @Nullable String caveat,
+            @Nullable String doubt)
             implements Serializable {
-        public static Remarks of(Variant variant, Optional<String> detail) {
+        public static Remarks of(Variant variant, Optional<String> detail, List<Doubt> doubts) {
             return new Remarks(
-                    null, detail.orElse(null), null, variant.warning().orElse(null), null);
+                    null, detail.orElse(null), null, variant.warning().orElse(null), null, Doubt.remark(doubts));
         }
     }
 

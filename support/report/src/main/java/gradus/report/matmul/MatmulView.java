@@ -1,5 +1,7 @@
 package gradus.report.matmul;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gradus.core.Words;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulVariant;
@@ -61,12 +63,19 @@ public final class MatmulView extends WorkloadView {
         List<Column> columns = super.columns(unit);
         columns.add(new Column("of peak", "peak", row -> row.ratios().shareOfPeak(), Figures::plain, Figures::percent));
         columns.add(new Column("error", "error", row -> MatmulDetails.of(row).error(), Figures::error, Figures::error));
+        columns.add(new Column(
+                "repaired cells",
+                "",
+                row -> repaired(row) == 0 ? null : (double) repaired(row),
+                MatmulView::count,
+                MatmulView::count));
         columns.addAll(Column.time("end to end", "", row -> isResident(row) ? row.endToEndSeconds() : null));
         return columns;
     }
 
     @Override
     protected void addNotes(Result row, Footnotes notes) {
+        notes.add(row.variant(), repaired(row) == 0 ? null : Figures.repaired(repaired(row)));
         if (isResident(row)) {
             String ranks = row.ranks() == null ? "" : " at " + ResultTables.briefWorkers(row);
             notes.add(row.variant(), Figures.seconds(row.endToEndSeconds().median()) + " end to end" + ranks);
@@ -92,6 +101,14 @@ public final class MatmulView extends WorkloadView {
         String title = "phases of " + rows.getFirst().problem().sizes()
                 + " on the slowest rank (start-up is not in the median)";
         return cells.isEmpty() ? Stream.empty() : Stream.of(Table.of(title, headings, cells, notes.lines()));
+    }
+
+    private static long repaired(Result row) {
+        return requireNonNullElse(MatmulDetails.of(row).repairedCells(), 0L);
+    }
+
+    private static String count(double cells) {
+        return Long.toString((long) cells);
     }
 
     private static boolean isResident(Result row) {

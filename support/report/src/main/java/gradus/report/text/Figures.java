@@ -76,6 +76,14 @@ public final class Figures {
         return List.of(milliseconds(seconds.median()), milliseconds(seconds.low()), milliseconds(seconds.high()));
     }
 
+    /** Empty if there are none. */
+    public static String repaired(long cells) {
+        return cells == 0
+                ? ""
+                : String.format(
+                        Locale.ROOT, "%,d %s made again in FP32", cells, cells == 1 ? "cell was" : "cells were");
+    }
+
     public static String machine(Machine machine) {
         String gpus = machine.gpus().isEmpty() ? "" : "; " + String.join(", ", machine.gpus());
         return machine.cpu() + ", " + Words.count(machine.cores(), "core") + gpus;

@@ -35,7 +35,7 @@ public final class Footnotes {
                     result.problem().hasRanks() && result.facts().tier().compareTo(Tier.GPU) >= 0
                             ? remarks.detail()
                             : null);
-            Stream.of(remarks.fallback(), remarks.warning(), remarks.caveat())
+            Stream.of(remarks.doubt(), remarks.fallback(), remarks.warning(), remarks.caveat())
                     .forEach(remark -> notes.add(name, remark));
         }
         return notes;

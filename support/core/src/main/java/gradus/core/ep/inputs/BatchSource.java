@@ -29,6 +29,11 @@ public interface BatchSource extends Serializable {
         return new RoutingLoad(experts(), routings(), hidden());
     }
 
+    /** A sentence for each file whose values changed seriously on their way into float32. */
+    default List<String> losses() {
+        return List.of();
+    }
+
     default Batch load(Arena arena) {
         List<Routing> routings = routings();
         List<Rows> tokens = routings.parallelStream()

@@ -14,6 +14,7 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.layer.Links;
 import gradus.formats.batch.ResultFolder;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.ep.EpRig;
 import gradus.harness.ep.Round;
@@ -44,6 +45,7 @@ public record CheckedLayer(
         long trips,
         long deduplicationSavesBytes,
         @JsonUnwrapped @Nullable Links links,
+        List<Doubt> doubts,
         List<String> notes) {
 
     /** The steps that {@code progress} hears of, at most. */
@@ -91,7 +93,10 @@ public record CheckedLayer(
             List<Round> rounds = time(rig, repeat);
             rig.requireSameAsVerified();
 
-            List<String> notes = new ArrayList<>(variant.warning().stream().toList());
+            List<Doubt> doubts = input.doubts(rig);
+            List<String> notes =
+                    new ArrayList<>(doubts.stream().map(Doubt::message).toList());
+            variant.warning().ifPresent(notes::add);
             Links links = Links.of(job).orElse(null);
             job.detail()
                     .filter(_ -> variant.rung().tier().onGpu() || links != null)
@@ -116,7 +121,7 @@ public record CheckedLayer(
             return new CheckedLayer(
                     variant.name(),
                     input.problem(),
-                    true,
+                    Doubt.allowVerdict(doubts),
                     rig.fullShare(),
                     rounds.size(),
                     Estimate.of(rounds, Round::dispatch).median(),
@@ -130,6 +135,7 @@ public record CheckedLayer(
                     trips,
                     (pairs - traffic.rows(options.mode())) * thereAndBack,
                     links,
+                    doubts,
                     notes);
         }
     }

@@ -16,6 +16,7 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.core.ep.layer.Links;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
@@ -30,6 +31,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** A batch under some options. Measuring verifies a variant on it, times it, and checks what the timed rounds left. */
 public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLayer problem) implements Workload.Input {
@@ -114,7 +116,7 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                         samples,
                         tokens < shape.maxTokens(),
                         details,
-                        Measurement.Remarks.of(variant, job.detail()),
+                        Measurement.Remarks.of(variant, job.detail(), doubts(rig)),
                         null,
                         null);
             }
@@ -125,6 +127,12 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
         return options.expert() instanceof Expert.Network
                 ? PILOT_ROWS * shape.experts()
                 : PILOT_CHANNELS / shape.hidden();
+    }
+
+    /** What reading the batch lost, and what the rig's check left in doubt. */
+    List<Doubt> doubts(EpRig rig) {
+        return Stream.concat(source.losses().stream().map(Doubt::ofInput), rig.doubts().stream())
+                .toList();
     }
 
     /**

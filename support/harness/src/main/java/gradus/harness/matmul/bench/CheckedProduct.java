@@ -15,6 +15,8 @@ import gradus.core.matmul.Minima;
 import gradus.core.matmul.Operand;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
+import gradus.formats.RoundingLoss;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.ProductCheck;
 import gradus.harness.results.Result;
@@ -29,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * One product of a user's inputs, timed once and found right. The components are the JSON keys of {@code matmul}.
  *
  * @param c null if it was not asked for and stayed with the ranks
- * @param notes the caller may add its own
+ * @param verified false if a doubt voids the check
+ * @param notes the doubts' sentences among them; the caller may add its own
  */
 public record CheckedProduct(
         String variant,
@@ -44,7 +47,9 @@ public record CheckedProduct(
         Map<String, Double> phases,
         @Nullable String detail,
         @Nullable String fallback,
+        long repairedCells,
         @JsonUnwrapped @Nullable Deployment deployment,
+        List<Doubt> doubts,
         List<String> notes) {
 
     /** The steps that {@code progress} hears of. */
@@ -53,12 +58,14 @@ public record CheckedProduct(
     /**
      * Multiplies and checks, or throws {@link WrongResultException}.
      *
+     * @param losses what the inputs' files lost on their way into float32
      * @param awaitWarmKernel called once the inputs are in memory, just before the clock starts
      */
     public static CheckedProduct of(
             MatmulVariant variant,
             Operand givenA,
             Operand givenB,
+            List<RoundingLoss> losses,
             Settings settings,
             boolean wantsC,
             Runnable awaitWarmKernel,
@@ -95,7 +102,16 @@ public record CheckedProduct(
             double error = seeded ? check.uniformInput() : check.anyInput();
             rig.requireWritten();
             Optional<Deployment> deployment = Deployment.of(job);
-            List<String> notes = new ArrayList<>(variant.warning().stream().toList());
+            List<Doubt> doubts = new ArrayList<>(losses.stream()
+                    .flatMap(loss -> loss.warning().stream())
+                    .distinct()
+                    .map(Doubt::ofInput)
+                    .toList());
+            boolean rounded = doubts.isEmpty() && losses.stream().anyMatch(loss -> loss.rounded() > 0);
+            doubts.addAll(check.doubts(seeded ? null : c, rounded));
+            List<String> notes =
+                    new ArrayList<>(doubts.stream().map(Doubt::message).toList());
+            variant.warning().ifPresent(notes::add);
             deployment.flatMap(Deployment::caveat).ifPresent(notes::add);
             if (c == null) {
                 notes.add("C stayed with the ranks, and was verified there. --out collects it.");
@@ -114,7 +130,7 @@ public record CheckedProduct(
                     shape,
                     c,
                     minima.cells(),
-                    true,
+                    Doubt.allowVerdict(doubts),
                     seconds,
                     shape.flops() / seconds / 1e9,
                     error,
@@ -122,7 +138,9 @@ public record CheckedProduct(
                     job.phases(),
                     job.detail().orElse(null),
                     job.fallback().orElse(null),
+                    job.repairedCells(),
                     deployment.orElse(null),
+                    doubts,
                     notes);
         }
     }

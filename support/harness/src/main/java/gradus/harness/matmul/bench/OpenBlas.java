@@ -13,10 +13,15 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** The three functions of the system's OpenBLAS that the yardstick calls. */
+/** The few functions of the system's OpenBLAS that the yardstick calls. */
 final class OpenBlas {
+    /** On Fedora and RHEL, plain libopenblas is the serial build, and the p and o builds have threads. */
     private static final List<String> NAMES = List.of(
+            "libopenblasp.so.0",
+            "libopenblaso.so.0",
             "libopenblas.so.0",
             "libopenblas.dylib",
             "/opt/homebrew/opt/openblas/lib/libopenblas.dylib",
@@ -27,13 +32,26 @@ final class OpenBlas {
     private static final int ROW_MAJOR = 101;
     private static final int NO_TRANSPOSE = 111;
 
-    static final Optional<OpenBlas> INSTALLED = NativeLibrary.find(
-                    NAMES, "cblas_sgemm", "openblas_set_num_threads", "openblas_get_corename")
-            .map(OpenBlas::new);
+    private static final Pattern BUILT_FOR = Pattern.compile("MAX_THREADS=(\\d{1,9})");
+
+    static final Optional<OpenBlas> INSTALLED = find(NAMES);
 
     private final MethodHandle sgemm;
     private final MethodHandle setThreads;
-    private final MethodHandle coreName;
+    private final String kernel;
+    private final int mostThreads;
+
+    /** The first of these libraries that has the C interface, CBLAS. */
+    static Optional<OpenBlas> find(List<String> names) {
+        return NativeLibrary.find(
+                        names,
+                        "cblas_sgemm",
+                        "openblas_set_num_threads",
+                        "openblas_get_parallel",
+                        "openblas_get_corename",
+                        "openblas_get_config")
+                .map(OpenBlas::new);
+    }
 
     private OpenBlas(NativeLibrary library) {
         // A critical call may take Java arrays, so OpenBLAS works on the very memory that our rungs get, uncopied.
@@ -56,7 +74,10 @@ final class OpenBlas {
                         JAVA_INT),
                 Linker.Option.critical(true));
         setThreads = library.function("openblas_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
-        coreName = library.function("openblas_get_corename", FunctionDescriptor.of(ADDRESS));
+        kernel = text(library, "openblas_get_corename");
+        Matcher builtFor = BUILT_FOR.matcher(text(library, "openblas_get_config"));
+        boolean serial = library.call("openblas_get_parallel") == 0;
+        mostThreads = serial ? 1 : builtFor.find() ? Integer.parseInt(builtFor.group(1)) : Integer.MAX_VALUE;
     }
 
     void multiply(Shape shape, float[] a, float[] b, float[] c, int threads) {
@@ -72,8 +93,18 @@ final class OpenBlas {
 
     /** The kernel that OpenBLAS chose for this CPU, such as "SkylakeX". Its speed can double with the right one. */
     String kernel() {
+        return kernel;
+    }
+
+    /** As the library was built: 1 for a serial build, which takes any thread count and ignores it. */
+    int mostThreads() {
+        return mostThreads;
+    }
+
+    private static String text(NativeLibrary library, String function) {
         try {
-            return ((MemorySegment) coreName.invokeExact())
+            return ((MemorySegment) library.function(function, FunctionDescriptor.of(ADDRESS))
+                            .invokeExact())
                     .reinterpret(Long.MAX_VALUE)
                     .getString(0);
         } catch (Throwable e) {

@@ -8,9 +8,11 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
+import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Probe;
 import gradus.harness.matmul.ProductCheck;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A job with its three matrices, which every probe and every timed call reuse. A subclass says where they live. */
@@ -21,6 +23,7 @@ abstract sealed class Rig permits HostRig, RankRig {
     private int inputHash;
     private int verifiedHash;
     private @Nullable Minima minima;
+    private List<Doubt> doubts = List.of();
 
     Rig(MatmulJob job, Accuracy accuracy) {
         this.job = job;
@@ -80,13 +83,20 @@ abstract sealed class Rig permits HostRig, RankRig {
         route.run();
         try {
             requireSameInputs();
-            double error = probe.check(job, check(requireNonNull(minima)));
+            ProductCheck check = check(requireNonNull(minima));
+            double error = probe.check(job, check);
+            doubts = check.doubts(null, false);
             requireWritten();
             verifiedHash = hashOutputs();
             return error;
         } catch (WrongResultException e) {
             throw new WrongResultException("on " + probe + ", " + e.getMessage());
         }
+    }
+
+    /** What the last verified product leaves in doubt. */
+    List<Doubt> doubts() {
+        return doubts;
     }
 
     void requireSameAsVerified() {

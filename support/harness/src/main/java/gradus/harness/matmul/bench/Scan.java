@@ -21,6 +21,10 @@ final class Scan {
 
     private Scan() {}
 
+    static int vectorBits() {
+        return SPECIES.vectorBitSize();
+    }
+
     static Minima minima(float[] c, int n, int threads) {
         int parts = Math.clamp(c.length / CELLS_PER_THREAD, 1, threads);
         AtomicTwoSmallest shared = new AtomicTwoSmallest();

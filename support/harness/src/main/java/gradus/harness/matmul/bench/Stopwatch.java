@@ -7,6 +7,7 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
+import gradus.harness.Doubt;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
 import gradus.harness.matmul.Probe;
@@ -78,11 +79,12 @@ final class Stopwatch {
                     job.detail().orElse(null),
                     job.fallback().orElse(null),
                     variant.warning().orElse(null),
-                    deployment == null ? null : deployment.caveat().orElse(null));
+                    deployment == null ? null : deployment.caveat().orElse(null),
+                    Doubt.remark(rig.doubts()));
             return new Measurement(
                     scaled(samples, scale),
                     rows < whole.m(),
-                    new MatmulDetails(error, rows, scaled(phases, scale)),
+                    new MatmulDetails(error, rows, job.repairedCells(), scaled(phases, scale)),
                     remarks,
                     resident ? Timing.of(scaled(wholeCalls, scale)) : null,
                     deployment);
