@@ -13,6 +13,7 @@ import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grader;
 import gradus.grading.engine.Mode;
+import gradus.grading.intake.Deliverables;
 import gradus.grading.intake.ExportLayout;
 import gradus.grading.intake.Intake;
 import gradus.grading.intake.Starter;
@@ -42,7 +43,8 @@ public final class AutogradeCommand extends Subcommand {
     protected int run(Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder);
         Starter starter = Starter.of(AssignmentFile.fileIn(folder));
-        Submission submission = new Intake(assignment.entryFile(), starter, ExportLayout.STUDENT, List.of(), _ -> {})
+        Submission submission = new Intake(
+                        Deliverables.of(assignment), starter, ExportLayout.STUDENT, List.of(), _ -> {})
                 .read(List.of(path))
                 .getFirst();
         Grade grade;

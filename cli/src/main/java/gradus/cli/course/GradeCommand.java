@@ -3,33 +3,39 @@ package gradus.cli.course;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
-import gradus.cli.terminal.Terminal.Style;
 import gradus.core.BadInputException;
-import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.ClassGrader;
 import gradus.grading.batch.ClassGrader.Redo;
-import gradus.grading.batch.Digests;
 import gradus.grading.batch.Entry;
-import gradus.grading.batch.Entry.Status;
 import gradus.grading.batch.Feedback;
 import gradus.grading.batch.Store;
 import gradus.grading.batch.SubmissionGrader;
+import gradus.grading.classwide.ClassFolder;
+import gradus.grading.classwide.KnownCode;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.engine.AssignmentFile;
-import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grader;
 import gradus.grading.engine.Mode;
+import gradus.grading.intake.Deliverables;
 import gradus.grading.intake.ExportLayout;
 import gradus.grading.intake.Intake;
 import gradus.grading.intake.Starter;
+import gradus.grading.intake.Student;
 import gradus.grading.intake.Submission;
+import gradus.grading.marks.FinalGrade;
+import gradus.grading.marks.Gradebook;
+import gradus.grading.sheet.GradeSheet;
+import gradus.platform.AtomicFile;
+import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
+import gradus.platform.Sha256;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -42,14 +48,29 @@ public final class GradeCommand extends Subcommand {
 
     @Parameters(
             index = "1..*",
-            arity = "1..*",
+            arity = "0..*",
             paramLabel = "SUBMISSION",
-            description = "A student's folder, archive or source file; a folder of those; or a course site's export.")
+            description =
+                    "A student's folder, archive or source file; a folder of those; or a course site's export. With none, the grades in --out are scored again and nothing is run.")
     List<Path> paths = List.of();
 
     @Option(names = "--out", paramLabel = "DIR", description = "Keep the grades here. Running again continues.")
     @Nullable
     Path out;
+
+    @Option(
+            names = "--sheet",
+            paramLabel = "FILE",
+            description = "The course site's own grade sheet. It is written back, filled in, as upload.csv in --out.")
+    @Nullable
+    Path sheet;
+
+    @Option(
+            names = "--column",
+            paramLabel = "NAME",
+            description = "The sheet's column to fill in, if that is in doubt.")
+    @Nullable
+    String column;
 
     @Option(names = "--only", paramLabel = "NAME", description = "Only this student, by name or id. May be repeated.")
     List<String> only = List.of();
@@ -69,158 +90,157 @@ public final class GradeCommand extends Subcommand {
             description = "Whether each SUBMISSION is one student's, or has a child for each (default: auto).")
     ExportLayout layout = ExportLayout.AUTO;
 
-    private record Row(
-            String name,
-            String id,
-            @Nullable Double score,
-            double maxScore,
-            double withheld,
-            String status,
-            boolean unchanged,
-            @Nullable String fault,
-            List<String> remarks,
-            List<Grade.Item> items,
-            @Nullable String feedback) {}
-
-    private record Report(
-            String assignment,
-            List<Row> submissions,
-            @Nullable String gradebook,
-            List<String> notes) {}
-
     private final List<String> notes = new ArrayList<>();
 
     @Override
     protected int run(Terminal terminal) {
         Assignment assignment = AssignmentFile.read(folder);
         CourseFolder.of(folder).staleness().ifPresent(notes::add);
-        List<Path> notWork = out == null ? List.of(folder) : List.of(folder, out);
-        Starter starter = Starter.of(AssignmentFile.fileIn(folder));
-        List<Submission> found = new Intake(assignment.entryFile(), starter, layout, notWork, notes::add).read(paths);
-        if (found.isEmpty()) {
-            throw new BadInputException("There is no submission in " + paths.getFirst() + ".");
-        }
+        GradeSheet gradeSheet = readSheet(assignment);
+        List<Submission> found = readSubmissions(assignment);
         if (out != null) {
-            return grade(assignment, found, out, terminal);
+            return grade(assignment, found, gradeSheet, out, terminal);
         }
         if (found.size() > 1) {
             notes.add("Nothing is kept. For a gradebook, feedback files and a run that can resume, add --out DIR.");
         }
         try (Scratch scratch = Scratch.folder("grades")) {
-            return grade(assignment, found, scratch.path(), terminal);
+            return grade(assignment, found, null, scratch.path(), terminal);
         }
     }
 
-    private int grade(Assignment assignment, List<Submission> found, Path kept, Terminal terminal) {
-        String digest = Digests.of(AssignmentFile.fileIn(folder));
+    private @Nullable GradeSheet readSheet(Assignment assignment) {
+        if (sheet == null) {
+            if (column != null) {
+                throw new BadInputException("--column names a column of a grade sheet. Give --sheet FILE too.");
+            }
+            return null;
+        }
+        if (out == null) {
+            throw new BadInputException("--sheet writes upload.csv into a folder of grades. Give --out DIR too.");
+        }
+        AtomicFile.requireNotAnInput(out.resolve(ClassFolder.UPLOAD), List.of(sheet));
+        return new GradeSheet(sheet, column, assignment);
+    }
+
+    private List<Submission> readSubmissions(Assignment assignment) {
+        if (paths.isEmpty()) {
+            if (out == null || !Files.isDirectory(out.resolve("grades")) || regrade || withheld || !only.isEmpty()) {
+                throw new BadInputException("Give the submissions to grade. Without any, Gradus only scores again the"
+                        + " grades that an earlier run left in --out.");
+            }
+            return List.of();
+        }
+        List<Path> notWork = out == null ? List.of(folder) : List.of(folder, out);
+        Starter starter = Starter.of(AssignmentFile.fileIn(folder));
+        List<Submission> found =
+                new Intake(Deliverables.of(assignment), starter, layout, notWork, notes::add).read(paths);
+        if (found.isEmpty()) {
+            throw new BadInputException("There is no submission in " + paths.getFirst() + ".");
+        }
+        return found;
+    }
+
+    private int grade(
+            Assignment assignment,
+            List<Submission> found,
+            @Nullable GradeSheet gradeSheet,
+            Path kept,
+            Terminal terminal) {
+        String digest = assignmentDigest();
         Redo redo = regrade ? Redo.ALL : withheld ? Redo.WITHHELD : Redo.NONE;
         try (Store store = Store.open(kept, assignment.name());
                 Grader grader = new Grader(Mode.STAFF)) {
-            SubmissionGrader marker =
-                    new SubmissionGrader(assignment, sources -> grader.grade(assignment, sources, _ -> {}));
-            ClassGrader batch = new ClassGrader(store, marker, digest, redo);
+            var classFolder = new ClassFolder(store, assignment, digest, gradeSheet);
+            var engine = new SubmissionGrader(assignment, sources -> grader.grade(assignment, sources, _ -> {}));
+            var batch = new ClassGrader(store, engine, digest, redo);
+            int rescored = batch.rescore();
+            if (rescored > 0) {
+                notes.add("Scored again by the changed assignment file, with nothing run: " + rescored + ".");
+            }
             List<Submission> students = batch.enrol(found, only, replace || regrade);
-            int due = (int) students.stream().filter(batch::isDue).count();
-            if (due < students.size()) {
-                notes.add("Unchanged, and not graded again without --regrade: " + (students.size() - due) + ".");
+            List<Student> due = students.stream()
+                    .filter(batch::isDue)
+                    .map(Submission::student)
+                    .toList();
+            if (due.size() < students.size()) {
+                notes.add("Unchanged, and not graded again without --regrade: " + (students.size() - due.size()) + ".");
             }
             boolean alone = out == null && students.size() == 1; // Its feedback is the whole output.
-            notes.addAll(alone ? List.of() : grader.protections());
+            notes.addAll(alone || due.isEmpty() ? List.of() : grader.protections());
             notes.forEach(note -> terminal.labelled("-", 2, Feedback.line(note)));
 
-            List<Row> rows = new ArrayList<>();
-            long start = System.nanoTime();
-            int done = 0;
-            terminal.expect(due);
-            for (Submission submission : students) {
-                boolean unchanged = !batch.isDue(submission);
-                if (!unchanged) {
-                    terminal.begin(Feedback.line(submission.student().label()));
-                    done++;
-                }
-                Entry entry = batch.grade(submission);
-                Row row = row(entry, entry.status(digest), unchanged, assignment, store);
-                rows.add(row);
-                if (alone && entry.fault() == null) {
-                    batch.feedback(entry).lines().forEach(terminal::line);
-                } else if (!unchanged || due == 0) {
-                    Duration left = Duration.ofNanos((System.nanoTime() - start) / Math.max(1, done) * (due - done));
-                    print(entry, row, done < due ? done + "/" + due + ", " + roughly(left) + " left" : "", terminal);
-                }
+            gradeEach(students, due, alone, batch, classFolder, terminal);
+            ClassFolder.Findings findings =
+                    classFolder.finish(KnownCode.of(AssignmentFile.fileIn(folder)), batch.resubmitted());
+            List<FinalGrade> grades = paths.isEmpty()
+                    ? classFolder.grades()
+                    : students.stream()
+                            .map(each -> classFolder.gradeOf(
+                                    store.find(each.student()).orElseThrow()))
+                            .toList();
+            if (due.isEmpty()) {
+                grades.forEach(grade -> GradeReport.printLine(grade, "", terminal));
             }
-            terminal.close();
-            summarise(store, digest, terminal);
-            terminal.result(new Report(assignment.name(), rows, saved(store.gradebook()), notes));
-            return rows.stream().anyMatch(row -> row.fault != null) ? ExitStatus.FAILED : ExitStatus.DONE;
+            if (out != null) {
+                GradeReport.printSummary(classFolder, findings, out, terminal);
+                notes.addAll(findings.notes());
+            } else {
+                findings.similar().forEach(group -> terminal.labelled("-", 2, Feedback.line(group.sentence())));
+            }
+            terminal.result(new GradeReport(
+                    assignment.name(),
+                    grades.stream()
+                            .map(grade -> GradeReport.Row.of(grade, !due.contains(grade.student()), out))
+                            .toList(),
+                    out == null ? null : out.resolve(Gradebook.NAME).toString(),
+                    findings.similar(),
+                    findings.sheet(),
+                    notes));
+            return grades.stream().anyMatch(grade -> grade.entry().fault() != null)
+                    ? ExitStatus.FAILED
+                    : ExitStatus.DONE;
         }
     }
 
-    private Row row(Entry entry, Status status, boolean unchanged, Assignment assignment, Store store) {
-        Entry.Graded graded = entry.graded();
-        return new Row(
-                entry.student().name(),
-                entry.student().id(),
-                entry.score(),
-                graded == null ? assignment.maxScore() : graded.grade().maxScore(),
-                graded == null ? 0 : graded.grade().withheld(),
-                Words.of(status),
-                unchanged,
-                entry.fault(),
-                graded == null ? List.of() : graded.remarks(),
-                graded == null ? List.of() : graded.grade().items(),
-                graded == null ? null : saved(store.feedback(entry.student())));
+    private static void gradeEach(
+            List<Submission> students,
+            List<Student> due,
+            boolean alone,
+            ClassGrader batch,
+            ClassFolder folder,
+            Terminal terminal) {
+        long start = System.nanoTime();
+        terminal.expect(due.size());
+        for (Submission submission : students) {
+            int done = due.indexOf(submission.student()) + 1;
+            if (done == 0) {
+                batch.grade(submission);
+                continue;
+            }
+            terminal.begin(Feedback.line(submission.student().label()));
+            Entry entry = batch.grade(submission);
+            folder.update(entry);
+            if (alone && entry.fault() == null) {
+                folder.gradeOf(entry).feedback().lines().forEach(terminal::line);
+            } else {
+                Duration left = Duration.ofNanos((System.nanoTime() - start) / done * (due.size() - done));
+                String estimate = done < due.size() ? done + "/" + due.size() + ", " + roughly(left) + " left" : "";
+                GradeReport.printLine(folder.gradeOf(entry), estimate, terminal);
+            }
+        }
+        terminal.close();
     }
 
-    private @Nullable String saved(Path file) {
-        return out == null ? null : file.toString();
-    }
-
-    private static void print(Entry entry, Row row, String estimate, Terminal terminal) {
-        String score = row.score == null ? "-" : Feedback.points(row.score);
-        String mark = row.fault != null
-                ? "grader fault"
-                : row.withheld > 0 ? Feedback.points(row.withheld) + " withheld" : "";
-        terminal.line(String.format(
-                Locale.ROOT,
-                "%-28.28s %6s/%-4s %s %s",
-                Feedback.line(entry.student().label()),
-                score,
-                Feedback.points(row.maxScore),
-                terminal.styled(Style.WARNING, String.format("%-14s", mark)),
-                terminal.styled(Style.FAINT, estimate)));
-        if (row.fault != null) {
-            String kept = entry.graded() == null ? "" : " The earlier grade stands.";
-            terminal.labelled("", 2, Feedback.line(row.fault) + kept);
-        } else if (row.score != null && row.score == 0) {
-            terminal.labelled("", 2, Feedback.line(row.items.getFirst().reason()));
+    private String assignmentDigest() {
+        try {
+            return Sha256.of(AssignmentFile.fileIn(folder));
+        } catch (IOException e) {
+            throw FileErrors.unreadable(folder, e);
         }
     }
 
     private static String roughly(Duration time) {
         return time.toSeconds() < 100 ? time.toSeconds() + " s" : Math.round(time.toSeconds() / 60.0) + " min";
-    }
-
-    /** Speaks of the whole gradebook, not only of this run's students. */
-    private void summarise(Store store, String digest, Terminal terminal) {
-        if (out == null) {
-            return;
-        }
-        terminal.line("");
-        for (Status status : Status.values()) {
-            long count = store.entries().stream()
-                    .filter(entry -> entry.status(digest) == status)
-                    .count();
-            String meaning = switch (status) {
-                case GRADED -> "graded.";
-                case WITHHELD -> "with points withheld. On a fit machine, run this again with --withheld.";
-                case OUTDATED -> "graded by an earlier assignment file. Grade the whole class again.";
-                case GRADER_FAULT -> "with a grader fault. Running this again retries them.";
-            };
-            if (count > 0) {
-                terminal.labelled(Long.toString(count), 4, meaning);
-            }
-        }
-        terminal.line("Gradebook: " + store.gradebook());
-        terminal.line("Feedback:  " + store.feedbackFolder());
     }
 }

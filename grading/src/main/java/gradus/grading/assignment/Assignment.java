@@ -2,6 +2,7 @@ package gradus.grading.assignment;
 
 import gradus.grading.sandbox.SandboxLimits;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an assignment file says.
@@ -24,7 +25,8 @@ public record Assignment(
         List<String> allow,
         List<String> deny,
         SandboxLimits limits,
-        List<RubricItem> rubric) {
+        List<RubricItem> rubric,
+        @Nullable LatePolicy late) {
 
     /** The name of the source file that holds the entry. */
     public String entryFile() {

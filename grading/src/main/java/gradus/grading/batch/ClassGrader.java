@@ -4,17 +4,19 @@ import gradus.core.BadInputException;
 import gradus.grading.batch.Entry.Graded;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Scoring;
+import gradus.grading.intake.HandIn;
 import gradus.grading.intake.Student;
 import gradus.grading.intake.Submission;
-import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +32,46 @@ public final class ClassGrader {
     }
 
     private final Store store;
-    private final SubmissionGrader marker;
+    private final SubmissionGrader grader;
     private final String assignmentDigest;
+    private final String runDigest;
     private final Redo redo;
+    private final Set<Student> resubmitted = new LinkedHashSet<>();
 
     /** The members of a group share one submission, and so one timing. */
     private final Map<String, Grade> gradesByWork = new HashMap<>();
 
-    public ClassGrader(Store store, SubmissionGrader marker, String assignmentDigest, Redo redo) {
+    public ClassGrader(Store store, SubmissionGrader grader, String assignmentDigest, Redo redo) {
         this.store = store;
-        this.marker = marker;
+        this.grader = grader;
         this.assignmentDigest = assignmentDigest;
+        this.runDigest = Scoring.runDigest(grader.assignment());
         this.redo = redo;
+    }
+
+    /** Applies changed points and thresholds to every stored grade that needs no new run, and returns their number. */
+    public int rescore() {
+        int rescored = 0;
+        for (Entry entry : store.entries()) {
+            Graded old = entry.graded();
+            if (old == null) {
+                continue;
+            }
+            boolean current = old.assignmentDigest().equals(assignmentDigest);
+            // A record of format 1 has no run digest, and gets one if its assignment file is still the same.
+            if (current != old.runDigest().equals(runDigest)) {
+                Grade grade = current ? old.grade() : Scoring.rescore(old.grade(), grader.assignment());
+                store.put(entry.with(new Graded(
+                        old.date(), assignmentDigest, runDigest, old.sourcesDigest(), old.remarks(), grade)));
+                rescored += current ? 0 : 1;
+            }
+        }
+        return rescored;
+    }
+
+    /** The students whose sources or written answers this run replaced. */
+    public Set<Student> resubmitted() {
+        return resubmitted;
     }
 
     /**
@@ -65,7 +95,11 @@ public final class ClassGrader {
             chosen.forEach(each ->
                     store.find(each.student()).ifPresent(stored -> Identities.requireSameStudent(each, stored)));
         }
-        writeGradebook();
+        store.files()
+                .requireWritable(chosen.stream()
+                        .filter(this::isDue)
+                        .map(each -> store.recordName(each.student()))
+                        .toList());
         return chosen;
     }
 
@@ -79,52 +113,47 @@ public final class ClassGrader {
                 || (redo == Redo.WITHHELD && held.grade().withheld() > 0);
     }
 
-    /** When this returns, the student's grade, feedback and row are on disk. */
+    /** When this returns, the student's record, sources and written answers are on disk. */
     public Entry grade(Submission submission) {
-        Student student = submission.student();
-        Optional<Entry> stored = store.find(student);
+        Optional<Entry> stored = store.find(submission.student());
         Graded graded = stored.map(Entry::graded).orElse(null);
-        String origin = submission.origin();
+        String sources = submission.content().digest();
         String fault = null;
         if (isDue(submission)) {
+            String team = submission.handIn().team();
             Grade fresh = gradesByWork.computeIfAbsent(
-                    origin + Digests.of(submission), _ -> marker.mark(submission.content()));
+                    (team.isEmpty() ? submission.origin() : team) + sources, _ -> grader.mark(submission.content()));
             fault = fresh.fault();
             if (fault == null) {
-                graded = new Graded(
-                        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                        assignmentDigest,
-                        Digests.of(submission),
-                        submission.remarks(),
-                        merged(stillHolding(submission), fresh));
+                String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+                Grade grade = merged(stillHolding(submission), fresh);
+                graded = new Graded(now, assignmentDigest, runDigest, sources, submission.remarks(), grade);
             }
         } else if (graded != null) { // The same work may have been handed in again, late.
             graded = new Graded(
-                    graded.date(), assignmentDigest, graded.sourcesDigest(), submission.remarks(), graded.grade());
+                    graded.date(), assignmentDigest, runDigest, sources, submission.remarks(), graded.grade());
         }
-        Entry entry = new Entry(Entry.FORMAT, marker.assignment().name(), student, origin, graded, fault);
-        boolean newFeedback = graded != null
-                && (!graded.equals(stored.map(Entry::graded).orElse(null)) || !Files.exists(store.feedback(student)));
-        // The grade goes last: a kill before it repeats this student, and leaves no grade without its feedback.
-        if (newFeedback) {
-            AtomicFile.write(store.feedback(student), file -> Files.writeString(file, feedback(entry)));
+        if (fault == null && store.keep(submission)) {
+            resubmitted.add(submission.student());
         }
+        Entry entry = new Entry(
+                Entry.FORMAT,
+                grader.assignment().name(),
+                submission.student(),
+                submission.origin(),
+                handIn(submission, stored),
+                graded,
+                fault);
         if (!stored.equals(Optional.of(entry))) {
             store.put(entry);
-            writeGradebook();
         }
         return entry;
     }
 
-    /** Empty if the student has no grade. */
-    public String feedback(Entry entry) {
-        Graded graded = entry.graded();
-        String heading = marker.assignment().title() + ": " + entry.student().label();
-        return graded == null ? "" : Feedback.of(heading, graded.remarks(), graded.grade());
-    }
-
-    private void writeGradebook() {
-        Gradebook.write(store, marker.assignment(), assignmentDigest);
+    /** A folder that is named by itself says nothing of its site, and some sites give the time only in their sheet. */
+    private static HandIn handIn(Submission submission, Optional<Entry> stored) {
+        HandIn now = submission.handIn(), before = stored.map(Entry::handIn).orElse(HandIn.UNKNOWN);
+        return now.equals(HandIn.UNKNOWN) ? before : now.time().isEmpty() ? now.withTime(before.time()) : now;
     }
 
     /** The stored grade, if it is of these very sources and this very assignment. */
@@ -132,7 +161,7 @@ public final class ClassGrader {
         return store.find(submission.student())
                 .map(Entry::graded)
                 .filter(graded -> graded.assignmentDigest().equals(assignmentDigest)
-                        && graded.sourcesDigest().equals(Digests.of(submission)))
+                        && graded.sourcesDigest().equals(submission.content().digest()))
                 .orElse(null);
     }
 

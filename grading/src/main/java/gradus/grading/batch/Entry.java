@@ -1,6 +1,7 @@
 package gradus.grading.batch;
 
 import gradus.grading.engine.Grade;
+import gradus.grading.intake.HandIn;
 import gradus.grading.intake.Student;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,35 +17,29 @@ public record Entry(
         String assignment,
         Student student,
         String origin,
+        HandIn handIn,
         @Nullable Graded graded,
         @Nullable String fault) {
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
-    /** A grade, and the SHA-256 digests of what it is a grade of. */
+    /**
+     * A grade, and the SHA-256 digests of what it is a grade of.
+     *
+     * @param runDigest of only those parts of the assignment that decide what is run
+     */
     public record Graded(
-            String date, String assignmentDigest, String sourcesDigest, List<String> remarks, Grade grade) {}
+            String date,
+            String assignmentDigest,
+            String runDigest,
+            String sourcesDigest,
+            List<String> remarks,
+            Grade grade) {}
 
-    /** The gradebook's word for an entry. Only the first is final. */
-    public enum Status {
-        GRADED,
-        WITHHELD,
-        /** The assignment file has changed since. */
-        OUTDATED,
-        GRADER_FAULT
+    public Entry with(HandIn told) {
+        return new Entry(FORMAT, assignment, student, origin, told, graded, fault);
     }
 
-    public Status status(String assignmentDigest) {
-        if (graded == null || fault != null) {
-            return Status.GRADER_FAULT;
-        }
-        if (!graded.assignmentDigest.equals(assignmentDigest)) {
-            return Status.OUTDATED;
-        }
-        return graded.grade.withheld() > 0 ? Status.WITHHELD : Status.GRADED;
-    }
-
-    /** Null where nothing at all was judged, since that is not a zero. */
-    public @Nullable Double score() {
-        return graded == null || graded.grade.withheld() == graded.grade.maxScore() ? null : graded.grade.score();
+    Entry with(Graded rescored) {
+        return new Entry(FORMAT, assignment, student, origin, handIn, rescored, fault);
     }
 }

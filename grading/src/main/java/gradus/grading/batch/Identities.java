@@ -31,7 +31,7 @@ final class Identities {
             Submission submission = submissions.get(i);
             Student student = submission.student();
             if (known.get(i).isPresent() && taken.add(known.get(i).get())) {
-                result.add(submission.as(known.get(i).get()));
+                result.add(submission.as(known.get(i).get(), submission.handIn()));
                 continue;
             }
             Student named = counts.getOrDefault(student, 0L) > 1 ? byPath(submission) : student;
@@ -39,7 +39,7 @@ final class Identities {
             for (int number = 2; reserved.contains(unique) || !taken.add(unique); number++) {
                 unique = new Student(named.name() + " #" + number, named.id());
             }
-            result.add(submission.as(unique));
+            result.add(submission.as(unique, submission.handIn()));
         }
         return result;
     }
@@ -50,7 +50,7 @@ final class Identities {
         if (submission.student().id().isEmpty()
                 && graded != null
                 && !stored.origin().equals(submission.origin())
-                && !graded.sourcesDigest().equals(Digests.of(submission))) {
+                && !graded.sourcesDigest().equals(submission.content().digest())) {
             throw new BadInputException(
                     Feedback.line(FileErrors.quote(submission.student().name())
                             + " has a grade for " + stored.origin() + ", and " + submission.origin()
@@ -59,10 +59,12 @@ final class Identities {
     }
 
     private static Optional<Student> known(Submission submission, List<Entry> stored) {
+        Student now = submission.student();
         return stored.stream()
-                .filter(entry -> entry.origin().equals(submission.origin()))
+                .filter(entry -> entry.origin().equals(submission.origin())
+                        || entry.student().name().equals(submission.handIn().team() + "-" + now.name()))
                 .map(Entry::student)
-                .filter(student -> student.id().equals(submission.student().id()))
+                .filter(student -> student.id().equals(now.id()))
                 .findFirst();
     }
 

@@ -11,9 +11,11 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.core.BadInputException;
+import gradus.grading.intake.HandIn;
 import gradus.grading.intake.Student;
-import gradus.platform.AtomicFile;
+import gradus.grading.intake.Submission;
 import gradus.platform.FileErrors;
+import gradus.platform.OutputFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -21,18 +23,24 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The folder of a graded class. One run holds it at a time, and every file in it is replaced whole or not at all. */
+/** The folder of a graded class, with each student's record, sources and written answers. One run holds it at a time. */
 public final class Store implements AutoCloseable {
-    private static final String GRADES = "grades";
-    private static final String FEEDBACK = "feedback";
+    public static final String SOURCES = "sources/";
+    public static final String ANSWERS = "answers/";
+
+    private static final String GRADES = "grades/";
     private static final Set<String> MAY_BE_NULL = Set.of("graded", "fault", "timing", "mistake", "observation");
     private static final int LONGEST_STEM = 60;
     private static final JsonMapper JSON = JsonMapper.builder()
@@ -42,24 +50,22 @@ public final class Store implements AutoCloseable {
             .build();
 
     private final Path folder;
+    private final OutputFolder files;
     private final FileChannel lock;
     private final Map<Student, Entry> entries = new HashMap<>();
     private final Map<Student, String> stems = new HashMap<>();
 
-    private Store(Path folder, FileChannel lock) {
+    private Store(Path folder, OutputFolder files, FileChannel lock) {
         this.folder = folder;
+        this.files = files;
         this.lock = lock;
     }
 
     /** Refuses, and changes nothing, if another run has the folder or a stored grade cannot be understood. */
     public static Store open(Path folder, String assignment) {
-        if (Files.isRegularFile(folder)) {
-            throw new BadInputException(folder + " is a file. Give --out the name of a folder.");
-        }
+        OutputFolder files = OutputFolder.openPrivate(folder);
         try {
-            Files.createDirectories(folder.resolve(GRADES));
-            Files.createDirectories(folder.resolve(FEEDBACK));
-            Store store = new Store(folder, FileChannel.open(folder.resolve(".lock"), CREATE, WRITE));
+            Store store = new Store(folder, files, FileChannel.open(folder.resolve(".lock"), CREATE, WRITE));
             try {
                 store.lock();
                 store.load(assignment);
@@ -73,31 +79,62 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    public Path gradebook() {
-        return folder.resolve("gradebook.csv");
-    }
-
-    public Path feedbackFolder() {
-        return folder.resolve(FEEDBACK);
-    }
-
-    public Path feedback(Student student) {
-        return feedbackFolder().resolve(stem(student) + ".txt");
+    public OutputFolder files() {
+        return files;
     }
 
     public List<Entry> entries() {
         return List.copyOf(entries.values());
     }
 
-    Optional<Entry> find(Student student) {
+    public Optional<Entry> find(Student student) {
         return Optional.ofNullable(entries.get(student));
     }
 
-    void put(Entry entry) {
-        AtomicFile.write(
-                folder.resolve(GRADES).resolve(stem(entry.student()) + ".json"),
-                file -> Files.write(file, JSON.writeValueAsBytes(entry), WRITE, SYNC));
+    public void put(Entry entry) {
+        files.write(recordName(entry.student()), file -> Files.write(file, JSON.writeValueAsBytes(entry), WRITE, SYNC));
         entries.put(entry.student(), entry);
+    }
+
+    public String recordName(Student student) {
+        return GRADES + key(student) + ".json";
+    }
+
+    /** Keeps a submission's sources and written answers, in place of the student's earlier ones. True if any differ. */
+    boolean keep(Submission submission) {
+        Map<String, byte[]> sources = submission.content() instanceof Submission.Sources(var found) ? found : Map.of();
+        boolean newSources = replace(SOURCES + key(submission.student()) + "/", sources);
+        return replace(ANSWERS + key(submission.student()) + "/", submission.answers()) || newSources;
+    }
+
+    /** Makes a subfolder hold these files. A file that the staff have written in stays as it is. True if any differ. */
+    public boolean replace(String subfolder, Map<String, byte[]> contents) {
+        SortedMap<String, byte[]> earlier = read(subfolder);
+        earlier.keySet().stream()
+                .filter(name -> !contents.containsKey(name))
+                .forEach(name -> files.deleteIfOwn(subfolder + name));
+        List<String> changed = contents.keySet().stream()
+                .filter(name -> !Arrays.equals(earlier.get(name), contents.get(name)))
+                .toList();
+        for (String name : changed) {
+            String free = files.isForeign(subfolder + name) ? subfolder + name + ".new" : subfolder + name;
+            files.write(free, file -> Files.write(file, contents.get(name)));
+        }
+        return !earlier.isEmpty() && !changed.isEmpty();
+    }
+
+    /** The files below a subfolder, by their paths in it. */
+    public SortedMap<String, byte[]> read(String subfolder) {
+        Path top = files.resolve(subfolder);
+        SortedMap<String, byte[]> contents = new TreeMap<>();
+        try (Stream<Path> paths = Files.isDirectory(top) ? Files.walk(top) : Stream.of()) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                contents.put(top.relativize(file).toString().replace('\\', '/'), Files.readAllBytes(file));
+            }
+        } catch (IOException e) {
+            throw FileErrors.unreadable(top, e);
+        }
+        return contents;
     }
 
     @Override
@@ -123,8 +160,11 @@ public final class Store implements AutoCloseable {
     }
 
     private void load(String assignment) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder.resolve(GRADES), "[!.]*.json")) {
-            for (Path file : files) {
+        if (!Files.exists(folder.resolve(GRADES))) {
+            return;
+        }
+        try (DirectoryStream<Path> records = Files.newDirectoryStream(folder.resolve(GRADES), "[!.]*.json")) {
+            for (Path file : records) {
                 Entry entry = read(file);
                 if (!entry.assignment().equals(assignment)) {
                     throw new BadInputException(folder + " holds the grades of " + FileErrors.quote(entry.assignment())
@@ -139,10 +179,8 @@ public final class Store implements AutoCloseable {
                 }
             }
         }
-        for (String part : List.of("", GRADES, FEEDBACK)) {
-            try (DirectoryStream<Path> leftByAKill = Files.newDirectoryStream(folder.resolve(part), ".gradus-*.tmp")) {
-                leftByAKill.forEach(file -> file.toFile().delete());
-            }
+        try (DirectoryStream<Path> leftByAKill = Files.newDirectoryStream(folder.resolve(GRADES), ".gradus-*.tmp")) {
+            leftByAKill.forEach(file -> file.toFile().delete());
         }
     }
 
@@ -158,12 +196,23 @@ public final class Store implements AutoCloseable {
             if (format < 1 || hasStrayNull(tree)) {
                 throw new BadInputException(damaged);
             }
-            for (JsonNode item : tree.findParents("earned")) { // Release 0.1 stored neither.
-                List.of("mistake", "observation").forEach(key -> ((ObjectNode) item).putIfAbsent(key, JSON.nullNode()));
+            if (format == 1) {
+                addKeysOfFormat2((ObjectNode) tree);
             }
             return JSON.treeToValue(tree, Entry.class);
         } catch (JsonProcessingException e) {
             throw new BadInputException(damaged, e);
+        }
+    }
+
+    private static void addKeysOfFormat2(ObjectNode entry) {
+        boolean late = entry.at("/graded/remarks/0").asText().equals("Late.");
+        entry.put("format", Entry.FORMAT).set("handIn", JSON.valueToTree(new HandIn("", "", "", late, "")));
+        if (entry.path("graded") instanceof ObjectNode graded) {
+            graded.put("runDigest", "");
+        }
+        for (JsonNode item : entry.findParents("earned")) {
+            ((ObjectNode) item).putNull("mistake").putNull("observation");
         }
     }
 
@@ -175,8 +224,8 @@ public final class Store implements AutoCloseable {
                         .anyMatch(field -> hasStrayNull(field.getValue()));
     }
 
-    /** Lower-case ASCII, so that the folder can move to any system. A number keeps students apart where that does not. */
-    private String stem(Student student) {
+    /** A student's name in files. It is lower-case ASCII, so that the folder can move to any system. A number keeps students apart where that does not. */
+    public String key(Student student) {
         String known = stems.get(student);
         if (known != null) {
             return known;

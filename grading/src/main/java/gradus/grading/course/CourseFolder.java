@@ -19,7 +19,7 @@ import java.util.TreeMap;
 
 /** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
 public record CourseFolder(Path file) {
-    static final String STARTER = "starter", SOLUTION = "solution";
+    public static final String STARTER = "starter", SOLUTION = "solution";
 
     private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Edits here are lost.";
 

@@ -2,6 +2,7 @@ package gradus.grading.engine;
 
 import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.LatePolicy;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.platform.FileErrors;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import org.tomlj.Toml;
@@ -50,6 +52,7 @@ public final class AssignmentFile {
                 "allow",
                 "deny",
                 "limits",
+                "late",
                 "rubric");
         StudentInterfaces.Entry written = studentInterface(top);
         int threads = top.count("threads", 1, 1024, 1);
@@ -67,7 +70,8 @@ public final class AssignmentFile {
                 top.texts("allow", ApiPolicy::requireKnown),
                 top.texts("deny", ApiPolicy::requireKnown),
                 limits,
-                new RubricReader(written.problem(), written.language(), limits).read(top));
+                new RubricReader(written.problem(), written.language(), limits).read(top),
+                top.has("late") ? late(top.section("late")) : null);
     }
 
     /** The text of the file without its hidden shapes: what students get. Takes the file or its folder. */
@@ -156,6 +160,20 @@ public final class AssignmentFile {
                 limits.count("memory_mb", 32, 1 << 20, usual.memoryMb()),
                 limits.count("processes", 32, 1 << 15, usual.processes()),
                 limits.count("output_kb", 1, 1 << 20, usual.outputKb()));
+    }
+
+    private static LatePolicy late(TomlSection late) {
+        late.allowOnly("due", "percent_per_day", "most_percent", "grace_minutes");
+        if (!(late.table().get("due") instanceof OffsetDateTime due)) {
+            throw late.mistake(
+                    "due",
+                    "due must be a time with its offset from UTC, without quotes, such as 2027-03-01T23:59:00-05:00.");
+        }
+        return new LatePolicy(
+                due,
+                Duration.ofMinutes(late.count("grace_minutes", 0, 100_000, 0)),
+                late.number("percent_per_day", 0, 100),
+                late.has("most_percent") ? late.number("most_percent", 0, 100) : 100);
     }
 
     private static Duration seconds(TomlSection limits, String key, Duration otherwise) {

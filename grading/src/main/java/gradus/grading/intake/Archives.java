@@ -36,7 +36,8 @@ final class Archives {
     private Archives() {}
 
     /** A zip's entries are read on demand, so {@code archive} must stay open while they are in use. */
-    static List<Item> list(String name, SeekableByteChannel archive, Allowance allowance) throws Refusal {
+    static List<Item> list(String name, SeekableByteChannel archive, Allowance allowance, Deliverables wanted)
+            throws Refusal {
         try {
             InputStream in = new BufferedInputStream(Channels.newInputStream(archive));
             in.mark(TAR_BLOCK);
@@ -46,11 +47,11 @@ final class Archives {
             if (ZipArchiveInputStream.matches(start, start.length)) {
                 items = zip(archive, allowance);
             } else if (GzipCompressorInputStream.matches(start, start.length)) {
-                items = tar(new GZIPInputStream(in), allowance);
+                items = tar(new GZIPInputStream(in), allowance, wanted);
             } else if (BZip2CompressorInputStream.matches(start, start.length)) {
-                items = tar(new BZip2CompressorInputStream(in, true), allowance);
+                items = tar(new BZip2CompressorInputStream(in, true), allowance, wanted);
             } else if (TarArchiveInputStream.matches(start, start.length)) {
-                items = tar(in, allowance);
+                items = tar(in, allowance, wanted);
             } else {
                 throw new Refusal(FileErrors.quote(name) + " is not a zip or a tar.gz. Hand in one of those.");
             }
@@ -100,7 +101,7 @@ final class Archives {
     }
 
     /** A tar can be read only from end to end, so whatever may be wanted later is kept now. */
-    private static List<Item> tar(InputStream expanded, Allowance allowance) throws IOException {
+    private static List<Item> tar(InputStream expanded, Allowance allowance, Deliverables wanted) throws IOException {
         Rationed in = new Rationed(expanded);
         TarArchiveInputStream tar = new TarArchiveInputStream(in, ISO_8859_1.name());
         List<Item> items = new ArrayList<>();
@@ -114,8 +115,11 @@ final class Archives {
             String name = ISO_8859_1.newEncoder().canEncode(entry.getName())
                     ? FileNames.decode(entry.getName().getBytes(ISO_8859_1), ISO_8859_1)
                     : entry.getName();
-            boolean wanted = FileNames.isSource(name) || FileNames.isArchive(name) || name.endsWith(Roster.FILE);
-            if (kind(entry) == Kind.FILE && wanted) {
+            boolean kept = wanted.mayBeAnswers(name)
+                    || FileNames.isSource(name)
+                    || FileNames.isArchive(name)
+                    || name.endsWith(Roster.FILE);
+            if (kind(entry) == Kind.FILE && kept) {
                 allowance.keep(entry.getRealSize());
                 byte[] bytes = tar.readAllBytes();
                 items.add(new Item(FileNames.split(name), Kind.FILE, bytes.length, () -> bytes));

@@ -12,7 +12,7 @@ import org.apache.commons.lang3.StringUtils;
 /** What a file's name tells. */
 final class FileNames {
     private static final Pattern SOURCE = Pattern.compile("(?i)\\.(java|cu|cuh)$");
-    private static final Pattern ARCHIVE = Pattern.compile("(?i)\\.(zip|tgz|tar(\\.gz|\\.bz2|\\.xz)?|rar|7z)$");
+    private static final Pattern ARCHIVE = Pattern.compile("(?i)\\.(zip|jar|tgz|tar(\\.gz|\\.bz2|\\.xz)?|rar|7z)$");
 
     /** Canvas adds "-1" to a second upload, and a browser " (1)" to a second download. No class is named so. */
     private static final Pattern COPY_NUMBER = Pattern.compile("(-\\d+| ?\\(\\d+\\))+(?=\\.\\w+$)");

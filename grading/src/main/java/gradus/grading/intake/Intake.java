@@ -1,5 +1,7 @@
 package gradus.grading.intake;
 
+import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.platform.FileErrors;
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Finds the students in the paths that an instructor names, and reads their sources. */
@@ -23,21 +26,25 @@ public final class Intake {
     private static final Set<String> PROJECT = Set.of("src", "pom.xml", "build.gradle", "assignment.toml");
 
     private static final Set<String> SITES_OWN = Set.of("index.html", Roster.FILE);
+
+    /** The jars in these folders are libraries or a build's output, and not somebody's hand-in. */
+    private static final Set<String> BUILD_FOLDERS = Set.of("lib", "libs", "target", "out", "build", "dist", "bin");
+
     private static final int MAX_WRAPPERS = 4;
 
-    private final MainFile main;
+    private final Deliverables main;
     private final Starter starter;
     private final ExportLayout layout;
     private final List<Path> excluded;
     private final Consumer<String> notes;
 
     /**
-     * @param mainFile the name of the source file that the assignment asks for
      * @param excluded folders that are nobody's work, though they may lie among it
      * @param notes hears how a path was divided, and what in it was passed over
      */
-    public Intake(String mainFile, Starter starter, ExportLayout layout, List<Path> excluded, Consumer<String> notes) {
-        this.main = new MainFile(mainFile);
+    public Intake(
+            Deliverables main, Starter starter, ExportLayout layout, List<Path> excluded, Consumer<String> notes) {
+        this.main = main;
         this.starter = starter;
         this.layout = layout;
         this.excluded =
@@ -63,7 +70,7 @@ public final class Intake {
                     tagged.computeIfAbsent(Objects.requireNonNull(real.getParent()), _ -> new LinkedHashSet<>())
                             .add(FolderReader.name(real));
                 } else {
-                    submissions.addAll(read(real, name));
+                    submissions.addAll(read(real, name, paths.size() == 1));
                 }
             } catch (IOException e) {
                 throw FileErrors.unreadable(path, e);
@@ -81,9 +88,9 @@ public final class Intake {
         }
     }
 
-    private List<Submission> read(Path path, String name) throws IOException {
+    private List<Submission> read(Path path, String name, boolean alone) throws IOException {
         if (Files.isDirectory(path)) {
-            return read(path, name, FolderReader.list(path, child -> !excluded.contains(child)));
+            return read(path, name, FolderReader.list(path, child -> !excluded.contains(child)), alone);
         }
         FileErrors.requireFile(path);
         String student = FileNames.withoutExtension(name);
@@ -92,10 +99,11 @@ public final class Intake {
         }
         try (SeekableByteChannel archive = Files.newByteChannel(path)) {
             Allowance allowance = layout == ExportLayout.STUDENT ? Allowance.forStudent() : Allowance.forClass();
-            return read(path, student, Archives.list(name, archive, allowance));
+            return read(path, student, Archives.list(name, archive, allowance, main), alone);
         } catch (Refusal refusal) {
             var content = new Submission.Refused(String.valueOf(refusal.getMessage()));
-            return List.of(new Submission(new Student(student, ""), path.toString(), content, List.of()));
+            return List.of(new Submission(
+                    new Student(student, ""), path.toString(), content, new TreeMap<>(), List.of(), HandIn.UNKNOWN));
         }
     }
 
@@ -106,15 +114,14 @@ public final class Intake {
                     child -> !folder.equals(child.getParent())
                             || names.contains(FolderReader.name(child))
                             || child.endsWith(Roster.FILE));
-            return submissions(
-                    folder.toString(), piles(RawSubmission.children(items), Export.recognise(List.copyOf(names))));
+            return divide(folder.toString(), RawSubmission.children(items), Export.recognise(List.copyOf(names)));
         } catch (IOException e) {
             throw FileErrors.unreadable(folder, e);
         }
     }
 
     /** Looks for a class, also inside a lone folder or archive. Where there is none, all of it is one student's. */
-    private List<Submission> read(Path path, String name, List<Item> items) throws IOException {
+    private List<Submission> read(Path path, String name, List<Item> items, boolean alone) throws IOException {
         List<Item> level = items;
         String place = path.toString();
         for (int depth = 0; layout != ExportLayout.STUDENT && depth < MAX_WRAPPERS; depth++) {
@@ -125,13 +132,20 @@ public final class Intake {
             List<String> names = children.keySet().stream()
                     .filter(child -> mayBeWork(Objects.requireNonNull(children.get(child))))
                     .toList();
-            Optional<Site> site = layout == ExportLayout.AUTO ? Export.recognise(names) : Optional.empty();
+            Optional<Site> site = layout != ExportLayout.AUTO
+                    ? Optional.empty()
+                    : children.containsKey(Roster.FILE) && !names.isEmpty()
+                            ? Optional.of(Site.GRADESCOPE)
+                            : Export.recognise(names);
             if (site.isPresent() || layout == ExportLayout.CLASS || isClass(children)) {
-                List<RawSubmission> piles = piles(children, site);
-                notes.accept(path.getFileName() + ": " + piles.size() + (piles.size() == 1 ? " student" : " students")
+                if (site.isEmpty() && layout == ExportLayout.AUTO) {
+                    requireOneFileEach(path, children);
+                }
+                List<Submission> students = divide(place, children, site);
+                notes.accept(path.getFileName() + ": " + Words.count(students.size(), "student")
                         + site.map(known -> ", as " + known.title + " exports them.")
                                 .orElse(", named by their folders and files."));
-                return submissions(place, piles);
+                return students;
             }
             if (names.size() != 1) {
                 break;
@@ -139,16 +153,54 @@ public final class Intake {
             level = unwrapped(Objects.requireNonNull(children.get(names.getFirst())));
             place += File.separator + names.getFirst();
         }
+        List<Item> files =
+                items.stream().filter(item -> item.kind() == Item.Kind.FILE).toList();
+        if (alone
+                && layout == ExportLayout.AUTO
+                && files.size() > 1
+                && files.stream().noneMatch(Intake::showsOneStudent)) {
+            throw unknownLayout(path, "none of its " + files.size() + " files is a source or an archive");
+        }
         return single(path, name, items);
     }
 
-    private static List<Item> unwrapped(List<Item> child) {
+    private static boolean showsOneStudent(Item file) {
+        return file.isCode() || file.name().endsWith(".class") || PROJECT.contains(file.name());
+    }
+
+    /** Taken one by one, the files 123_Solution.java and 123_Helper.java would make two students, both with no points. */
+    private void requireOneFileEach(Path path, SortedMap<String, List<Item>> children) {
+        List<Item> loose = children.values().stream()
+                .filter(child -> RawSubmission.isFile(child) && child.getFirst().isSource())
+                .map(List::getFirst)
+                .toList();
+        for (Item entry : loose) {
+            String prefix = entry.name().substring(0, Math.max(0, entry.name().lastIndexOf(main.name())));
+            for (Item other : prefix.isEmpty() ? List.<Item>of() : loose) {
+                if (other.name().startsWith(prefix) && !other.name().endsWith(main.name())) {
+                    throw unknownLayout(
+                            path,
+                            FileErrors.quote(entry.name()) + " and " + FileErrors.quote(other.name())
+                                    + " seem to be one student's");
+                }
+            }
+        }
+    }
+
+    private static BadInputException unknownLayout(Path path, String why) {
+        return new BadInputException(
+                path + " is not an export that Gradus knows: " + why + ". Put each student's files,"
+                        + " under their own names, in a folder named after the student. If all of it is one student's, add"
+                        + " --layout student.");
+    }
+
+    private List<Item> unwrapped(List<Item> child) {
         if (!RawSubmission.isFile(child)) {
             return RawSubmission.content(child);
         }
         try {
             return child.getFirst().isArchive()
-                    ? RawSubmission.content(Unpacker.entries(child.getFirst(), Allowance.forClass()))
+                    ? RawSubmission.content(Unpacker.entries(child.getFirst(), Allowance.forClass(), main))
                     : List.of();
         } catch (IOException reportedWhenItIsReadAsOneStudents) {
             return List.of();
@@ -157,8 +209,7 @@ public final class Intake {
 
     private static boolean mayBeWork(List<Item> child) {
         Item first = child.getFirst();
-        return !first.path().getFirst().equals("..")
-                && (!RawSubmission.isFile(child) || first.isSource() || first.isArchive());
+        return !first.path().getFirst().equals("..") && (!RawSubmission.isFile(child) || first.isCode());
     }
 
     private boolean marksProject(List<Item> child) {
@@ -177,7 +228,9 @@ public final class Intake {
 
     private boolean isSubmission(List<Item> child) {
         for (Item item : child) {
-            boolean near = item.path().size() <= 2;
+            boolean near = item.path().size() <= 2
+                    && !(BUILD_FOLDERS.contains(item.path().getFirst())
+                            && item.name().endsWith(".jar"));
             if (main.is(item) || (near && (item.isArchive() || PROJECT.contains(item.name())))) {
                 return true;
             }
@@ -196,30 +249,30 @@ public final class Intake {
         }
     }
 
-    private List<RawSubmission> piles(SortedMap<String, List<Item>> children, Optional<Site> site) throws IOException {
-        List<RawSubmission> piles = new ArrayList<>(site.isPresent() ? Export.piles(site.get(), children) : List.of());
+    /** The students of a class: those whom the site names, and then one for each other child. */
+    private List<Submission> divide(String place, SortedMap<String, List<Item>> children, Optional<Site> site)
+            throws IOException {
+        List<RawSubmission> work =
+                new ArrayList<>(site.isPresent() ? Export.take(site.get(), children, notes) : List.of());
+        children.keySet().removeAll(SITES_OWN);
         children.forEach((name, child) -> {
-            if (SITES_OWN.contains(name)
-                    || site.flatMap(known -> known.parse(name)).isPresent()) {
-                return;
-            }
             if (mayBeWork(child)) {
-                piles.add(RawSubmission.named(name, child));
+                work.add(RawSubmission.named(name, child));
             } else {
                 notes.accept("Passed over " + FileErrors.quote(name) + ", which is no folder, archive or source.");
             }
         });
-        return piles;
-    }
-
-    private List<Submission> submissions(String place, List<RawSubmission> piles) {
-        return piles.stream()
-                .map(pile -> Unpacker.read(pile, place + File.separator + pile.place(), main, starter))
+        List<Submission> submissions = work.stream()
+                .map(each -> Unpacker.read(each, place + File.separator + each.place(), main, starter))
                 .toList();
+        return site.equals(Optional.of(Site.MOODLE)) ? Export.withMoodleTeams(submissions) : submissions;
     }
 
     private List<Submission> single(Path path, String name, List<Item> items) {
         return List.of(Unpacker.read(
-                new RawSubmission(new Student(name, ""), "", items, List.of()), path.toString(), main, starter));
+                new RawSubmission(new Student(name, ""), "", items, List.of(), HandIn.UNKNOWN),
+                path.toString(),
+                main,
+                starter));
     }
 }

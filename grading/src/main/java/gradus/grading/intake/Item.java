@@ -47,6 +47,15 @@ record Item(List<String> path, Kind kind, long size, Bytes bytes) {
         return kind == Kind.FILE && FileNames.isArchive(name());
     }
 
+    boolean isCode() {
+        return isSource() || isArchive();
+    }
+
+    /** Its name without the number that a site or a browser adds to a second copy. */
+    String plainName() {
+        return FileNames.withoutCopyNumber(name());
+    }
+
     Item under(List<String> folder) {
         return new Item(Stream.concat(folder.stream(), path.stream()).toList(), kind, size, bytes);
     }

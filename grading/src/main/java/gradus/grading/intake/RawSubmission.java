@@ -6,7 +6,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** One student's items, still unread. {@code place} is where they lie in the listing that they came from. */
-record RawSubmission(Student student, String place, List<Item> items, List<String> remarks) {
+record RawSubmission(Student student, String place, List<Item> items, List<String> remarks, HandIn handIn) {
 
     /** The items by their first name: what lies directly in the listing, each with all that is below it. */
     static SortedMap<String, List<Item>> children(List<Item> items) {
@@ -33,6 +33,6 @@ record RawSubmission(Student student, String place, List<Item> items, List<Strin
     /** A child that is named after its student. */
     static RawSubmission named(String name, List<Item> child) {
         Student student = new Student(isFile(child) ? FileNames.withoutExtension(name) : name, "");
-        return new RawSubmission(student, name, content(child), List.of());
+        return new RawSubmission(student, name, content(child), List.of(), HandIn.UNKNOWN);
     }
 }

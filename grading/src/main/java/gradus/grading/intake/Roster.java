@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
@@ -12,20 +13,26 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 
 /** Who handed in which folder of a Gradescope export. */
 final class Roster {
     static final String FILE = "submission_metadata.yml";
-    static final Roster NONE = new Roster(Map.of());
+
+    /** As Ruby writes a time: "2026-03-01 09:00:00.000000000 -08:00". */
+    private static final Pattern TIME =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[ T](\\d\\d:\\d\\d:\\d\\d)[.\\d]* ?(Z|[-+]\\d\\d:\\d\\d)");
 
     /** The file also holds the output of every earlier submission, and so runs to tens of megabytes. */
     private static final int MAX_BYTES = 500 * Allowance.MEGABYTE;
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     private record Entry(
-            @JsonProperty(":submitters") @Nullable List<Submitter> submitters) {}
+            @JsonProperty(":submitters") @Nullable List<Submitter> submitters,
+            @JsonProperty(":created_at") @Nullable JsonNode createdAt) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     private record Submitter(
@@ -62,15 +69,28 @@ final class Roster {
         }
     }
 
-    /** Several for a group. A folder that the file does not list goes by its own name. */
+    /** Several for a group, and none for a folder that the file does not list. */
     List<Student> students(String folder) {
-        Entry entry = entries.get(folder);
+        Entry entry = entry(folder);
         List<Submitter> submitters = entry == null || entry.submitters() == null ? List.of() : entry.submitters();
-        List<Student> students = submitters.stream()
+        return submitters.stream()
                 .filter(Objects::nonNull)
                 .map(who -> new Student(first(who.name(), who.email(), folder), first(who.sid(), who.email(), folder)))
                 .toList();
-        return students.isEmpty() ? List.of(new Student(folder, "")) : students;
+    }
+
+    /** When the folder was handed in, or nothing. */
+    String time(String folder) {
+        Entry entry = entry(folder);
+        JsonNode created = entry == null ? null : entry.createdAt();
+        Matcher time =
+                TIME.matcher(created == null ? "" : (created.isObject() ? created.path("utc") : created).asText());
+        return time.matches() ? time.replaceFirst("$1T$2$3") : "";
+    }
+
+    /** Some exports name a folder by the submission's number alone. */
+    private @Nullable Entry entry(String folder) {
+        return entries.getOrDefault(folder, entries.get("submission_" + folder));
     }
 
     private static String first(@Nullable String best, @Nullable String next, String last) {

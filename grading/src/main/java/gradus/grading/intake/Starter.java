@@ -21,30 +21,36 @@ public record Starter(SortedMap<String, byte[]> files) {
     private static final Pattern COMMENT_OR_STRING = Pattern.compile("(?s)/\\*.*?(\\*/|\\z)|//[^\n]*|\"[^\"\n]*\"?");
     private static final Pattern PACKAGE = Pattern.compile("\\bpackage\\s+([\\w.]+)");
 
-    /** By their names alone. An assignment need not have a starter. */
+    /** An assignment need not have a starter. */
     public static Starter of(Path assignmentFile) {
-        Path folder = assignmentFile.resolveSibling("starter");
+        SortedMap<String, byte[]> files = sourcesIn(assignmentFile.resolveSibling("starter"));
+        files.keySet().removeIf(name -> !name.endsWith(".java"));
+        return new Starter(files);
+    }
+
+    /** The source files of a project, by their names alone. There are none if there is no such folder. */
+    public static SortedMap<String, byte[]> sourcesIn(Path folder) {
         SortedMap<String, byte[]> files = new TreeMap<>();
         try {
             for (Item item : Files.isDirectory(folder) ? FolderReader.list(folder, _ -> true) : List.<Item>of()) {
-                if (item.isSource() && item.name().endsWith(".java")) {
+                if (item.isSource()) {
                     files.put(item.name(), item.bytes().read());
                 }
             }
         } catch (IOException e) {
             throw FileErrors.unreadable(folder, e);
         }
-        return new Starter(files);
+        return files;
     }
 
-    /** Puts beside the main file each class of its package that the sources use and lack. Returns their files' names. */
-    List<String> lend(SortedMap<String, byte[]> sources, MainFile main) {
+    /** Puts beside the main file each class of its package that the sources use and lack. Returns remarks on that. */
+    List<String> lend(SortedMap<String, byte[]> sources, Deliverables main) {
         Optional<String> mainPath = sources.keySet().stream()
                 .filter(path -> ("/" + path).endsWith("/" + main.name()))
                 .findFirst();
         List<String> lent = new ArrayList<>();
         if (mainPath.isEmpty()) {
-            return lent;
+            return List.of();
         }
         String folder = mainPath.get().substring(0, mainPath.get().lastIndexOf('/') + 1);
         String home = packageOf(sources.getOrDefault(mainPath.get(), new byte[0]));
@@ -59,7 +65,16 @@ public record Starter(SortedMap<String, byte[]> files) {
                 }
             });
         }
-        return lent;
+        List<String> remarks = new ArrayList<>();
+        for (String name : lent) {
+            if (new String(files.getOrDefault(name, new byte[0]), ISO_8859_1).contains("TODO")) {
+                remarks.add(name + " is missing. It is a file that you were to write, so hand it in too.");
+            }
+        }
+        if (!lent.isEmpty()) {
+            remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
+        }
+        return remarks;
     }
 
     private static boolean lacks(String code, String type) {

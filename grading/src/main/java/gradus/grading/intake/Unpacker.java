@@ -7,44 +7,47 @@ import gradus.grading.intake.Submission.Content;
 import gradus.platform.FileErrors;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
 
-/** Reads one student's source files, out of nested archives if need be. Nothing else is decompressed. */
+/** Reads one student's source files and written answers, out of nested archives if need be. Nothing else is decompressed. */
 final class Unpacker {
     static final int MAX_SOURCE_BYTES = 2 * Allowance.MEGABYTE;
+    private static final int MAX_ANSWER_BYTES = 10 * Allowance.MEGABYTE;
     private static final int MAX_NESTING = 3;
     private static final int MAX_PATH = 800;
     private static final int MAX_NAME = 255;
 
-    private final MainFile main;
+    private final Deliverables main;
     private final Allowance allowance = Allowance.forStudent();
     private final List<String> remarks;
+    private final SortedMap<String, byte[]> answers = new TreeMap<>();
 
-    private Unpacker(MainFile main, List<String> remarks) {
+    private Unpacker(Deliverables main, List<String> remarks) {
         this.main = main;
         this.remarks = new ArrayList<>(remarks);
     }
 
-    static Submission read(RawSubmission pile, String origin, MainFile main, Starter starter) {
-        Unpacker unpacker = new Unpacker(main, pile.remarks());
+    static Submission read(RawSubmission work, String origin, Deliverables main, Starter starter) {
+        Unpacker unpacker = new Unpacker(main, work.remarks());
         Content content;
         try {
-            SortedMap<String, byte[]> sources = unpacker.sources(unpacker.opened(pile.items()));
-            List<String> lent = starter.lend(sources, main);
-            if (!lent.isEmpty()) {
-                unpacker.remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
-            }
+            List<Item> items = unpacker.opened(work.items());
+            unpacker.readAnswers(items);
+            SortedMap<String, byte[]> sources = unpacker.sources(items);
+            unpacker.remarks.addAll(starter.lend(sources, main));
             content = new Submission.Sources(sources);
         } catch (Refusal refusal) {
             content = new Submission.Refused(String.valueOf(refusal.getMessage()));
         } catch (IOException e) {
             content = new Submission.Unreadable(String.valueOf(e.getMessage()));
         }
-        return new Submission(pile.student(), origin, content, List.copyOf(unpacker.remarks));
+        return new Submission(
+                work.student(), origin, content, unpacker.answers, List.copyOf(unpacker.remarks), work.handIn());
     }
 
     /** Archives are opened only until the main file shows, so that an old backup.zip beside it does no harm. */
@@ -59,17 +62,17 @@ final class Unpacker {
             }
             List<Item> next = new ArrayList<>();
             for (Item item : items) {
-                next.addAll(item.isArchive() ? entries(item, allowance) : List.of(item));
+                next.addAll(item.isArchive() ? entries(item, allowance, main) : List.of(item));
             }
             items = next;
         }
     }
 
     /** What is in an archive, as if it were a folder. */
-    static List<Item> entries(Item archive, Allowance allowance) throws IOException {
+    static List<Item> entries(Item archive, Allowance allowance, Deliverables wanted) throws IOException {
         allowance.keep(archive.size());
         var bytes = new SeekableInMemoryByteChannel(archive.bytes().read());
-        return Archives.list(archive.name(), bytes, allowance).stream()
+        return Archives.list(archive.name(), bytes, allowance, wanted).stream()
                 .map(entry -> entry.under(archive.path()))
                 .toList();
     }
@@ -82,6 +85,25 @@ final class Unpacker {
             if (item.path().contains("..")) {
                 throw new Refusal("The archive's entry " + FileErrors.quote(item.name())
                         + " has a path that leads out of its folder. Make the archive from inside your project.");
+            }
+        }
+    }
+
+    /** Of several copies, as in a build folder, the one nearest the top is taken, and of those the last upload. */
+    private void readAnswers(List<Item> items) throws IOException {
+        for (String name : main.answers()) {
+            Item file = items.reversed().stream()
+                    .filter(item -> item.kind() == Kind.FILE
+                            && (item.name().equalsIgnoreCase(name)
+                                    || item.plainName().equalsIgnoreCase(name)))
+                    .min(Comparator.comparingInt(item -> item.path().size()))
+                    .orElse(null);
+            if (file == null) {
+                remarks.add("There is no " + name + ".");
+            } else if (file.size() < 0 || file.size() > MAX_ANSWER_BYTES) {
+                remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
+            } else {
+                answers.put(name, file.bytes().read());
             }
         }
     }
@@ -103,7 +125,9 @@ final class Unpacker {
             files.put(safePath(source), source.bytes().read());
         }
         if (files.isEmpty()) {
-            throw new Refusal("There is no source file. Hand in " + main.name() + ", alone or in a zip.");
+            boolean compiled = items.stream().anyMatch(item -> item.name().endsWith(".class"));
+            throw new Refusal("There is no source file" + (compiled ? ", only compiled classes" : "") + ". Hand in "
+                    + main.name() + ", alone or in a zip.");
         }
         if (items.stream().noneMatch(main::is)) {
             adoptMainFile(files);
@@ -121,7 +145,7 @@ final class Unpacker {
                             ? "_"
                             : "u" + odd.group().codePointAt(0)));
         }
-        names.add(FileNames.withoutCopyNumber(source.name()).replaceAll("[^\\p{L}\\p{M}\\p{N}_$.-]", "_"));
+        names.add(source.plainName().replaceAll("[^\\p{L}\\p{M}\\p{N}_$.-]", "_"));
         String path = String.join("/", names);
         if (path.length() > MAX_PATH || names.stream().anyMatch(name -> name.getBytes(UTF_8).length > MAX_NAME)) {
             throw new Refusal("The path of " + FileErrors.quote(source.name()) + " is too long. Shorten it.");

@@ -2,7 +2,7 @@ package gradus.grading.platform;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gradus.platform.AtomicFile;
+import gradus.platform.OutputFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,9 +19,9 @@ import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.apache.commons.io.function.IOSupplier;
 
-/** Files for a Linux machine. Modes and line ends are set here, and never taken from the instructor's own system. */
-final class ArchiveWriter {
-    static final int PLAIN = 0644;
+/** Writes files, a zip or a tar for a Linux machine. Modes and line ends are set here, and never taken from the instructor's own system. */
+public final class ArchiveWriter {
+    public static final int PLAIN = 0644;
     static final int EXECUTABLE = 0755;
     static final int PRIVATE = 0600;
 
@@ -39,7 +39,7 @@ final class ArchiveWriter {
         return bytes(name, mode, text.replace("\r\n", "\n").getBytes(UTF_8));
     }
 
-    ArchiveWriter bytes(String name, int mode, byte[] bytes) {
+    public ArchiveWriter bytes(String name, int mode, byte[] bytes) {
         members.add(new Member(name, mode, bytes.length, () -> new ByteArrayInputStream(bytes)));
         return this;
     }
@@ -56,23 +56,22 @@ final class ArchiveWriter {
         return this;
     }
 
-    List<Path> writeFiles(Path folder) throws IOException {
+    List<Path> writeFiles(OutputFolder folder) {
+        folder.requireWritable(members.stream().map(Member::name).toList());
         List<Path> files = new ArrayList<>();
         for (Member member : members) {
-            Path file = folder.resolve(member.name);
-            Files.createDirectories(Objects.requireNonNull(file.getParent()));
-            AtomicFile.write(file, temporary -> {
+            folder.write(member.name, temporary -> {
                 try (OutputStream out = Files.newOutputStream(temporary)) {
                     member.copyTo(out);
                 }
             });
-            files.add(file);
+            files.add(folder.resolve(member.name));
         }
         return files;
     }
 
-    Path writeZip(Path file) {
-        AtomicFile.write(file, temporary -> {
+    public Path writeZip(OutputFolder into, String name) {
+        into.write(name, temporary -> {
             try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(temporary)) {
                 for (Member member : members) {
                     ZipArchiveEntry entry = new ZipArchiveEntry(member.name);
@@ -84,11 +83,11 @@ final class ArchiveWriter {
                 }
             }
         });
-        return file;
+        return into.resolve(name);
     }
 
-    Path writeTar(Path file, String folder) {
-        AtomicFile.write(file, temporary -> {
+    Path writeTar(OutputFolder into, String name, String folder) {
+        into.write(name, temporary -> {
             try (var tar = new TarArchiveOutputStream(Files.newOutputStream(temporary), UTF_8.name())) {
                 tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
                 for (Member member : members) {
@@ -101,6 +100,6 @@ final class ArchiveWriter {
                 }
             }
         });
-        return file;
+        return into.resolve(name);
     }
 }

@@ -8,11 +8,14 @@ import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Feedback;
 import gradus.grading.batch.SubmissionGrader;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.intake.Starter;
 import gradus.platform.FileErrors;
+import gradus.platform.OutputFolder;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileVisitOption;
@@ -22,15 +25,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes what a platform needs in order to grade. Scripts and workflow are fixed text that holds nothing of the
- * instructor's. No package has the staff solution, since speed is judged against a public rung.
+ * instructor's. No package has a solution, since speed is judged against a public rung.
  */
 public final class Packager {
     private static final String ASSIGNMENT = "assignment/" + AssignmentFile.NAME;
     private static final String DID_NOT_FINISH = "It could not start, or it was killed, perhaps for lack of memory.";
+
+    /** Where the jar has the shipped assignments, with their solutions and hidden shapes, beside some classes. */
+    private static final String SHIPPED = "gradus/grading/course/";
 
     /** What was written, and what the instructor does next. */
     public record Written(List<Path> files, List<String> steps) {}
@@ -57,11 +66,10 @@ public final class Packager {
             throw new BadInputException("The workflow installs its own Java. Leave --java out.");
         }
         try {
-            Files.createDirectories(out);
             return switch (platform) {
-                case GRADESCOPE -> gradescope(out);
-                case AUTOLAB -> autolab(out);
-                case ACTIONS -> actions(out);
+                case GRADESCOPE -> gradescope(OutputFolder.openPrivate(out));
+                case AUTOLAB -> autolab(OutputFolder.openPrivate(out));
+                case ACTIONS -> actions(OutputFolder.open(out));
             };
         } catch (IOException e) {
             throw new BadInputException(
@@ -69,27 +77,28 @@ public final class Packager {
         }
     }
 
-    private Written gradescope(Path out) throws IOException {
+    private Written gradescope(OutputFolder out) throws IOException {
         Path zip = grader(Platform.GRADESCOPE, "fault.json")
                 .resource("setup.sh", EXECUTABLE)
                 .resource("run_autograder", EXECUTABLE)
-                .writeZip(out.resolve("autograder.zip"));
+                .writeZip(out, "autograder.zip");
         return new Written(
                 List.of(zip),
                 List.of(
                         "Upload the zip under Configure Autograder, and set the autograder's points to "
-                                + Feedback.points(assignment.maxScore()) + ".",
+                                + Feedback.points(automaticPoints()) + ".",
                         "In the assignment's settings, choose a container with " + resources()
                                 + ". The default has half a CPU, on which speed points are withheld.",
                         "Gradescope's total leaves withheld points out. To fill them in, export the submissions and run"
                                 + " gradus grade on a machine that can judge them."));
     }
 
-    private Written autolab(Path out) throws IOException {
+    private Written autolab(OutputFolder out) throws IOException {
+        out.requireWritable(List.of("autograde.tar", "autograde-Makefile", "Dockerfile"));
         List<Path> files = new ArrayList<>();
         files.add(grader(Platform.AUTOLAB, "fault.txt")
                 .resource("run_autolab", EXECUTABLE)
-                .writeTar(out.resolve("autograde.tar"), "autograder"));
+                .writeTar(out, "autograde.tar", "autograder"));
         files.addAll(new ArchiveWriter()
                 .resource("autograde-Makefile", PLAIN)
                 .resource("Dockerfile", PLAIN)
@@ -110,10 +119,10 @@ public final class Packager {
                         "Give a job " + resources() + ", and a timeout of 10 minutes."));
     }
 
-    private Written actions(Path out) throws IOException {
+    private Written actions(OutputFolder out) throws IOException {
         List<Path> files = new ArchiveWriter()
                 .resource(".github/workflows/gradus.yml", PLAIN)
-                .file(".github/gradus/gradus.jar", PLAIN, jar)
+                .bytes(".github/gradus/gradus.jar", PLAIN, jarWithoutAssignments())
                 .text(".github/gradus/" + ASSIGNMENT, PLAIN, AssignmentFile.publicCopy(folder))
                 .writeFiles(out);
         return new Written(
@@ -128,23 +137,44 @@ public final class Packager {
     private ArchiveWriter grader(Platform platform, String faultFile) throws IOException {
         String fault =
                 platform.report(assignment.title(), List.of(), SubmissionGrader.fault(assignment, DID_NOT_FINISH));
-        ArchiveWriter parcel = new ArchiveWriter()
+        ArchiveWriter archive = new ArchiveWriter()
                 .resource("gradus", EXECUTABLE)
                 .resource("jdk", EXECUTABLE)
                 .resource("install", EXECUTABLE)
-                .file("gradus.jar", PLAIN, jar)
+                .bytes("gradus.jar", PLAIN, jarWithoutAssignments())
                 .file(ASSIGNMENT, PRIVATE, AssignmentFile.fileIn(folder))
                 .text(faultFile, PLAIN, fault);
         Starter.of(AssignmentFile.fileIn(folder))
                 .files()
-                .forEach((name, text) -> parcel.bytes("assignment/starter/" + name, PLAIN, text));
+                .forEach((name, text) -> archive.bytes("assignment/starter/" + name, PLAIN, text));
         if (java != null) {
-            addRuntime(parcel, java);
+            addRuntime(archive, java);
         }
-        return parcel;
+        return archive;
     }
 
-    private static void addRuntime(ArchiveWriter parcel, Path home) throws IOException {
+    private byte[] jarWithoutAssignments() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (ZipFile whole = ZipFile.builder().setPath(jar).get();
+                var copy = new ZipArchiveOutputStream(bytes)) {
+            whole.copyRawEntries(
+                    copy,
+                    entry -> !entry.getName().startsWith(SHIPPED)
+                            || entry.getName().endsWith(".class"));
+            copy.putArchiveEntry(new ZipArchiveEntry(SHIPPED + "course.toml")); // An empty list of assignments.
+            copy.closeArchiveEntry();
+        }
+        return bytes.toByteArray();
+    }
+
+    private double automaticPoints() {
+        return assignment.rubric().stream()
+                .filter(item -> !(item instanceof RubricItem.Manual))
+                .mapToDouble(RubricItem::points)
+                .sum();
+    }
+
+    private static void addRuntime(ArchiveWriter archive, Path home) throws IOException {
         Path release = home.resolve("release");
         if (!isElf(home.resolve("bin/javac"))
                 || !Files.exists(release)
@@ -157,7 +187,7 @@ public final class Packager {
         try (Stream<Path> files = Files.walk(home, FileVisitOption.FOLLOW_LINKS)) {
             for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
                 String name = "runtime/" + home.relativize(file).toString().replace('\\', '/');
-                parcel.file(name, isElf(file) ? EXECUTABLE : PLAIN, file);
+                archive.file(name, isElf(file) ? EXECUTABLE : PLAIN, file);
             }
         }
     }

@@ -36,7 +36,7 @@ public enum Platform {
     private static String gradescope(List<String> remarks, Grade grade) {
         ObjectNode results = JSON.createObjectNode()
                 .put("score", grade.score())
-                .put("output", Feedback.summary(remarks, grade) + Feedback.protections(grade))
+                .put("output", Feedback.summary(remarks, grade))
                 .put("output_format", "text")
                 .put("test_output_format", "text")
                 .put("test_name_format", "text")
@@ -44,12 +44,13 @@ public enum Platform {
         results.putObject("extra_data")
                 .put("format", 1)
                 .put("withheld", grade.withheld())
-                .put("fault", grade.fault());
+                .put("fault", grade.fault())
+                .putPOJO("protections", grade.protections());
         ArrayNode tests = results.putArray("tests");
         ArrayNode leaderboard = results.putArray("leaderboard");
         for (Grade.Item item : grade.items()) {
             ObjectNode test = tests.addObject().put("output", Feedback.details("", item));
-            if (item.outcome() == Outcome.WITHHELD) {
+            if (!Feedback.isJudged(item)) {
                 test.put("name", Feedback.title(item));
             } else {
                 test.put("name", item.name())
@@ -72,9 +73,11 @@ public enum Platform {
         ObjectNode result = JSON.createObjectNode();
         ObjectNode scores = result.putObject("scores");
         for (Grade.Item item : grade.items()) {
-            scores.put(item.name(), item.outcome() == Outcome.WITHHELD ? null : Double.valueOf(item.earned()));
+            scores.put(item.name(), Feedback.isJudged(item) ? Double.valueOf(item.earned()) : null);
         }
-        return line(JSON.createObjectNode().put("_presentation", "semantic")) + line(result);
+        // Before it parses the line, Autolab puts quotes round every word that a colon follows, even inside a name.
+        String escaped = line(result).replaceAll("(?<=[a-zA-Z0-9]):", "\\\\u003a");
+        return line(JSON.createObjectNode().put("_presentation", "semantic")) + escaped;
     }
 
     /** The runner takes "::name::" in the log for a command, so commands are off while the feedback quotes a student. */
@@ -87,7 +90,7 @@ public enum Platform {
         if (grade.withheld() > 0) {
             log += "::warning title=Points withheld::" + Feedback.total(grade) + "\n";
         }
-        double judged = grade.maxScore() - grade.withheld();
+        double judged = Feedback.judged(grade);
         return log + "::notice title=Autograding complete::Points " + Feedback.points(grade.score()) + "/"
                 + Feedback.points(judged) + "\n::notice title=Autograding report::"
                 + line(JSON.createObjectNode().put("totalPoints", grade.score()).put("maxPoints", judged));

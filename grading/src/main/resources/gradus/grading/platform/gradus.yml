@@ -20,7 +20,7 @@ jobs:
           distribution: temurin
           java-version: "25"
       - name: Install bubblewrap
-        continue-on-error: true # The result says which protections were in force.
+        continue-on-error: true # Grading also works without it.
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap

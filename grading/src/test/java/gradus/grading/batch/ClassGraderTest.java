@@ -73,13 +73,59 @@ class ClassGraderTest {
     }
 
     @Test
-    void aChangedAssignmentOutdatesEveryGrade() throws IOException {
+    void aChangedShapeOutdatesEveryGrade() throws IOException {
         Path ann = room.handIn("ann", 1);
         room.run(ann, room.handIn("bo", 2));
-        room.assignmentDigest = "second";
+        room.toml = Classroom.TOML.replace("[\"8\"]", "[\"9\"]");
         room.run(ann);
         assertThat(room.graded).containsExactly("1");
         assertThat(room.column("status")).isEqualTo(Map.of("ann", "graded", "bo", "outdated"));
+    }
+
+    @Test
+    void newPointsAndThresholdsRescoreEverybodyWithNothingRun() throws IOException {
+        room.run(room.handIn("ann", 60), room.handIn("bo", 0));
+        room.toml = "# Easier.\n"
+                + Classroom.TOML.replace("points = 60", "points = 50").replace("full = 1.5", "full = 0.5");
+        room.run();
+
+        assertThat(room.graded).isEmpty();
+        assertThat(room.column("status", "score", "maxScore"))
+                .isEqualTo(Map.of("ann", "graded 90 90", "bo", "graded 40 90"));
+        assertThat(room.out.resolve("feedback/ann.txt")).content().contains("Score: 90 of 90.");
+    }
+
+    @Test
+    void everyZeroHasItsReason() throws IOException {
+        room.run(room.handIn("ann", 0));
+
+        assertThat(room.column("reasons")).containsEntry("ann", "Right: C is all zeros. Speed: Slow.");
+    }
+
+    @Test
+    void anEditedGradebookIsRefusedBeforeAnyWork() throws IOException {
+        room.run(room.handIn("ann", 1));
+        Path gradebook = room.out.resolve("gradebook.csv");
+        String edited = Files.readString(gradebook).replace("format", "format,mine");
+        Files.writeString(gradebook, edited);
+        Path bo = room.handIn("bo", 2);
+
+        assertThatThrownBy(() -> room.run(bo))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("marks.csv");
+        assertThat(room.graded).isEmpty();
+        assertThat(gradebook).hasContent(edited);
+    }
+
+    @Test
+    void editedFeedbackStaysAndTheGradersTextGoesBesideIt() throws IOException {
+        room.run(room.handIn("ann", 1));
+        Path feedback = Files.writeString(room.out.resolve("feedback/ann.txt"), "See me.");
+        room.run(room.handIn("ann", 2));
+
+        assertThat(feedback).hasContent("See me.");
+        assertThat(feedback.resolveSibling("ann.new.txt")).content().contains("Score: 12 of 100.");
+        assertThat(room.findings.notes()).singleElement().asString().contains("feedback/ann.txt has been edited");
     }
 
     @Test

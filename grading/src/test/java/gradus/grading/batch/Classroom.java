@@ -6,13 +6,18 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.ClassGrader.Redo;
+import gradus.grading.classwide.ClassFolder;
+import gradus.grading.classwide.KnownCode;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.intake.Deliverables;
 import gradus.grading.intake.ExportLayout;
 import gradus.grading.intake.Intake;
 import gradus.grading.intake.Starter;
+import gradus.grading.sheet.GradeSheet;
+import gradus.platform.Sha256;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -53,16 +58,20 @@ public final class Classroom {
             """;
     static final Assignment ASSIGNMENT = AssignmentFile.parse("assignment.toml", TOML);
 
-    final Path dir;
-    final Path out;
-    final List<String> graded = new ArrayList<>();
-    Function<String, Grade> engine = text -> grade(Double.parseDouble(text), 10.0);
-    String assignmentDigest = "first";
+    public final Path dir;
+    public final Path out;
+    public final List<String> graded = new ArrayList<>();
+    public Function<String, Grade> engine = text -> grade(Double.parseDouble(text), 10.0);
+    public String toml = TOML;
+    public Path sheet;
+    public String column;
+    public KnownCode known = new KnownCode(new TreeMap<>(), Map.of());
+    public ClassFolder.Findings findings;
     Redo redo = Redo.NONE;
     List<String> only = List.of();
     boolean replace;
 
-    Classroom(Path dir) {
+    public Classroom(Path dir) {
         this.dir = dir;
         this.out = dir.resolve("out");
     }
@@ -73,24 +82,53 @@ public final class Classroom {
                 ? new Item("Speed", 0, 40, Outcome.WITHHELD, "This machine has half a CPU.", List.of(), null)
                 : new Item("Speed", speed, 40, Outcome.PARTIAL, "Slow.", List.of(), new Grade.Timing(0.5, 2, 1, "", 9));
         return new Grade(
-                List.of(new Item("Right", right, 60, Outcome.PASSED, "Right.", List.of(), null), timed),
+                List.of(
+                        new Item(
+                                "Right",
+                                right,
+                                60,
+                                right == 0 ? Outcome.FAILED : Outcome.PASSED,
+                                right == 0 ? "C is all zeros." : "Right.",
+                                List.of(),
+                                null),
+                        timed),
                 null,
                 List.of("In force: all."));
     }
 
-    Path handIn(String folder, Object text) throws IOException {
+    public Path handIn(String folder, Object text) throws IOException {
         return files("Solution.java", text).folder(dir.resolve(folder));
     }
 
-    List<Entry> run(Path... paths) {
+    public List<Entry> run(Path... paths) {
         graded.clear();
+        Assignment assignment = AssignmentFile.parse("assignment.toml", toml);
         try (Store store = Store.open(out, "hw")) {
-            ClassGrader batch =
-                    new ClassGrader(store, new SubmissionGrader(ASSIGNMENT, this::grade), assignmentDigest, redo);
+            var folder = new ClassFolder(
+                    store,
+                    assignment,
+                    Sha256.of(toml),
+                    sheet == null ? null : new GradeSheet(sheet, column, assignment));
+            var batch = new ClassGrader(
+                    store,
+                    new SubmissionGrader(assignment, sources -> grade(sources, assignment)),
+                    Sha256.of(toml),
+                    redo);
+            batch.rescore();
             var found = new Intake(
-                            "Solution.java", new Starter(new TreeMap<>()), ExportLayout.AUTO, List.of(out), _ -> {})
+                            Deliverables.of(assignment),
+                            new Starter(new TreeMap<>()),
+                            ExportLayout.AUTO,
+                            List.of(out),
+                            _ -> {})
                     .read(List.of(paths));
-            return batch.enrol(found, only, replace).stream().map(batch::grade).toList();
+            List<Entry> entries = new ArrayList<>();
+            for (var submission : batch.enrol(found, only, replace)) {
+                entries.add(batch.grade(submission));
+                folder.update(entries.getLast());
+            }
+            findings = folder.finish(known, batch.resubmitted());
+            return entries;
         }
     }
 
@@ -101,7 +139,7 @@ public final class Classroom {
     }
 
     /** For each name in the gradebook, these cells with spaces between them. */
-    Map<String, String> column(String... headings) throws IOException {
+    public Map<String, String> column(String... headings) throws IOException {
         Map<String, String> column = new TreeMap<>();
         for (NamedCsvRecord row : rows()) {
             column.put(
@@ -111,12 +149,17 @@ public final class Classroom {
         return column;
     }
 
-    private Grade grade(Path folder) {
+    private Grade grade(Path folder, Assignment assignment) {
         try (Stream<Path> files = Files.walk(folder)) {
             String text = Files.readString(
                     files.filter(Files::isRegularFile).findFirst().orElseThrow());
             graded.add(text);
-            return engine.apply(text);
+            Grade grade = engine.apply(text);
+            List<Item> items = new ArrayList<>(grade.items());
+            Grade.allItems(assignment.rubric(), Outcome.FAILED, "", null).stream()
+                    .skip(items.size())
+                    .forEach(items::add);
+            return new Grade(items, grade.fault(), grade.protections());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

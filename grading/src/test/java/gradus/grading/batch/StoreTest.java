@@ -7,7 +7,10 @@ import gradus.core.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,9 +48,51 @@ class StoreTest {
         assertThat(left).doesNotExist();
     }
 
+    /** The samples are what release 0.1 wrote for this assignment file. */
+    @Test
+    void aFolderOfRelease01OpensWholeAndIsRescored() throws IOException {
+        Path sample = copyTheSample();
+        room.toml = Files.readString(sample.resolve("assignment.toml"));
+        room.run();
+
+        Map<String, String> before = new TreeMap<>();
+        Files.readAllLines(sample.resolve("out/gradebook.csv")).stream()
+                .skip(1)
+                .map(line -> line.split(",", -1))
+                .forEach(cells ->
+                        before.put(cells[0], String.join(" ", List.of(cells).subList(1, 8))));
+        assertThat(room.column("id", "status", "score", "maxScore", "withheld", "Right", "Loops"))
+                .hasSize(2)
+                .isEqualTo(before);
+        assertThat(room.out.resolve("earlier/feedback/ann-1.txt"))
+                .hasSameTextualContentAs(sample.resolve("out/feedback/ann-1.txt"));
+
+        room.toml = room.toml.replace("points = 60", "points = 30");
+        room.run();
+        assertThat(room.column("status", "score")).isEqualTo(Map.of("ann", "graded 70", "bo", "graded 0"));
+    }
+
+    @Test
+    void aGradebookOfRelease01WithAColumnAddedIsLeftAlone() throws IOException {
+        copyTheSample();
+        Path gradebook = room.out.resolve("gradebook.csv");
+        String edited = Files.readString(gradebook).replace("format", "format,bonus");
+        Files.writeString(gradebook, edited);
+
+        assertThatThrownBy(room::run).hasMessageContaining("Gradus will not replace it");
+        assertThat(gradebook).hasContent(edited);
+    }
+
+    private Path copyTheSample() throws IOException {
+        Path sample = Path.of("src/test/resources/gradus/grading/batch/format-1");
+        Files.delete(stored);
+        FileUtils.copyDirectory(sample.resolve("out").toFile(), room.out.toFile());
+        return sample;
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "format": 1     | "format": 2      | Use a newer Gradus
+            "format": 1     | "format": 3      | Use a newer Gradus
             "format": 1,    | ''               | is damaged
             }]}}}           | ''               | is damaged
             "earned": 12.5, | ''               | is damaged

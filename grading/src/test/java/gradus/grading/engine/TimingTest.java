@@ -105,7 +105,8 @@ class TimingTest {
                 two.allow(),
                 two.deny(),
                 two.limits(),
-                two.rubric());
+                two.rubric(),
+                null);
         List<String> statuses = new ArrayList<>();
 
         try (Grader grader = new Grader(Mode.STUDENT, Fixture.ISOLATION, real)) {
@@ -230,6 +231,7 @@ class TimingTest {
                 real.allow(),
                 real.deny(),
                 real.limits(),
-                real.rubric());
+                real.rubric(),
+                null);
     }
 }

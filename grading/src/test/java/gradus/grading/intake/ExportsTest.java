@@ -55,6 +55,124 @@ class ExportsTest {
     }
 
     @Test
+    void aCanvasGroupKeepsTheNumberAtTheEndOfItsName() throws IOException {
+        Packed groups = files("team_1_3150_207805_Solution.java", "one", "team_1_3150_207806_Helper.java", "")
+                .and("team_2_LATE_3177_207911_Solution.java", "two")
+                .and("lee_101_207950_20261001_Solution.java", "class Solution {}");
+        assertEveryForm(
+                groups, Map.of("team_1 (3150)", "one", "team_2 (3177)", "two", "lee (101)", "class Solution {}"));
+
+        Path alone = files("team_1_3150_207805_Solution.java", "one", "team_1_3150_207806_Helper.java", "")
+                .folder(dir.resolve("alone"));
+        assertThat(solutions(alone)).isEqualTo(Map.of("team_1 (3150)", "one"));
+    }
+
+    @Test
+    void uploadsAMinuteApartAreOneSubmission() throws IOException {
+        Path export = files(
+                        "31-902 - Ann Lee - Oct 1, 2026 900 AM/old.zip",
+                                files("Old.java", "").zip(),
+                        "31-902 - Ann Lee - Oct 1, 2026 925 AM/Solution.java", "draft",
+                        "31-902 - Ann Lee - Oct 1, 2026 926 AM/Solution.java", "final",
+                        "31-902 - Ann Lee - Oct 1, 2026 927 AM/Helper.java", "")
+                .folder(dir.resolve("export"));
+        Submission ann = Packed.read(ExportLayout.AUTO, export).getFirst();
+
+        assertThat(solutions(export)).isEqualTo(Map.of("Ann Lee (31)", "final"));
+        assertThat(((Submission.Sources) ann.content()).files()).containsOnlyKeys("Solution.java", "Helper.java");
+        assertThat(ann.handIn().time()).isEqualTo("2026-10-01T09:27");
+    }
+
+    @Test
+    void autolabsLastVersionIsGraded() throws IOException {
+        assertEveryForm(
+                files(
+                        "ada@example.edu_2_handin.zip",
+                                files("Solution.java", "second").zip(),
+                        "ada@example.edu_10_handin.zip",
+                                files("Solution.java", "tenth").zip(),
+                        "bo_kim@example.edu_1_Solution.java", "bo"),
+                Map.of("ada@example.edu", "tenth", "bo_kim@example.edu", "bo"));
+    }
+
+    @Test
+    void gradescopesMetadataNamesFoldersOfAnyName() throws IOException {
+        Path export = files(
+                        "submission_metadata.yml",
+                        "submission_7:\n  :submitters: [{':name': Ann}]\n  :created_at: 2026-03-01 09:00:00.000000000 -08:00\n"
+                                + "bos-work: {':submitters': [{':name': Bo, ':sid': 2}]}",
+                        "7/Solution.java",
+                        "ann",
+                        "bos-work/Solution.java",
+                        "bo",
+                        "stray/Solution.java",
+                        "stray")
+                .folder(dir.resolve("export"));
+
+        assertThat(solutions(export)).isEqualTo(Map.of("Ann (7)", "ann", "Bo (2)", "bo", "stray", "stray"));
+        assertThat(Packed.read(ExportLayout.AUTO, export).getFirst().handIn().time())
+                .isEqualTo("2026-03-01T09:00:00-08:00");
+    }
+
+    @Test
+    void moodleTeamsOldAndNew() throws IOException {
+        assertEveryForm(
+                files(
+                        "Red-Team-Ann Lee_11_assignsubmission_file_/Solution.java", "red",
+                        "Red-Team-Bo Kim_12_assignsubmission_file_/Solution.java", "red",
+                        "Mary-Ann Ng_13_assignsubmission_file_/Solution.java", "alone",
+                        "Blue_7_assignsubmission_file/Solution.java", "blue",
+                        "Default group_assignsubmission_file/Solution.java", "default"),
+                Map.of(
+                        "Ann Lee (11)",
+                        "red",
+                        "Bo Kim (12)",
+                        "red",
+                        "Mary-Ann Ng (13)",
+                        "alone",
+                        "Blue (7)",
+                        "blue",
+                        "Default group",
+                        "default"));
+    }
+
+    @Test
+    void aJarOfSourcesIsOpenedAndALibraryIsNot() throws IOException {
+        Path jars = files(
+                        "ann.jar",
+                        files("Solution.java", "ann").zip(),
+                        "bo/hw.jar",
+                        files("Solution.class", "").zip())
+                .folder(dir.resolve("jars"));
+        Path project =
+                files("lib/junit.jar", "", "matmul/Solution.java", "mine").folder(dir.resolve("cy"));
+
+        assertThat(solutions(jars))
+                .containsEntry("ann", "ann")
+                .containsEntry("bo", NOTHING.replace("file.", "file, only compiled classes."));
+        assertThat(solutions(project)).isEqualTo(Map.of("cy", "mine"));
+    }
+
+    @Test
+    void anUnknownLayoutIsRefused() throws IOException {
+        Path bare = files("info.csv", "", "123_file1_submission1", "class Solution {}", "456_file1_submission1", "")
+                .folder(dir.resolve("bare"));
+        Path prefixed = files(
+                        "a-Solution.java",
+                        "class Solution {}",
+                        "a-Helper.java",
+                        "",
+                        "b-Solution.java",
+                        "class Solution {}")
+                .folder(dir.resolve("prefixed"));
+
+        assertThat(List.of(bare, prefixed))
+                .allSatisfy(export -> assertThatThrownBy(() -> solutions(export))
+                        .isInstanceOf(BadInputException.class)
+                        .hasMessageContaining("is not an export that Gradus knows"));
+    }
+
+    @Test
     void moodleWithAndWithoutFolders() throws IOException {
         assertEveryForm(
                 files(
@@ -174,7 +292,7 @@ class ExportsTest {
                         "starter/src/Block.java",
                         "package p; class Block { Keys keys; }",
                         "starter/src/Keys.java",
-                        "package p; class Keys {}",
+                        "package p; class Keys { /* TODO */ }",
                         "starter/src/Own.java",
                         "package p; class Own {}",
                         "starter/src/Main.java",
@@ -183,7 +301,7 @@ class ExportsTest {
                         "package p; /* Run Main. */ class Solution { Block block; Own own; record Own() {} }")
                 .folder(dir);
         Submission ann = new Intake(
-                        "Solution.java",
+                        new Deliverables("Solution.java", List.of()),
                         Starter.of(dir.resolve("assignment.toml")),
                         ExportLayout.AUTO,
                         List.of(),
@@ -192,7 +310,10 @@ class ExportsTest {
                 .getFirst();
         assertThat(((Submission.Sources) ann.content()).files())
                 .containsOnlyKeys("Solution.java", "Block.java", "Keys.java");
-        assertThat(ann.remarks()).containsExactly("Taken from the starter: Block.java, Keys.java.");
+        assertThat(ann.remarks())
+                .containsExactly(
+                        "Keys.java is missing. It is a file that you were to write, so hand it in too.",
+                        "Taken from the starter: Block.java, Keys.java.");
     }
 
     @Test

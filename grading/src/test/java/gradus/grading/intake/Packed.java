@@ -60,7 +60,7 @@ public final class Packed {
         return bytes.toByteArray();
     }
 
-    byte[] tarGz() throws IOException {
+    public byte[] tarGz() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (var tar = new TarArchiveOutputStream(new GZIPOutputStream(bytes), UTF_8.name())) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
@@ -76,7 +76,12 @@ public final class Packed {
     }
 
     static List<Submission> read(ExportLayout layout, Path... paths) {
-        return new Intake("Solution.java", new Starter(new TreeMap<>()), layout, List.of(), _ -> {})
+        return new Intake(
+                        new Deliverables("Solution.java", List.of()),
+                        new Starter(new TreeMap<>()),
+                        layout,
+                        List.of(),
+                        _ -> {})
                 .read(List.of(paths));
     }
 

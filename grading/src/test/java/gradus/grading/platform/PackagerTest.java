@@ -17,6 +17,8 @@ import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is in the packages. The command line's tests run them. */
 class PackagerTest {
@@ -30,7 +32,14 @@ class PackagerTest {
     void setUp() throws IOException {
         assignment = files("assignment.toml", Classroom.TOML, "solution/Solution.java", "staff")
                 .folder(dir.resolve("hw"));
-        jar = Files.writeString(dir.resolve("any.jar"), "jar");
+        jar = Files.write(
+                dir.resolve("any.jar"),
+                files(
+                                "gradus/grading/course/CourseFolder.class", "code",
+                                "gradus/grading/course/course.toml", "list",
+                                "gradus/grading/course/hw/assignment.toml", "hidden",
+                                "gradus/grading/course/hw/solution/Solution.java", "solved")
+                        .zip());
     }
 
     @Test
@@ -42,8 +51,10 @@ class PackagerTest {
         try (ZipFile zip = ZipFile.builder().setPath(written.files().getFirst()).get()) {
             for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
                 modes.put(entry.getName(), Integer.toOctalString(entry.getUnixMode() & 0777));
-                assertThat(new String(zip.getInputStream(entry).readAllBytes(), UTF_8))
-                        .doesNotContain("\r");
+                if (!entry.getName().endsWith(".jar")) {
+                    assertThat(new String(zip.getInputStream(entry).readAllBytes(), UTF_8))
+                            .doesNotContain("\r");
+                }
             }
         }
         assertThat(modes)
@@ -60,8 +71,27 @@ class PackagerTest {
                         .files())
                 .hasSize(3)
                 .allSatisfy(file -> assertThat(file).content().doesNotContain("67x131x45", "staff"));
+        try (ZipFile packed = ZipFile.builder()
+                .setPath(assignment.resolve("starter/.github/gradus/gradus.jar"))
+                .get()) {
+            assertThat(Collections.list(packed.getEntries()))
+                    .extracting(ZipArchiveEntry::getName)
+                    .containsExactly("gradus/grading/course/CourseFolder.class", "gradus/grading/course/course.toml");
+        }
         assertThatThrownBy(() -> packager.write(Platform.AUTOLAB, assignment.resolve("starter/dist")))
                 .hasMessageContaining("outside the starter");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ACTIONS, .github/workflows/gradus.yml", "AUTOLAB, Dockerfile", "GRADESCOPE, autograder.zip"})
+    void packagingAgainReplacesItsOwnFilesAndNoEditedOne(Platform platform, String name) throws IOException {
+        Packager packager = new Packager(assignment, jar, null);
+        packager.write(platform, dir.resolve("out"));
+        packager.write(platform, dir.resolve("out"));
+        Path edited = Files.writeString(dir.resolve("out").resolve(name), "mine");
+
+        assertThatThrownBy(() -> packager.write(platform, dir.resolve("out"))).hasMessageContaining("has been edited");
+        assertThat(edited).hasContent("mine");
     }
 
     @Test

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import gradus.grading.engine.Grade;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Outcome;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -47,6 +49,22 @@ class PlatformTest {
                 .matches("(?s)::stop-commands::(\\S+)\n.*::error::.*\n::\\1::\n(::notice[^\n]*\n){2}");
         assertThat(Platform.stepSummary("Homework", List.of(), QUOTING).lines())
                 .allMatch(line -> line.isEmpty() || line.startsWith("    "));
+    }
+
+    @Test
+    void autolabReadsANameWithAColonAndLeavesAnItemForTheStaffOpen() throws IOException {
+        Grade grade = new Grade(
+                List.of(
+                        new Item("Part 1: product", 7, 7, Outcome.PASSED, "", List.of(), null),
+                        new Item("Report", 0, 3, Outcome.UNMARKED, "", List.of(), null)),
+                null,
+                List.of());
+        String rewrittenByAutolab =
+                report(Platform.AUTOLAB, grade).lines().toList().getLast().replaceAll("([a-zA-Z0-9]+):", "\"$1\":");
+
+        assertThat(new ObjectMapper().readTree(rewrittenByAutolab).get("scores"))
+                .hasToString("{\"Part 1: product\":7.0,\"Report\":null}");
+        assertThat(report(Platform.ACTIONS, grade)).contains("Points 7/7", "The staff mark another 3 points by hand.");
     }
 
     private static String report(Platform platform, Grade grade) {

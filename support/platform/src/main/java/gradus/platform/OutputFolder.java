@@ -123,6 +123,9 @@ public final class OutputFolder {
             return Optional.empty();
         }
         Path aside = resolve("earlier");
+        for (int number = 2; Files.exists(aside); number++) {
+            aside = resolve("earlier-" + number);
+        }
         try {
             for (String name : present) {
                 makeFolder(folderOf(aside.resolve(name)));

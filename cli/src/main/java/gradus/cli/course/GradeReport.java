@@ -1,0 +1,151 @@
+package gradus.cli.course;
+
+import static gradus.grading.batch.Feedback.points;
+
+import gradus.cli.terminal.Terminal;
+import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Words;
+import gradus.grading.batch.Feedback;
+import gradus.grading.classwide.ClassFolder;
+import gradus.grading.classwide.SimilarWork;
+import gradus.grading.engine.Grade;
+import gradus.grading.marks.FinalGrade;
+import gradus.grading.marks.FinalGrade.Status;
+import gradus.grading.marks.Gradebook;
+import gradus.grading.marks.MarksFile;
+import gradus.grading.sheet.GradeSheet;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code gradus grade} says: as JSON, this record; as text, a line for each student and then a summary. */
+record GradeReport(
+        String assignment,
+        List<Row> submissions,
+        @Nullable String gradebook,
+        List<SimilarWork> similar,
+        GradeSheet.@Nullable Filled sheet,
+        List<String> notes) {
+
+    record Row(
+            String name,
+            String id,
+            @Nullable Double score,
+            double maxScore,
+            double withheld,
+            double unmarked,
+            double latePenalty,
+            String status,
+            boolean unchanged,
+            @Nullable String fault,
+            List<String> remarks,
+            List<Grade.Item> items,
+            @Nullable String feedback) {
+
+        static Row of(FinalGrade grade, boolean unchanged, @Nullable Path out) {
+            return new Row(
+                    grade.student().name(),
+                    grade.student().id(),
+                    grade.score(),
+                    grade.maxScore(),
+                    grade.pointsOf(Grade.Outcome.WITHHELD),
+                    grade.pointsOf(Grade.Outcome.UNMARKED),
+                    grade.latePenalty(),
+                    Words.of(grade.status()),
+                    unchanged,
+                    grade.entry().fault(),
+                    grade.remarks(),
+                    grade.items(),
+                    out == null || grade.items().isEmpty()
+                            ? null
+                            : out.resolve(Gradebook.feedbackName(grade.key())).toString());
+        }
+    }
+
+    static void printLine(FinalGrade grade, String estimate, Terminal terminal) {
+        Double score = grade.score();
+        String mark = switch (grade.status()) {
+            case GRADED -> "";
+            case UNMARKED -> points(grade.pointsOf(Grade.Outcome.UNMARKED)) + " to mark";
+            case WITHHELD -> points(grade.pointsOf(Grade.Outcome.WITHHELD)) + " withheld";
+            case OUTDATED -> "outdated";
+            case GRADER_FAULT -> "grader fault";
+        };
+        terminal.line(String.format(
+                Locale.ROOT,
+                "%-28.28s %6s/%-4s %s %s",
+                Feedback.line(grade.student().label()),
+                score == null ? "-" : points(score),
+                points(grade.maxScore()),
+                terminal.styled(Style.WARNING, String.format("%-14s", mark)),
+                terminal.styled(Style.FAINT, estimate)));
+        String fault = grade.entry().fault();
+        if (fault != null) {
+            terminal.labelled(
+                    "", 2, Feedback.line(fault) + (grade.items().isEmpty() ? "" : " The earlier grade stands."));
+        } else if (score != null && score == 0) {
+            String why = grade.reasons().isEmpty() ? String.join(" ", grade.remarks()) : grade.reasons();
+            terminal.labelled("", 2, Feedback.line(why));
+        }
+    }
+
+    /** Speaks of the whole gradebook, not only of this run's students. */
+    static void printSummary(ClassFolder folder, ClassFolder.Findings findings, Path out, Terminal terminal) {
+        terminal.line("");
+        List<FinalGrade> grades = folder.grades();
+        for (Status status : Status.values()) {
+            long count =
+                    grades.stream().filter(grade -> grade.status() == status).count();
+            String meaning = switch (status) {
+                case GRADED -> "graded.";
+                case UNMARKED -> "to mark by hand. Type the points in " + MarksFile.NAME + ", and run this again.";
+                case WITHHELD -> "with points withheld. On a fit machine, run this again with --withheld.";
+                case OUTDATED -> "graded by an earlier assignment file. Grade the whole class again.";
+                case GRADER_FAULT -> "with a grader fault. Running this again retries them.";
+            };
+            if (count > 0) {
+                terminal.labelled(Long.toString(count), 4, meaning);
+            }
+        }
+        findings.similar().forEach(group -> terminal.labelled("-", 2, Feedback.line(group.sentence())));
+        findings.notes().forEach(note -> terminal.labelled("-", 2, Feedback.line(note)));
+        terminal.line("Gradebook: " + out.resolve(Gradebook.NAME));
+        terminal.line("Feedback:  " + out.resolve("feedback") + ", and " + ClassFolder.FEEDBACK_ZIP);
+        terminal.line("The class: " + out.resolve(ClassFolder.PAGE)
+                + (findings.looks() == 0 ? "" : " (" + Words.count(findings.looks(), "student") + " to look at)"));
+        if (folder.hasAnswers()) {
+            terminal.line("Answers:   " + out.resolve(ClassFolder.ANSWERS_PAGE));
+        }
+        GradeSheet.Filled sheet = findings.sheet();
+        if (sheet != null) {
+            terminal.line("Upload:    " + out.resolve(ClassFolder.UPLOAD));
+            printSheet(sheet, terminal);
+        }
+    }
+
+    private static void printSheet(GradeSheet.Filled sheet, Terminal terminal) {
+        terminal.labelled(
+                "-",
+                2,
+                Feedback.line(sheet.site() + "'s column '" + sheet.column() + "' got "
+                        + Words.count(sheet.filled(), "score") + ", out of " + points(sheet.points()) + "."
+                        + (sheet.replaced() == 0
+                                ? ""
+                                : " Other values stood in " + sheet.replaced() + " of those cells.")));
+        printNames("Only in the sheet", sheet.onlyInSheet(), "", terminal);
+        printNames(
+                "Only in the gradebook",
+                sheet.onlyInGrades(),
+                " To match one, type the sheet's id under sheetIds in " + MarksFile.NAME + ".",
+                terminal);
+        printNames("Not final, so left as they were", sheet.notFinal(), "", terminal);
+        printNames("Matched by two grades, so left as they were", sheet.ambiguous(), "", terminal);
+    }
+
+    private static void printNames(String what, List<String> names, String cure, Terminal terminal) {
+        if (!names.isEmpty()) {
+            terminal.labelled("-", 2, Feedback.line(what + ": " + String.join("; ", names) + "." + cure));
+        }
+    }
+}

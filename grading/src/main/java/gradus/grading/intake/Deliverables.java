@@ -1,0 +1,48 @@
+package gradus.grading.intake;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * The files that an assignment asks for.
+ *
+ * @param name the source file with the entry, which shows where one student's work is
+ * @param answers the files of written answers
+ */
+public record Deliverables(String name, List<String> answers) {
+
+    public static Deliverables of(Assignment assignment) {
+        return new Deliverables(
+                assignment.entryFile(),
+                assignment.rubric().stream()
+                        .filter(RubricItem.Manual.class::isInstance)
+                        .map(item -> ((RubricItem.Manual) item).file())
+                        .distinct()
+                        .toList());
+    }
+
+    /** Whether a file may hold written answers. A site may have put a prefix before its name. */
+    boolean mayBeAnswers(String fileName) {
+        String plain = FileNames.withoutCopyNumber(fileName).toLowerCase(Locale.ROOT);
+        return answers.stream().anyMatch(file -> plain.endsWith(file.toLowerCase(Locale.ROOT)));
+    }
+
+    boolean is(Item item) {
+        return item.isSource() && item.plainName().equals(name);
+    }
+
+    /** Whether a source of another name could be it, as ada.java is if it declares the class. */
+    boolean mayBe(String fileName, byte[] text) {
+        String stem = FileNames.withoutExtension(name);
+        return fileName.endsWith(name.substring(stem.length()))
+                && (!name.endsWith(".java")
+                        || Pattern.compile("\\b(class|record)\\s+" + Pattern.quote(stem) + "\\b")
+                                .matcher(new String(text, ISO_8859_1))
+                                .find());
+    }
+}
