@@ -20,7 +20,9 @@ import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
+import gradus.core.Words;
 import gradus.core.matmul.Shape;
+import gradus.harness.matmul.bench.InputKind;
 import gradus.platform.Scratch;
 import gradus.platform.TemporarySpace;
 import gradus.ranks.launch.UserLaunch;
@@ -108,7 +110,8 @@ final class Gradus {
         return new CommandLine(options)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(Shape.class, Shape::parse);
+                .registerConverter(Shape.class, Shape::parse)
+                .registerConverter(InputKind.class, word -> Words.parse(InputKind.class, "kind of input", word));
     }
 
     private static String usageProblem(ParameterException mistake) {

@@ -128,6 +128,7 @@ class MatmulCommandTest {
             matmul --size 4 --variant cuda --devices 99 | 3 | cuda cannot run here
             bench                                 | 2 | gradus bench --help
             bench matmul --budget 0               | 2 | budget must be above 0
+            bench matmul --inputs dense           | 2 | Choose from uniform, relu
             bench matmul --forks 0                | 2 | at least 1
             bench matmul --threads 2,0            | 2 | thread count must be from 1
             bench matmul --out pom.xml            | 2 | is a file

@@ -4,9 +4,10 @@ import gradus.cli.options.RankOptions;
 import gradus.core.Settings;
 import gradus.core.Variants;
 import gradus.core.matmul.Matmul;
-import gradus.core.matmul.Shape;
 import gradus.harness.bench.Bench;
 import gradus.harness.bench.Point;
+import gradus.harness.matmul.bench.InputKind;
+import gradus.harness.matmul.bench.NamedSizes;
 import gradus.harness.matmul.bench.RankSweep;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.harness.matmul.bench.SeededProduct;
@@ -17,8 +18,20 @@ import picocli.CommandLine.Option;
 
 @Command(name = "matmul", description = "Time the matrix product with its search, each variant in a JVM of its own.")
 final class BenchMatmulCommand extends WorkloadBench {
-    @Option(names = "--sizes", split = ",", paramLabel = "S", description = "Each N or MxNxK (default: 1000).")
-    List<Shape> sizes = List.of(Shape.square(1000));
+    @Option(
+            names = "--sizes",
+            split = ",",
+            paramLabel = "S",
+            description =
+                    "Each N, MxNxK, or " + NamedSizes.DEEPBENCH + " for 17 shapes of real models (default: 1000).")
+    List<String> sizes = List.of("1000");
+
+    @Option(
+            names = "--inputs",
+            split = ",",
+            paramLabel = "KIND",
+            description = "What the matrices hold: ${COMPLETION-CANDIDATES} (default: uniform).")
+    List<InputKind> inputs = List.of(InputKind.UNIFORM);
 
     @Option(
             names = "--ranks",
@@ -53,7 +66,9 @@ final class BenchMatmulCommand extends WorkloadBench {
 
     private List<List<Point>> series() {
         RankSweep sweep = sweep();
-        List<SeededProduct> problems = sizes.stream().map(SeededProduct::new).toList();
+        List<SeededProduct> problems = inputs.stream()
+                .flatMap(kind -> sizes.stream().flatMap(NamedSizes::parse).map(shape -> new SeededProduct(shape, kind)))
+                .toList();
         return Point.grid(Variants.select(Matmul.variants(), names), problems, threads).stream()
                 .flatMap(point -> sweep.series(point).stream())
                 .toList();

@@ -79,7 +79,7 @@ class BrowserTest {
                   const charts = [...figure.querySelectorAll(".chart")];
                   return charts.length && charts.every(chart =>
                     chart.querySelectorAll("path").length > 3 && !/NaN|undefined/.test(chart.innerHTML));
-                }).map(figure => figure.id)""")).hasSize(17);
+                }).map(figure => figure.id)""")).hasSize(18);
         assertThat(strings("""
                 return [...document.querySelectorAll(".chart")].flatMap(chart => {
                   const texts = [...chart.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);

@@ -64,12 +64,12 @@ final class Invented {
         file.product("threads", 1000, 2, 0.05).put("m", 2000);
         file.product("threads", 100, 4, 1e-5);
         file.product("openblas", 1000, 4, 0.01);
-        file.onGpu("cuda", 100, 1e-5, 1e-4);
-        file.onGpu("cuda", 1000, 1e-4, 1e-3)
+        over(file.onGpu("cuda", 100, 1e-5, 1e-4), "cublas", 0.5);
+        over(file.onGpu("cuda", 1000, 1e-4, 1e-3), "cublas", 0.9)
                 .putObject("phases")
                 .put("upload", 6e-4)
                 .put("compute", 2e-4);
-        file.onGpu("cuda-tensor", 1000, 2e-5, 2e-3);
+        over(file.onGpu("cuda-tensor", 1000, 2e-5, 2e-3), "cublas", 4.5).put("repairedCells", 312);
         file.product("simd", 1000, 1, 1).put("status", "failed").put("reason", "wrong result");
         file.product("mpi", 1000, 1, 1).put("status", "skipped").put("reason", "no MPI");
         file.root
@@ -102,6 +102,10 @@ final class Invented {
                 .putPOJO("tokensPerExpert", List.of(10, 2, 2, 2))
                 .putPOJO("rowsBetweenRanks", List.of(List.of(7, 1), List.of(5, 3)));
         return file;
+    }
+
+    static ObjectNode over(ObjectNode result, String vendor, double ratio) {
+        return result.put("vendor", vendor).put("vendorRatio", ratio);
     }
 
     /** A square product, with an interval of 1% either way. */

@@ -134,6 +134,24 @@ class ReportTest {
     }
 
     @Test
+    void severalSizesGetTheGeometricMeanAndTheWorstRatioForEachKindOfInput() {
+        Invented file = Invented.everything();
+        Invented.over(file.onGpu("cuda", 100, 1, 1), "cublas", 2).put("inputs", "kernel-squared");
+        Invented.over(file.onGpu("cuda", 200, 1, 1), "cublas", 8).put("inputs", "kernel-squared");
+
+        assertThat(panels("matmul-summary", file))
+                .filteredOn(panel -> panel.table() != null)
+                .flatExtracting(panel -> panel.table().rows())
+                .containsExactly(
+                        List.of("cuda", "cublas", "2", "0.671", "0.500", "100x100x100"),
+                        List.of("best rung", "cublas", "2", "1.50", "0.500", "100x100x100"),
+                        List.of("cuda", "cublas", "2", "4.00", "2.00", "100x100x100"));
+        assertThat(panels("matmul-results", file).getFirst().table().rows())
+                .anyMatch(row -> row.containsAll(List.of("cuda-tensor", "default inputs", "312")))
+                .anyMatch(row -> row.contains("kernel-squared inputs"));
+    }
+
+    @Test
     void aDifferenceCountsOnlyOutsideTheNoise() {
         Invented before = new Invented(), after = new Invented();
         for (String variant : List.of("naive", "reordered", "blocked", "simd")) {
@@ -160,7 +178,7 @@ class ReportTest {
     @Test
     void everyFigureIsDrawnFromItsDataAndNoneWithout() {
         assertThat(figures(report(Invented.everything())))
-                .hasSize(18)
+                .hasSize(19)
                 .noneMatch(figure -> figure.panels().isEmpty());
         assertThat(figures(report(new Invented())))
                 .allMatch(

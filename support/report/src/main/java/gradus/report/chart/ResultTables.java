@@ -42,13 +42,18 @@ public final class ResultTables {
 
     private static Table full(WorkloadView view, Run run, List<Result> rows) {
         List<Column> columns = view.columns(rows.getFirst().problem().unit());
-        List<String> headings = new ArrayList<>(List.of("size", "variant", "workers", "status"));
+        List<String> headings = new ArrayList<>(List.of("size", "options", "variant", "workers", "status"));
+        boolean mixed = Run.groups(rows, row -> row.problem().options()).count() > 1;
         columns.removeIf(column -> column.heading().isEmpty());
         columns.forEach(column -> headings.add(column.heading()));
         List<List<String>> cells = new ArrayList<>();
         for (Result row : rows) {
-            cells.add(new ArrayList<>(
-                    List.of(row.problem().sizes(), row.variant(), row.ok() ? row.workers() : "", status(row))));
+            cells.add(new ArrayList<>(List.of(
+                    row.problem().sizes(),
+                    mixed ? SummaryCharts.choice(row.problem().options()) : "",
+                    row.variant(),
+                    row.ok() ? row.workers() : "",
+                    status(row))));
             for (Column column : row.ok() ? columns : List.<Column>of()) {
                 Double value = column.value().apply(row);
                 cells.getLast().add(value == null ? "" : column.plain().apply(value));
@@ -88,11 +93,10 @@ public final class ResultTables {
 
     private static Footnotes notes(List<Result> rows) {
         Footnotes notes = Footnotes.caveats(rows);
+        List<String> options =
+                rows.stream().map(row -> row.problem().options()).distinct().toList();
+        notes.add(options.size() > 1 || options.getFirst().isEmpty() ? null : "With " + options.getFirst() + ".");
         for (Result row : rows) {
-            notes.add(
-                    row.problem().options().isEmpty()
-                            ? null
-                            : "Options: " + row.problem().options() + ".");
             if (row.ok()) {
                 Measurement.Remarks remarks = row.measurement().remarks();
                 notes.add(

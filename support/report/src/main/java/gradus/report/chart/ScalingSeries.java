@@ -90,13 +90,15 @@ record ScalingSeries(Run run, boolean weak, List<Result> rows) {
                 .filter(all -> all.stream()
                         .limit(1)
                         .anyMatch(start -> start.ranks() == workers(first())
-                                && problem(start).equals(first().problem())))
+                                && problem(start)
+                                        .sizes()
+                                        .equals(first().problem().sizes())))
                 .findFirst()
                 .orElse(List.of());
     }
 
     private static Problem problem(Prediction model) {
-        return new SeededProduct(model.m(), model.n(), model.k());
+        return new SeededProduct(model.m(), model.n(), model.k(), null);
     }
 
     private double hardwareGrowth(Result row) {

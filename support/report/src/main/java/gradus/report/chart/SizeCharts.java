@@ -27,7 +27,10 @@ public final class SizeCharts {
                 "gradus bench " + workload + " " + options,
                 Figure.panels(
                         runs,
-                        run -> Run.groups(Run.widest(run.timed(workload)), Result::onGpu)
+                        run -> Run.groups(
+                                        Run.widest(run.timed(workload)),
+                                        row -> List.of(
+                                                row.onGpu(), row.problem().options()))
                                 .flatMap(rows -> panel(run, rows, axis))));
     }
 
@@ -47,6 +50,11 @@ public final class SizeCharts {
         Footnotes notes = Footnotes.caveats(lines.stream().flatMap(List::stream).toList());
         return lines.isEmpty()
                 ? Stream.empty()
-                : Stream.of(Panel.of(run, "", first.onGpu() ? "GPU, resident data" : "CPU", plot, notes));
+                : Stream.of(Panel.of(
+                        run,
+                        SummaryCharts.choice(first.problem().options()),
+                        first.onGpu() ? "GPU, resident data" : "CPU",
+                        plot,
+                        notes));
     }
 }

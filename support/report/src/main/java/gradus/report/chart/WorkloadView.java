@@ -33,15 +33,16 @@ public class WorkloadView {
         return List.of(
                 Ladder.of(workload, runs),
                 SizeCharts.of(workload, "size", "--sizes 100,1000,10000", runs),
+                SummaryCharts.of(workload, "--sizes 100,1000,10000", runs),
                 ScalingCharts.strong(workload, "--threads 1,2,4", runs),
                 ResultTables.figure(this, runs));
     }
 
-    /** What the terminal shows: some tables for each problem. */
+    /** What the terminal shows: some tables for each problem, and then their summary. */
     public List<Table> tables(Run run) {
-        return Run.groups(run.rows(workload), Result::problem)
-                .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, rows)), moreTables(rows)))
-                .toList();
+        Stream<Table> byProblem = Run.groups(run.rows(workload), Result::problem)
+                .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, rows)), moreTables(rows)));
+        return Stream.concat(byProblem, SummaryCharts.tables(workload, run)).toList();
     }
 
     /** The terminal's further tables for the rows of one problem. */

@@ -2,6 +2,8 @@ package gradus.report.data;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import gradus.harness.bench.Workload;
 import gradus.harness.ep.bench.EpLoad;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.harness.results.Machine;
@@ -38,6 +40,15 @@ public record Results(
 
     /** Raise it only with a migration: stored results must open in every later release. New keys need no raise. */
     public static final int SCHEMA = 1;
+
+    /** Worked out from the results, and so not read back from a file. */
+    @JsonProperty
+    public List<Summary> summaries() {
+        Run run = Run.of("", this);
+        return Workload.ids().stream()
+                .flatMap(workload -> Summary.of(run, workload).stream())
+                .toList();
+    }
 
     /** The CPU's, then the GPU's. */
     public List<Peak> allPeaks() {

@@ -44,6 +44,15 @@ public record Run(String label, Results stored, List<Result> rows) {
                 .toList();
     }
 
+    /** Whether either side of one of a row's ratios was extrapolated. The other side is the row whose time gives it. */
+    public boolean isExtrapolated(Result row, double ratio) {
+        return row.isExtrapolated()
+                || rows.stream()
+                        .anyMatch(other -> other.isExtrapolated()
+                                && other.problem().equals(row.problem())
+                                && Math.abs(other.seconds().over(row.seconds()) / ratio - 1) < 1e-9);
+    }
+
     public String hardware() {
         return Figures.machine(stored.machine());
     }

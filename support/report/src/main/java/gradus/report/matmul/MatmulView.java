@@ -16,6 +16,7 @@ import gradus.report.chart.Ladder;
 import gradus.report.chart.ResultTables;
 import gradus.report.chart.ScalingCharts;
 import gradus.report.chart.SizeCharts;
+import gradus.report.chart.SummaryCharts;
 import gradus.report.chart.WorkloadView;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
@@ -41,6 +42,7 @@ public final class MatmulView extends WorkloadView {
         return List.of(
                 Ladder.of(workload, runs),
                 SizeCharts.of(workload, SIDE, SIZES, runs),
+                SummaryCharts.of(workload, "--sizes deepbench --variants threads,cuda-tensor", runs),
                 ScalingCharts.strong(workload, "--variants threads --sizes 2000 --threads 1,2,4", runs),
                 ScalingCharts.weak(workload, "--variants threads --sizes 500x2000x2000 --threads 1,2,4 --weak", runs),
                 LimitCharts.roofline(runs),

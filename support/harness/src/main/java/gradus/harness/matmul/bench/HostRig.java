@@ -32,6 +32,12 @@ final class HostRig extends Rig {
         c = Matrix.allocate("C", shape.m(), shape.n());
     }
 
+    /** Multiplies inputs of this kind, checks the product and returns its error. */
+    double verify(InputKind kind, long seed, Runnable route) {
+        kind.fill(a, b, seed);
+        return verify(kind + " inputs", ProductCheck::anyInput, route);
+    }
+
     @Override
     void generate(SeededMatrix newA, SeededMatrix newB) {
         fill(a, newA);

@@ -81,7 +81,8 @@ public record RankSweep(List<Integer> ranks, List<Integer> threads, boolean weak
     private Point at(Point point, int workers, int threadsEach, int rankCount) {
         SeededProduct given = (SeededProduct) point.input();
         SeededProduct problem = weak && workers > 1
-                ? new SeededProduct(Shape.parse((long) given.m() * workers + "x" + given.n() + "x" + given.k()))
+                ? new SeededProduct(
+                        Shape.parse((long) given.m() * workers + "x" + given.n() + "x" + given.k()), given.inputs())
                 : given;
         return new Point(point.workloadId(), point.name(), problem, threadsEach, rankCount, Point.OPEN);
     }

@@ -13,13 +13,15 @@ import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Probe;
 import gradus.harness.matmul.ProductCheck;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A job with its three matrices, which every probe and every timed call reuse. A subclass says where they live. */
 abstract sealed class Rig permits HostRig, RankRig {
     final MatmulJob job;
     final Accuracy accuracy;
-    private Probe probe = Probe.UNIFORM;
+    private String inputs = "";
+    private ToDoubleFunction<ProductCheck> judge = ProductCheck::anyInput;
     private int inputHash;
     private int verifiedHash;
     private @Nullable Minima minima;
@@ -71,26 +73,32 @@ abstract sealed class Rig permits HostRig, RankRig {
 
     /** Multiplies a probe's inputs by one of the two routes above, checks the product and returns its error. */
     double verify(Probe probe, Shape shape, long seed, Runnable route) {
-        this.probe = probe;
         generate(probe.a(shape, seed), probe.b(shape, seed));
+        return verify(probe.toString(), check -> probe.check(job, check), route);
+    }
+
+    /** The same on inputs that have just been made, with the sharpest check that they allow. */
+    double verify(String inputs, ToDoubleFunction<ProductCheck> judge, Runnable route) {
+        this.inputs = inputs;
+        this.judge = judge;
         inputHash = hashInputs();
         return verifyAgain(route);
     }
 
-    /** The same on the inputs that are there. */
+    /** The same once more, on the same inputs. */
     double verifyAgain(Runnable route) {
         poison();
         route.run();
         try {
             requireSameInputs();
             ProductCheck check = check(requireNonNull(minima));
-            double error = probe.check(job, check);
+            double error = judge.applyAsDouble(check);
             doubts = check.doubts(null, false);
             requireWritten();
             verifiedHash = hashOutputs();
             return error;
         } catch (WrongResultException e) {
-            throw new WrongResultException("on " + probe + ", " + e.getMessage());
+            throw new WrongResultException("on " + inputs + ", " + e.getMessage());
         }
     }
 

@@ -1,5 +1,7 @@
 package gradus.harness.matmul.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.matmul.MatmulVariant;
@@ -9,16 +11,32 @@ import gradus.harness.bench.Workload;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Positive;
 import gradus.harness.results.Problem;
+import org.jspecify.annotations.Nullable;
 
-/** A product of seeded matrices. The components are JSON keys. */
+/**
+ * A product of seeded matrices. The components are JSON keys.
+ *
+ * @param inputs null stands for uniform values, and is left out of the JSON
+ */
 public record SeededProduct(
-        @Positive int m, @Positive int n, @Positive int k) implements Problem, Workload.Input {
+        @Positive int m,
+        @Positive int n,
+        @Positive int k,
+        @JsonInclude(Include.NON_NULL) @Nullable InputKind inputs) implements Problem, Workload.Input {
 
     /** Checking this many operations on one slow core takes as long as checking one byte. */
     private static final double FLOPS_PER_BYTE = 200;
 
+    public SeededProduct {
+        inputs = inputs == InputKind.UNIFORM ? null : inputs;
+    }
+
+    public SeededProduct(Shape shape, @Nullable InputKind inputs) {
+        this(shape.m(), shape.n(), shape.k(), inputs);
+    }
+
     public SeededProduct(Shape shape) {
-        this(shape.m(), shape.n(), shape.k());
+        this(shape, null);
     }
 
     public Shape shape() {
@@ -52,6 +70,11 @@ public record SeededProduct(
     }
 
     @Override
+    public String options() {
+        return inputs == null ? "" : inputs + " inputs";
+    }
+
+    @Override
     public String titleOfShare(int workers) {
         return (m % workers == 0 ? Integer.toString(m / workers) : m + "/" + workers)
                 + title().substring(title().indexOf('x'));
@@ -64,7 +87,7 @@ public record SeededProduct(
 
     @Override
     public Measurement measure(Variant variant, Settings settings, long seed, Budget budget) {
-        return Stopwatch.measure((MatmulVariant) variant, shape(), settings, seed, budget);
+        return Stopwatch.measure((MatmulVariant) variant, this, settings, seed, budget);
     }
 
     /** A distributed run is never cut short, so its arithmetic counts too. */

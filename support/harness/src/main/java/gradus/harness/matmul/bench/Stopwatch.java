@@ -29,7 +29,9 @@ final class Stopwatch {
 
     private Stopwatch() {}
 
-    static Measurement measure(MatmulVariant asked, Shape whole, Settings settings, long seed, Budget budget) {
+    static Measurement measure(
+            MatmulVariant asked, SeededProduct problem, Settings settings, long seed, Budget budget) {
+        Shape whole = problem.shape();
         MatmulVariant variant = asked.resolve(whole, settings);
         variant.warmUp(settings);
         // Fewer rows leave B, and with it the cache behaviour, as they are, which a smaller square would not. But they
@@ -43,7 +45,10 @@ final class Stopwatch {
         Shape shape = new Shape(rows, whole.n(), whole.k());
         double scale = (double) whole.m() / rows;
         try (MatmulJob job = variant.prepare(shape, settings)) {
-            Rig rig = Rig.of(job, shape, variant.accuracy());
+            // Ranks can make only uniform values for themselves. Other inputs are sent to them, as files would be.
+            Rig rig = problem.inputs() == null
+                    ? Rig.of(job, shape, variant.accuracy())
+                    : new HostRig(job, variant.accuracy(), shape);
             // Only a variant that was asked for by name keeps its data on the device: auto pays for its transfers.
             boolean resident = asked.rung().tier().onGpu();
             Runnable firstRoute = resident ? rig::loadRunFetch : rig::multiply;
@@ -51,6 +56,9 @@ final class Stopwatch {
                 rig.verify(probe, shape, ThreadLocalRandom.current().nextLong(), firstRoute);
             }
             double error = rig.verify(Probe.UNIFORM, shape, seed, firstRoute);
+            if (problem.inputs() != null) {
+                error = ((HostRig) rig).verify(problem.inputs(), seed, firstRoute);
+            }
 
             // Ranks keep the phases of each whole call, so that those reported explain the median. Other jobs may be
             // so short that keeping their phases would show in their time.

@@ -66,6 +66,7 @@ class StopwatchTest {
     }
 
     private static Measurement measure(Shape shape, HostJob.Kernel kernel) {
-        return Stopwatch.measure(Kernels.variant(kernel), shape, Settings.defaults(), 1, new Budget(0.3));
+        return Stopwatch.measure(
+                Kernels.variant(kernel), new SeededProduct(shape), Settings.defaults(), 1, new Budget(0.3));
     }
 }
