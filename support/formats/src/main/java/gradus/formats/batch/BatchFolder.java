@@ -2,12 +2,14 @@ package gradus.formats.batch;
 
 import gradus.core.BadInputException;
 import gradus.core.Memory;
+import gradus.core.ep.Bf16;
 import gradus.core.ep.LayerLimits;
 import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.core.ep.layer.FloatRows;
+import gradus.formats.RoundingLoss;
 import gradus.formats.npy.NpyReader;
 import gradus.platform.FileErrors;
 import java.io.IOException;
@@ -94,6 +96,28 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
         IntStream.range(0, tokens.count())
                 .parallel()
                 .forEach(row -> FloatRows.write(values, row * hidden, tokens, row));
+    }
+
+    @Override
+    public List<String> losses() {
+        List<String> losses = new ArrayList<>();
+        for (int rank = 0; rank < ranks; rank++) {
+            for (String name : List.of(TOKENS, WEIGHTS)) {
+                Sizes sizes = Sizes.of(file(rank, name));
+                float[] values = new float[sizes.rows * sizes.cols];
+                var loss = new RoundingLoss(sizes.file);
+                new NpyReader(sizes.file).read(values, loss);
+                loss.warning().ifPresent(losses::add);
+                if (name.equals(TOKENS) && IntStream.range(0, values.length).anyMatch(i -> overflowsBf16(values[i]))) {
+                    losses.add(sizes.file + ": a value beyond 3.39e38 became infinite in BF16.");
+                }
+            }
+        }
+        return losses;
+    }
+
+    private static boolean overflowsBf16(float value) {
+        return Float.isFinite(value) && Float.isInfinite(Bf16.decode(Bf16.encode(value)));
     }
 
     private static Path rankFolder(Path folder, int rank) {

@@ -56,6 +56,23 @@ class BatchFolderTest {
         assertThatThrownBy(() -> BatchFolder.open(folder, 1)).hasMessageContainingAll("3 dimensions", "a[:, layer]");
     }
 
+    @Test
+    void saysWhatTheTokensLost() {
+        assertThat(BatchFolder.open(folder, 1).losses()).isEmpty();
+
+        NpyWriter.write(folder.resolve("rank0/x.npy"), new int[] {16_777_217}, 1, 1);
+        assertThat(BatchFolder.open(folder, 1).losses())
+                .singleElement()
+                .asString()
+                .contains("x.npy", "became 16777216");
+
+        NpyWriter.write(folder.resolve("rank0/x.npy"), new float[] {Float.MAX_VALUE}, 1, 1);
+        assertThat(BatchFolder.open(folder, 1).losses())
+                .singleElement()
+                .asString()
+                .contains("infinite in BF16");
+    }
+
     private void editHeader(String name, String from, String to) throws IOException {
         Path file = folder.resolve("rank0").resolve(name);
         Files.writeString(file, Files.readString(file, ISO_8859_1).replace(from, to), ISO_8859_1);
