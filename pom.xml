@@ -26,6 +26,7 @@
     <module>support/ranks</module>
     <module>support/gpu</module>
     <module>support/gpu-simulator</module>
+    <module>support/testing</module>
     <module>sequential</module>
     <module>simd-vector</module>
     <module>ep-comm</module>
@@ -43,6 +44,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <jcuda.version>12.6.0</jcuda.version>
+    <excludedGroups>slow</excludedGroups>
     <jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=gradus -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
@@ -130,6 +132,10 @@
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -174,6 +180,22 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that are tagged slow. CI runs them. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Only the tests that need a GPU. One that would be skipped fails: see SkipFails in support/testing. -->
+      <id>gpu</id>
+      <properties>
+        <groups>gpu</groups>
+        <excludedGroups>two-gpus</excludedGroups>
+        <jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -XX:MaxRAMPercentage=50 -Djunit.jupiter.extensions.autodetection.enabled=true</jvm.flags>
+      </properties>
+    </profile>
     <profile>
       <!-- Error Prone on all code and NullAway on the source. The launcher's build leaves them out with -Dquick. -->
       <id>lint</id>

@@ -63,7 +63,7 @@ class ArchitectureTest {
         try (Stream<Path> files = Files.walk(Path.of(".."))) {
             files.map(file -> SOURCE.matcher(file.toString().replace('\\', '/')))
                     .filter(Matcher::matches)
-                    .filter(source -> !source.group(1).equals("benchmarks"))
+                    .filter(source -> !List.of("benchmarks", "testing").contains(source.group(1)))
                     .forEach(source -> MODULES.put(source.group(2).replace('/', '.'), source.group(1)));
         }
         classes = new ClassFileImporter()

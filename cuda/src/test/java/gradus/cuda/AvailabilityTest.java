@@ -11,6 +11,7 @@ import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Gpus;
 import gradus.gpu.NvidiaDriver;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,6 +38,7 @@ class AvailabilityTest {
     }
 
     @Test
+    @Tag("gpu")
     void withAGpuTheInstallationDescribesIt() {
         String name = Gpus.first().name();
         CudaInstallation installation = CudaInstallation.inspect();
@@ -49,6 +51,7 @@ class AvailabilityTest {
     }
 
     @Test
+    @Tag("gpu")
     void aGpuThatIsNotThereIsAnObstacle() {
         assertThat(Gpus.variant("cuda").obstacle(Settings.defaults().withDevices(List.of(99))))
                 .hasValueSatisfying(obstacle -> assertThat(obstacle).startsWith("there is no GPU 99."));

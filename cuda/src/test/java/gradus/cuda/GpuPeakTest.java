@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.core.Settings;
 import gradus.cuda.matmul.Gpus;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("gpu")
 class GpuPeakTest {
     @Test
     void theMeasuredPeakDoesNotPassWhatTheCoresCanDo() {

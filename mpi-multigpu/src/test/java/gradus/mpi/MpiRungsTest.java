@@ -26,11 +26,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The CPU rungs on ranks that are threads. MatmulTransportsTest takes them over the other transports. */
+@Tag("gpu")
 class MpiRungsTest {
     private static final Settings THREADS = Settings.defaults().withTransport("threads");
 

@@ -20,6 +20,7 @@ import gradus.report.text.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,6 +32,7 @@ class LabCommandTest {
     /** Too briefly for any effect to be sure, so this checks only that there is something to show and to say. */
     @ParameterizedTest
     @MethodSource("gradus.labs.Lab#names")
+    @Tag("gpu")
     void everyLabRunsAndFitsTheScreenAndJson(String name) {
         Lab.named(name).obstacle(Settings.defaults()).ifPresent(obstacle -> abort(obstacle));
         check(Lab.named(name));

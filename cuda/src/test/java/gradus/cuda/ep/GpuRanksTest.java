@@ -30,12 +30,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where a result is not written out, it is held against cuda-simple's, which has other kernels and conforms. */
+@Tag("gpu")
 class GpuRanksTest {
     private static final Settings SETTINGS = Settings.defaults();
     private static final EpOptions NORMAL = EpOptions.defaults().withExpert(new Expert.Scale());

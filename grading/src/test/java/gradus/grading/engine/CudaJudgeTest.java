@@ -11,6 +11,7 @@ import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.course.SolutionCheck;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,7 @@ class CudaJudgeTest {
             Corner tile = | p.c[1ull << 40] = 0; Corner tile = | CUDA_ERROR_ILLEGAL_ADDRESS
             matmul(Product | mine(Product | no kernel that the grader can launch
             """)
+    @Tag("gpu")
     void aFaultyKernelIsExplained(String right, String wrong, String told) {
         Gpu.obstacle(Settings.defaults()).ifPresent(reason -> assumeTrue(false, reason));
         assertThat(EditedSolutions.failure(ShippedAssignment.named("matmul-cuda"), "shapes", folder, right, wrong))

@@ -33,11 +33,13 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rungs over MPI, on ranks that are threads. EpTransportsTest takes them over the other transports. */
+@Tag("gpu")
 class MpiEpTest {
     private static final Settings THREADS = Settings.defaults().withTransport("threads");
     private static final EpOptions IN_PAIRS = EpOptions.defaults().withRanksPerNode(2);

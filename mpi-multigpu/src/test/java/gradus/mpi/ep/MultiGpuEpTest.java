@@ -28,11 +28,13 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("gpu")
 class MultiGpuEpTest {
     private static final MultiGpuEp VARIANT = new MultiGpuEp();
     private static final Settings ONE_CARD = Settings.defaults().withDevices(List.of(0, 0, 0));
@@ -62,6 +64,7 @@ class MultiGpuEpTest {
     }
 
     @Test
+    @Tag("two-gpus")
     void conformsAcrossRealGpus() {
         assumeTrue(Gpu.count(Settings.defaults()) > 1, "this machine has one GPU");
         EpConformance.assertPasses(VARIANT, Settings.defaults());
