@@ -14,7 +14,6 @@ import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
 import gradus.core.ep.layer.EpRank;
-import gradus.core.ep.layer.Step;
 import gradus.core.matmul.Matmul;
 import gradus.epcomm.EpGroup;
 import gradus.harness.results.Estimate;
@@ -35,7 +34,7 @@ import java.util.stream.LongStream;
 
 /**
  * A whole mixture-of-experts layer, as the {@code threads} rung runs it, with one expert for each token. The
- * experts are first chosen evenly, and then three tokens in four go to expert 0.
+ * experts are first chosen evenly, and then three tokens in four go to expert 0. Last comes the cure: each rank gets one spare expert, and the hot one is replicated.
  *
  * <p>{@code ./gradus lab hot-expert}
  */
@@ -62,7 +61,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         }
     }
 
-    record Measured(Crew crew, Routed uniform, Routed hot) {}
+    record Measured(Crew crew, Routed uniform, Routed hot, Routed balanced) {}
 
     @Override
     public String name() {
@@ -77,7 +76,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
     @Override
     public String question() {
         return "Each token visits one expert, and the experts are spread over the ranks. Now let three tokens in four"
-                + " choose expert 0. The total work is the same. Does the layer take longer, and for which ranks?";
+                + " choose expert 0. The total work is the same. Does the layer take longer, and for which ranks? What would one spare expert on each rank change?";
     }
 
     @Override
@@ -91,33 +90,62 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         Matmul.variant("simd-packed").warmUp(setup.settings());
         int ranks = setup.crew().threads();
         int tokens = Math.clamp((long) (TOKENS_PER_BUDGET_SECOND * setup.seconds()), 8, MOST_TOKENS);
-        EpShape shape = new EpShape(ranks, ranks * LOCAL_EXPERTS, HIDDEN, 1, tokens, ranks * tokens);
         EpOptions options = EpOptions.defaults().withExpert(new Expert.Ffn(INNER, setup.seed()));
         try (Arena arena = Arena.ofShared();
-                EpGroup group = EpGroup.create(
-                        BufferRank.config(shape, options, setup.settings().timeout()));
                 Team team = new Team(ranks)) {
-            List<EpRank> layers = IntStream.range(0, ranks)
-                    .mapToObj(rank -> ThreadsEp.rank(group.buffer(rank), shape, options, arena))
-                    .toList();
-            Batch small = batch(shape, Math.min(tokens, WARM_UP_TOKENS), setup, arena);
-            List<Rows> smallOut = small.allocateOutput(arena);
-            Rounds.run(0.3 * setup.seconds(), List.of(small), batch -> run(team, layers, batch, smallOut));
-
-            Batch uniform = batch(shape, tokens, setup, arena);
+            Batch small = batch(ranks, Math.min(tokens, WARM_UP_TOKENS), setup, arena),
+                    uniform = batch(ranks, tokens, setup, arena);
             Batch hot = new Batch(
-                    shape.experts(),
+                    uniform.experts(),
                     uniform.tokens(),
                     uniform.routings().stream().map(HotExpert::heat).toList());
-            List<Rows> out = uniform.allocateOutput(arena);
-            Map<Batch, List<Schedule>> runs =
-                    Rounds.run(0.7 * setup.seconds(), List.of(uniform, hot), batch -> run(team, layers, batch, out));
-            return new Measured(setup.crew(), routed(uniform, runs), routed(hot, runs));
+            Batch balanced = hot.withSpareExperts(ranks);
+            List<Rows> smallOut = small.allocateOutput(arena), out = uniform.allocateOutput(arena);
+            try (Layer plain = Layer.open(uniform, options, setup, arena);
+                    Layer replicated = Layer.open(balanced, options, setup, arena)) {
+                Rounds.run(0.25 * setup.seconds(), List.of(small), batch -> plain.run(team, batch, smallOut));
+                Map<Batch, List<Schedule>> runs = Rounds.run(
+                        0.75 * setup.seconds(),
+                        List.of(uniform, hot, balanced),
+                        batch -> (batch.replicas().isNone() ? plain : replicated).run(team, batch, out));
+                return new Measured(setup.crew(), routed(uniform, runs), routed(hot, runs), routed(balanced, runs));
+            }
         }
     }
 
-    private static Batch batch(EpShape shape, int tokens, Setup setup, Arena arena) {
-        return new SeededBatch(shape.ranks(), shape.experts(), tokens, HIDDEN, 1, Router.UNIFORM, setup.seed())
+    /** The ranks of the {@code threads} rung, with a batch's experts and room for all of its tokens on any one rank. */
+    private record Layer(EpGroup group, List<EpRank> ranks) implements AutoCloseable {
+        static Layer open(Batch batch, EpOptions options, Setup setup, Arena arena) {
+            int tokens = batch.tokens().getFirst().count();
+            EpShape shape = new EpShape(
+                    batch.ranks(), batch.experts(), HIDDEN, 1, tokens, batch.ranks() * tokens, batch.replicas());
+            EpGroup group = EpGroup.create(
+                    BufferRank.config(shape, options, setup.settings().timeout()));
+            return new Layer(
+                    group,
+                    IntStream.range(0, batch.ranks())
+                            .mapToObj(rank -> ThreadsEp.rank(group.buffer(rank), shape, options, arena))
+                            .toList());
+        }
+
+        Schedule run(Team team, Batch batch, List<Rows> out) {
+            return Schedule.of(team, "rank", (log, number) -> {
+                EpRank rank = ranks.get(number);
+                rank.load(batch.tokens().get(number), batch.routings().get(number), out.get(number));
+                log.during(MOVING, rank::dispatch);
+                log.during(EXPERTS, rank::runExperts);
+                log.during(MOVING, rank::combine);
+            });
+        }
+
+        @Override
+        public void close() {
+            group.close();
+        }
+    }
+
+    private static Batch batch(int ranks, int tokens, Setup setup, Arena arena) {
+        return new SeededBatch(ranks, ranks * LOCAL_EXPERTS, tokens, HIDDEN, 1, Router.UNIFORM, setup.seed())
                 .load(arena);
     }
 
@@ -126,15 +154,6 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         int[] experts = routing.experts();
         Arrays.setAll(experts, token -> token % 4 == 0 ? experts[token] : 0);
         return Routing.of(1, experts, routing.weights());
-    }
-
-    private static Schedule run(Team team, List<EpRank> layers, Batch batch, List<Rows> out) {
-        return Schedule.of(team, "rank", (log, rank) -> {
-            layers.get(rank).load(batch.tokens().get(rank), batch.routings().get(rank), out.get(rank));
-            for (Step step : List.of(Step.DISPATCH, Step.EXPERTS, Step.COMBINE)) {
-                log.during(step == Step.EXPERTS ? EXPERTS : MOVING, () -> step.takeOn(layers.get(rank)));
-            }
-        });
     }
 
     private static Routed routed(Batch batch, Map<Batch, List<Schedule>> runs) {
@@ -148,13 +167,17 @@ final class HotExpert implements Lab<HotExpert.Measured> {
                 .mapToObj(rank -> new Bar(
                         "rank " + rank,
                         measured.hot.load.get(rank).doubleValue(),
-                        text("uniform: %,d", measured.uniform.load.get(rank))))
+                        text(
+                                "uniform: %,d; replicated: %,d",
+                                measured.uniform.load.get(rank), measured.balanced.load.get(rank))))
                 .toList();
         List<String> activities = List.of(EXPERTS, MOVING);
         return List.of(
                 Picture.measured("Tokens received when expert 0 is hot", new Bars(load)),
                 measured.uniform.runs.draw("A layer with uniform routing", measured.hot.runs, activities),
-                measured.hot.runs.draw("A layer with a hot expert", measured.uniform.runs, activities));
+                measured.hot.runs.draw("A layer with a hot expert", measured.uniform.runs, activities),
+                measured.balanced.runs.draw(
+                        "The same tokens, with the hot expert replicated", measured.hot.runs, activities));
     }
 
     @Override
@@ -164,7 +187,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
                 "Rank 0 got %.1f times the mean load. The layer took %.1f ms, against %.1f ms with uniform routing.",
                 measured.hot.imbalance(), hot.median(), uniform.median());
         if (!measured.crew.isParallel() || !hot.isClearlyAbove(uniform)) {
-            return Explanation.notShown(seen, measured.crew.excuse());
+            return Explanation.notShown(seen + " " + cure(measured), measured.crew.excuse());
         }
         return Explanation.shown(
                 text(
@@ -176,7 +199,17 @@ final class HotExpert implements Lab<HotExpert.Measured> {
                                 + " blame the network, but the extra time is waiting.",
                         100 * measured.hot.runs.typical().shareOf(MOVING),
                         100 * measured.uniform.runs.typical().shareOf(MOVING)),
-                "Idle ranks cannot steal this work, since they lack the expert's weights. So models are trained to"
-                        + " spread their tokens, and servers keep copies of hot experts on several ranks.");
+                "Idle ranks cannot steal this work, since they lack the expert's weights. So servers keep replicas of"
+                        + " hot experts on several ranks, and deal the tokens among them. " + cure(measured));
+    }
+
+    private static String cure(Measured measured) {
+        Estimate hot = measured.hot.runs.millis(), balanced = measured.balanced.runs.millis();
+        String gain =
+                hot.isClearlyAbove(balanced) ? text("%.1f times as fast", hot.over(balanced)) : "not clearly faster";
+        return text(
+                "With one spare expert on each rank, the busiest had %.2f times the mean load, and the layer took %.1f ms:"
+                        + " %s. 'gradus ep --spare-experts N' does this for any routing.",
+                measured.balanced.imbalance(), balanced.median(), gain);
     }
 }

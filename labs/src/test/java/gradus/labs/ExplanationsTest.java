@@ -128,8 +128,9 @@ class ExplanationsTest {
         Runs slow = runs(
                 List.of(new Span(work, 0, 0.009)),
                 List.of(new Span(work, 0, 0.001), new Span(HotExpert.MOVING, 0.001, 0.009)));
-        shown(hotExpert(TWO_CORES, quick, slow)).contains("1.8 times the mean", "1.8 times as long", "44%");
-        notShown(hotExpert(TWO_CORES, quick, quick)).contains("1.8 times the mean", "noise");
+        shown(hotExpert(TWO_CORES, quick, slow))
+                .contains("1.8 times the mean", "1.8 times as long", "44%", "1.04 times the mean", "1.8 times as fast");
+        notShown(hotExpert(TWO_CORES, quick, quick)).contains("1.8 times the mean", "noise", "not clearly faster");
         notShown(hotExpert(ONE_CORE, quick, quick)).contains("one core").doesNotContain("waiting");
     }
 
@@ -138,7 +139,8 @@ class ExplanationsTest {
                 .explain(new HotExpert.Measured(
                         crew,
                         new HotExpert.Routed(List.of(50L, 50L), uniform),
-                        new HotExpert.Routed(List.of(90L, 10L), hot)));
+                        new HotExpert.Routed(List.of(90L, 10L), hot),
+                        new HotExpert.Routed(List.of(52L, 48L), uniform)));
     }
 
     @Test

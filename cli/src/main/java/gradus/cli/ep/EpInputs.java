@@ -12,13 +12,17 @@ import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
 import gradus.core.ep.LayerLimits;
 import gradus.core.ep.RowFormat;
+import gradus.core.ep.inputs.BalancedBatch;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
 import gradus.formats.batch.BatchFolder;
+import gradus.formats.routing.ReplayedBatch;
+import gradus.formats.routing.RoutingLog;
 import gradus.ranks.launch.UserLaunch;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -28,6 +32,7 @@ import picocli.CommandLine.Parameters;
 /** The options of {@code ep} and {@code bench ep} that say which layer to run. */
 public final class EpInputs {
     private static final int EXPERTS = 64;
+    private static final int HIDDEN = 1024;
     private static final int TOP_K = 8;
 
     @Parameters(
@@ -65,13 +70,40 @@ public final class EpInputs {
     @Option(
             names = "--experts",
             paramLabel = "E",
-            description = "A multiple of the ranks (default: the first from 64 on).")
+            description = "A multiple of the ranks (default: the first from 64 on, or what the log says).")
     @Nullable
     Integer experts;
 
     @Option(names = "--routing", paramLabel = "NAME", description = "uniform (default), zipf, grouped or hot.")
     @Nullable
     String routing;
+
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description =
+                    "Replay a routing log: JSON Lines, or a .npy of expert ids. Its routes are dealt to the ranks in order.")
+    @Nullable
+    Path trace;
+
+    @Option(names = "--layer", paramLabel = "N", description = "The layer of the log to replay (default: its first).")
+    @Nullable
+    Integer layer;
+
+    @Option(
+            names = "--skip",
+            paramLabel = "N",
+            description = "Leave out the first N routes of the log, such as a warm-up.")
+    @Nullable
+    Integer skip;
+
+    @Option(
+            names = "--spare-experts",
+            paramLabel = "N",
+            description =
+                    "Add N experts that replicate the hot ones, and place all to even the load. A multiple of the ranks.")
+    @Nullable
+    Integer spareExperts;
 
     @Option(names = "--mode", paramLabel = "MODE", description = "normal (default) or low-latency.")
     String mode = "normal";
@@ -134,8 +166,29 @@ public final class EpInputs {
                 || UserLaunch.ranks().isPresent();
     }
 
-    /** The folder's batch, or a seeded one with so many tokens a rank; null asks for the default. */
+    /** The batch that the options ask for, with so many tokens a rank; null asks for the default. */
     public BatchSource source(@Nullable Integer tokens, long seed) {
+        BatchSource source = trace != null ? replayed(trace, tokens, seed) : storedOrSeeded(tokens, seed);
+        return spareExperts == null ? source : BalancedBatch.of(source, spareExperts);
+    }
+
+    private BatchSource replayed(Path file, @Nullable Integer tokens, long seed) {
+        if (Stream.of(folder, topK, routing).anyMatch(Objects::nonNull)) {
+            throw new BadInputException("The log " + file
+                    + " decides the routing and top-k. Leave out --routing, --top-k and the folder, or --trace.");
+        }
+        if (experts != null) {
+            LayerLimits.within("The expert count", experts, 1, LayerLimits.WIDTH);
+        }
+        RoutingLog log = RoutingLog.read(file, layer, experts);
+        int r = rankCount(log.experts().orElse(0));
+        return ReplayedBatch.of(log, r, requireNonNullElse(skip, 0), tokens, requireNonNullElse(hidden, HIDDEN), seed);
+    }
+
+    private BatchSource storedOrSeeded(@Nullable Integer tokens, long seed) {
+        if (layer != null || skip != null) {
+            throw new BadInputException("--layer and --skip choose a part of a routing log. Add --trace FILE.");
+        }
         if (folder != null) {
             if (Stream.of(ranks, tokens, hidden, topK, routing).anyMatch(Objects::nonNull)) {
                 throw new BadInputException("The files in " + folder + " decide the ranks, tokens, hidden size, top-k"
@@ -146,16 +199,25 @@ public final class EpInputs {
             }
             return BatchFolder.open(folder, experts);
         }
-        int inNodes = ranksPerNode == null ? defaultRanks() : Math.max(2, defaultRanks() / ranksPerNode) * ranksPerNode;
-        int r = LayerLimits.within(
-                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(inNodes)), 1, LayerLimits.RANKS);
+        int r = rankCount(0);
         int e = experts != null
                 ? experts
                 : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, LayerLimits.WIDTH), r);
         int k = requireNonNullElse(topK, Math.clamp(e, 1, TOP_K));
         Router router = Words.parse(Router.class, "routing", requireNonNullElse(routing, "uniform"));
         int t = requireNonNullElse(tokens, defaultTokens(r, Math.max(1, Math.min(k, e / r))));
-        return new SeededBatch(r, e, t, requireNonNullElse(hidden, 1024), k, router, seed);
+        return new SeededBatch(r, e, t, requireNonNullElse(hidden, HIDDEN), k, router, seed);
+    }
+
+    /** By default about one for each core, but a count that divides these experts and the spare ones; 0 fits any count. */
+    private int rankCount(int fixedExperts) {
+        int step = requireNonNullElse(ranksPerNode, 1), most = Math.max(2, defaultRanks() / step) * step;
+        int fitting = IntStream.iterate(most, r -> r > 1, r -> r - step)
+                .filter(r -> fixedExperts % r == 0 && requireNonNullElse(spareExperts, 0) % r == 0)
+                .findFirst()
+                .orElse(most);
+        return LayerLimits.within(
+                "The rank count", requireNonNullElse(ranks, UserLaunch.ranks().orElse(fitting)), 1, LayerLimits.RANKS);
     }
 
     public static int defaultRanks() {

@@ -4,6 +4,7 @@ import gradus.cli.terminal.Terminal;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
+import gradus.harness.ep.bench.Balance;
 import gradus.harness.ep.bench.CheckedLayer;
 import gradus.harness.ep.bench.EpLayer;
 import gradus.report.ep.LinkTable;
@@ -13,17 +14,32 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Prints what {@code gradus ep} found. */
 record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
+    private static final int MOST_NAMED = 4;
 
     void print(@Nullable Path out) {
         EpLayer layer = result.layer();
         terminal.labelled("layer", layer.sizes() + " experts; routing: " + layer.routing());
         terminal.labelled("variant", result.variant() + ": " + options);
-        printLoad("experts", result.tokensPerExpert(), "tokens", result.expertImbalance());
-        printLoad("ranks", result.rowsPerRank(), "rows", result.rankImbalance());
+        printLoad("experts", result.tokensPerExpert(), "tokens each", result.expertImbalance());
+        Balance balance = result.balance();
+        if (balance != null) {
+            terminal.line("");
+            terminal.labelled("balance", layer.spareExperts() + " spare experts" + replicated(balance));
+            printLoad(
+                    "before",
+                    balance.loadBefore(),
+                    "pairs of token and expert on each rank",
+                    balance.imbalanceBefore());
+            printLoad("after", balance.loadAfter(), "pairs of token and expert on each rank", balance.imbalanceAfter());
+        }
+        printLoad("ranks", result.rowsPerRank(), "rows each", result.rankImbalance());
         terminal.line("");
         terminal.labelled("saved", savings());
         terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
@@ -50,8 +66,23 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
         String range = String.format(Locale.ROOT, "%,d to %,d ", Collections.min(counts), Collections.max(counts));
         terminal.line("");
         terminal.labelled(
-                label, range + unit + " each; imbalance " + Figures.number(imbalance) + " (the most over the mean)");
+                label, range + unit + "; imbalance " + Figures.number(imbalance) + " (the most over the mean)");
         new LoadChart(counts, Terminal.LABEL_WIDTH).print(terminal);
+    }
+
+    /** Names the experts with the most replicas. */
+    private static String replicated(Balance balance) {
+        List<String> experts = balance.logicalExperts().stream()
+                .collect(Collectors.groupingBy(Function.identity(), TreeMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .filter(copies -> copies.getValue() > 1)
+                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
+                .map(copies -> copies.getKey() + " (" + copies.getValue() + " copies)")
+                .toList();
+        String named = String.join(", ", experts.subList(0, Math.min(MOST_NAMED, experts.size())));
+        String rest = experts.size() > MOST_NAMED ? " and " + (experts.size() - MOST_NAMED) + " more" : "";
+        return experts.isEmpty() ? ", so the experts only change places" : " replicate " + named + rest;
     }
 
     private String savings() {

@@ -21,6 +21,10 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Repl
         tokens = List.copyOf(tokens);
         routings = List.copyOf(routings);
         var _ = new Placement(tokens.size(), experts);
+        if (!replicas.isNone() && replicas.physicalExperts() != experts) {
+            throw new BadInputException(
+                    "These replicas are " + replicas.physicalExperts() + " experts, not " + experts + ".");
+        }
         if (routings.size() != tokens.size()) {
             throw new BadInputException(tokens.size() + " ranks need as many routings, not " + routings.size() + ".");
         }
@@ -40,6 +44,21 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Repl
 
     public Batch(int experts, List<Rows> tokens, List<Routing> routings) {
         this(experts, tokens, routings, Replicas.NONE);
+    }
+
+    /** The same layer with so many more experts, which replicate the hot ones. All are placed to even out this batch's load. */
+    public Batch withSpareExperts(int spare) {
+        long[] load = new RoutingLoad(experts, routings, hidden()).tokensPerExpert();
+        return withReplicas(Replicas.balance(load, ranks(), spare));
+    }
+
+    /** The same layer on replicas that were chosen earlier, so that one job can serve many batches. */
+    public Batch withReplicas(Replicas chosen) {
+        if (!replicas.isNone()) {
+            throw new BadInputException(
+                    "This batch is already routed to replicas. Start from the model's own routing.");
+        }
+        return chosen.isNone() ? this : new Batch(chosen.physicalExperts(), tokens, chosen.route(routings), chosen);
     }
 
     /** Whose weights the expert with this id has. */

@@ -3,6 +3,7 @@ package gradus.core.ep;
 import gradus.core.ep.EpOptions.Mode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
 /** What a routing makes the ranks send and receive, worked out with no token in hand. */
@@ -42,13 +43,28 @@ public final class RoutingLoad {
         return new EpShape(placement.ranks(), placement.experts(), hidden, topK, maxTokens, maxRows, replicas);
     }
 
+    /** The most over the mean; 1 if there is no load at all. */
+    public static double imbalance(long[] loads) {
+        LongSummaryStatistics all = LongStream.of(loads).summaryStatistics();
+        return all.getSum() == 0 ? 1 : all.getMax() / all.getAverage();
+    }
+
+    public int ranks() {
+        return placement.ranks();
+    }
+
     /** On all ranks together. */
     public long tokens() {
         return tokens;
     }
 
+    /** By logical expert, so an expert's replicas count together. */
     public long[] tokensPerExpert() {
-        return tokensPerExpert.clone();
+        long[] tokens = new long[replicas.isNone() ? placement.experts() : replicas.logicalExperts()];
+        for (int expert = 0; expert < tokensPerExpert.length; expert++) {
+            tokens[replicas.logicalExpert(expert)] += tokensPerExpert[expert];
+        }
+        return tokens;
     }
 
     public long[] rowsPerRank(Mode mode) {

@@ -9,6 +9,7 @@ import gradus.core.ep.Rows;
 import gradus.formats.npy.NpyWriter;
 import gradus.platform.OutputFolder;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ public final class ResultFolder {
     private static final String ROWS = "recv_x.npy";
     private static final String IDS = "recv_topk_idx.npy";
     private static final String WEIGHTS = "recv_topk_weights.npy";
+    private static final String LOGICAL = "logical_experts.npy";
 
     private final OutputFolder folder;
     private final EpShape shape;
@@ -41,6 +43,12 @@ public final class ResultFolder {
                 rows = received.rows().count();
         folder.write(name(rank, COMBINED), NpyWriter.content(combined.toFloats(), combined.count(), shape.hidden()));
         folder.write(name(rank, COUNTS), NpyWriter.content(received.tokensPerExpert(localExperts), localExperts));
+        if (!shape.replicas().isNone()) {
+            int[] logical = IntStream.range(rank * localExperts, (rank + 1) * localExperts)
+                    .map(shape::logicalExpert)
+                    .toArray();
+            folder.write(name(rank, LOGICAL), NpyWriter.content(logical, localExperts));
+        }
         if (normal) {
             folder.write(name(rank, ROWS), NpyWriter.content(received.rows().toFloats(), rows, shape.hidden()));
             folder.write(name(rank, IDS), NpyWriter.content(received.routing().experts(), rows, shape.topK()));
@@ -59,7 +67,9 @@ public final class ResultFolder {
     }
 
     private List<String> names() {
-        List<String> files = normal ? List.of(COMBINED, COUNTS, ROWS, IDS, WEIGHTS) : List.of(COMBINED, COUNTS);
+        List<String> files = new ArrayList<>(List.of(COMBINED, COUNTS));
+        files.addAll(normal ? List.of(ROWS, IDS, WEIGHTS) : List.of());
+        files.addAll(shape.replicas().isNone() ? List.of() : List.of(LOGICAL));
         return IntStream.range(0, shape.ranks())
                 .boxed()
                 .flatMap(rank -> files.stream().map(file -> name(rank, file)))

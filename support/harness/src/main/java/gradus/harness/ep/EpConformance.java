@@ -57,7 +57,7 @@ public final class EpConformance {
      */
     private static void leaveStaleState(EpJob job, Batch batch, Arena arena) {
         Batch swapped = new Batch(
-                batch.experts(), batch.tokens().reversed(), batch.routings().reversed());
+                batch.experts(), batch.tokens().reversed(), batch.routings().reversed(), batch.replicas());
         try {
             CompletableFuture.runAsync(
                             () -> job.run(swapped, swapped.allocateOutput(arena)), Thread.ofPlatform()::start)

@@ -64,7 +64,7 @@ final class EpTrafficCharts {
                 .map(Collections::max)
                 .toList();
         double mean = tokens.stream().mapToLong(Long::longValue).average().orElseThrow();
-        boolean banded = perRank > 0 && perRank % each == 0;
+        boolean banded = load.balance() == null && perRank > 0 && perRank % each == 0;
         Footnotes notes = new Footnotes()
                 .add(
                         mean > 0

@@ -67,6 +67,7 @@ public final class EpView extends WorkloadView {
         EpDetails details = EpDetails.of(row);
         notes.add("Dispatch moves " + Figures.bytes(layer.dispatchBytes()) + " and combine "
                 + Figures.bytes(layer.combineBytes()) + ".");
+        layer.routingNotes().forEach(notes::add);
         if (details.links() != null && details.ratios().dispatchAlltoallvRatio() != null) {
             notes.add(
                     row.variant(),

@@ -1,6 +1,7 @@
 package gradus.core.ep.inputs;
 
 import gradus.core.ep.Batch;
+import gradus.core.ep.Replicas;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.RowFormat;
@@ -16,7 +17,7 @@ public interface BatchSource extends Serializable {
 
     int hidden();
 
-    /** A router's name, or the folder. */
+    /** A router's name, the folder or the log. */
     String origin();
 
     /** By rank. */
@@ -25,8 +26,18 @@ public interface BatchSource extends Serializable {
     /** Writes one rank's tokens. Several ranks may be filled at once. */
     void fill(int rank, Rows tokens);
 
+    /** What a user should know about this batch, a sentence or two each. */
+    default List<String> notes() {
+        return List.of();
+    }
+
+    /** Which of the model's experts the routings' ids stand for. */
+    default Replicas replicas() {
+        return Replicas.NONE;
+    }
+
     default RoutingLoad traffic() {
-        return new RoutingLoad(experts(), routings(), hidden());
+        return new RoutingLoad(experts(), routings(), hidden(), replicas());
     }
 
     /** A sentence for each file whose values changed seriously on their way into float32. */
@@ -42,6 +53,6 @@ public interface BatchSource extends Serializable {
         for (int rank = 0; rank < tokens.size(); rank++) {
             fill(rank, tokens.get(rank));
         }
-        return new Batch(experts(), tokens, routings);
+        return new Batch(experts(), tokens, routings, replicas());
     }
 }

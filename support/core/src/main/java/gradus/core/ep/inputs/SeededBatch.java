@@ -36,15 +36,21 @@ public record SeededBatch(int ranks, int experts, int tokens, int hidden, int to
         LayerMemory.requireRoomForBatch((long) ranks * tokens, hidden, topK);
         Placement placement = new Placement(ranks, experts);
         return IntStream.range(0, ranks)
-                .mapToObj(rank -> router.route(placement, tokens, topK, seedOf(rank, -1)))
+                .mapToObj(rank -> router.route(placement, tokens, topK, seedOf(seed, rank, -1)))
                 .toList();
     }
 
     @Override
     public void fill(int rank, Rows rows) {
+        fill(seed, rank, rows);
+    }
+
+    /** Writes the tokens that a seed gives a rank. */
+    public static void fill(long seed, int rank, Rows rows) {
+        int hidden = rows.hidden();
         IntStream.range(0, rows.count()).parallel().forEach(token -> {
             float[] values = new float[hidden];
-            new SeededMatrix(1, hidden, SeededMatrix.Fill.UNIFORM, seedOf(rank, token))
+            new SeededMatrix(1, hidden, SeededMatrix.Fill.UNIFORM, seedOf(seed, rank, token))
                     .copyRow(0, 0, hidden, values, 0);
             for (int i = 0; i < hidden; i++) {
                 values[i] = Float.intBitsToFloat(Float.floatToRawIntBits(values[i]) & 0xFFFF0000);
@@ -53,7 +59,7 @@ public record SeededBatch(int ranks, int experts, int tokens, int hidden, int to
         });
     }
 
-    private long seedOf(int rank, int token) {
+    private static long seedOf(long seed, int rank, int token) {
         return new SplittableRandom(new SplittableRandom(seed).nextLong() + ((long) rank << 32) + token).nextLong();
     }
 }

@@ -21,7 +21,6 @@ import gradus.harness.ep.Round;
 import gradus.harness.results.Estimate;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -41,6 +40,7 @@ public record CheckedLayer(
         double expertImbalance,
         List<Long> rowsPerRank,
         double rankImbalance,
+        @JsonInclude(Include.NON_NULL) @Nullable Balance balance,
         long pairs,
         long trips,
         long deduplicationSavesBytes,
@@ -97,6 +97,7 @@ public record CheckedLayer(
             List<String> notes =
                     new ArrayList<>(doubts.stream().map(Doubt::message).toList());
             variant.warning().ifPresent(notes::add);
+            notes.addAll(input.source().notes());
             Links links = Links.of(job).orElse(null);
             job.detail()
                     .filter(_ -> variant.rung().tier().onGpu() || links != null)
@@ -128,9 +129,10 @@ public record CheckedLayer(
                     Estimate.of(rounds, Round::experts).median(),
                     Estimate.of(rounds, Round::combine).median(),
                     experts,
-                    imbalance(experts),
+                    RoutingLoad.imbalance(traffic.tokensPerExpert()),
                     ranks,
-                    imbalance(ranks),
+                    RoutingLoad.imbalance(traffic.rowsPerRank(options.mode())),
+                    Balance.of(input.source()),
                     pairs,
                     trips,
                     (pairs - traffic.rows(options.mode())) * thereAndBack,
@@ -148,11 +150,5 @@ public record CheckedLayer(
             seconds += rounds.getLast().wall();
         }
         return rounds;
-    }
-
-    /** The most over the mean. */
-    private static double imbalance(List<Long> counts) {
-        double mean = counts.stream().mapToLong(Long::longValue).average().orElseThrow();
-        return mean == 0 ? 1 : Collections.max(counts) / mean;
     }
 }

@@ -27,7 +27,6 @@ import gradus.harness.results.Measurement;
 import gradus.harness.results.Timing;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -157,13 +156,11 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
         List<Rows> tokens = new ArrayList<>();
         List<Routing> routings = new ArrayList<>();
         for (int rank = 0; rank < whole.ranks(); rank++) {
-            Routing all = whole.routings().get(rank);
-            int count = Math.min(most, all.tokens()), slots = count * all.topK();
+            int count = Math.min(most, whole.tokens().get(rank).count());
             tokens.add(whole.tokens().get(rank).slice(0, count));
-            routings.add(
-                    Routing.of(all.topK(), Arrays.copyOf(all.experts(), slots), Arrays.copyOf(all.weights(), slots)));
+            routings.add(whole.routings().get(rank).slice(0, count));
         }
-        return new Batch(whole.experts(), tokens, routings);
+        return new Batch(whole.experts(), tokens, routings, whole.replicas());
     }
 
     private static long count(Batch batch) {

@@ -11,15 +11,19 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
 import gradus.harness.results.Positive;
 import gradus.harness.results.Problem;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which layer was run, as the JSON keys that docs/ep.md explains.
  *
  * @param tokens the most on any rank
+ * @param experts the model's, without the spare ones
+ * @param routing a router, or the folder or log that was read
+ * @param spareExperts null unless the experts were placed to balance the load
  * @param inner the width of experts that are networks
  * @param expertFlops their multiplications and additions, for all the tokens
- * @param routing a router, or the folder that was read
  */
 public record EpLayer(
         @Positive int ranks,
@@ -36,17 +40,21 @@ public record EpLayer(
         @JsonInclude(Include.NON_NULL) @Positive @Nullable Integer inner,
         @JsonInclude(Include.NON_NULL) @Nullable Double expertFlops,
         long dispatchBytes,
-        long combineBytes)
+        long combineBytes,
+        @JsonInclude(Include.NON_NULL) @Nullable Integer spareExperts,
+        @JsonInclude(Include.NON_EMPTY) List<String> routingNotes)
         implements Problem {
 
     public static EpLayer of(BatchSource source, RoutingLoad traffic, EpOptions options) {
         EpShape shape = traffic.shape(options.mode());
+        int experts = traffic.tokensPerExpert().length;
+        Balance balance = Balance.of(source);
         return new EpLayer(
                 shape.ranks(),
                 shape.maxTokens(),
                 shape.hidden(),
                 shape.topK(),
-                shape.experts(),
+                experts,
                 source.origin(),
                 Words.of(options.mode()),
                 Words.of(options.format()),
@@ -58,7 +66,12 @@ public record EpLayer(
                         ? traffic.rows(Mode.LOW_LATENCY) * network.flops(shape.hidden())
                         : null,
                 traffic.dispatchBytes(options),
-                traffic.combineBytes(options));
+                traffic.combineBytes(options),
+                balance == null ? null : shape.experts() - experts,
+                Stream.concat(
+                                source.notes().stream(),
+                                Stream.ofNullable(balance).map(Balance::describe))
+                        .toList());
     }
 
     /** The rate of a layer that takes so long; absent unless its experts are networks. */
@@ -85,7 +98,8 @@ public record EpLayer(
     @Override
     public String options() {
         return mode + ", " + dtype + (path == null ? "" : ", " + path + " path") + (logFmt ? ", LogFMT" : "") + ", "
-                + expert + " experts" + (inner == null ? "" : " of width " + inner) + ", routing: " + routing;
+                + expert + " experts" + (inner == null ? "" : " of width " + inner) + ", routing: " + routing
+                + (spareExperts == null ? "" : ", balanced with " + spareExperts + " spare experts");
     }
 
     @Override

@@ -1,10 +1,11 @@
 package gradus.harness.ep.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.ep.EpOptions;
-import gradus.core.ep.EpOptions.Mode;
-import gradus.core.ep.Layout;
 import gradus.core.ep.Placement;
+import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.inputs.BatchSource;
@@ -12,6 +13,7 @@ import gradus.harness.results.Positive;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a layer's routing sends its tokens, which is the same for every variant. The components are JSON keys.
@@ -23,7 +25,8 @@ public record EpLoad(
         @JsonUnwrapped EpLayer layer,
         List<Long> tokensPerExpert,
         @Positive int ranksPerCell,
-        List<List<Long>> rowsBetweenRanks) {
+        List<List<Long>> rowsBetweenRanks,
+        @JsonInclude(Include.NON_NULL) @Nullable Balance balance) {
 
     /** More cells a side could not be told apart in a chart, and thousands of ranks would need millions. */
     private static final int MOST_CELLS = 64;
@@ -43,15 +46,9 @@ public record EpLoad(
         int each = Math.ceilDiv(placement.ranks(), MOST_CELLS), cells = Math.ceilDiv(placement.ranks(), each);
         long[][] rows = new long[cells][cells];
         for (int from = 0; from < placement.ranks(); from++) {
-            Layout layout = Layout.of(routings.get(from), placement, from);
-            if (options.mode() == Mode.NORMAL) { // A token goes to a rank once, however many experts want it there.
-                for (int to = 0; to < placement.ranks(); to++) {
-                    rows[from / each][to / each] += layout.tokensForRank(to);
-                }
-            } else {
-                for (int expert = 0; expert < placement.experts(); expert++) {
-                    rows[from / each][placement.rankOf(expert) / each] += layout.tokensForExpert(expert);
-                }
+            Plan plan = Plan.of(options.mode(), routings.get(from), placement);
+            for (int trip = 0; trip < plan.trips(); trip++) {
+                rows[from / each][plan.rank(trip) / each]++;
             }
         }
         RoutingLoad traffic = source.traffic();
@@ -59,7 +56,8 @@ public record EpLoad(
                 EpLayer.of(source, traffic, options),
                 boxed(traffic.tokensPerExpert()),
                 each,
-                Stream.of(rows).map(EpLoad::boxed).toList());
+                Stream.of(rows).map(EpLoad::boxed).toList(),
+                Balance.of(source));
     }
 
     private static List<Long> boxed(long[] counts) {
