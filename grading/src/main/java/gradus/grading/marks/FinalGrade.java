@@ -114,7 +114,8 @@ public record FinalGrade(String key, Entry entry, StaffMarks marks, Assignment a
         return assignment.late() != null
                 && marks.daysLate() == null
                 && marks.score() == null
-                && entry.handIn().time().isEmpty();
+                && entry.handIn().time().isEmpty()
+                && (entry.handIn().late() || !entry.handIn().site().equals("Canvas")); // It marks all late work.
     }
 
     /** The points taken off, which never make a score negative. */
