@@ -12,6 +12,7 @@ import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.launch.RankCall;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import java.lang.foreign.MemorySegment;
@@ -25,6 +26,19 @@ import org.jspecify.annotations.Nullable;
 /** The caller's side of a product that ranks compute. */
 final class RankJob extends GuardedJob implements DistributedJob {
     static final String VERIFICATION = "verification";
+
+    /** Not lambdas, which take milliseconds to link on the first call, while the clock runs. */
+    private enum Timed implements RankCall<MatmulRank, long[]> {
+        RUN,
+        MULTIPLY;
+
+        @Override
+        public long[] on(MatmulRank rank) {
+            TwoSmallest search =
+                    this == RUN ? rank.kernel().run() : rank.kernel().multiply();
+            return new long[] {search.firstKey(), search.secondKey()};
+        }
+    }
 
     private final RankGroup<MatmulRank> ranks;
     private final List<MatmulRank.Ready> ready;
@@ -116,7 +130,7 @@ final class RankJob extends GuardedJob implements DistributedJob {
 
     @Override
     protected Minima doRun() {
-        return minima(ranks.call(COMPUTE, rank -> keys(rank.kernel().run())));
+        return minima(ranks.call(COMPUTE, Timed.RUN));
     }
 
     @Override
@@ -201,11 +215,7 @@ final class RankJob extends GuardedJob implements DistributedJob {
     }
 
     private Minima multiplyBlocks() {
-        return minima(ranks.call(DISTRIBUTION, rank -> keys(rank.kernel().multiply())));
-    }
-
-    private static long[] keys(TwoSmallest search) {
-        return new long[] {search.firstKey(), search.secondKey()};
+        return minima(ranks.call(DISTRIBUTION, Timed.MULTIPLY));
     }
 
     /** After the reduction every rank has the same keys. */

@@ -21,6 +21,8 @@ final class RankChannel {
     /** Comes before each reply. Anything else there shows that the two ends disagreed about a length. */
     private static final long REPLY_MARK = 0x5245_504c_592d_2d2dL;
 
+    private static final long SERIALIZED = -1;
+
     /** The two channels of a rank. Reports have their own, so that they never queue behind a matrix. */
     record Pair(RankChannel data, RankChannel status) {
         static Pair over(ByteChannel data, ByteChannel status) {
@@ -134,11 +136,23 @@ final class RankChannel {
 
     /** Only the processes of this job can reach its channels, so what they send can be trusted. */
     void writeObject(@Nullable Object value) {
-        writeBytes(value == null ? new byte[0] : Serialized.bytes(value));
+        if (value instanceof long[] numbers) { // The reply to a timed call, for which serializing is too slow.
+            writeLong(numbers.length);
+            write(MemorySegment.ofArray(numbers));
+        } else {
+            writeLong(SERIALIZED);
+            writeBytes(value == null ? new byte[0] : Serialized.bytes(value));
+        }
     }
 
     @Nullable
     Object readObject() {
+        long length = readLong();
+        if (length != SERIALIZED) {
+            long[] numbers = new long[Math.toIntExact(length)];
+            read(MemorySegment.ofArray(numbers));
+            return numbers;
+        }
         byte[] bytes = readBytes();
         return bytes.length == 0 ? null : Serialized.object(bytes);
     }
