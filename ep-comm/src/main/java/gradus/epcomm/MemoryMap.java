@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
  * uses overlap, so modes and token counts can alternate with no cleaning in between.
  */
 final class MemoryMap {
-    static final String CURE = "Lower maxTokens, maxReceivedRows or lowLatencyTokens, or use the ring path.";
+    static final String CURE = "Use fewer tokens or a smaller hidden size, or in normal mode the ring path.";
 
     /** An array of equal items. */
     record Region(long start, long items, long itemBytes) {

@@ -4,6 +4,7 @@ import static gradus.core.matmul.DistributedJob.COLLECTION;
 import static gradus.core.matmul.DistributedJob.PHASES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -22,6 +23,7 @@ import gradus.harness.matmul.Probe;
 import gradus.mpi.internal.PingPong;
 import gradus.ranks.launch.Transport;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -93,6 +95,29 @@ class MpiRungsTest {
         assertThatThrownBy(() -> prepare("mpi-rows", shape, (int) (Memory.physical() / 8e9) + 2))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("the host of rank 0 has");
+    }
+
+    /** One running sum of these would be 4% off. */
+    @ParameterizedTest
+    @CsvSource({"mpi, 4", "mpi-rows, 2"})
+    void aLongSumStaysAccurateAcrossPanels(String name, int ranks) {
+        Shape shape = new Shape(2, 2, 4_000_000);
+        float[] a = new float[2 * shape.k()], b = new float[a.length], c = new float[4];
+        Arrays.fill(a, 0.1f);
+        Arrays.fill(b, 1);
+        try (DistributedJob job = prepare(name, shape, ranks)) {
+            job.multiply(a, b, c);
+        }
+        assertThat(c).containsOnly(new float[] {400_000}, within(80f));
+    }
+
+    @Test
+    void aJobRefusesStepsOutOfOrderAndAfterClosing() {
+        DistributedJob job = prepare("mpi", Shape.square(4), 2);
+        assertThatThrownBy(job::multiply).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> job.collect(new float[16])).isInstanceOf(IllegalStateException.class);
+        job.close();
+        assertThatThrownBy(job::digest).isInstanceOf(IllegalStateException.class);
     }
 
     @Test

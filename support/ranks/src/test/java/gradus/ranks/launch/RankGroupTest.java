@@ -9,10 +9,13 @@ import gradus.core.BadInputException;
 import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,6 +62,38 @@ class RankGroupTest {
         try (RankGroup<Comm> group = RankGroup.open(launcher, 2, Rig.PATIENT)) {
             List<Long> wrongMarks = group.call("send", Giant::wrongMarks);
             assertThat(wrongMarks).containsOnly(0L);
+        }
+    }
+
+    @Test
+    void stateIsKeptByRankAndClosedWithTheJob(@TempDir Path folder) {
+        String marks = folder.toString();
+        try (RankGroup<Comm> world = Rig.THREADS.open(3, Rig.PATIENT)) {
+            RankGroup<int[]> sums = world.create("start-up", comm -> new int[] {100 * comm.rank()});
+            world.range(1, 2)
+                    .<AutoCloseable>create(
+                            "start-up", comm -> () -> Files.createFile(Path.of(marks, "closed-" + comm.rank())));
+            RankCall<int[], Integer> increment = sum -> ++sum[0];
+            assertThat(sums.call("add", increment)).containsExactly(1, 101, 201);
+            assertThat(sums.range(2, 1).call("add", increment)).containsExactly(202);
+            assertThat(sums.<Integer>callEach("add", rank -> sum -> sum[0] + rank))
+                    .containsExactly(1, 102, 204);
+            assertThat(folder).isEmptyDirectory();
+        }
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("closed-1", "closed-2");
+    }
+
+    @Test
+    void aRequestThatCannotTravelOrMemoryOfAnotherLengthIsAnError() {
+        Object local = new Object();
+        try (RankGroup<Comm> world = Rig.THREADS.open(1, Rig.PATIENT)) {
+            assertThatThrownBy(() -> world.call("hash", _ -> local.hashCode()))
+                    .hasMessageContaining("NotSerializableException");
+        }
+        try (RankGroup<Comm> world = Rig.THREADS.open(1, Rig.PATIENT)) {
+            assertThatThrownBy(() ->
+                            world.receive("fetch", _ -> Stream.of(Check.blank(3)), _ -> Stream.of(Check.blank(2))))
+                    .hasMessageContaining("sent more memory");
         }
     }
 
