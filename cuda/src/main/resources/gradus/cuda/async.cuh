@@ -47,8 +47,8 @@ __device__ inline void startCopy(float* to, const float* from, bool wanted) {
 
 template <int FLOATS>
 __device__ inline void startCopyOrZero(float* to, const float* from, bool wanted) {
-    if constexpr (FLOATS == 4) *reinterpret_cast<float4*>(to) = wanted ? *reinterpret_cast<const float4*>(from) : float4{};
-    else *to = wanted ? *from : 0.0f;
+    for (int i = 0; i < FLOATS && !wanted; i++) to[i] = 0.0f;
+    startCopy<FLOATS>(to, from, wanted);
 }
 
 __device__ inline void closeGroup() {}

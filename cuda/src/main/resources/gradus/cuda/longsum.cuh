@@ -9,21 +9,21 @@
 // The most terms in one running sum. Equal terms are the worst case, and 4,096 of them lose less than 1e-4.
 constexpr unsigned MOST_TERMS = 4096;
 
-// One of the runs that cover k: for (Run run(k, longest); run.depth > 0; run.advance()).
+// One of the runs that cover the steps along k: for (Run run(steps, longest); run.steps > 0; run.advance()).
 struct Run {
-    unsigned k, first = 0, depth;
+    unsigned allSteps, first = 0, steps;
 
-    __device__ Run(unsigned k, unsigned longest) : k(k), depth(min(k, longest)) {}
+    __device__ Run(unsigned allSteps, unsigned longest) : allSteps(allSteps), steps(min(allSteps, longest)) {}
 
-    __device__ void advance() { first += depth, depth = min(depth, k - first); }
+    __device__ void advance() { first += steps, steps = min(steps, allSteps - first); }
 
-    __device__ bool isOnly() const { return depth == k; }
+    __device__ bool isOnly() const { return steps == allSteps; }
 
     // Ends this run for N sums of one thread. Sum i has its total at totalOf(i), if isInside(i): a tile may overhang
     // the edge of C. After the last run the sums are whole.
     template <int N, class TotalOf, class IsInside>
     __device__ void end(float* sums, TotalOf totalOf, IsInside isInside) const {
-        bool last = first + depth == k;
+        bool last = first + steps == allSteps;
         float before[N];  // Every load starts before the first is waited for.
 #pragma unroll
         for (int i = 0; i < N; i++) before[i] = first > 0 && isInside(i) ? *totalOf(i) : 0.0f;

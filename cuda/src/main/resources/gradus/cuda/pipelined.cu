@@ -22,21 +22,16 @@ struct Pipeline {
     using Stage = typename Copier::Stage;
     static constexpr Tiling TILING = {BM, BN, Warp::THREADS, STAGES * sizeof(Stage)};
 
-    __device__ static void multiply(const Product& p) {
-        extern __shared__ float4 memory[];
-        Corner tile = tileCorner(p.n, BM, BN);
-        Warp warp;
-        for (Run run(p.k, MOST_TERMS); run.depth > 0; run.advance()) {
-            add(warp, Copier(p, tile, run.first, run.depth), run.depth, reinterpret_cast<Stage*>(memory));
-            if (run.isOnly()) break;
-            endRun(p, tile, warp, run);
-        }
-        finish(p, tile, warp, reinterpret_cast<float*>(memory));
-    }
+    __device__ static void multiply(const Product& p) { multiply(p, tileCorner(p.n, BM, BN), 0, p.k, true); }
 
-    // The pipeline: adds `depth` values of k to the warp's sums.
-    __device__ static void add(Warp& warp, Copier loader, unsigned depth, Stage* stages) {
+    // Stores the tile's sums over `depth` values of k, from firstK on. Only splitk.cu asks for less than all of k.
+    __device__ static void multiply(const Product& p, Corner tile, unsigned firstK, unsigned depth, bool searched) {
+        extern __shared__ float4 memory[];
+        Stage* stages = reinterpret_cast<Stage*>(memory);
         int steps = (depth + BK - 1) / BK;
+
+        Warp warp;
+        Copier loader(p, tile, firstK, depth);
 #pragma unroll
         for (int step = 0; step < STAGES - 1; step++) {
             loader.startA(stages[step], step < steps, step == 0 ? loader.missing : 0);
@@ -48,30 +43,36 @@ struct Pipeline {
 
         typename Warp::Fragments fragments[2] = {warp.read(stages[0].a[0], stages[0].b[0])};
         unsigned reading = 0, filling = STAGES - 1;
-        for (int stepsLeft = steps; stepsLeft > 0; stepsLeft--) {
+        for (Run run(steps, MOST_TERMS / BK); run.steps > 0; run.advance()) {
+            for (int stepsLeft = steps - run.first, end = stepsLeft - run.steps; stepsLeft > end; stepsLeft--) {
 #pragma unroll
-            for (int i = 0; i < BK; i++) {
-                if (i == BK - 1) {
-                    // One barrier says both that the next stage is full and that everybody has read this one.
-                    awaitAllBut<STAGES - 2>();
-                    __syncthreads();
-                    filling = reading;
-                    reading = reading == STAGES - 1 ? 0 : reading + 1;
+                for (int i = 0; i < BK; i++) {
+                    if (i == BK - 1) {
+                        // One barrier says both that the next stage is full and that everybody has read this one.
+                        awaitAllBut<STAGES - 2>();
+                        __syncthreads();
+                        filling = reading;
+                        reading = reading == STAGES - 1 ? 0 : reading + 1;
+                    }
+                    int next = (i + 1) % BK;
+                    fragments[next % 2] = warp.read(stages[reading].a[next], stages[reading].b[next]);
+                    if (i == 0) loader.startA(stages[filling], stepsLeft >= STAGES);
+                    if (i == BK / 2) {  // Starting these together with A's made the kernel 2% slower.
+                        loader.startB(stages[filling], stepsLeft >= STAGES);
+                        closeGroup();
+                    }
+                    warp.add(fragments[i % 2]);
                 }
-                int next = (i + 1) % BK;
-                fragments[next % 2] = warp.read(stages[reading].a[next], stages[reading].b[next]);
-                if (i == 0) loader.startA(stages[filling], stepsLeft >= STAGES);
-                if (i == BK / 2) {  // Starting these together with A's made the kernel 2% slower.
-                    loader.startB(stages[filling], stepsLeft >= STAGES);
-                    closeGroup();
-                }
-                warp.add(fragments[i % 2]);
             }
+            if (run.isOnly()) break;
+            endRun(p, tile, warp, run);
         }
-        __syncthreads();  // The stages are free again.
+
+        __syncthreads();  // The stages become scratch space.
+        finish(p, tile, warp, reinterpret_cast<float*>(memory), searched);
     }
 
-    // Only a long k has more than one run: see longsum.cuh.
+    // Only a k above MOST_TERMS has more than one run: see longsum.cuh.
     __device__ static void endRun(const Product& p, Corner tile, Warp& warp, const Run& run) {
 #pragma unroll
         for (int r = 0; r < TM; r++) {
@@ -86,7 +87,7 @@ struct Pipeline {
     // Sums leave through shared memory, a word at a time. So a warp's stores are coalesced whatever n is. And the
     // compiler may keep each sum in the register bank that suits the main loop, which storing quads would forbid:
     // with finishQuad here the whole kernel is 14% slower.
-    __device__ static void finish(const Product& p, Corner tile, const Warp& warp, float* scratch) {
+    __device__ static void finish(const Product& p, Corner tile, const Warp& warp, float* scratch, bool searched) {
         constexpr int PITCH = Warp::WN + 1;
         float* rows = scratch + threadIdx.x / 32 * Warp::LANE_ROWS * PITCH;
         float limit = valueOf(publishedSecond(p.minima));  // A larger cell cannot be one of the two.
@@ -103,7 +104,7 @@ struct Pipeline {
                 if (row < p.m && col < p.n) {
                     float value = rows[laneRow * PITCH + x];
                     p.c[row * p.n + col] = value;
-                    if (!(value > limit)) search.offer(value, p.index(row, col));
+                    if (searched && !(value > limit)) search.offer(value, p.index(row, col));
                 }
             }
             __syncwarp();
@@ -111,6 +112,8 @@ struct Pipeline {
         search.publish(p.minima);
     }
 };
+
+#ifndef PIPELINE_ONLY  // splitk.cu has kernels of its own.
 
 // If onlyIf is not null, the kernel runs only if it points at a non-zero flag: how a tensor rung hands work over.
 #define KERNEL(name, BLOCKS, ...)                                                                     \
@@ -127,3 +130,5 @@ KERNEL(large_aligned, 2, 128, 128, 8, 8, 4)
 KERNEL(large_unaligned, 2, 128, 128, 8, 8, 1)
 KERNEL(small_aligned, 4, 32, 64, 4, 4, 4)
 KERNEL(small_unaligned, 4, 32, 64, 4, 4, 1)
+
+#endif

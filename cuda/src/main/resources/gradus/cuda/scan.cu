@@ -1,5 +1,6 @@
 // The search as a pass of its own over a finished C, for the cuBLAS yardsticks, which have no epilogue to put it in.
 // It must not handicap them: it reads C once, in quads, and builds keys only for cells that may be among the two.
+#include "blocksearch.cuh"
 #include "product.cuh"
 
 constexpr int THREADS = 256;
@@ -26,12 +27,5 @@ extern "C" __global__ void __launch_bounds__(THREADS) scan(Product p) {
         }
     }
     if (thread < cells % 4) offer(p.c[4 * quads + thread], 4 * quads + thread);
-
-    // All warps end together, so they merge within the block first, or thousands would queue for the two slots.
-    __shared__ Key ofBlock[2];
-    if (threadIdx.x < 2) ofBlock[threadIdx.x] = NO_KEY;
-    __syncthreads();
-    search.publish(ofBlock);
-    __syncthreads();
-    if (threadIdx.x == 0) TwoSmallest{ofBlock[0], ofBlock[1]}.mergeInto(p.minima);
+    publishFromBlock(search, p.minima);
 }

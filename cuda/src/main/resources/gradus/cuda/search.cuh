@@ -39,13 +39,18 @@ struct TwoSmallest {
     __device__ void publish(Key* minima) {
         // After the first few tiles nearly every warp leaves here, so the slots see little contention.
         if (!__any_sync(ALL_LANES, first < publishedSecond(minima))) return;
+        mergeLanes();
+        if (threadIdx.x % 32 == 0) mergeInto(minima);
+    }
+
+    // Gives every lane the best two of the whole warp.
+    __device__ void mergeLanes() {
         for (int distance = 16; distance > 0; distance /= 2) {
             Key otherFirst = __shfl_xor_sync(ALL_LANES, first, distance);
             Key otherSecond = __shfl_xor_sync(ALL_LANES, second, distance);
             offerKey(otherFirst);
             offerKey(otherSecond);
         }
-        if (threadIdx.x % 32 == 0) mergeInto(minima);
     }
 
     // Whichever key loses the first slot moves on to the second. This search's own second can never be first.

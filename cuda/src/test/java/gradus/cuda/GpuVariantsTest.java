@@ -38,7 +38,7 @@ class GpuVariantsTest {
     }
 
     static Stream<String> variants() {
-        return Stream.concat(rungs().stream(), Stream.of("cublas", "cublas-pinned"));
+        return Stream.concat(rungs().stream(), Stream.of("cuda-splitk", "cublas", "cublas-pinned"));
     }
 
     @ParameterizedTest

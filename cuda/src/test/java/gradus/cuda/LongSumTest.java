@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The GPU rungs that {@code auto} can pick stay accurate at any k. Equal terms are the worst case for a running sum. */
 @Tag("gpu")
 @ParameterizedClass
-@ValueSource(strings = {"cuda", "cuda-mma", "cuda-tensor"})
+@ValueSource(strings = {"cuda", "cuda-splitk", "cuda-mma", "cuda-tensor"})
 class LongSumTest {
     private final String name;
 

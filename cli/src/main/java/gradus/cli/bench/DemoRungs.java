@@ -25,6 +25,7 @@ final class DemoRungs {
             "matmul cuda-registers",
             "matmul cuda-vectorized",
             "matmul cuda-warptile",
+            "matmul cuda-splitk",
             "matmul cuda-mma",
             "ep simd",
             "ep copy",

@@ -14,11 +14,16 @@ public abstract class GpuVariant implements MatmulVariant {
     /** Too large for the short path, so that warming up also starts the copying threads. */
     private static final Shape WARM_UP = new Shape(1024, 1024, 16);
 
-    // Measured from Java on an H100 with PCIe 5 and 16 cores.
-    private static final double ROUND_TRIP_SECONDS = 35e-6;
-    private static final double THREAD_HANDOVER_SECONDS = 1.1e-3;
+    // Measured from Java on an H200 with PCIe 5 and 16 cores.
+    private static final double ROUND_TRIP_SECONDS = 20e-6;
+    private static final double THREAD_HANDOVER_SECONDS = 0.7e-3;
     private static final double THREAD_BYTES_PER_SECOND = 8e9;
-    private static final double ALL_THREADS_BYTES_PER_SECOND = 37e9;
+    private static final double ALL_THREADS_BYTES_PER_SECOND = 40e9;
+    private static final double DRIVER_START_SECONDS = 0.8;
+    private static final double ALLOCATION_SECONDS = 2e-3;
+
+    /** Whether this process has started the driver and a context for a job already. */
+    private static volatile boolean started;
 
     /** The launches that make a product. */
     public abstract Multiplier.Factory multiplier();
@@ -35,7 +40,9 @@ public abstract class GpuVariant implements MatmulVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        return new GpuJob(shape, settings, multiplier());
+        MatmulJob job = new GpuJob(shape, settings, multiplier());
+        started = true;
+        return job;
     }
 
     @Override
@@ -47,6 +54,16 @@ public abstract class GpuVariant implements MatmulVariant {
         return compute.isPresent() && fits
                 ? OptionalDouble.of(withTransfers(shape, gpu.multiprocessors(), compute.getAsDouble()))
                 : OptionalDouble.empty();
+    }
+
+    @Override
+    public double leastSeconds(Shape shape) {
+        return withTransfers(shape, 1, 0);
+    }
+
+    @Override
+    public double startSeconds(Shape shape, Settings settings) {
+        return ALLOCATION_SECONDS + (started ? 0 : DRIVER_START_SECONDS);
     }
 
     @Override

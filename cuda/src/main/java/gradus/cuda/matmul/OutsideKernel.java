@@ -1,10 +1,8 @@
 package gradus.cuda.matmul;
 
-import gradus.core.RunFailedException;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.gpu.Gpu;
-import gradus.gpu.Kernel;
 import gradus.gpu.KernelSource;
 import gradus.gpu.Nvrtc;
 import java.util.Map;
@@ -17,8 +15,6 @@ public final class OutsideKernel {
 
     /** With no GPU to ask, compile for one that has nearly every instruction. */
     private static final int ASSUMED_CAPABILITY = 90;
-
-    private static final int TILING_INTS = 4;
 
     private OutsideKernel() {}
 
@@ -41,12 +37,6 @@ public final class OutsideKernel {
 
     /** Throws RunFailedException unless the code has the kernel NAME and a NAME_tiling that can be launched. */
     public static TiledKernel load(Gpu gpu, byte[] code, String name) {
-        Kernel kernel = gpu.kernel(code, name);
-        int[] tiling = kernel.constants(name + "_tiling");
-        if (tiling.length != TILING_INTS || tiling[0] < 1 || tiling[1] < 1 || tiling[2] < 1 || tiling[2] > 1024) {
-            throw new RunFailedException(
-                    name + "_tiling must be a Tiling of at least one row and column, and 1 to 1024 threads.");
-        }
-        return new TiledKernel(kernel.withSharedBytes(tiling[3]), tiling[0], tiling[1], tiling[2]);
+        return TiledKernel.of(gpu.kernel(code, name), name);
     }
 }

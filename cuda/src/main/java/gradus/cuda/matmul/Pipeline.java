@@ -85,7 +85,7 @@ public final class Pipeline {
     }
 
     /** Load, run and fetch, overlapped. */
-    TwoSmallest multiply(HostArrays host) {
+    public TwoSmallest multiply(HostArrays host) {
         return whole.shape().bytes() <= SMALL_BYTES ? multiplySmall(host) : multiplyInPanels(host, true);
     }
 

@@ -50,7 +50,7 @@ final class TensorMultiplier implements Multiplier {
             long paidTiles = Math.ceilDiv(tiles, gpu.multiprocessors()) * gpu.multiprocessors();
             // Storing a tile takes about as long as three steps along k.
             double paidK = (Math.ceilDiv(shape.k(), SplitOperand.STEP) + 3.0) * SplitOperand.STEP;
-            double splitting = 2.0 * workspaceBytes(shape) / SPLIT_BYTES_PER_SECOND;
+            double splitting = 2.0 * (workspaceBytes(shape) - Repairs.bytes(shape)) / SPLIT_BYTES_PER_SECOND;
             return LAUNCHES_SECONDS + splitting + 2 * paidK * paidTiles * tileCells / flops;
         }
     }

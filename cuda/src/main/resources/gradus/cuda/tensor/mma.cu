@@ -91,8 +91,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) mma(Product p, Operand 
 
     Strip<WARP_COLS> strips[STRIPS] = {};
     for (int step = 0; step < STAGES - 1; step++) fetch(step);
-    for (Run run(steps, MOST_TERMS / 2); run.depth > 0; run.advance()) {  // A step adds two terms to each sum.
-        for (unsigned step = run.first; step < run.first + run.depth; step++) {
+    for (Run run(steps, MOST_TERMS / 2); run.steps > 0; run.advance()) {  // A step adds two terms to each sum.
+        for (unsigned step = run.first; step < run.first + run.steps; step++) {
             awaitAllBut<STAGES - 2>();
             __syncthreads();  // Everybody's share of this stage is here, and nobody still reads the last one.
             fetch(step + STAGES - 1);

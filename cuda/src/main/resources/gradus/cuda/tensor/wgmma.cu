@@ -114,9 +114,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) wgmma(Product p, Operan
                 return Corner{patch.tile.row * TILE_LINES + 16 * warp, (patch.tile.col + side) * TILE_LINES};
             };
 #pragma unroll 1
-            for (Run run(steps / 2, MOST_TERMS); run.depth > 0; run.advance()) {
+            for (Run run(steps / 2, MOST_TERMS); run.steps > 0; run.advance()) {
 #pragma unroll 1
-                for (unsigned left = run.depth; left > 0; left--) consumeStep(ring, strips, 16 * warp, patch.wide);
+                for (unsigned left = run.steps; left > 0; left--) consumeStep(ring, strips, 16 * warp, patch.wide);
                 if (run.isOnly()) break;
                 strips[0].endRun(p, corner(0), run);
                 if (patch.wide) strips[1].endRun(p, corner(1), run);

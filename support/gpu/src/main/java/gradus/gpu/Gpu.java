@@ -126,12 +126,17 @@ public final class Gpu {
 
     /** The {@code extern "C"} kernel with this name in a resource such as "naive.cu", compiled at first use. */
     public Kernel kernel(String file, String name) {
-        return kernel(file, name, nvrtc().target(capability().digits()));
+        return kernel(file, name, Map.of());
+    }
+
+    /** The same with these macros defined, so that a file of templates is compiled only for the case at hand. */
+    public Kernel kernel(String file, String name, Map<String, String> macros) {
+        return kernel(file, name, macros, nvrtc().target(capability().digits()));
     }
 
     /** The same as the oldest GPU would get it, as PTX that the driver finishes for this one. */
     public Kernel oldestKernel(String file, String name) {
-        return kernel(file, name, "compute_" + OLDEST.digits());
+        return kernel(file, name, Map.of(), "compute_" + OLDEST.digits());
     }
 
     /** A kernel of code that was compiled elsewhere. */
@@ -144,10 +149,15 @@ public final class Gpu {
         return "GPU " + ordinal;
     }
 
-    private Kernel kernel(String file, String name, String target) {
+    private Kernel kernel(String file, String name, Map<String, String> macros, String target) {
         long module = modules.computeIfAbsent(
-                file + " " + target,
-                _ -> bind().loadModule(file, nvrtc().compile(KernelSource.load(file), target, KernelCache.ofUser())));
+                file + " " + macros + " " + target,
+                _ -> bind().loadModule(
+                                file,
+                                nvrtc().compile(
+                                                KernelSource.load(file).defining(macros),
+                                                target,
+                                                KernelCache.ofUser())));
         return new Kernel(this, module, name);
     }
 

@@ -6,6 +6,7 @@ import gradus.core.RunFailedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -23,6 +24,13 @@ public record KernelSource(String name, String text, SortedMap<String, String> h
         KernelSource source = new KernelSource(name, read(name), new TreeMap<>());
         source.addHeadersOf(source.text);
         return source;
+    }
+
+    /** This source with macros defined before its first line, which keeps its number. */
+    public KernelSource defining(Map<String, String> macros) {
+        StringBuilder definitions = new StringBuilder();
+        new TreeMap<>(macros).forEach((macro, value) -> definitions.append("#define " + macro + " " + value + "\n"));
+        return macros.isEmpty() ? this : new KernelSource(name, definitions + "#line 1\n" + text, headers);
     }
 
     private void addHeadersOf(String includer) {
