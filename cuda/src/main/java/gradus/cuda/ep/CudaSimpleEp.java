@@ -1,6 +1,6 @@
 package gradus.cuda.ep;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.Rung;
 import gradus.core.Tier;

@@ -1,6 +1,6 @@
 package gradus.cuda.ep;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.BadInputException;
 import gradus.core.ExclusiveUse;
@@ -16,6 +16,7 @@ import gradus.cuda.ep.LayerProgress.Stage;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Order;
+import gradus.cuda.ep.device.BufferSizes.Peers;
 import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
@@ -23,9 +24,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -78,12 +77,6 @@ public final class GpuRanks implements AutoCloseable {
     private LayerProgress progress = LayerProgress.START;
     private boolean addressesShared;
 
-    /** The id of the thread that loaded a batch which has not been fetched yet. */
-    private @Nullable Long loader;
-
-    /** Threads whose batch another thread replaced between two of their calls. They must load again. */
-    private final Set<Long> displaced = new HashSet<>();
-
     /** The ranks that were given results since the last step. */
     private final BitSet supplied = new BitSet();
 
@@ -104,7 +97,7 @@ public final class GpuRanks implements AutoCloseable {
 
     /** Ranks in the options' mode. Refuses a shape that does not fit on the GPU. */
     public static GpuRanks open(EpShape shape, EpOptions options, Settings settings) {
-        return open(BufferSizes.of(shape, options, false), settings);
+        return open(BufferSizes.of(shape, options, Peers.IN_ONE_LAUNCH), settings);
     }
 
     /**
@@ -122,11 +115,7 @@ public final class GpuRanks implements AutoCloseable {
             Mode rowsAsIn = buffers.sizes().order() == Order.COMPACT ? Mode.NORMAL : Mode.LOW_LATENCY;
             batch.requireFits(shape, rowsAsIn, batch.tokens());
             batch.tokens().forEach(rows -> requireShared(rows.memory()));
-            if (loader != null) {
-                displaced.add(loader);
-            }
-            loader = Thread.currentThread().threadId();
-            displaced.remove(loader);
+            use.loading();
             progress = progress.load(counts(batch.tokens()));
             buffers.load(batch);
         }
@@ -195,9 +184,10 @@ public final class GpuRanks implements AutoCloseable {
             }
             out.forEach(rows -> rows.requireBf16("The output", shape.hidden()));
             out.forEach(rows -> requireShared(rows.memory()));
+            Batch.requireApart(out);
             progress().require(Stage.COMBINED, "fetch");
             buffers.fetch(out);
-            loader = null;
+            use.fetched();
         }
     }
 
@@ -301,10 +291,7 @@ public final class GpuRanks implements AutoCloseable {
     }
 
     private LayerProgress progress() {
-        if (displaced.contains(Thread.currentThread().threadId())) {
-            throw new IllegalStateException(
-                    "Another thread loaded a batch over this thread's. Give each its own GpuRanks.");
-        }
+        use.requireOwnLoad();
         return progress;
     }
 

@@ -1,6 +1,6 @@
 package gradus.cuda.ep;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 import static java.util.Objects.requireNonNull;
 
 import gradus.core.Settings;
@@ -11,10 +11,11 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
 import gradus.core.ep.layer.Step;
 import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.BufferSizes.Peers;
 import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.cuda.ep.device.DeviceErrorFlag;
 import gradus.cuda.ep.device.DeviceLayerJob;
-import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
 import gradus.gpu.CudaGraph;
@@ -50,20 +51,20 @@ abstract class OneGpuVariant implements EpVariant {
 
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        return open(BufferSizes.of(shape, options, false), settings, layer -> new Job(layer, settings));
+        return open(BufferSizes.of(shape, options, Peers.IN_ONE_LAUNCH), settings, layer -> new Job(layer, settings));
     }
 
     /** Hands a new layer to what will close its arena. Refuses one that does not fit, before allocating any of it. */
     final <T> T open(BufferSizes sizes, Settings settings, Function<Layer, T> owner) {
         Gpu gpu = Gpu.of(settings);
         int ranks = sizes.shape().ranks();
-        OptionalInt limit = Launcher.limitOn(gpu, settings);
-        gpu.requireFree("This layer", (long) (ranks * sizes.deviceBytes(false) + DeviceExperts.bytes(sizes, ranks)));
+        OptionalInt limit = KernelLauncher.limitOn(gpu, settings);
+        gpu.requireFree("This layer", (long) (ranks * sizes.deviceBytes(false) + DeviceExperts.bytes(sizes)));
         sizes.requireCountable();
         DeviceArena arena = new DeviceArena(gpu);
         try {
             var buffers = new DeviceBuffers(arena, sizes, 0, false, new DeviceErrorFlag(arena, settings.timeout()));
-            Launches launches = launches(new LayerKernels(buffers, new Launcher(arena, settings, limit)));
+            Launches launches = launches(new LayerKernels(buffers, new KernelLauncher(arena, settings, limit)));
             return owner.apply(new Layer(buffers, launches, DeviceExperts.prepare(buffers, settings)));
         } catch (RuntimeException e) {
             arena.close();

@@ -1,13 +1,13 @@
 package gradus.cuda.experts;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.Settings;
 import gradus.core.ep.Expert;
 import gradus.core.ep.RowFormat;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.BufferSizes.Order;
-import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.KernelLauncher;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Kernel;
 import gradus.gpu.Struct;
@@ -36,12 +36,12 @@ final class DeviceNetwork {
     /** The most pairs of a row and an expert: no more than all the ranks' tokens have slots. */
     private final long entries;
 
-    DeviceNetwork(BufferSizes sizes, Expert.Network network, int ranks) {
+    DeviceNetwork(BufferSizes sizes, Expert.Network network) {
         this.sizes = sizes;
         weights = new NetworkWeights(network, sizes.shape().hidden());
         inner = network.inner();
-        experts = ranks * sizes.localExperts();
-        rows = (long) ranks * sizes.maxRows();
+        experts = sizes.ownRanks() * sizes.localExperts();
+        rows = (long) sizes.ownRanks() * sizes.maxRows();
         weighted = sizes.order() == Order.COMPACT;
         entries = Math.min(
                 rows * sizes.slots(),
@@ -55,7 +55,7 @@ final class DeviceNetwork {
 
     /** Uploads the weights of these experts of the model, and returns what queues the whole network. */
     Runnable prepare(DeviceArena arena, Struct inboxes, int[] logicalExperts, Settings settings) {
-        Launcher launcher = new Launcher(arena, settings, OptionalInt.empty());
+        KernelLauncher launcher = new KernelLauncher(arena, settings, OptionalInt.empty());
         Map<String, Long> buffers = new HashMap<>();
         listBytes()
                 .forEach((field, bytes) -> buffers.put(field, arena.allocate("The experts' rows", bytes.longValue())));
@@ -93,7 +93,7 @@ final class DeviceNetwork {
         boolean decoded = sizes.options().format() == RowFormat.BF16;
         return inOrder(
                 launcher.threads("experts/list.cu:count_pairs", pairs, inboxes, list),
-                launcher.blocks(launcher.kernel("experts/list.cu:cut_tiles"), 1, Launcher.WARP, inboxes, list),
+                launcher.blocks(launcher.kernel("experts/list.cu:cut_tiles"), 1, KernelLauncher.WARP, inboxes, list),
                 launcher.threads("experts/list.cu:list_pairs", pairs, inboxes, list),
                 decoded ? inOrder() : launcher.warps("experts/list.cu:decode_inputs", spans, inboxes),
                 inOrder(products),

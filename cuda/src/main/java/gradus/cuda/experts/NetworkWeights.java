@@ -4,7 +4,7 @@ import gradus.core.ep.Expert;
 import gradus.core.ep.LayerLimits;
 import gradus.core.ep.RowFormat;
 import gradus.core.matmul.Matrix;
-import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.KernelLauncher;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Transfers;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 record NetworkWeights(Expert.Network network, int hidden) {
 
     /** The file whose kernels multiply by them on this GPU. */
-    String kernels(Launcher launcher) {
+    String kernels(KernelLauncher launcher) {
         if (network instanceof Expert.Ffn) {
             return "experts/ffn.cu";
         }

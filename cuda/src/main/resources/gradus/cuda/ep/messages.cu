@@ -27,15 +27,15 @@ KERNEL cast_rows(Rows from, Rows to) {
     }
 }
 
-// Row i of `to` becomes the sum of the terms from first[i] up to first[i + 1].
+// Row i of `to` becomes the sum of the trips from first[i] up to first[i + 1].
 KERNEL sum_rows(Rows from, const int* first, const int* rows, const float* weights, Rows to) {
     unsigned spans = ceilDiv(to.pitch, WARP * VECTOR_BYTES);
     for (unsigned i = thisWarp(); i < to.count * spans; i += allWarps()) {
         unsigned row = i / spans, offset = (i % spans * WARP + lane()) * VECTOR_BYTES;
         if (offset >= to.pitch) continue;
         Eight sum;
-        for (int term = first[row], end = first[row + 1]; term < end; term++) {
-            sum.add(weights[term], loadVector(from[rows[term]] + offset));
+        for (int trip = first[row], end = first[row + 1]; trip < end; trip++) {
+            sum.add(weights[trip], loadVector(from[rows[trip]] + offset));
         }
         storeVector(to[row] + offset, sum.rounded());
     }

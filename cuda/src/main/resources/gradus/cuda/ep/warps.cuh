@@ -53,11 +53,9 @@ __device__ inline void storeVector(char* address, uint4 vector) { *reinterpret_c
 class Span {
   public:
     static constexpr int VECTORS = 4, BYTES = VECTORS * WARP * VECTOR_BYTES;
-    uint4 vectors[VECTORS];
 
-    __device__ Span(int number, int rowBytes) : first(number * BYTES + lane() * VECTOR_BYTES), end(rowBytes) {}
-
-    __device__ Span(const char* row, int number, int rowBytes) : Span(number, rowBytes) {
+    __device__ Span(const char* row, int number, int rowBytes)
+        : first(number * BYTES + lane() * VECTOR_BYTES), end(rowBytes) {
         for (int i = 0; i < VECTORS; i++) {
             if (offset(i) < end) vectors[i] = loadVector(row + offset(i));
         }
@@ -72,6 +70,7 @@ class Span {
 
   private:
     int first, end;
+    uint4 vectors[VECTORS];
 
     __device__ int offset(int i) const { return first + i * WARP * VECTOR_BYTES; }
 };

@@ -21,6 +21,8 @@ struct Inboxes {
     __device__ const char* received(unsigned row) const { return rows + offsetOf(row, receivedPitch); }
     __device__ char* result(unsigned row) const { return results + offsetOf(row, pitch); }
 
+    __device__ uint4 input(unsigned row, int first) const { return loadAsBf16(received(row), format, hidden, first); }
+
     __device__ Label label(unsigned row, int slot) const {
         Label label = reinterpret_cast<const Label*>(labels + row / maxRows * rankBytes)[row % maxRows * slots + slot];
         return {label.expert < 0 ? -1 : int(row / maxRows) * localExperts + label.expert, label.weight};
@@ -30,3 +32,32 @@ struct Inboxes {
         return arrivals ? arrivals[row] * rowPitch : row / maxRows * rankBytes + row % maxRows * rowPitch;
     }
 };
+
+// Writes each row's result, so many vectors for each lane. `output(row, slot, expert, first)` gives eight channels of
+// one expert's output, in BF16. The lanes look at the row's slots together, since most of them name no expert here.
+template <int VECTORS, class Output>
+__device__ void sumOutputs(const Inboxes& in, Output output) {
+    constexpr int STRIDE = WARP * Eight::CHANNELS;
+    unsigned spans = ceilDiv(in.hidden, VECTORS * STRIDE);
+    for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
+        unsigned row = i / spans, first = i % spans * VECTORS * STRIDE + lane() * Eight::CHANNELS;
+        if (!in.exists(row)) continue;
+        Eight sums[VECTORS];
+        for (int base = 0; base < in.slots; base += WARP) {
+            Label own = base + lane() < in.slots ? in.label(row, base + lane()) : Label{-1, 0};
+            for (unsigned left = __ballot_sync(EVERY_LANE, own.expert >= 0); left != 0; left &= left - 1) {
+                int source = __ffs(left) - 1, expert = __shfl_sync(EVERY_LANE, own.expert, source);
+                float weight = __shfl_sync(EVERY_LANE, in.weighted ? own.weight : 1, source);
+                uint4 y[VECTORS] = {};
+                for (int v = 0; v < VECTORS; v++) {
+                    if (first + v * STRIDE < in.hidden) y[v] = output(row, base + source, expert, first + v * STRIDE);
+                }
+                for (int v = 0; v < VECTORS; v++) sums[v].add(weight, y[v]);
+            }
+        }
+        char* result = in.result(row);
+        for (int v = 0; v < VECTORS; v++) {
+            if (first + v * STRIDE < in.hidden) storeVector(result + 2 * (first + v * STRIDE), sums[v].rounded());
+        }
+    }
+}

@@ -63,29 +63,12 @@ KERNEL decode_inputs(Inboxes in) {
     for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
         unsigned row = i / spans, first = (i % spans * WARP + lane()) * Eight::CHANNELS;
         if (first >= in.hidden || !in.exists(row)) continue;
-        storeVector(in.result(row) + 2 * first, loadAsBf16(in.received(row), in.format, in.hidden, first));
+        storeVector(in.result(row) + 2 * first, in.input(row, first));
     }
 }
 
-// A warp for each 2 KB of a result. The lanes look at the row's slots together, since most name no expert here.
 KERNEL sum_outputs(Inboxes in, RowList list) {
-    unsigned spans = ceilDiv(in.pitch, Span::BYTES);
-    for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
-        unsigned row = i / spans;
-        if (!in.exists(row)) continue;
-        Eight sums[Span::VECTORS];
-        for (int slot = lane(); slot - int(lane()) < in.slots; slot += WARP) {
-            int entry = slot < in.slots ? list.entries[row * in.slots + slot] : -1;
-            float weight = slot < in.slots ? in.label(row, slot).weight : 0;
-            for (unsigned left = __ballot_sync(EVERY_LANE, entry >= 0); left != 0; left &= left - 1) {
-                int source = __ffs(left) - 1;
-                Span y(list.outputRows + __shfl_sync(EVERY_LANE, entry, source) * in.pitch, i % spans, in.pitch);
-                float factor = __shfl_sync(EVERY_LANE, weight, source);
-                for (int v = 0; v < Span::VECTORS; v++) sums[v].add(factor, y.vectors[v]);
-            }
-        }
-        Span result(i % spans, in.pitch);
-        for (int v = 0; v < Span::VECTORS; v++) result.vectors[v] = sums[v].rounded();
-        result.storeIn(in.result(row));
-    }
+    sumOutputs<4>(in, [&](unsigned row, int slot, int, int first) {
+        return loadVector(list.outputRows + __ldg(list.entries + row * in.slots + slot) * in.pitch + 2 * first);
+    });
 }

@@ -248,7 +248,7 @@ class GpuRanksTest {
             assertThatThrownBy(() -> ranks.received(0, confined)).hasMessageContaining("confined arena");
 
             onAnotherThread(() -> ranks.load(EXAMPLE));
-            assertThatThrownBy(ranks::dispatch).hasMessageStartingWith("Another thread loaded a batch");
+            assertThatThrownBy(ranks::dispatch).hasMessageStartingWith("Another thread has loaded");
             ranks.load(EXAMPLE);
             queueLayer(ranks);
             assertThat(output(ranks, EXAMPLE)).isDeepEqualTo(new float[][] {{6, 22, 48}, {28, 75, 48}});

@@ -5,7 +5,7 @@ import gradus.core.Settings;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.DeviceBuffers;
 import gradus.cuda.ep.device.DeviceErrorFlag;
-import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
 import gradus.gpu.CudaGraph;
@@ -37,14 +37,14 @@ final class GpuCard implements AutoCloseable {
         this.sizes = sizes;
         this.settings = settings;
         int ranks = Collections.frequency(placement, gpu);
-        OptionalInt limit = Launcher.limitOn(gpu, settings);
+        OptionalInt limit = KernelLauncher.limitOn(gpu, settings);
         // A waiting kernel holds a multiprocessor. Half of them must stay free for the kernels that it waits for.
         int most = Math.clamp(gpu.multiprocessors() / 2, 1, MOST_STREAMS);
         streams = Math.min(most, Math.min(ranks, limit.orElse(ranks)));
         multiprocessorsEach = limit.stream().map(all -> all / streams).findFirst();
         staged = !settings.allows(GpuFeature.PEER_ACCESS)
                 || !placement.stream().distinct().allMatch(peer -> peer.openAccessTo(gpu));
-        gpu.requireFree("This layer", (long) (ranks * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes, 1))));
+        gpu.requireFree("This layer", (long) (ranks * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes))));
     }
 
     int streams() {
@@ -62,7 +62,7 @@ final class GpuCard implements AutoCloseable {
     /** Allocates a rank's buffers. */
     LayerKernels open(int rank, DeviceErrorFlag errors) {
         DeviceBuffers buffers = new DeviceBuffers(arena(rank), sizes, rank, staged, errors);
-        return new LayerKernels(buffers, new Launcher(arena(rank), settings, multiprocessorsEach));
+        return new LayerKernels(buffers, new KernelLauncher(arena(rank), settings, multiprocessorsEach));
     }
 
     /**

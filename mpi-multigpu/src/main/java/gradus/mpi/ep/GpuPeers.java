@@ -1,6 +1,6 @@
 package gradus.mpi.ep;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.GpuFeature;
 import gradus.core.RunFailedException;

@@ -15,9 +15,10 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.cuda.ep.device.BufferSizes;
-import gradus.cuda.ep.device.Launcher;
+import gradus.cuda.ep.device.BufferSizes.Buffer;
+import gradus.cuda.ep.device.BufferSizes.Peers;
+import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.experts.DeviceExperts;
-import gradus.cuda.experts.DeviceExperts.Inboxes;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.ReachableMemory;
@@ -30,6 +31,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongFunction;
@@ -37,7 +39,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ranks of {@link MpiEp}, each with its tokens, experts and output on a GPU. The routes and the messages are the
+ * The ranks of {@link MpiEp}, each with its tokens, experts and output on a GPU. The plans and the messages are the
  * same; only the processor differs. MPI moves host memory, so the kernels of messages.cu pack straight into pinned
  * buffers and sum straight out of them. The layout is worked out on the host, where MPI needs its counts.
  *
@@ -64,9 +66,9 @@ public final class MpiGpuEp extends MpiVariant {
     protected EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
         List<Integer> devices = Devices.of(settings);
         Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
-        BufferSizes geometry = BufferSizes.of(shape, options, false);
-        geometry.requireCountable();
-        return MpiEp.rank(new Kernels(gpu, world.rank(), geometry, settings), world, shape, options, arena);
+        BufferSizes sizes = BufferSizes.of(shape, options, Peers.BY_MESSAGES);
+        sizes.requireCountable();
+        return MpiEp.rank(new Kernels(gpu, world.rank(), sizes, settings), world, shape, options, arena);
     }
 
     private static final class Kernels extends RowProcessor {
@@ -74,11 +76,11 @@ public final class MpiGpuEp extends MpiVariant {
         private static final int WARP_BYTES = 512;
 
         private final int rank;
-        private final BufferSizes geometry;
+        private final BufferSizes sizes;
         private final Settings settings;
-        private final DeviceArena workspace;
+        private final DeviceArena arena;
         private final ReachableMemory memory;
-        private final Launcher launcher;
+        private final KernelLauncher launcher;
         private @Nullable Experts experts;
 
         // Room for LogFMT messages on the GPU, and for their lengths on the host.
@@ -87,15 +89,15 @@ public final class MpiGpuEp extends MpiVariant {
 
         private record Experts(long labels, long count, Runnable launch) {}
 
-        Kernels(Gpu gpu, int rank, BufferSizes geometry, Settings settings) {
-            super(geometry.shape().hidden());
+        Kernels(Gpu gpu, int rank, BufferSizes sizes, Settings settings) {
+            super(sizes.shape().hidden());
             this.rank = rank;
-            this.geometry = geometry;
+            this.sizes = sizes;
             this.settings = settings;
-            OptionalInt multiprocessors = Launcher.limitOn(gpu, settings);
-            workspace = new DeviceArena(gpu);
-            memory = new ReachableMemory(workspace);
-            launcher = new Launcher(workspace, settings, multiprocessors);
+            OptionalInt multiprocessors = KernelLauncher.limitOn(gpu, settings);
+            arena = new DeviceArena(gpu);
+            memory = new ReachableMemory(arena);
+            launcher = new KernelLauncher(arena, settings, multiprocessors);
         }
 
         /** Each chunk costs a wait for the GPU, so the fewer the better. */
@@ -127,7 +129,7 @@ public final class MpiGpuEp extends MpiVariant {
         @Override
         public void copy(Rows from, Rows to) {
             MemorySegment source = from.memory();
-            workspace.stream().copy(source.address(), to.memory().address(), source.byteSize());
+            arena.stream().copy(source.address(), to.memory().address(), source.byteSize());
             await("copying rows");
         }
 
@@ -154,18 +156,26 @@ public final class MpiGpuEp extends MpiVariant {
         public void runExperts(Arrivals received, Rows results) {
             Routing routing = received.routing();
             if (experts == null) { // The rows are in the same place every time.
-                long slotCount = (long) geometry.shape().maxRows() * routing.topK();
+                long slotCount = (long) sizes.shape().maxRows() * routing.topK();
                 long labels = own(2 * slotCount * Integer.BYTES).address();
                 long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
-                Inboxes inbox = new Inboxes(rank, 1, rows, labels, count, 0, memory.addressOf(results));
-                experts = new Experts(labels, count, DeviceExperts.prepare(workspace, geometry, inbox, settings));
+                Map<Buffer, Long> inbox = Map.of(
+                        Buffer.ROWS,
+                        rows,
+                        Buffer.LABELS,
+                        labels,
+                        Buffer.ROW_COUNTS,
+                        count,
+                        Buffer.RESULTS,
+                        memory.addressOf(results));
+                experts = new Experts(labels, count, DeviceExperts.prepare(arena, sizes, rank, inbox, settings));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];
             float[] weights = routing.weights();
             Arrays.setAll(labels, i -> i % 2 == 0 ? ids[i / 2] : Float.floatToRawIntBits(weights[i / 2]));
             if (results.count() > 0) {
-                workspace.stream().copy(memory.upload(ofArray(labels)), experts.labels, 4L * labels.length);
-                workspace.stream().fill(experts.count, results.count(), 1);
+                arena.stream().copy(memory.upload(ofArray(labels)), experts.labels, 4L * labels.length);
+                arena.stream().fill(experts.count, results.count(), 1);
                 experts.launch.run();
                 await("in the experts");
             }
@@ -189,14 +199,14 @@ public final class MpiGpuEp extends MpiVariant {
         public void decode(MemorySegment messages, long[] starts, Rows to) {
             if (to.count() > 0) {
                 slots = atLeast(slots, starts[to.count()], this::own);
-                workspace.stream().copy(messages.address(), slots.address(), starts[to.count()]);
+                arena.stream().copy(messages.address(), slots.address(), starts[to.count()]);
                 run("decode_rows", warps(to), slots.address(), memory.upload(ofArray(starts)), struct(to));
             }
         }
 
         @Override
         public String device() {
-            return workspace.gpu().name() + " (" + workspace.gpu() + ")";
+            return arena.gpu().name() + " (" + arena.gpu() + ")";
         }
 
         @Override
@@ -222,7 +232,7 @@ public final class MpiGpuEp extends MpiVariant {
         }
 
         private void await(String activity) {
-            workspace.stream().await(activity, settings.timeout());
+            arena.stream().await(activity, settings.timeout());
             memory.reuseScratch();
         }
 

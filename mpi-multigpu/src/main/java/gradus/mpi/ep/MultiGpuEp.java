@@ -1,6 +1,6 @@
 package gradus.mpi.ep;
 
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 import static java.util.Objects.requireNonNull;
 
 import gradus.core.Rung;
@@ -13,6 +13,7 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.EpVariant;
 import gradus.core.ep.layer.Step;
 import gradus.cuda.ep.device.BufferSizes;
+import gradus.cuda.ep.device.BufferSizes.Peers;
 import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
 import gradus.cuda.ep.device.DeviceLayerJob;
 import gradus.cuda.ep.device.LayerKernels;
@@ -50,14 +51,16 @@ public final class MultiGpuEp implements EpVariant {
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         boolean staged = obstacle(settings).isEmpty() && GpuPeers.mayStage(settings);
-        double pinned =
-                staged ? shape.ranks() * BufferSizes.of(shape, options, true).windowBytes() : 0;
+        double pinned = staged
+                ? shape.ranks()
+                        * BufferSizes.of(shape, options, Peers.BY_WINDOWS).windowBytes()
+                : 0;
         return (long) (pinned + DeviceLayerJob.hostBytes(shape, options));
     }
 
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        GpuPeers peers = new GpuPeers(BufferSizes.of(shape, options, true), settings);
+        GpuPeers peers = new GpuPeers(BufferSizes.of(shape, options, Peers.BY_WINDOWS), settings);
         try {
             return new Job(peers, settings);
         } catch (RuntimeException e) {

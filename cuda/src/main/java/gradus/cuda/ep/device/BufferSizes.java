@@ -13,12 +13,18 @@ import java.util.stream.Stream;
  * The size of everything that one rank keeps on a GPU. Bytes are doubles, which cannot overflow before they are refused.
  *
  * @param alignment each expert's rows start on a multiple of this
- * @param apart whether each rank has a stream and a window of its own
  */
-public record BufferSizes(EpShape shape, EpOptions options, Order order, int alignment, boolean apart) {
+public record BufferSizes(EpShape shape, EpOptions options, Order order, int alignment, Peers peers) {
     private static final int PART_ALIGNMENT = 256;
     private static final int LABEL_BYTES = 8;
     private static final int TRIP_BYTES = 32;
+
+    /** How ranks reach each other. */
+    public enum Peers {
+        IN_ONE_LAUNCH,
+        BY_WINDOWS,
+        BY_MESSAGES
+    }
 
     /** What a received row stands for, as in layer.cuh. */
     public enum Order {
@@ -59,9 +65,9 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
         }
     }
 
-    public static BufferSizes of(EpShape shape, EpOptions options, boolean apart) {
+    public static BufferSizes of(EpShape shape, EpOptions options, Peers peers) {
         Order order = options.mode() == Mode.NORMAL ? Order.COMPACT : Order.LOW_LATENCY;
-        return new BufferSizes(shape, options, order, 1, apart);
+        return new BufferSizes(shape, options, order, 1, peers);
     }
 
     public static BufferSizes expanded(EpShape shape, EpOptions options, int alignment) {
@@ -70,7 +76,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
                     "The expanded layout belongs to normal mode. Low-latency mode is already by expert.");
         }
         LayerLimits.within("The alignment", alignment, 1, LayerLimits.WIDTH);
-        return new BufferSizes(shape, options, Order.EXPANDED, alignment, false);
+        return new BufferSizes(shape, options, Order.EXPANDED, alignment, Peers.IN_ONE_LAUNCH);
     }
 
     /** Refuses a layer whose slots or rows the kernels could not number in 31 bits. */
@@ -94,7 +100,12 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
 
     /** Whether each rank keeps a row for every trip that could come to it. Its rows then arrive with gaps. */
     public boolean reservesRows() {
-        return apart && order == Order.LOW_LATENCY;
+        return peers == Peers.BY_WINDOWS && order == Order.LOW_LATENCY;
+    }
+
+    /** How many ranks one launch works for. */
+    public int ownRanks() {
+        return peers == Peers.IN_ONE_LAUNCH ? shape.ranks() : 1;
     }
 
     public int localExperts() {
@@ -134,7 +145,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
             case EXPERT_COUNTS -> localExperts() * Integer.BYTES;
             case FIRST_ROWS -> (localExperts() + 1) * Integer.BYTES;
             case ROWS_PER_EXPERT -> localExperts() * Long.BYTES;
-            case WAIT_NANOS -> (apart ? shape.ranks() : 1) * Long.BYTES;
+            case WAIT_NANOS -> (peers == Peers.BY_WINDOWS ? shape.ranks() : 1) * Long.BYTES;
             case ROWS -> rows * receivedPitch();
             case LABELS -> (double) maxRows() * slots() * LABEL_BYTES;
             case RESULTS -> rows * pitch();

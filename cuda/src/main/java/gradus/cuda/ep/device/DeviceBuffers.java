@@ -47,7 +47,7 @@ public final class DeviceBuffers {
     private final long windowTable;
 
     /**
-     * Every rank's buffers or, if ranks are apart, those of {@code firstRank}, which must then {@link #connect}.
+     * Every rank's buffers or, if each has its window, those of {@code firstRank}, which must then {@link #connect}.
      *
      * @param staged whether the window lies in pinned host memory
      */
@@ -56,14 +56,16 @@ public final class DeviceBuffers {
         this.sizes = sizes;
         this.firstRank = firstRank;
         this.errors = errors;
-        ranks = sizes.apart() ? 1 : sizes.shape().ranks();
+        ranks = sizes.ownRanks();
         for (Buffer buffer : Buffer.values()) {
             places.put(buffer, buffer.isInWindow() ? (long) sizes.offset(buffer) : zeros(ranks * sizes.bytes(buffer)));
         }
         deviceWindows = zeros(ranks * sizes.deviceWindowBytes(staged));
         long windowBytes = (long) sizes.windowBytes();
         window = staged ? arena.pin(windowBytes).segment().fill((byte) 0).address() : deviceWindows;
-        windowTable = sizes.apart() ? zeros(sizes.shape().ranks() * Long.BYTES) : 0;
+        windowTable = sizes.peers() == BufferSizes.Peers.BY_WINDOWS
+                ? zeros(sizes.shape().ranks() * Long.BYTES)
+                : 0;
     }
 
     /** Learns where every rank's window is. */
@@ -84,10 +86,6 @@ public final class DeviceBuffers {
         return firstRank;
     }
 
-    public int ranks() {
-        return ranks;
-    }
-
     Duration timeout() {
         return errors.timeout();
     }
@@ -101,7 +99,7 @@ public final class DeviceBuffers {
     Struct layer() {
         StructBuilder layer = new StructBuilder("ep/layer.cuh", "Layer");
         places.forEach((buffer, place) -> layer.set(fieldOf(buffer), place));
-        return layer.set("arrivals", arrivalList())
+        return layer.set("arrivals", sizes.reservesRows() ? address(Buffer.ARRIVALS, firstRank) : 0)
                 .set("windows", windowTable)
                 .set("ownWindows", deviceWindows)
                 .set("error", errors.address())
@@ -136,11 +134,6 @@ public final class DeviceBuffers {
         return buffer.isInWindow()
                 ? deviceWindows + own * (long) sizes.windowBytes() + place
                 : place + own * (long) sizes.bytes(buffer);
-    }
-
-    /** The address of the list of the reserved rows that dispatch filled; or 0, if rows arrive with no gaps. */
-    public long arrivalList() {
-        return sizes.reservesRows() ? address(Buffer.ARRIVALS, firstRank) : 0;
     }
 
     /** Uploads its ranks' part of a batch that fits. */

@@ -1,7 +1,7 @@
 package gradus.cuda.ep.device;
 
-import static gradus.cuda.ep.device.Launcher.WARP;
-import static gradus.cuda.ep.device.Launcher.inOrder;
+import static gradus.cuda.ep.device.KernelLauncher.WARP;
+import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.ep.RowFormat;
 import gradus.cuda.ep.device.BufferSizes.Order;
@@ -26,16 +26,16 @@ public final class LayerKernels {
 
     private final DeviceBuffers buffers;
     private final BufferSizes sizes;
-    private final Launcher launcher;
+    private final KernelLauncher launcher;
     private final Struct layer;
     private final long tokens;
 
-    public LayerKernels(DeviceBuffers buffers, Launcher launcher) {
+    public LayerKernels(DeviceBuffers buffers, KernelLauncher launcher) {
         this.buffers = buffers;
         this.launcher = launcher;
         sizes = buffers.sizes();
         layer = buffers.layer();
-        tokens = (long) buffers.ranks() * sizes.maxTokens();
+        tokens = (long) sizes.ownRanks() * sizes.maxTokens();
     }
 
     public DeviceBuffers buffers() {
@@ -48,19 +48,19 @@ public final class LayerKernels {
     }
 
     public Runnable markTokens() {
-        long words = (long) buffers.ranks() * sizes.words();
+        long words = (long) sizes.ownRanks() * sizes.words();
         return launcher.blocks(launcher.kernel("ep/layout.cu:mark_tokens"), words, LAYOUT_THREADS, layer);
     }
 
     public Runnable grantRows() {
         Kernel kernel = launcher.kernel("ep/layout.cu:grant_rows");
-        return launcher.blocks(kernel, buffers.ranks(), Launcher.MOST_THREADS, layer);
+        return launcher.blocks(kernel, sizes.ownRanks(), KernelLauncher.MOST_THREADS, layer);
     }
 
     public Runnable planTrips() {
         Runnable plan = launcher.threads(
                 "ep/layout.cu:plan_trips", tokens * sizes.shape().topK(), layer);
-        long padding = (long) buffers.ranks() * sizes.localExperts() * (sizes.alignment() - 1);
+        long padding = (long) sizes.ownRanks() * sizes.localExperts() * (sizes.alignment() - 1);
         return padding == 0 ? plan : inOrder(plan, launcher.warps("ep/layout.cu:pad_experts", padding, layer));
     }
 
@@ -96,7 +96,7 @@ public final class LayerKernels {
 
     /** Puts the results where the sums read them. Nothing, unless they change their format or their memory. */
     public Runnable offerResults() {
-        long rows = (long) buffers.ranks() * sizes.maxRows();
+        long rows = (long) sizes.ownRanks() * sizes.maxRows();
         if (sizes.options().logFmt()) {
             return launcher.warps("ep/combine.cu:encode_logfmt", rows, layer);
         }

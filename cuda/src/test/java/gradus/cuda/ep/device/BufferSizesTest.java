@@ -40,7 +40,7 @@ class BufferSizesTest {
 
     @Test
     void everyPartOfAWindowSuitsVectorsAndBulkCopies() {
-        BufferSizes sizes = BufferSizes.of(new EpShape(3, 9, 77, 5, 33, 61), LOG_FMT, true);
+        BufferSizes sizes = BufferSizes.of(new EpShape(3, 9, 77, 5, 33, 61), LOG_FMT, BufferSizes.Peers.BY_WINDOWS);
 
         assertThat(Stream.of(Buffer.values()).filter(Buffer::isInWindow).map(sizes::offset))
                 .doesNotHaveDuplicates()
@@ -49,7 +49,8 @@ class BufferSizesTest {
 
     @Test
     void anAbsurdLayerIsTooLargeAndNeverNegative() {
-        BufferSizes sizes = BufferSizes.of(new EpShape(4096, 1 << 20, 1 << 28, 8, 1 << 27, 1 << 27), NORMAL, true);
+        BufferSizes sizes = BufferSizes.of(
+                new EpShape(4096, 1 << 20, 1 << 28, 8, 1 << 27, 1 << 27), NORMAL, BufferSizes.Peers.BY_WINDOWS);
 
         assertThat((long) (4096 * sizes.deviceBytes(false))).isEqualTo(Long.MAX_VALUE);
         assertThatThrownBy(sizes::requireCountable).isInstanceOf(BadInputException.class);

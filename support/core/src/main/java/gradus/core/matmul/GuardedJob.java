@@ -1,8 +1,6 @@
 package gradus.core.matmul;
 
 import gradus.core.ExclusiveUse;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -19,18 +17,10 @@ public abstract class GuardedJob implements MatmulJob {
         COMPUTED
     }
 
-    private static final long NOBODY = -1;
-
     private final Shape shape;
     private final ExclusiveUse use = new ExclusiveUse("job");
     private Stage stage = Stage.EMPTY;
     private boolean closed;
-
-    /** The id of the thread that loaded a product which has not been fetched yet. */
-    private long loader = NOBODY;
-
-    /** Threads whose arrays another thread replaced between two of their steps. They must load again. */
-    private final Set<Long> displaced = new HashSet<>();
 
     protected GuardedJob(Shape shape) {
         this.shape = shape;
@@ -73,7 +63,7 @@ public abstract class GuardedJob implements MatmulJob {
     public final void fetch() {
         step(Stage.COMPUTED, Stage.COMPUTED, () -> {
             doFetch();
-            loader = NOBODY;
+            use.fetched();
         });
     }
 
@@ -81,7 +71,7 @@ public abstract class GuardedJob implements MatmulJob {
     public final Minima multiply(float[] a, float[] b, float[] c) {
         shape.requireFits(a, b, c);
         return step(Stage.EMPTY, Stage.COMPUTED, () -> {
-            loader = NOBODY;
+            use.fetched();
             return doMultiply(a, b, c);
         });
     }
@@ -102,17 +92,11 @@ public abstract class GuardedJob implements MatmulJob {
      */
     protected final <T> T step(Stage needs, Stage leaves, Supplier<T> work) {
         return exclusively(() -> {
-            long caller = Thread.currentThread().threadId();
             if (needs == Stage.EMPTY) {
-                if (loader != NOBODY) {
-                    displaced.add(loader);
-                }
-                displaced.remove(caller);
-                loader = caller;
-            } else if (displaced.contains(caller)) {
-                throw new IllegalStateException("Another thread has loaded this job since this one did. A job serves"
-                        + " one product at a time: prepare a job for each thread.");
-            } else if (stage.compareTo(needs) < 0) {
+                use.loading();
+            }
+            use.requireOwnLoad();
+            if (stage.compareTo(needs) < 0) {
                 throw new IllegalStateException(
                         needs == Stage.LOADED ? "load comes before run" : "run comes before fetch");
             }

@@ -10,11 +10,8 @@ import gradus.core.ep.EpShape;
 import gradus.core.ep.Lease;
 import gradus.core.ep.Rows;
 import java.lang.foreign.Arena;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +23,6 @@ public abstract class SteppedJob implements EpJob {
     private List<Rows> out = List.of();
     private @Nullable Step last;
     private boolean closed;
-
-    /** The thread that loaded a batch which has not been fetched yet. */
-    private @Nullable Thread loader;
-
-    /** Threads whose batch another thread replaced between two of their steps. They must load again. */
-    private final Set<Thread> displaced = Collections.newSetFromMap(new WeakHashMap<>());
 
     // Of the rows that the caller has been shown since the last dispatch.
     private Lease lease = new Lease();
@@ -69,11 +60,7 @@ public abstract class SteppedJob implements EpJob {
             requireOpen();
             batch.requireFits(shape, options.mode(), out);
             Batch.requireApart(out);
-            if (loader != null) {
-                displaced.add(loader);
-            }
-            loader = Thread.currentThread();
-            displaced.remove(loader);
+            use.loading();
             last = null;
             this.out = List.of();
             upload(batch, List.copyOf(out));
@@ -108,7 +95,7 @@ public abstract class SteppedJob implements EpJob {
     public final void fetch() {
         var _ = after(Step.COMBINE, "fetch", () -> {
             download(out);
-            loader = null;
+            use.fetched();
             return out;
         });
     }
@@ -129,10 +116,8 @@ public abstract class SteppedJob implements EpJob {
     protected final <T> T after(@Nullable Step before, String call, Supplier<T> work) {
         try (var _ = use.enter()) {
             requireOpen();
-            if (displaced.contains(Thread.currentThread())) {
-                throw new IllegalStateException("Another thread has loaded this job since this one did. A job serves"
-                        + " one batch at a time: prepare a job for each thread.");
-            } else if (out.isEmpty()) {
+            use.requireOwnLoad();
+            if (out.isEmpty()) {
                 throw new IllegalStateException("load comes first");
             } else if (before != null && last != before) {
                 throw new IllegalStateException(call + " comes straight after " + Words.of(before));

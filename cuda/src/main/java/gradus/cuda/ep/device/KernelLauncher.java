@@ -9,10 +9,10 @@ import gradus.gpu.Kernel;
 import java.util.OptionalInt;
 
 /**
- * Prepares launches of the kernels in {@code ep/} and {@code experts/} on an arena's stream. With a limit, a grid is that many full
- * blocks, each of which strides over the work on one multiprocessor. Without, there is a small block for each piece.
+ * Prepares launches of the kernels in {@code ep/} and {@code experts/} on an arena's stream. With a limit, a grid is that
+ * many full blocks, each of which strides over the work on one multiprocessor. Without, each piece has a small block.
  */
-public final class Launcher {
+public final class KernelLauncher {
     public static final int WARP = 32;
 
     static final int MOST_THREADS = 1024;
@@ -28,7 +28,7 @@ public final class Launcher {
     private final OptionalInt limit;
 
     /** {@code limit} is the multiprocessors that a launch may take. */
-    public Launcher(DeviceArena arena, Settings settings, OptionalInt limit) {
+    public KernelLauncher(DeviceArena arena, Settings settings, OptionalInt limit) {
         this.arena = arena;
         this.settings = settings;
         this.limit = limit;
