@@ -1,7 +1,5 @@
 package gradus.cuda;
 
-import gradus.core.Rung;
-import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Fp32Multiplier;
 import gradus.cuda.matmul.GpuVariant;
@@ -12,9 +10,8 @@ import java.util.OptionalDouble;
 /** The best rung on FP32 cores, whose kernel and lesson are in {@code pipelined.cu}. */
 public final class CudaPipelined extends GpuVariant {
 
-    @Override
-    public Rung rung() {
-        return new Rung("cuda", Tier.GPU, 70, "load the next tiles while multiplying these");
+    public CudaPipelined() {
+        super("cuda", 70, "load the next tiles while multiplying these");
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The GPU rungs and their yardsticks. Each rung's lesson is its kernel, a {@code .cu} resource of this package. */
+/** The matmul rungs on a GPU's FP32 cores. Each rung's lesson is its kernel, a {@code .cu} resource of this package. */
 @NullMarked
 package gradus.cuda;
 

@@ -1,6 +1,8 @@
 package gradus.cuda.matmul;
 
+import gradus.core.Rung;
 import gradus.core.Settings;
+import gradus.core.Tier;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
@@ -24,6 +26,17 @@ public abstract class GpuVariant implements MatmulVariant {
 
     /** Whether this process has started the driver and a context for a job already. */
     private static volatile boolean started;
+
+    private final Rung rung;
+
+    protected GpuVariant(String name, int order, String idea) {
+        rung = new Rung(name, Tier.GPU, order, idea);
+    }
+
+    @Override
+    public Rung rung() {
+        return rung;
+    }
 
     /** The launches that make a product. */
     public abstract Multiplier.Factory multiplier();

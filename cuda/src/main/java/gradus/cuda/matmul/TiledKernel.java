@@ -26,11 +26,6 @@ public record TiledKernel(Kernel kernel, int rows, int cols, int threads) implem
         return new TiledKernel(kernel.withSharedBytes(tiling[3]), tiling[0], tiling[1], tiling[2]);
     }
 
-    /** The rung that is one launch of the kernel NAME in NAME.cu. */
-    public static Multiplier.Factory named(String name) {
-        return (workspace, _) -> load(workspace.gpu(), name + ".cu", name);
-    }
-
     /** The blocks that cover m×n cells. */
     public long tiles(int m, int n) {
         return (long) Math.ceilDiv(m, rows) * Math.ceilDiv(n, cols);

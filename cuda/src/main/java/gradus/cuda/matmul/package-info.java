@@ -1,4 +1,4 @@
-/** The host side of every GPU rung: driver, compiler, memory, streams and transfers. It may change in any release. */
+/** The host side of every matmul rung on a GPU: its memory, its launches, and the transfers that overlap them. */
 @NullMarked
 package gradus.cuda.matmul;
 

@@ -1,7 +1,5 @@
 package gradus.cuda.splitk;
 
-import gradus.core.Rung;
-import gradus.core.Tier;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
@@ -18,9 +16,8 @@ import java.util.OptionalDouble;
 /** The rung for small and narrow products, whose kernels and lesson are in {@code splitk.cu}. */
 public final class CudaSplitK extends GpuVariant {
 
-    @Override
-    public Rung rung() {
-        return new Rung("cuda-splitk", Tier.GPU, 75, "divide k among blocks when C is small");
+    public CudaSplitK() {
+        super("cuda-splitk", 75, "divide k among blocks when C is small");
     }
 
     @Override

@@ -1,8 +1,6 @@
 package gradus.cuda.tensor;
 
-import gradus.core.Rung;
 import gradus.core.Settings;
-import gradus.core.Tier;
 import gradus.core.Traits;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
@@ -17,9 +15,8 @@ import java.util.OptionalDouble;
 public final class CudaMma extends GpuVariant {
     private static final TensorKernel KERNEL = new TensorKernel("mma", false);
 
-    @Override
-    public Rung rung() {
-        return new Rung("cuda-mma", Tier.GPU, 80, "three FP16 tensor-core products for one in FP32");
+    public CudaMma() {
+        super("cuda-mma", 80, "three FP16 tensor-core products for one in FP32");
     }
 
     @Override
@@ -29,10 +26,8 @@ public final class CudaMma extends GpuVariant {
 
     @Override
     public Optional<String> obstacle(Settings settings) {
-        return super.obstacle(settings).or(() -> {
-            Gpu gpu = Gpu.of(settings);
-            return obstacle(gpu.name(), gpu.capability());
-        });
+        return super.obstacle(settings)
+                .or(() -> obstacle(Gpu.of(settings).name(), Gpu.of(settings).capability()));
     }
 
     static Optional<String> obstacle(String gpu, Version capability) {

@@ -1,8 +1,6 @@
 package gradus.cuda.tensor;
 
-import gradus.core.Rung;
 import gradus.core.Settings;
-import gradus.core.Tier;
 import gradus.core.Traits;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.GpuVariant;
@@ -20,9 +18,8 @@ public final class CudaTensor extends GpuVariant {
     /** Measured on an H100, for the kernel alone. */
     private static final double OVER_FP32_PEAK = 3.55;
 
-    @Override
-    public Rung rung() {
-        return new Rung("cuda-tensor", Tier.GPU, 90, "copy engine and tensor cores run by themselves");
+    public CudaTensor() {
+        super("cuda-tensor", 90, "copy engine and tensor cores run by themselves");
     }
 
     @Override
@@ -32,10 +29,8 @@ public final class CudaTensor extends GpuVariant {
 
     @Override
     public Optional<String> obstacle(Settings settings) {
-        return super.obstacle(settings).or(() -> {
-            Gpu gpu = Gpu.of(settings);
-            return obstacle(gpu.name(), gpu.capability());
-        });
+        return super.obstacle(settings)
+                .or(() -> obstacle(Gpu.of(settings).name(), Gpu.of(settings).capability()));
     }
 
     static Optional<String> obstacle(String gpu, Version capability) {

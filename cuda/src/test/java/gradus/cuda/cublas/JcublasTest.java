@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
@@ -28,15 +27,10 @@ class JcublasTest {
 
     @Test
     void conforms(@TempDir Path folder) throws Exception {
-        MatmulVariant cublas = Gpus.variant("cublas");
+        var _ = Gpus.variant("cublas");
         CublasLibrary installed = CublasLibrary.find().orElseThrow();
         CublasLibrary twelve = installed.version().major() == 12 ? installed : standIn(folder, installed);
-        MatmulVariant variant = new CublasVariant() {
-            @Override
-            public Rung rung() {
-                return cublas.rung();
-            }
-
+        MatmulVariant variant = new Cublas() {
             @Override
             public Multiplier.Factory multiplier() {
                 return twelve;

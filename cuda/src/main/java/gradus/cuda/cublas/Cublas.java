@@ -6,8 +6,16 @@ import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
 import java.util.Optional;
 
-/** A yardstick that multiplies with the installed cuBLAS. */
-public abstract class CublasVariant extends GpuVariant {
+/** The GPU rungs' yardstick: NVIDIA's SGEMM in true FP32, and then a search of C. */
+public class Cublas extends GpuVariant {
+
+    public Cublas() {
+        this("cublas", 10, "NVIDIA's FP32 library, then a search kernel");
+    }
+
+    Cublas(String name, int order, String idea) {
+        super(name, order, idea);
+    }
 
     @Override
     public Role role() {
