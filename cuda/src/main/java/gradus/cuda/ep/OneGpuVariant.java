@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
 
-/** A rung whose ranks share one GPU. It supplies its launches; each step is recorded as a graph, and replayed. */
+/** A rung whose ranks share one GPU. It supplies its launches; graphs replay each step, or all three. */
 abstract class OneGpuVariant implements EpVariant {
 
     /** What a rung queues: {@code layout} gives each trip its row, and {@code send} moves the tokens there. */
@@ -76,6 +76,7 @@ abstract class OneGpuVariant implements EpVariant {
         private final DeviceArena arena;
         private final DeviceClock clock;
         private final Map<Step, CudaGraph> graphs;
+        private final CudaGraph whole;
         private final String detail;
 
         Job(Layer layer, Settings settings) {
@@ -86,6 +87,7 @@ abstract class OneGpuVariant implements EpVariant {
                     Step.DISPATCH, record(layer.launches.layout, layer.launches.send),
                     Step.EXPERTS, record(layer.experts),
                     Step.COMBINE, record(layer.launches.combine));
+            whole = record(layer.launches.layout, layer.launches.send, layer.experts, layer.launches.combine);
             detail = arena.gpu().name() + ", " + layer.launches.how;
         }
 
@@ -93,6 +95,11 @@ abstract class OneGpuVariant implements EpVariant {
         protected double take(Step step) {
             CudaGraph graph = requireNonNull(graphs.get(step));
             return clock.seconds("in " + Words.of(step), () -> graph.queue(arena.stream()));
+        }
+
+        @Override
+        protected double takeAll() {
+            return clock.seconds("in a layer", () -> whole.queue(arena.stream()));
         }
 
         @Override

@@ -12,6 +12,7 @@ import gradus.core.ep.Rows;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,11 @@ public abstract class SteppedJob implements EpJob {
     /** Takes one step on every rank, and returns its seconds. */
     protected abstract double take(Step step);
 
+    /** Takes all three steps, and returns their seconds. Override it if they go faster together. */
+    protected double takeAll() {
+        return take(Step.DISPATCH) + take(Step.EXPERTS) + take(Step.COMBINE);
+    }
+
     protected abstract Arrivals arrivals(int rank);
 
     /** Brings the sums into the output, if they are not there already. */
@@ -50,7 +56,9 @@ public abstract class SteppedJob implements EpJob {
     @Override
     public final void run(Batch batch, List<Rows> out) {
         try (var _ = use.enter()) {
-            EpJob.super.run(batch, out);
+            load(batch, out);
+            var _ = advance(Step.COMBINE, this::takeAll);
+            fetch();
         }
     }
 
@@ -148,10 +156,14 @@ public abstract class SteppedJob implements EpJob {
     }
 
     private double advance(Step step) {
+        return advance(step, () -> take(step));
+    }
+
+    private double advance(Step step, DoubleSupplier work) {
         lease.end("their job has taken another step since. Copy rows that must last longer.");
         lease = new Lease();
         last = null;
-        double seconds = take(step);
+        double seconds = work.getAsDouble();
         last = step;
         return seconds;
     }
