@@ -53,6 +53,7 @@ struct Narrow {
         float sums[TEAMS][BM][BN <= 4 ? BN : BN + 4];
     };
 
+    static_assert(sizeof(Memory) < (HAS_ASYNC_COPY ? 98 : 63) * 1024, "the smallest GPUs must hold a block");
     static constexpr Tiling TILING = {BM, BN, THREADS, sizeof(Memory)};
 
     // One thread: its team, and its cells of the tile. As in warptile.cuh, four consecutive lanes form a square.

@@ -3,10 +3,10 @@ package gradus.gpu;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 /** The compiler for tests. Without one they are skipped, except in CI, which must have installed it. */
-final class InstalledNvrtc {
+public final class InstalledNvrtc {
     private InstalledNvrtc() {}
 
-    static Nvrtc get() {
+    public static Nvrtc get() {
         return Nvrtc.find().orElseGet(() -> {
             if ("true".equals(System.getenv("CI"))) {
                 throw new AssertionError("CI must run .ci/kernels first. " + Nvrtc.missing());

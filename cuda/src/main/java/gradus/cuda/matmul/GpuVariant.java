@@ -21,8 +21,8 @@ public abstract class GpuVariant implements MatmulVariant {
     private static final double THREAD_HANDOVER_SECONDS = 0.7e-3;
     private static final double THREAD_BYTES_PER_SECOND = 8e9;
     private static final double ALL_THREADS_BYTES_PER_SECOND = 40e9;
-    private static final double DRIVER_START_SECONDS = 0.8;
-    private static final double ALLOCATION_SECONDS = 2e-3;
+    private static final double DRIVER_START_SECONDS = 0.6;
+    private static final double ALLOCATION_SECONDS = 5e-3;
 
     /** Whether this process has started the driver and a context for a job already. */
     private static volatile boolean started;
