@@ -152,10 +152,10 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
         if (printsTables) {
             terminal.labelled("Machine:", 9, Figures.machine(machine));
             terminal.labelled("Peak:", 9, Figures.peaks(results.allPeaks()));
-            Workload.ids()
-                    .forEach(id ->
-                            WorkloadView.of(id).tables(Run.of("", results)).forEach(terminal::print));
+            Run run = Run.of("", results);
+            Workload.ids().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
             terminal.line("");
+            run.busy().ifPresent(busy -> terminal.labelled(terminal.styled(Style.WARNING, "Busy:"), 6, busy));
         }
         if (!results.complete()) {
             terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));

@@ -19,7 +19,6 @@ import gradus.harness.bench.Budget;
 import gradus.harness.bench.Point;
 import gradus.harness.ep.bench.EpInput;
 import gradus.harness.matmul.bench.SeededProduct;
-import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.platform.TemporarySpace;
@@ -47,7 +46,6 @@ public final class DemoCommand extends Subcommand {
 
     private static final String FOLDER = "gradus-demo";
     private static final long SEED = 1;
-    private static final int BAR_CELLS_PER_DOUBLING = 2;
 
     @Option(
             names = "--out",
@@ -56,6 +54,9 @@ public final class DemoCommand extends Subcommand {
                     "Where the report goes (default: " + FOLDER + ", or a temporary folder if this one is read-only).")
     @Nullable
     Path out;
+
+    @Option(names = "--pause", description = "On a terminal, wait for Enter after each rung.")
+    boolean pause;
 
     @Override
     protected int run(Terminal terminal) {
@@ -74,7 +75,14 @@ public final class DemoCommand extends Subcommand {
             terminal.labelled("On", 3, Figures.machine(Hardware.machine()) + ". Each rung is verified, then timed.");
             climb(matmul, bench, run, terminal);
             climb(ep, bench, run, terminal);
-            terminal.line("\nThe whole ladders: gradus bench matmul, and gradus bench ep");
+            Footnotes notes = Footnotes.caveats(bench.results());
+            bench.results()
+                    .forEach(result -> notes.add(
+                            result.variant(),
+                            result.ok() && result.onGpu() ? "timed on data that is already on the GPU." : null));
+            terminal.print(notes.add("Each rung is timed so briefly that the compiler may still be at work."));
+            pause(terminal);
+            new DemoScreen(bench.results(), terminal).print();
             return run.finish(bench, List.of());
         }
     }
@@ -88,37 +96,25 @@ public final class DemoCommand extends Subcommand {
                 : TemporarySpace.FOLDER.resolve(FOLDER + "-" + UUID.randomUUID());
     }
 
-    /** Prints each rung as soon as it has been measured. */
-    private static void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
-        Problem problem = ladder.getFirst().input().problem();
-        terminal.line(
-                "\n" + terminal.styled(Style.BOLD, ladder.getFirst().workload().title() + ": " + problem.sizes()));
-        terminal.line(terminal.styled(Style.FAINT, row("rung", problem.unit(), "speedup", "(log scale)")));
+    /** Prints each rung with its idea as soon as it has been measured. */
+    private void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
+        String title = ladder.getFirst().workload().title() + ", "
+                + ladder.getFirst().input().problem().sizes();
+        terminal.line("\n" + terminal.styled(Style.BOLD, title));
         for (Point point : ladder) {
             bench.run(List.of(point), 1, false, run);
             Result result = bench.result(point);
-            if (result.ok()) {
-                Double speedup = result.ratios().speedupOverNaive();
-                double doublings = speedup == null ? 0 : Math.max(0, Math.log(speedup) / Math.log(2));
-                String bar = terminal.bar(1 + (int) Math.round(BAR_CELLS_PER_DOUBLING * doublings));
-                terminal.line(row(
-                        result.variant(),
-                        result.marked(Figures.number(result.speed().median())),
-                        Figures.number(speedup) + "x",
-                        bar));
-                terminal.line("  " + terminal.styled(Style.FAINT, result.idea()));
-            } else if (result.status() == Status.FAILED) {
-                terminal.line(row(result.variant(), "", "", terminal.styled(Style.BAD, "FAILED")));
+            if (result.status() != Status.SKIPPED) {
+                String speed = result.ok() ? DemoScreen.speed(result) : "FAILED";
+                terminal.labelled(String.format("%-12s%15s", result.variant(), speed), 29, result.idea());
+                pause(terminal);
             }
         }
-        List<Result> results = ladder.stream().map(bench::result).toList();
-        Footnotes notes = Footnotes.caveats(results);
-        results.forEach(result -> notes.add(
-                result.variant(), result.ok() && result.onGpu() ? "timed on data that is already on the GPU." : null));
-        terminal.print(notes.add("Each rung is timed so briefly that the compiler may still be at work."));
     }
 
-    private static String row(String name, String rate, String speedup, String bar) {
-        return String.format("%-16s %9s %10s  %s", name, rate, speedup, bar);
+    private void pause(Terminal terminal) {
+        if (pause) {
+            terminal.pause();
+        }
     }
 }

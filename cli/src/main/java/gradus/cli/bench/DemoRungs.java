@@ -10,7 +10,7 @@ import java.util.Set;
 final class DemoRungs {
     /** At the demo's size they repeat a neighbour's figure. */
     private static final Set<String> NEVER =
-            Set.of("matmul strassen", "matmul cublas-pinned", "ep forkjoin", "ep processes");
+            Set.of("matmul strassen", "matmul cuda-splitk", "matmul cublas-pinned", "ep forkjoin", "ep processes");
 
     /** A rung takes about 3 s on an H100's host, so only the ten longest strides of both ladders stay. */
     private static final Set<String> NOT_WITH_A_GPU = Set.of(

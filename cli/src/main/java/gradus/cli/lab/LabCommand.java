@@ -13,15 +13,18 @@ import gradus.labs.Explanation;
 import gradus.labs.Lab;
 import gradus.labs.Picture;
 import gradus.labs.Setup;
+import gradus.platform.OtherPrograms;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -79,6 +82,7 @@ public final class LabCommand extends Subcommand {
             Machine machine,
             long seed,
             double seconds,
+            @Nullable Double busyCores,
             Object measured,
             List<PictureJson> pictures,
             boolean shown,
@@ -125,10 +129,20 @@ public final class LabCommand extends Subcommand {
         pause(terminal);
 
         long start = System.nanoTime();
+        Supplier<OptionalDouble> others = OtherPrograms.HERE.watch(ProcessHandle.current(), threads);
         M measured = measure(lab, setup, terminal);
         double seconds = (System.nanoTime() - start) / 1e9;
 
+        OptionalDouble busy = others.get();
+
         List<Picture> pictures = lab.draw(measured);
+        // A forced schedule or a simulation comes out the same on a busy machine.
+        boolean disturbed =
+                busy.isPresent() && pictures.stream().anyMatch(picture -> picture.origin() == Picture.Origin.MEASURED);
+        if (disturbed) {
+            terminal.line("");
+            terminal.labelled(terminal.styled(Style.WARNING, "Busy:"), 6, Figures.busy(busy.getAsDouble()));
+        }
         for (Picture picture : pictures) {
             new LabPicture(terminal).print(picture);
             pause(terminal);
@@ -141,6 +155,7 @@ public final class LabCommand extends Subcommand {
                 machine,
                 seed,
                 seconds,
+                disturbed ? busy.getAsDouble() : null,
                 measured,
                 pictures.stream().map(PictureJson::of).toList(),
                 explanation.shown(),

@@ -148,7 +148,12 @@ public final class Terminal implements AutoCloseable {
     /** Waits for Enter, but only if a person is there to press it. */
     public void pause() {
         if (watched && !json) {
+            close();
             var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
+            if (coloured) {
+                out.print("\033[A\033[2K"); // Up a line, and erase it: a projector has few.
+                out.flush();
+            }
         }
     }
 

@@ -9,9 +9,11 @@ import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;
+import gradus.platform.OtherPrograms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 
 /**
@@ -23,7 +25,6 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
     static final String SLOW = "slow";
 
     private static final double MOST_SPREAD = 1.25;
-    private static final double MOST_CORES_LOST = 0.3;
     private static final int FEWEST_TO_JUDGE_SPREAD = 8;
 
     boolean isWithin(double factor) {
@@ -59,11 +60,12 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
     }
 
     private Optional<String> noise() {
-        double foreign = samples.foreignSeconds / samples.wallSeconds;
-        // The system counts in ticks, so a very short timing cannot tell.
-        if (samples.foreignSeconds > 0.1 && cores - foreign < assignment.threads() - MOST_CORES_LOST) {
+        OptionalDouble busy =
+                OtherPrograms.inTheWay(samples.foreignSeconds, samples.wallSeconds, cores, assignment.threads());
+        if (busy.isPresent()) {
             return Optional.of(format(
-                    "other programs kept %.1f of this machine's %d cores busy during the timing", foreign, cores));
+                    "other programs kept %.1f of this machine's %d cores busy during the timing",
+                    busy.getAsDouble(), cores));
         }
         if (samples.count() >= FEWEST_TO_JUDGE_SPREAD
                 && samples.baselineSpread() > MOST_SPREAD

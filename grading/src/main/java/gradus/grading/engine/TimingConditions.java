@@ -1,17 +1,14 @@
 package gradus.grading.engine;
 
-import gradus.platform.CpuList;
+import gradus.platform.OtherPrograms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.stream.IntStream;
 
 /**
  * Whether a machine can time a submission fairly, from what Linux tells. Elsewhere only the core count is known.
@@ -20,7 +17,6 @@ import java.util.stream.IntStream;
  * @param cores those that Java may use, which rounds a quota up
  */
 record TimingConditions(Path root, int cores) {
-    private static final double TICKS_PER_SECOND = 100;
 
     /** Why this machine cannot give so many whole cores; empty if it can. */
     Optional<String> obstacle(int threads) {
@@ -37,30 +33,12 @@ record TimingConditions(Path root, int cores) {
                 : Optional.empty();
     }
 
-    /** The cores that this process may run on: one thread of each physical core first, from the last, as 0 is busiest. */
     List<Integer> usableCores() {
-        List<Integer> usable = new ArrayList<>(lines(root.resolve("proc/self/status")).stream()
-                .filter(line -> line.startsWith("Cpus_allowed_list:"))
-                .flatMap(line -> cpuList(line.substring(line.indexOf(':') + 1)).stream())
-                .toList()
-                .reversed());
-        usable.sort(Comparator.comparingInt(core ->
-                lines(root.resolve("sys/devices/system/cpu/cpu" + core + "/topology/thread_siblings_list")).stream()
-                        .mapToInt(siblings -> cpuList(siblings).indexOf(core))
-                        .sum()));
-        return usable;
+        return new OtherPrograms(root).usableCores();
     }
 
-    /** The seconds that these cores have spent on any program, or have lost to the host of a virtual machine. */
     OptionalDouble busySeconds(List<Integer> some) {
-        return lines(root.resolve("proc/stat")).stream()
-                .map(line -> line.split(" +", -1))
-                .filter(fields -> fields[0].matches("cpu\\d+") && fields.length > 8)
-                .filter(fields -> some.contains(Integer.valueOf(fields[0].substring(3))))
-                // User, nice, system, interrupts of both kinds, and steal.
-                .flatMapToDouble(fields -> IntStream.of(1, 2, 3, 6, 7, 8)
-                        .mapToDouble(field -> Long.parseLong(fields[field]) / TICKS_PER_SECOND))
-                .reduce(Double::sum);
+        return new OtherPrograms(root).busySeconds(some);
     }
 
     /** The tightest quota, in cores, on this process's control group or any above it. */
@@ -96,10 +74,6 @@ record TimingConditions(Path root, int cores) {
         }
         String[] numbers = text.split(" ", -1);
         return Double.parseDouble(numbers[0]) / Double.parseDouble(numbers[1]);
-    }
-
-    private static List<Integer> cpuList(String text) {
-        return CpuList.parse(text).stream().boxed().toList();
     }
 
     private static List<String> lines(Path file) {

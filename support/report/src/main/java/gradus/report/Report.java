@@ -40,6 +40,7 @@ public final class Report {
             String label,
             String hardware,
             boolean complete,
+            @Nullable String busy,
             Map<String, String> facts,
             @Nullable String command) {}
 
@@ -90,7 +91,8 @@ public final class Report {
         facts.put("Java", (machine.java() + " " + String.join(" ", machine.jvmFlags())).strip());
         facts.put("Peak", Figures.peaks(stored.allPeaks()));
         facts.values().remove("");
-        return new RunCard(run.label(), run.hardware(), stored.complete(), facts, stored.command());
+        return new RunCard(
+                run.label(), run.hardware(), stored.complete(), run.busy().orElse(null), facts, stored.command());
     }
 
     /** A number, then the file's name; or its folder's, if the file has the name that they all get. */

@@ -74,7 +74,16 @@ function axisStyle(title, u, formatter) {
     nameLocation: "middle",
     nameGap: 31 * u,
     nameTextStyle: { ...font(13 * u), color: MUTED },
-    axisLabel: { ...font(13 * u), color: MUTED, margin: 9 * u, lineHeight: 15 * u, hideOverlap: true, formatter },
+    axisLabel: {
+      ...font(13 * u),
+      color: MUTED,
+      margin: 9 * u,
+      lineHeight: 15 * u,
+      hideOverlap: true,
+      backgroundColor: "transparent", // With this, the padding counts as overlap, so that ticks never touch.
+      padding: [0, 2 * u],
+      formatter,
+    },
     axisLine: { show: false },
     axisTick: { show: false },
     splitLine: { lineStyle: { color: FAINT } },
@@ -83,6 +92,8 @@ function axisStyle(title, u, formatter) {
 
 /** A dashed line down the plot, with its label above. */
 function ruleShapes(label, x, box, u) {
+  const bold = font(13 * u, "bold");
+  const centre = Math.min(x, box.x + box.width + 16 * u - widthOf([label], bold) / 2);
   return [
     lineShape(
       [
@@ -91,6 +102,6 @@ function ruleShapes(label, x, box, u) {
       ],
       { stroke: INK, lineDash: [5 * u, 4 * u] },
     ),
-    textShape(label, x, box.y - 12 * u, { ...font(13 * u, "bold"), align: "center" }),
+    textShape(label, centre, box.y - 12 * u, { ...bold, align: "center" }),
   ];
 }

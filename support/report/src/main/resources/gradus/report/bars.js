@@ -1,32 +1,20 @@
 // Rows of a name, a note, a bar with its interval, and columns of figures: the ladder and its kin.
 
 function drawBars(plot, view) {
-  const { width, u, styleOf, peers } = view;
-  const [bold, plain] = [font(14 * u, "bold"), font(14 * u)];
+  const { width, u, narrow, styleOf, peers } = view;
+  const [bold, plain, small] = [font(14 * u, "bold"), font(14 * u), font(12 * u)];
   const gap = 14 * u;
-  const rowHeight = (plot.bars.length > 18 ? 21 : plot.bars.length > 12 ? 24 : 28) * u;
-
-  const nameWidth =
-    Math.min(
-      widthOf(
-        plot.bars.map((bar) => bar.name),
-        bold,
-      ),
-      0.24 * width,
-    ) + gap;
-  const noteWidth =
-    Math.min(
-      widthOf(
-        plot.bars.map((bar) => bar.note),
-        plain,
-      ),
-      0.34 * width,
-    ) + gap;
+  const texts = (key) => plot.bars.map((bar) => bar[key]);
   const cellWidths = plot.headings.map(
     (heading, column) => widthOf([heading, ...plot.bars.map((bar) => bar.cells[column] ?? "")], bold) + 1.3 * gap,
   );
-  const left = nameWidth + noteWidth;
-  const right = cellWidths.reduce((a, b) => a + b) + (plot.rule ? 2 : 1) * gap;
+  const nameWidth = Math.min(widthOf(texts("name"), bold), 0.24 * width) + gap;
+  const noteWidth = Math.min(widthOf(texts("note"), plain), 0.37 * width) + gap;
+  // On a phone a row has three lines: its name and figures, its note, and a bar as wide as the screen.
+  const rowHeight = (narrow ? 58 : plot.bars.length > 18 ? 21 : plot.bars.length > 12 ? 24 : 28) * u;
+  const [thickness, drop] = narrow ? [13 * u, 18 * u] : [rowHeight * 0.66, 0];
+  const left = narrow ? gap : nameWidth + noteWidth;
+  const right = narrow ? 1.5 * gap : cellWidths.reduce((a, b) => a + b) + (plot.rule ? 2 : 1) * gap;
 
   const ends = peers.flatMap((peer) => peer.bars).flatMap((bar) => (bar.value ? [bar.value.low, bar.value.high] : []));
   const x = scaleOf(plot.axis, [...ends, ...(plot.rule ? [plot.rule.at] : ends.length ? [] : [1])], u, 0.15);
@@ -34,7 +22,7 @@ function drawBars(plot, view) {
   const groups = [...new Set(plot.bars.map((bar) => bar.group))];
   const explained = plot.bars.every((bar) => bar.yardstick || bar.note.startsWith(bar.group));
   const { legend, height: legendHeight } = legendOf(explained ? [] : groups, 0, view);
-  const top = Math.max(legendHeight, 26 * u) + 22 * u;
+  const top = Math.max(legendHeight, 26 * u) + (narrow && plot.rule ? 40 : 22) * u;
 
   /** The first column of figures is set flush right, as numbers are, and the others flush left. */
   function cellShapes(cells, y, style) {
@@ -50,11 +38,25 @@ function drawBars(plot, view) {
     });
   }
 
+  /** A row's text on a phone. A row that continues another repeats its name, since its bar alone would not say. */
+  function narrowShapes(bar, row, y) {
+    const figures = bar.cells.filter(Boolean).join("  ·  ");
+    const name = plot.bars.findLast((other, i) => i <= row && other.name).name;
+    const room = width - widthOf([figures], plain) - gap / 2;
+    const backgroundColor = "#fff"; // Hides the grid behind the text.
+    return [
+      textShape(name, 0, y - 17 * u, { ...bold, width: room, overflow: "truncate", backgroundColor }),
+      textShape(figures, width, y - 17 * u, { ...plain, align: "right", backgroundColor }),
+      textShape(bar.note, 0, y, { ...small, fill: MUTED, width, overflow: "truncate", backgroundColor }),
+    ];
+  }
+
   function barShapes(bar, toPixels, row) {
-    const [start, y] = toPixels([x.min, row]);
+    const [start, middle] = toPixels([x.min, row]);
+    const y = middle + drop;
     if (!bar.value) return [{ ...textShape("✕ failed", start + 4 * u, y, { ...bold, fill: ALARM }), silent: false }];
-    const at = (value) => toPixels([x.place(value), row]);
-    const [colour, thickness] = [colourOf(bar), rowHeight * 0.66];
+    const at = (value) => [toPixels([x.place(value), row])[0], y];
+    const colour = colourOf(bar);
     const style = bar.extrapolated
       ? { fill: echarts.color.modifyAlpha(colour, 0.3), stroke: colour, lineWidth: u, lineDash: [3 * u, 2 * u] }
       : { fill: colour };
@@ -68,6 +70,7 @@ function drawBars(plot, view) {
     const grouped = plot.bars.some((bar) => !bar.name);
     const rows = plot.bars.flatMap((bar, row) => {
       const y = toPixels([x.min, row])[1];
+      if (narrow) return narrowShapes(bar, row, y);
       const starts = row > 0 && (grouped ? bar.name : bar.group !== plot.bars[row - 1].group);
       return [
         textShape(bar.name, 0, y, { ...bold, width: nameWidth - gap / 2, overflow: "truncate" }),
@@ -87,7 +90,11 @@ function drawBars(plot, view) {
       ];
     });
     const rule = plot.rule ? ruleShapes(plot.rule.label, toPixels([x.place(plot.rule.at), 0])[0], box, u) : [];
-    return [...rows, ...rule, ...cellShapes(plot.headings, box.y - 12 * u, font(13 * u, "bold"))];
+    const heading = font(13 * u, "bold");
+    const headings = narrow
+      ? [textShape(plot.headings.join("  ·  "), width, box.y - (plot.rule ? 30 : 12) * u, { ...heading, align: "right" })]
+      : cellShapes(plot.headings, box.y - 12 * u, heading);
+    return [...rule, ...rows.map((shape) => ({ ...shape, z2: 1 })), ...headings];
   }
 
   const series = groups.map((group) => {

@@ -6,13 +6,18 @@ function isWide(panel) {
   return !panel.plot || ["Bars", "Stacks"].includes(panel.plot.kind);
 }
 
-/** The same panel of every run shares its axes, and a name keeps its colour throughout a figure. */
+const kindOf = (panel) => (isWide(panel) ? "wide" : "half");
+
+/** The pixels, at the usual size of type, below which text goes above or below what it names and not beside it. */
+const NARROW = { wide: 860, half: 420 };
+
+/** The same panel of every run shares its axes. */
 function drawPanel(holder, figure, panel, width, u) {
   const peers = figure.panels
     .filter((other) => other.choice === panel.choice && other.title === panel.title && other.plot)
     .map((other) => other.plot);
-  figure.styleOf ??= palette();
-  const { option, height } = DRAWERS[panel.plot.kind](panel.plot, { width, u, peers, styleOf: figure.styleOf });
+  const narrow = width < NARROW[kindOf(panel)] * u;
+  const { option, height } = DRAWERS[panel.plot.kind](panel.plot, { width, u, narrow, peers, styleOf });
   const chart = echarts.init(holder, null, { renderer: "svg", width, height });
   chart.setOption({ ...baseOption(u), ...option });
   return chart;
@@ -47,7 +52,8 @@ function svgOf(figure, panel) {
       parts.push(svgElement("text", attributes, line));
     }
   };
-  write([figure.title, panel.title].filter(Boolean).join(": "), font(19, "bold"), INK);
+  const title = [panel.run, figure.title, panel.title].filter(Boolean).join(": ");
+  write(title, font(19, "bold"), INK);
   write([panel.choice, panel.hardware].filter(Boolean).join("  ·  "), font(14), MUTED);
 
   const holder = element("div", {});
@@ -61,7 +67,7 @@ function svgOf(figure, panel) {
   const size = { width: width + 2 * margin, height: Math.ceil(y + margin) };
   const card = svgElement("rect", { ...size, rx: 10, fill: "#fff" });
   const root = { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": FONT, role: "img" };
-  const svg = svgElement("svg", root, svgElement("title", {}, figure.title), card, ...parts);
+  const svg = svgElement("svg", root, svgElement("title", {}, title), card, ...parts);
   return new XMLSerializer().serializeToString(svg) + "\n";
 }
 

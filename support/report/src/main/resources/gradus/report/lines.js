@@ -1,4 +1,5 @@
 // Points with their intervals, joined or not. Each series is named in the right margin, so no legend is needed.
+// A phone has no room for a margin, and lists the names under the plot.
 
 /** Moves ascending positions apart to at least `gap`, each crowd about its own middle, and within the two ends. */
 function spread(wanted, gap, from, to) {
@@ -22,7 +23,7 @@ function lookOf(series, styleOf) {
   return { ...styleOf(series.group), dash: series.style === "MODELLED" ? "dotted" : "solid" };
 }
 
-function drawLines(plot, { width, u, styleOf, peers }) {
+function drawLines(plot, { width, u, narrow, styleOf, peers }) {
   const dots = peers.flatMap((peer) => peer.series).flatMap((series) => series.dots);
   const x = scaleOf(
     plot.x,
@@ -45,16 +46,27 @@ function drawLines(plot, { width, u, styleOf, peers }) {
       label,
     ) +
       4 * u,
-    0.36 * width,
+    narrow ? width - 24 * u : 0.36 * width,
   );
-  const grid = { left: y.tickWidth + 38 * u, right: lead + labelWidth, top: 26 * u, bottom: AXIS_HEIGHT * u };
+  const bottom = AXIS_HEIGHT * u + (narrow ? plot.series.length * labelHeight + 4 * u : 0);
+  const grid = { left: y.tickWidth + 38 * u, right: narrow ? 24 * u : lead + labelWidth, top: 26 * u, bottom };
   const mostSeries = Math.max(...peers.map((peer) => peer.series.length));
-  const height = grid.top + Math.max(300 * u, mostSeries * (labelHeight + 3 * u)) + grid.bottom;
+  const height = grid.top + (narrow ? 240 * u : Math.max(300 * u, mostSeries * (labelHeight + 3 * u))) + bottom;
+
+  /** A series' marker or line, and its name from `left` on. */
+  function nameShapes(series, left, level) {
+    const line = [left - 15 * u, left - 4 * u].map((end) => [end, level]);
+    return [
+      series.style === "GUIDE" ? lineShape(line, { stroke: INK }) : keyShape(series, left - 10 * u, level),
+      textShape(series.label, left, level, { ...label, width: labelWidth, overflow: "truncate" }),
+    ];
+  }
 
   function labelShapes(toPixels, box) {
     const edge = box.x + box.width;
     const ends = plot.series.map((series) => ({ series, at: toPixels(point(series.dots.at(-1))) }));
     ends.sort((a, b) => a.at[1] - b.at[1]);
+    if (narrow) return ends.flatMap(({ series }, i) => nameShapes(series, 20 * u, height - (ends.length - i - 0.5) * labelHeight));
     const places = spread(
       ends.map(({ at }) => at[1]),
       labelHeight,
@@ -62,7 +74,6 @@ function drawLines(plot, { width, u, styleOf, peers }) {
       box.y + box.height,
     );
     return ends.flatMap(({ series, at }, i) => {
-      const guide = series.style === "GUIDE";
       const stroke = lookOf(series, styleOf).colour;
       return [
         lineShape([at, [edge + 8 * u, at[1]], [edge + lead - 14 * u, places[i]]], {
@@ -71,16 +82,7 @@ function drawLines(plot, { width, u, styleOf, peers }) {
           lineWidth: 0.7 * u,
           lineDash: [2 * u, 2 * u],
         }),
-        guide
-          ? lineShape(
-              [
-                [edge + lead - 15 * u, places[i]],
-                [edge + lead - 4 * u, places[i]],
-              ],
-              { stroke },
-            )
-          : keyShape(series, edge + lead - 10 * u, places[i]),
-        textShape(series.label, edge + lead, places[i], { ...label, width: labelWidth, overflow: "truncate" }),
+        ...nameShapes(series, edge + lead, places[i]),
       ];
     });
   }
@@ -132,6 +134,7 @@ function drawLines(plot, { width, u, styleOf, peers }) {
     const hollow = { color: "#fff", borderColor: colour, borderWidth: 1.5 * u };
     return {
       type: "line",
+      name: series.group,
       color: colour,
       silent: guide,
       clip: false,

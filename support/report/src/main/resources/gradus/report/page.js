@@ -2,20 +2,33 @@
 
 const PAGE = JSON.parse(document.getElementById("data").textContent);
 
+/** The widths at which charts are drawn for paper. The style sheet then scales each to its page. */
+const PAPER = { wide: 1000, half: 860 };
+
+let printing = false;
+
 /** Draws a chart when its holder first has a width, and again whenever that or the page's rem changes. */
 const redraws = new ResizeObserver((entries) => entries.forEach(({ target }) => requestAnimationFrame(target.redraw)));
+
+for (const event of ["beforeprint", "afterprint"]) {
+  addEventListener(event, () => {
+    printing = event === "beforeprint";
+    document.querySelectorAll(".chart").forEach((holder) => holder.redraw());
+  });
+}
 
 function chartElement(figure, panel) {
   let drawnAt;
   const holder = element("div", { className: "chart", role: "img", ariaLabel: `${figure.title}. ${figure.reading}` });
   holder.redraw = () => {
-    const u = parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
-    const size = `${holder.clientWidth} ${u}`;
-    if (size === drawnAt) return;
-    drawnAt = size;
+    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    const [width, u] = printing ? [PAPER[kindOf(panel)], 1] : [holder.clientWidth, rem / 16];
+    if (`${width} ${u}` === drawnAt) return;
+    drawnAt = `${width} ${u}`;
     echarts.dispose(holder);
-    if (holder.isConnected) drawPanel(holder, figure, panel, holder.clientWidth, u);
-    else redraws.unobserve(holder);
+    if (!holder.isConnected) return redraws.unobserve(holder);
+    const chart = drawPanel(holder, figure, panel, width, u);
+    holder.querySelector("svg").setAttribute("viewBox", `0 0 ${width} ${chart.getHeight()}`);
   };
   redraws.observe(holder);
   return holder;
@@ -32,14 +45,14 @@ function panelElement(figure, panel) {
     : tableButtons(panel.table, name);
   return element(
     "div",
-    { className: `panel ${isWide(panel) ? "wide" : "half"}` },
+    { className: `panel ${kindOf(panel)}` },
     element(
       "header",
       { className: !title && panel.plot && isWide(panel) ? "bare" : "" },
       element("h4", {}, title),
       ...buttons,
     ),
-    element("div", { className: "scroll" }, panel.plot ? chartElement(figure, panel) : tableElement(panel.table)),
+    element("div", { className: "scroll" }, ...(panel.plot ? [chartElement(figure, panel)] : tableElements(panel.table))),
     element("ul", { className: "notes" }, ...panel.notes.map((note) => element("li", {}, note))),
   );
 }
@@ -63,7 +76,7 @@ function figureElement(figure) {
   const choices = [...new Set(figure.panels.map((panel) => panel.choice))];
   const ending = sharedEnding(choices);
   const buttons = choices.map((choice) =>
-    element("button", { onclick: () => choose(choice) }, choice.slice(0, choice.length - ending.length)),
+    element("button", { onclick: () => choose(choice) }, choice.slice(0, choice.length - ending.length) || "default inputs"),
   );
   const panels = element("div", { className: "panels" });
   function choose(choice) {
@@ -107,9 +120,14 @@ function runElement(run) {
     element("h3", {}, [run.label, run.hardware].filter(Boolean).join(": ")),
     !run.complete &&
       element("p", { className: "interrupted" }, "Incomplete: this run was interrupted, or is still going."),
+    run.busy && element("p", { className: "interrupted" }, run.busy),
     definitions([...Object.entries(run.facts), ["Command", command]]),
   );
 }
+
+const styleOf = palette(
+  PAGE.sections.flatMap((section) => section.figures).flatMap((figure) => figure.panels.map((panel) => panel.plot)),
+);
 
 const isEmpty = (section) => section.figures.every((figure) => !figure.panels.length);
 const sections = [...PAGE.sections].sort((a, b) => isEmpty(a) - isEmpty(b));

@@ -1,4 +1,4 @@
-// A table on the page. Its CSV, Markdown and LaTeX come ready from DataTable.java.
+// A table on the page. Its CSV, Markdown and LaTeX come ready from Table.java, as do the narrower parts that are printed.
 
 const TABLE_FORMATS = [
   ["CSV", "csv", "csv"],
@@ -6,13 +6,17 @@ const TABLE_FORMATS = [
   ["LaTeX", "latex", "tex"],
 ];
 
-function tableElement(table) {
-  const cells = (tag, texts) =>
-    texts.map((text, i) => element(tag, { className: table.numeric[i] ? "number" : "" }, text));
-  const status = table.headings.indexOf("status");
-  const rows = table.rows.map((row) => element("tr", { className: row[status] }, ...cells("td", row)));
-  const head = element("thead", {}, element("tr", {}, ...cells("th", table.headings)));
-  return element("table", {}, head, element("tbody", {}, ...rows));
+function tableElements(table) {
+  const statuses = table.rows.map((row) => row[table.headings.indexOf("status")] ?? "");
+  const draw = (part, className) => {
+    const kind = (text, i) =>
+      part.numeric[i] ? "number" : part.headings[i] === "variant" ? "name" : text.length > 24 ? "long" : "";
+    const cells = (tag, texts) => texts.map((text, i) => element(tag, { className: kind(text, i) }, text));
+    const rows = part.rows.map((row, i) => element("tr", { className: statuses[i] }, ...cells("td", row)));
+    const head = element("thead", {}, element("tr", {}, ...cells("th", part.headings)));
+    return element("table", { className }, head, element("tbody", {}, ...rows));
+  };
+  return [draw(table, "on-screen"), ...table.printed.map((part) => draw(part, "on-paper"))];
 }
 
 function tableButtons(table, name) {

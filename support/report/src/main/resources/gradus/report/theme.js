@@ -18,14 +18,30 @@ const MARKERS = [
   "M0 0h10l-5 10z", // wedge
 ];
 
-/** Gives each name a colour and a marker, in the order in which they are first asked for. */
-function palette() {
-  const names = [];
-  return (name) => {
-    if (!names.includes(name)) names.push(name);
-    const index = names.indexOf(name);
-    return { colour: COLOURS[index % COLOURS.length], marker: MARKERS[index % MARKERS.length] };
-  };
+/** The names in a plot that take a colour. A yardstick's bar is grey, and a guide is black. */
+function colouredNames(plot) {
+  const items = (plot?.bars ?? plot?.series ?? []).filter((item) => !item.yardstick && item.style !== "GUIDE");
+  return [...new Set(plot?.parts ?? items.map((item) => item.group))];
+}
+
+/**
+ * Gives each name one colour and one marker for the whole page. There are more names than colours, so each takes those
+ * that are rarest among the names that it shares a plot with.
+ */
+function palette(plots) {
+  const namesByPlot = plots.map(colouredNames);
+  const styles = new Map();
+  for (const name of new Set(namesByPlot.flat())) {
+    const neighbours = [...new Set(namesByPlot.filter((names) => names.includes(name)).flat())];
+    const taken = neighbours.flatMap((other) => styles.get(other) ?? []);
+    const rarest = (choices, uses) => choices.reduce((best, choice) => (uses(choice) < uses(best) ? choice : best));
+    const colour = rarest(COLOURS, (choice) => taken.filter((style) => style.colour === choice).length);
+    const marker = rarest(MARKERS, (choice) =>
+      taken.reduce((uses, style) => uses + (style.marker !== choice ? 0 : style.colour === colour ? 100 : 1), 0),
+    );
+    styles.set(name, { colour, marker });
+  }
+  return (name) => styles.get(name);
 }
 
 /** An HTML element. Children that are strings become text, never markup. */
@@ -96,9 +112,12 @@ function baseOption(u) {
 
 /** A legend of these names from `left` on, and the height that it takes. */
 function legendOf(names, left, { width, u }) {
-  const length = names.reduce((sum, name) => sum + widthOf([name], font(13 * u)) + 33 * u, 0);
-  const lines = Math.ceil(length / (width - left - 90 * u));
+  const right = 60 * u; // The button that saves the chart may be there.
+  let [lines, used] = [0, Infinity];
+  for (const length of names.map((name) => widthOf([name], font(13 * u)) + 33 * u)) {
+    [lines, used] = used + length > width - left - right - 10 ? [lines + 1, length] : [lines, used + length];
+  }
   const textStyle = { ...font(13 * u), color: MUTED };
-  const legend = { data: names, left, right: 60 * u, top: 0, icon: "rect", selectedMode: false, textStyle };
-  return { legend: { ...legend, itemWidth: 12 * u, itemHeight: 12 * u, itemGap: 16 * u }, height: lines * 26 * u };
+  const legend = { data: names, left, right, top: 0, icon: "rect", selectedMode: false, textStyle };
+  return { legend: { ...legend, itemWidth: 12 * u, itemHeight: 12 * u, itemGap: 16 * u }, height: lines * 29 * u };
 }

@@ -95,7 +95,7 @@ class BrowserTest {
         assertThat(browser.findElement(By.cssSelector("#matmul-results table")).getText())
                 .contains(HOSTILE);
 
-        WebElement chart = scrolledTo(By.cssSelector("#matmul-phases .chart path[fill='#0072b2']"));
+        WebElement chart = scrolledTo(By.cssSelector("#matmul-phases .chart path[stroke='#fff']"));
         new Actions(browser).moveToElement(chart).perform();
         assertThat(browser.findElement(By.className("tip")).getDomProperty("textContent"))
                 .startsWith(HOSTILE + HOSTILE);
@@ -109,7 +109,7 @@ class BrowserTest {
                 .parse(file.toFile());
         assertThat(svg.getDocumentElement().getNamespaceURI()).isEqualTo("http://www.w3.org/2000/svg");
         assertThat(svg.getDocumentElement().getTextContent())
-                .contains("1000x1000x1000", HOSTILE + ", 4 cores", "the idea of threads", "250");
+                .contains("(1) a: The ladder", "1000x1000x1000", HOSTILE + ", 4 cores", "the idea of threads", "250");
         assertThat(svg.getElementsByTagNameNS("*", "img").getLength()).isZero();
     }
 
@@ -128,7 +128,7 @@ class BrowserTest {
 
     @Test
     void aButtonShowsAnotherSize() {
-        scrolledTo(By.xpath("//*[@id='ep-ladder']//button[text()='2 x 4 tokens']"))
+        scrolledTo(By.xpath("//*[@id='ep-ladder']//button[starts-with(text(), '2 x 4 tokens')]"))
                 .click();
         assertThat(browser.findElement(By.xpath("//*[@id='ep-ladder']//*[name()='text'][text()='4.00']"))
                         .isDisplayed())

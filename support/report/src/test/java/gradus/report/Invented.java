@@ -1,5 +1,6 @@
 package gradus.report;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -101,6 +102,68 @@ final class Invented {
                 .put("ranksPerCell", 1)
                 .putPOJO("tokensPerExpert", List.of(10, 2, 2, 2))
                 .putPOJO("rowsBetweenRanks", List.of(List.of(7, 1), List.of(5, 3)));
+        return file;
+    }
+
+    /** A run as large as a real one on a GPU host: every rung at three sizes, and both kinds of scaling. It was interrupted. */
+    static Invented fullLadder() {
+        Invented file = everything();
+        file.root
+                .put("complete", false)
+                .put("command", "gradus bench matmul --sizes 100,1000,4000 --threads 1,2,4")
+                .remove("variants");
+        file.results.removeIf(result -> result.get("workload").asText().equals("matmul"));
+        file.rungs("matmul", "sequential", "naive", "reordered", "blocked");
+        file.rungs("matmul", "vector", "simd", "simd-packed");
+        file.rungs("matmul", "multicore", "threads", "forkjoin", "strassen");
+        file.rungs(
+                "matmul",
+                "gpu",
+                "cuda-naive",
+                "cuda-coalesced",
+                "cuda-shared",
+                "cuda-registers",
+                "cuda-vectorized",
+                "cuda-warptile",
+                "cuda",
+                "cuda-mma",
+                "cuda-tensor");
+        for (int size : List.of(100, 1000, 4000)) {
+            double gigaflops = 2e-9 * size * size * size, speed = 1;
+            for (JsonNode rung : file.root.get("variants")) {
+                String name = rung.get("name").asText(), tier = rung.get("tier").asText();
+                speed *= name.equals("cuda-naive") ? 9 : 1.8;
+                double seconds = gigaflops / speed + 1e-5;
+                ObjectNode result = tier.equals("gpu")
+                        ? over(
+                                file.onGpu(name, size, seconds, seconds + 1e-9 * size * size + 3e-4),
+                                "cublas",
+                                speed / 30_000 * Math.log10(size))
+                        : file.product(name, size, tier.equals("multicore") ? 4 : 1, seconds);
+                result.put("idea", "pack operands in the order the kernel reads them")
+                        .put("extrapolated", name.equals("naive"))
+                        .put("error", 1e-7 * Math.log(speed + 1));
+                result.put("speedupOverNaive", (gigaflops / 1.8 + 1e-5) / seconds)
+                        .put("speedupOverSequential", speed / 5.8)
+                        .put("shareOfPeak", 0.5);
+                if (name.equals("cuda") || name.equals("cuda-tensor")) {
+                    result.putObject("phases")
+                            .put("upload", 6e-10 * size * size)
+                            .put("compute", seconds)
+                            .put("download", 4e-10 * size * size);
+                } else if (name.equals("cuda-shared")) {
+                    result.put("status", "failed")
+                            .put("reason", "wrong result: on small integers, C(0, 1) is 3.0, but should be 4.0");
+                }
+            }
+        }
+        file.product("threads", 1000, 1, 0.17);
+        file.product("threads", 1000, 2, 0.1).put("busyCores", 2.5);
+        file.product("threads", 1000, 2, 0.19).put("m", 2000);
+        file.product("threads", 1000, 4, 0.24).put("m", 4000);
+        file.rungs("ep", "multicore", "threads");
+        file.rungs("ep", "gpu", "cuda");
+        file.rungs("ep", "mpi", "mpi");
         return file;
     }
 

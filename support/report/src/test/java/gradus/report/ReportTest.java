@@ -13,11 +13,17 @@ import gradus.report.chart.Plot.Bars;
 import gradus.report.chart.Plot.Dot;
 import gradus.report.chart.Plot.Lines;
 import gradus.report.chart.RunComparison.Difference;
+import gradus.report.chart.WorkloadView;
+import gradus.report.data.ResultsReader;
+import gradus.report.data.Run;
+import gradus.report.text.Table;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The figures that the page is given, against ones worked out by hand. */
 class ReportTest {
@@ -32,11 +38,14 @@ class ReportTest {
                 .containsExactly(
                         tuple("naive", "the idea of naive", List.of("~1.00", "")),
                         tuple("simd", "the idea of simd", List.of()),
-                        tuple("threads", "the idea of threads", List.of("125", "×125")),
+                        tuple("threads", "the idea of threads", List.of("125", "~×125 in 5 steps")),
                         tuple("cuda", "the idea of cuda", List.of("20,000", "×160")),
                         tuple("cuda-tensor", "the idea of cuda-tensor", List.of("100,000", "×5.00")),
                         tuple("openblas", "the idea of openblas", List.of("200", "")));
-        assertThat(panel.notes()).contains("simd: failed: wrong result", "mpi: skipped: no MPI");
+        assertThat(panel.notes())
+                .contains("simd: failed: wrong result", "mpi: skipped: no MPI")
+                .anyMatch(note -> note.startsWith("threads: its factor is not")
+                        && note.contains("reordered, blocked, simd, simd-packed"));
     }
 
     @Test
@@ -60,6 +69,64 @@ class ReportTest {
         // By Amdahl, 0.2 + 0.8 / 4 = 1 / 2.5. By Gustafson, 2 - 0.4 * (2 - 1) = 1.6.
         assertThat(lastRow("matmul-strong", Invented.everything())).endsWith("2.50", "62.5", "20.0");
         assertThat(lastRow("matmul-weak", Invented.everything())).endsWith("1.60", "80.0", "40.0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"6, got less done in a second than with 1", "0.2, scaled better than ideally"})
+    void aSpeedupThatNoSerialFractionExplainsGetsItsCauseInstead(double seconds, String anomaly) {
+        Invented file = new Invented();
+        file.product("threads", 1000, 1, 1);
+        file.product("threads", 1000, 2, seconds).put("busyCores", 3.5);
+
+        assertThat(panels("matmul-strong", file))
+                .allSatisfy(panel -> assertThat(panel.notes())
+                        .anyMatch(note -> note.contains(anomaly) && note.endsWith("Other programs were busy.")));
+        assertThat(panels("matmul-strong", file).getLast().table().headings()).doesNotContain("serial fraction (%)");
+        assertThat(panels("matmul-strong", file).toString()).doesNotContain("% serial");
+        assertThat(report(file).page().runs().getFirst().busy()).contains("3.5 cores busy");
+    }
+
+    @Test
+    void aPointAboveTheRoofIsExplained() {
+        Invented file = Invented.everything();
+        file.product("forkjoin", 1000, 4, 0.004);
+        file.product("forkjoin", 30, 4, 3e-7);
+
+        assertThat(panels("matmul-roofline", file).getFirst().notes())
+                .anyMatch(note -> note.startsWith("forkjoin: above the roof, so the peak was measured too low"))
+                .anyMatch(note -> note.startsWith("forkjoin: above the slope"))
+                .noneMatch(note -> note.contains("threads") && note.contains("above"));
+    }
+
+    @Test
+    void aRatioOverAnExtrapolatedTimeIsMarkedInEveryFormat() {
+        Invented file = new Invented();
+        file.product("naive", 1000, 1, 2).put("extrapolated", true);
+        file.product("blocked", 1000, 1, 0.5);
+        file.product("simd", 1000, 1, 0.1).put("speedupOverNaive", 20).put("speedupOverSequential", 5);
+        Table table = panels("matmul-results", file).getFirst().table();
+        Run run = Run.of("", ResultsReader.read(folder.resolve("0.json")));
+
+        assertThat(table.rows().getLast()).containsSequence("20.0", "~20.0", "5.00");
+        assertThat(table.csv().lines().toList().getLast())
+                .contains(",20.0,20.0,5.00,")
+                .endsWith(",over naive");
+        assertThat(WorkloadView.of("matmul").tables(run).getFirst().rows().getLast())
+                .containsSequence("20.0", "~20.0", "5.00");
+    }
+
+    @Test
+    void everyTableHasDistinctHeadingsAndNamesItsRun() {
+        assertThat(figures(report(Invented.everything(), Invented.fullLadder())))
+                .flatExtracting(Figure::panels)
+                .filteredOn(panel -> panel.table() != null)
+                .hasSizeGreaterThan(8)
+                .allSatisfy(panel -> {
+                    assertThat(panel.table().headings())
+                            .doesNotHaveDuplicates()
+                            .noneMatch(heading -> heading.matches(".*(low|high|median|p99)"));
+                    assertThat(panel.table().title()).startsWith(panel.run());
+                });
     }
 
     @Test
@@ -147,7 +214,7 @@ class ReportTest {
                         List.of("best rung", "cublas", "2", "1.50", "0.500", "100x100x100"),
                         List.of("cuda", "cublas", "2", "4.00", "2.00", "100x100x100"));
         assertThat(panels("matmul-results", file).getFirst().table().rows())
-                .anyMatch(row -> row.containsAll(List.of("cuda-tensor", "default inputs", "312")))
+                .anyMatch(row -> row.containsAll(List.of("cuda-tensor", "312")))
                 .anyMatch(row -> row.contains("kernel-squared inputs"));
     }
 

@@ -13,6 +13,7 @@ import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.harness.results.VariantFacts;
+import gradus.platform.OtherPrograms;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -169,7 +172,14 @@ public final class Bench {
         @Override
         public Measurement run() {
             point.variant().requireAvailable(settings);
-            return point.input().measure(point.variant(), settings, seed, budget);
+            // The parent is the command's JVM, or the user's launcher with all its ranks.
+            ProcessHandle ours = ProcessHandle.current().parent().orElse(ProcessHandle.current());
+            int threads =
+                    point.threads() == Point.OPEN ? settings.threads() : point.threads() * Math.max(point.ranks(), 1);
+            Supplier<OptionalDouble> others = OtherPrograms.HERE.watch(ours, threads);
+            return point.input()
+                    .measure(point.variant(), settings, seed, budget)
+                    .disturbedBy(others.get());
         }
     }
 

@@ -13,12 +13,15 @@ import gradus.harness.Doubt;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What was found out about a variant that proved right. The components are JSON keys.
  *
  * @param extrapolated whether the times are scaled up from a part of the problem
+ * @param busyCores those that other programs kept busy, if that left too few for this timing
  * @param endToEnd on a GPU, from Java's memory to Java's memory; the other times are then for resident data
  */
 @JsonInclude(Include.NON_NULL)
@@ -26,6 +29,7 @@ public record Measurement(
         @Positive double medianSeconds,
         @Positive List<Double> intervalSeconds,
         boolean extrapolated,
+        @Nullable Double busyCores,
         @JsonUnwrapped @Nullable Details details,
         @JsonUnwrapped Remarks remarks,
         @JsonUnwrapped(prefix = "endToEnd") @Nullable Timing endToEnd,
@@ -78,6 +82,7 @@ public record Measurement(
                 Statistics.median(samples),
                 Statistics.medianInterval(samples),
                 extrapolated,
+                null,
                 details,
                 remarks,
                 endToEnd,
@@ -89,16 +94,37 @@ public record Measurement(
     public static Measurement pooled(List<Measurement> forks) {
         Measurement first = forks.getFirst();
         return new Measurement(
-                forks.stream().flatMap(fork -> fork.samples.stream()).toList(),
-                forks.stream().anyMatch(Measurement::extrapolated),
-                first.details == null ? null : first.details.pooled(forks),
-                first.remarks,
-                first.endToEnd == null ? null : Timing.pooled(forks.stream().map(Measurement::endToEnd)),
-                first.deployment);
+                        forks.stream().flatMap(fork -> fork.samples.stream()).toList(),
+                        forks.stream().anyMatch(Measurement::extrapolated),
+                        first.details == null ? null : first.details.pooled(forks),
+                        first.remarks,
+                        first.endToEnd == null
+                                ? null
+                                : Timing.pooled(forks.stream().map(Measurement::endToEnd)),
+                        first.deployment)
+                .disturbedBy(forks.stream()
+                        .flatMap(fork -> Stream.ofNullable(fork.busyCores))
+                        .mapToDouble(Double::doubleValue)
+                        .max());
+    }
+
+    public Measurement disturbedBy(OptionalDouble cores) {
+        Double busy = cores.isPresent() ? cores.getAsDouble() : null;
+        return new Measurement(
+                medianSeconds, intervalSeconds, extrapolated, busy, details, remarks, endToEnd, deployment, samples);
     }
 
     public Measurement with(Details others) {
-        return new Measurement(samples, extrapolated, others, remarks, endToEnd, deployment);
+        return new Measurement(
+                medianSeconds,
+                intervalSeconds,
+                extrapolated,
+                busyCores,
+                others,
+                remarks,
+                endToEnd,
+                deployment,
+                samples);
     }
 
     public <D extends Details> D details(Class<D> type) {

@@ -81,6 +81,11 @@ public record Result(
         return measured != null && measured.extrapolated();
     }
 
+    /** Whether other programs took cores that its timing needed. */
+    public boolean wasDisturbed() {
+        return measured != null && measured.busyCores() != null;
+    }
+
     /** Only for a result that is OK, as are the three methods after it. */
     public Measurement measurement() {
         return requireNonNull(measured);

@@ -2,6 +2,7 @@ package gradus.report.chart;
 
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Result;
+import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import java.util.List;
 import java.util.Optional;
@@ -22,14 +23,46 @@ public record Column(
         String brief,
         Function<Result, @Nullable Double> value,
         DoubleFunction<String> plain,
-        DoubleFunction<String> readable) {
+        DoubleFunction<String> readable,
+        Mark mark) {
+
+    /** When a figure gets the ~ of an extrapolated one. */
+    public enum Mark {
+        NEVER,
+        /** If its row's times are. */
+        WITH_ROW,
+        /** If either side of the ratio is. */
+        WITH_EITHER_SIDE
+    }
+
+    public static Column ratio(String heading, String brief, Function<Result, @Nullable Double> value) {
+        return new Column(heading, brief, value, Figures::plain, Figures::number, Mark.WITH_EITHER_SIDE);
+    }
+
+    /** Empty if the row has no such figure. */
+    String text(Run run, Result row, DoubleFunction<String> spelling) {
+        Double figure = value.apply(row);
+        if (figure == null) {
+            return "";
+        }
+        boolean marked = mark == Mark.WITH_ROW
+                ? row.isExtrapolated()
+                : mark == Mark.WITH_EITHER_SIDE && run.isExtrapolated(row, figure);
+        return (marked ? "~" : "") + spelling.apply(figure);
+    }
 
     public static Column number(String heading, String brief, Function<Result, @Nullable Double> value) {
-        return new Column(heading, brief, value, Figures::plain, Figures::number);
+        return new Column(heading, brief, value, Figures::plain, Figures::number, Mark.WITH_ROW);
     }
 
     public static Column seconds(String name, String brief, Function<Result, @Nullable Double> value) {
-        return new Column(name.isEmpty() ? "" : name + " (ms)", brief, value, Figures::milliseconds, Figures::seconds);
+        return new Column(
+                name.isEmpty() ? "" : name + " (ms)",
+                brief,
+                value,
+                Figures::milliseconds,
+                Figures::seconds,
+                Mark.WITH_ROW);
     }
 
     /** A median with its interval: both ends on the page, and half its width in the terminal. */
@@ -46,6 +79,7 @@ public record Column(
                         brief.isEmpty() ? "" : "+-",
                         part.apply(own -> (own.high() - own.low()) / 2 / own.median()),
                         Figures::plain,
-                        Figures::percent));
+                        Figures::percent,
+                        Mark.NEVER));
     }
 }

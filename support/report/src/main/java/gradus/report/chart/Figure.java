@@ -44,7 +44,8 @@ public record Figure(String id, String title, String reading, String command, Li
         }
 
         static Panel of(Run run, String choice, Table table) {
-            return new Panel(run.label(), run.hardware(), choice, "", null, table, table.notes());
+            Table named = new Table(run.named(table.title()), table.headings(), table.rows(), table.notes());
+            return new Panel(run.label(), run.hardware(), choice, "", null, named, table.notes());
         }
     }
 

@@ -50,13 +50,12 @@ public final class ResultTables {
         for (Result row : rows) {
             cells.add(new ArrayList<>(List.of(
                     row.problem().sizes(),
-                    mixed ? SummaryCharts.choice(row.problem().options()) : "",
+                    mixed ? row.problem().options() : "",
                     row.variant(),
                     row.ok() ? row.workers() : "",
                     status(row))));
             for (Column column : row.ok() ? columns : List.<Column>of()) {
-                Double value = column.value().apply(row);
-                cells.getLast().add(value == null ? "" : column.plain().apply(value));
+                cells.getLast().add(column.text(run, row, column.plain()));
             }
         }
         String title = view.workload + " on " + run.hardware() + (run.stored().complete() ? "" : " (interrupted)");
@@ -64,7 +63,7 @@ public final class ResultTables {
     }
 
     /** Of the rows of one problem. */
-    static Table brief(WorkloadView view, List<Result> rows) {
+    static Table brief(WorkloadView view, Run run, List<Result> rows) {
         Problem problem = rows.getFirst().problem();
         List<Column> columns = view.columns(problem.unit());
         List<String> headings = new ArrayList<>(List.of("variant", "thr"));
@@ -82,9 +81,8 @@ public final class ResultTables {
             }
             cells.add(new ArrayList<>(List.of(row.variant(), briefWorkers(row))));
             for (Column column : columns) {
-                Double value = column.value().apply(row);
-                String figure = value == null ? "-" : column.readable().apply(value);
-                cells.getLast().add(column.heading().endsWith("(ms)") ? row.marked(figure) : figure);
+                String figure = column.text(run, row, column.readable());
+                cells.getLast().add(figure.isEmpty() ? "-" : figure);
             }
             view.addNotes(row, notes);
         }

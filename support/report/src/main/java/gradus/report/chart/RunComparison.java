@@ -115,6 +115,7 @@ public final class RunComparison {
         for (List<Entry> match : ofProblem) {
             for (Entry entry : match) {
                 Result row = entry.row;
+                String mark = row.isExtrapolated() || match.getFirst().row.isExtrapolated() ? "~" : "";
                 Difference difference = entry.equals(match.getFirst()) ? null : entry.from(match.getFirst());
                 bars.add(new Bar(
                         difference == null ? row.variant() : "",
@@ -125,13 +126,16 @@ public final class RunComparison {
                         row.isExtrapolated(),
                         List.of(
                                 row.marked(Figures.speed(row.speed().median())),
-                                difference == null ? "" : arrow(difference)),
+                                difference == null ? "" : arrow(difference, mark)),
                         Plot.tip(row)));
                 table.add(new ArrayList<>(List.of(
                         row.problem().sizes(), row.variant(), entry.run, row.workers(), ResultTables.status(row))));
-                table.getLast().addAll(Figures.milliseconds(row.seconds()));
+                table.getLast()
+                        .addAll(Figures.milliseconds(row.seconds()).stream()
+                                .map(row::marked)
+                                .toList());
                 if (difference != null) {
-                    table.getLast().addAll(List.of(Figures.plain(difference.speedup), difference.verdict));
+                    table.getLast().addAll(List.of(mark + Figures.plain(difference.speedup), difference.verdict));
                 }
             }
         }
@@ -151,17 +155,28 @@ public final class RunComparison {
                         plot,
                         null,
                         Footnotes.caveats(rows).lines()),
-                new Panel("", hardware, choice, "", null, Table.of(choice, HEADINGS, table, List.of()), List.of()));
+                new Panel(
+                        "",
+                        hardware,
+                        choice,
+                        "",
+                        null,
+                        Table.of(
+                                choice,
+                                HEADINGS,
+                                table,
+                                Footnotes.caveats(rows).add(hardware).lines()),
+                        List.of()));
     }
 
     private static String choice(Result row) {
         return row.workload() + " " + row.problem().title();
     }
 
-    private static String arrow(Difference difference) {
+    private static String arrow(Difference difference, String mark) {
         return switch (difference.verdict) {
-            case "faster" -> "▲ " + Figures.factor(difference.speedup) + " faster";
-            case "slower" -> "▼ " + Figures.factor(1 / difference.speedup) + " slower";
+            case "faster" -> "▲ " + mark + Figures.factor(difference.speedup) + " faster";
+            case "slower" -> "▼ " + mark + Figures.factor(1 / difference.speedup) + " slower";
             default -> "≈ within noise";
         };
     }

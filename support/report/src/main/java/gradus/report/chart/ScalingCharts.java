@@ -69,8 +69,8 @@ public final class ScalingCharts {
                     Lines efficiency =
                             new Lines(x, new Axis("efficiency", Scale.LINEAR, Unit.PERCENT), lines(all, false), null);
                     return Stream.of(
-                            Panel.of(run, any.title(), "Speedup", speedup, new Footnotes()),
-                            Panel.of(run, any.title(), "Efficiency", efficiency, new Footnotes()),
+                            Panel.of(run, any.title(), "Speedup", speedup, notes(all)),
+                            Panel.of(run, any.title(), "Efficiency", efficiency, notes(all)),
                             Panel.of(
                                     run,
                                     any.title(),
@@ -86,25 +86,34 @@ public final class ScalingCharts {
                     .map(share -> String.format(Locale.ROOT, ", %.1f%% serial", 100 * share))
                     .orElse("");
             lines.add(Series.of(
+                    series.name(),
                     series.rows(),
                     series.name() + serial,
                     LineStyle.MEASURED,
                     row -> new Dot(
                             ScalingSeries.workers(row),
                             speedup ? series.speedup(row) : series.efficiency(row),
-                            row.isExtrapolated(),
-                            Plot.tip(row, "efficiency " + series.efficiency(row).describe(Figures::percent)))));
+                            row.isExtrapolated() || series.first().isExtrapolated(),
+                            Plot.tip(
+                                    row,
+                                    "speedup "
+                                            + series.marked(
+                                                    row, series.speedup(row).describe(Figures::number)),
+                                    "efficiency "
+                                            + series.marked(
+                                                    row, series.efficiency(row).describe(Figures::percent))))));
             List<Dot> modelled = series.predictions().stream()
                     .filter(model -> speedup || model.measuredSeconds() == null)
                     .map(model -> Dot.at(
                             model.ranks(),
                             speedup ? series.speedup(model) : model.efficiency(),
                             series.name() + ", " + Words.count(model.ranks(), "rank"),
+                            "speedup ~" + Figures.number(series.speedup(model)),
+                            "efficiency ~" + Figures.percent(model.efficiency()),
                             "modelled: ~" + Figures.time(model.modelSeconds())))
                     .toList();
             if (!modelled.isEmpty()) {
-                lines.add(new Series(
-                        series.first().variant(), series.name() + ", modelled", LineStyle.MODELLED, modelled));
+                lines.add(new Series(series.name(), series.name() + ", modelled", LineStyle.MODELLED, modelled));
             }
         }
         DoubleSummaryStatistics counts = lines.stream()
@@ -120,16 +129,17 @@ public final class ScalingCharts {
 
     private static Table table(String title, List<ScalingSeries> all) {
         List<List<String>> rows = new ArrayList<>();
-        Footnotes notes = Footnotes.caveats(
-                all.stream().flatMap(series -> series.rows().stream()).toList());
         for (ScalingSeries series : all) {
             for (Result row : series.rows()) {
                 List<String> cells = new ArrayList<>(
                         List.of(series.name(), Integer.toString(ScalingSeries.workers(row)), ResultTables.status(row)));
-                cells.addAll(Figures.milliseconds(row.endToEndSeconds()));
-                cells.add(Figures.plain(series.speedup(row).median()));
-                cells.add(Figures.plain(100 * series.efficiency(row).median()));
-                series.serialFraction(row).ifPresent(share -> cells.add(Figures.plain(100 * share)));
+                Figures.milliseconds(row.endToEndSeconds()).forEach(time -> cells.add(row.marked(time)));
+                Stream.concat(
+                                Stream.of(
+                                        series.speedup(row).median(),
+                                        100 * series.efficiency(row).median()),
+                                series.serialFraction(row).map(share -> 100 * share).stream())
+                        .forEach(figure -> cells.add(series.marked(row, Figures.plain(figure))));
                 rows.add(cells);
             }
             series.predictions().stream()
@@ -141,10 +151,20 @@ public final class ScalingCharts {
                         cells.addAll(
                                 List.of(Figures.plain(series.speedup(model)), Figures.plain(100 * model.efficiency())));
                         rows.add(cells);
-                        notes.add(
-                                series.name(),
-                                "the model gives each rank hardware of its own, and the ping-pong's link.");
                     });
+        }
+        return Table.of(title, HEADINGS, rows, notes(all).lines());
+    }
+
+    private static Footnotes notes(List<ScalingSeries> all) {
+        Footnotes notes = Footnotes.caveats(
+                all.stream().flatMap(series -> series.rows().stream()).toList());
+        for (ScalingSeries series : all) {
+            series.rows()
+                    .forEach(row -> notes.add(series.name(), series.anomaly(row).orElse(null)));
+            if (!series.predictions().isEmpty()) {
+                notes.add(series.name(), "the model gives each rank hardware of its own, and the ping-pong's link.");
+            }
             if (series.isCrowded()) {
                 notes.add(
                         series.name(), "workers shared hardware. Efficiency is per core or GPU that they really had.");
@@ -153,6 +173,6 @@ public final class ScalingCharts {
                 notes.add(series.name(), "the first run is taken to have scaled perfectly.");
             }
         }
-        return Table.of(title, HEADINGS, rows, notes.lines());
+        return notes;
     }
 }

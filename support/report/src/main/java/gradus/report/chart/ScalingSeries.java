@@ -69,11 +69,36 @@ record ScalingSeries(Run run, boolean weak, List<Result> rows) {
 
     /**
      * The share of the time that would have to be serial to explain this speedup: by Amdahl's law (the Karp-Flatt
-     * metric), or by Gustafson's for weak scaling. Empty where no hardware was added.
+     * metric), or by Gustafson's for weak scaling. Empty where no hardware was added, and where no share from 0 to
+     * 100% explains the speedup.
      */
     Optional<Double> serialFraction(Result row) {
         double p = hardwareGrowth(row), s = rate(row).over(rate(first()));
-        return p <= 1 ? Optional.empty() : Optional.of(weak ? (p - s) / (p - 1) : (p / s - 1) / (p - 1));
+        return p <= 1 || anomaly(row).isPresent()
+                ? Optional.empty()
+                : Optional.of(weak ? (p - s) / (p - 1) : (p / s - 1) / (p - 1));
+    }
+
+    /** Why this row's speedup is outside what either law allows, which is from 1 to the growth of the hardware. */
+    Optional<String> anomaly(Result row) {
+        double p = hardwareGrowth(row), s = rate(row).over(rate(first()));
+        boolean busy = row.wasDisturbed() || first().wasDisturbed();
+        String start = "with " + workers(row) + " " + kind() + " it ", end = ", which no serial fraction explains. ";
+        if (p > 1 && s < 1) {
+            return Optional.of(start + "got less done in a second than with " + workers(first()) + end
+                    + (busy ? "Other programs were busy." : "Sharing out the work cost more than it saved."));
+        }
+        return p > 1 && s > p * (1 + 1e-9)
+                ? Optional.of(start + "scaled better than ideally" + end
+                        + (busy
+                                ? "Other programs were busy."
+                                : "More cores bring more cache, or the first run was slowed by chance."))
+                : Optional.empty();
+    }
+
+    /** Marks a figure that compares this row with the first. */
+    String marked(Result row, String figure) {
+        return row.isExtrapolated() ? row.marked(figure) : first().marked(figure);
     }
 
     boolean isCrowded() {

@@ -51,10 +51,6 @@ public final class SizeCharts {
         return lines.isEmpty()
                 ? Stream.empty()
                 : Stream.of(Panel.of(
-                        run,
-                        SummaryCharts.choice(first.problem().options()),
-                        first.onGpu() ? "GPU, resident data" : "CPU",
-                        plot,
-                        notes));
+                        run, first.problem().options(), first.onGpu() ? "GPU, resident data" : "CPU", plot, notes));
     }
 }

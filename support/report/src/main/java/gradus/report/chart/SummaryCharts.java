@@ -40,8 +40,8 @@ public final class SummaryCharts {
                                         .filter(best -> best.size() > 1)
                                         .map(best -> bars(run, best)),
                                 Run.groups(Summary.of(run, workload), Summary::options)
-                                        .map(same -> Panel.of(
-                                                run, choice(same.getFirst().options()), table(same))))));
+                                        .map(same ->
+                                                Panel.of(run, same.getFirst().options(), table(same))))));
     }
 
     /** One for each set of options that has a summary. */
@@ -71,7 +71,7 @@ public final class SummaryCharts {
         Bars plot = new Bars(new Axis("speed over " + vendor, Scale.LOG2), List.of("ratio"), bars, new Rule(1, vendor));
         return Panel.of(
                 run,
-                choice(any.problem().options()),
+                any.problem().options(),
                 any.workers().isEmpty() ? "One GPU" : "On " + any.workers(),
                 plot,
                 Footnotes.caveats(best));
@@ -98,10 +98,5 @@ public final class SummaryCharts {
                 HEADINGS,
                 rows,
                 notes.lines());
-    }
-
-    /** Problems with no options get a name beside those that have some. */
-    static String choice(String options) {
-        return options.isEmpty() ? "default inputs" : options;
     }
 }

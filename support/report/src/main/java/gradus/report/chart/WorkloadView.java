@@ -41,7 +41,7 @@ public class WorkloadView {
     /** What the terminal shows: some tables for each problem, and then their summary. */
     public List<Table> tables(Run run) {
         Stream<Table> byProblem = Run.groups(run.rows(workload), Result::problem)
-                .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, rows)), moreTables(rows)));
+                .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, run, rows)), moreTables(rows)));
         return Stream.concat(byProblem, SummaryCharts.tables(workload, run)).toList();
     }
 
@@ -54,9 +54,9 @@ public class WorkloadView {
     protected List<Column> columns(String unit) {
         List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
         columns.add(Column.number(unit, unit, row -> row.speed().median()));
-        columns.add(Column.number("over naive", "/naive", row -> row.ratios().speedupOverNaive()));
-        columns.add(Column.number("over sequential", "/seq", row -> row.ratios().speedupOverSequential()));
-        columns.add(Column.number("over vendor", "/vendor", row -> row.ratios().vendorRatio()));
+        columns.add(Column.ratio("over naive", "/naive", row -> row.ratios().speedupOverNaive()));
+        columns.add(Column.ratio("over sequential", "/seq", row -> row.ratios().speedupOverSequential()));
+        columns.add(Column.ratio("over vendor", "/vendor", row -> row.ratios().vendorRatio()));
         return columns;
     }
 

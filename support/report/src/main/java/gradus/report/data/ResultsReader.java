@@ -74,6 +74,7 @@ public final class ResultsReader {
                                         .map(result::as)
                                         .orElse(null)));
         fields.get("variants").elements().forEach(variant -> ladder.add(variant.as(VariantFacts.class)));
+        List<VariantFacts> listed = List.copyOf(ladder);
         // The first files do not list their variants, and get the places of those that are installed.
         Workload.ALL.forEach(workload -> workload.variants().forEach(variant -> ladder.add(VariantFacts.of(variant))));
         List<VariantFacts> used = Stream.of("results", "baselines")
@@ -84,7 +85,7 @@ public final class ResultsReader {
                 .set(
                         "variants",
                         Json.tree(ladder.stream()
-                                .filter(used::contains)
+                                .filter(facts -> used.contains(facts) || listed.contains(facts))
                                 .distinct()
                                 .toList()));
         return fields.as(Results.class);

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What speed is bought against: the hardware's roofline, and accuracy. */
 final class LimitCharts {
@@ -81,7 +82,13 @@ final class LimitCharts {
                     .sorted(Comparator.comparingDouble(LimitCharts::intensity))
                     .toList();
             series.add(Series.of(
-                    sorted, own.getFirst().label(), LineStyle.UNJOINED, row -> Dot.speed(intensity(row), row)));
+                    sorted,
+                    own.getFirst().label(),
+                    LineStyle.UNJOINED,
+                    row -> Dot.speed(intensity(row), row, Figures.number(intensity(row)) + " operations a byte")));
+            own.forEach(row -> roofs.stream()
+                    .filter(roof -> isOver(roof, row))
+                    .forEach(roof -> notes.add(row.variant(), whyAbove(roof, row, run))));
             if (own.getFirst().facts().tensorCores()) {
                 notes.add(
                         own.getFirst().variant(),
@@ -90,6 +97,22 @@ final class LimitCharts {
         });
         Lines plot = new Lines(new Axis("operations a byte", Scale.LOG10), SPEED, series, null);
         return Stream.of(Panel.of(run, "", rows.getFirst().onGpu() ? "GPU" : "CPU", plot, notes));
+    }
+
+    /** Null for a point under its roof, and for tensor cores, which have a note of their own. */
+    private static @Nullable String whyAbove(Peak roof, Result row, Run run) {
+        double speed = row.speed().median();
+        if (speed <= roof.at(intensity(row)) || row.facts().tensorCores()) {
+            return null;
+        } else if (speed <= roof.gflops()) {
+            return "above the slope, since its matrices fit in a cache, which is faster than the memory that was measured.";
+        } else if (row.isNormWise()) {
+            return "above the roof, since it is credited with 2mnk operations and does fewer.";
+        }
+        return "above the roof, so the peak was measured too low"
+                + (run.busy().isPresent()
+                        ? ": other programs were busy."
+                        : ". The clock may have changed; measure again.");
     }
 
     private static boolean isOver(Peak roof, Result row) {

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 
 /** How the results of the matrix product are shown. */
 public final class MatmulView extends WorkloadView {
-    static final String SIDE = "n, or the cube root of mnk";
+    static final String SIDE = "cube root of mnk";
     static final String SIZES = "--sizes 64,128,256,512,1000,2000";
 
     public MatmulView() {
@@ -63,14 +63,27 @@ public final class MatmulView extends WorkloadView {
     @Override
     protected List<Column> columns(String unit) {
         List<Column> columns = super.columns(unit);
-        columns.add(new Column("of peak", "peak", row -> row.ratios().shareOfPeak(), Figures::plain, Figures::percent));
-        columns.add(new Column("error", "error", row -> MatmulDetails.of(row).error(), Figures::error, Figures::error));
+        columns.add(new Column(
+                "of peak",
+                "peak",
+                row -> row.ratios().shareOfPeak(),
+                Figures::plain,
+                Figures::percent,
+                Column.Mark.WITH_ROW));
+        columns.add(new Column(
+                "error",
+                "error",
+                row -> MatmulDetails.of(row).error(),
+                Figures::error,
+                Figures::error,
+                Column.Mark.NEVER));
         columns.add(new Column(
                 "repaired cells",
                 "",
                 row -> repaired(row) == 0 ? null : (double) repaired(row),
                 MatmulView::count,
-                MatmulView::count));
+                MatmulView::count,
+                Column.Mark.NEVER));
         columns.addAll(Column.time("end to end", "", row -> isResident(row) ? row.endToEndSeconds() : null));
         return columns;
     }

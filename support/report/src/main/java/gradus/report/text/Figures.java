@@ -84,6 +84,13 @@ public final class Figures {
                         Locale.ROOT, "%,d %s made again in FP32", cells, cells == 1 ? "cell was" : "cells were");
     }
 
+    public static String busy(double cores) {
+        return String.format(
+                Locale.ROOT,
+                "Other programs kept up to %.1f cores busy, so these times are too long and uneven. Close those programs, and run this again.",
+                cores);
+    }
+
     public static String machine(Machine machine) {
         String gpus = machine.gpus().isEmpty() ? "" : "; " + String.join(", ", machine.gpus());
         return machine.cpu() + ", " + Words.count(machine.cores(), "core") + gpus;

@@ -28,6 +28,7 @@ public final class Footnotes {
             }
             Measurement.Remarks remarks = result.measurement().remarks();
             notes.add(name, result.isExtrapolated() ? "~ extrapolated from part of the problem, to save time." : null);
+            notes.add(name, result.wasDisturbed() ? "timed while other programs kept the machine busy." : null);
             notes.add(name, result.isNormWise() ? Result.NORM_WISE : null);
             // On GPUs and over MPI, the detail of a problem with ranks says what hardware those ranks shared.
             notes.add(

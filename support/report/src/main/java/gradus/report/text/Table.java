@@ -8,7 +8,6 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,8 +15,9 @@ import java.util.stream.Stream;
 
 /** A table of plain text, and that table in each format: for the terminal, and for the page's buttons. */
 public record Table(String title, List<String> headings, List<List<String>> rows, List<String> notes) {
-    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
-    private static final Pattern LATEX_SPECIAL = Pattern.compile("[\\\\{}$&#_%~^<>|`\"\\[*]|-(?=-)");
+    private static final Pattern NUMBER = Pattern.compile("~?-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
+    /** The text of an A4 page that a browser prints, in ems of the table's font. */
+    private static final int PRINTED_WIDTH = 58;
 
     /** Pads short rows, and leaves out the columns that no row fills. */
     public static Table of(String title, List<String> headings, List<List<String>> rows, List<String> notes) {
@@ -58,17 +58,23 @@ public record Table(String title, List<String> headings, List<List<String>> rows
                 .toList();
     }
 
-    /** Numbers and truth values stay as they are, and other cells stay text. */
+    /**
+     * Numbers and truth values stay as they are, and other cells stay text. A number with a ~ would be no number, so a
+     * last column names the figures that had one.
+     */
     @JsonProperty
     public String csv() {
+        boolean marks = rows.stream().flatMap(List::stream).anyMatch(Table::isMarked);
         StringWriter text = new StringWriter();
         try (CsvWriter csv = CsvWriter.builder().build(text)) {
-            Stream.concat(Stream.of(headings), rows.stream())
-                    .forEach(row -> csv.writeRecord(row.stream()
-                            .map(cell -> NUMBER.matcher(cell).matches() || cell.matches("true|false")
-                                    ? cell
-                                    : Spreadsheet.text(cell))
-                            .toList()));
+            csv.writeRecord(inCsv(headings, marks ? Stream.of("extrapolated figures") : Stream.empty()));
+            for (List<String> row : rows) {
+                Stream<String> marked = IntStream.range(0, row.size())
+                        .filter(i -> isMarked(row.get(i)))
+                        .mapToObj(headings::get);
+                csv.writeRecord(
+                        inCsv(row, marks ? Stream.of(marked.collect(Collectors.joining(", "))) : Stream.empty()));
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -86,42 +92,31 @@ public record Table(String title, List<String> headings, List<List<String>> rows
                 + notes.stream().map(note -> "\n" + inMarkdown(note) + "\n").collect(Collectors.joining());
     }
 
-    /** Needs no package. */
     @JsonProperty
     String latex() {
-        Function<List<String>, String> line =
-                row -> row.stream().map(Table::inLatex).collect(Collectors.joining(" & ", "", " \\\\\n"));
-        return "\\begin{table}\n\\centering\\footnotesize\n\\caption{" + inLatex(title) + "}\n\\begin{tabular}{"
-                + numeric().stream().map(right -> right ? "r" : "l").collect(Collectors.joining())
-                + "}\n\\hline\n" + line.apply(headings) + "\\hline\n"
-                + rows.stream().map(line).collect(Collectors.joining())
-                + "\\hline\n\\end{tabular}\n"
-                + notes.stream().map(note -> "\\par " + inLatex(note) + "\n").collect(Collectors.joining())
-                + "\\end{table}\n";
+        return LatexTable.of(this);
+    }
+
+    /** What the page prints in this table's place. */
+    @JsonProperty
+    List<TablePart> printed() {
+        return TablePart.split(this, PRINTED_WIDTH);
+    }
+
+    static boolean isMarked(String cell) {
+        return cell.startsWith("~") && NUMBER.matcher(cell).matches();
+    }
+
+    private static List<String> inCsv(List<String> cells, Stream<String> more) {
+        return Stream.concat(cells.stream(), more)
+                .map(cell -> NUMBER.matcher(cell).matches() || cell.matches("true|false")
+                        ? cell.replace("~", "")
+                        : Spreadsheet.text(cell))
+                .toList();
     }
 
     private static String inMarkdown(String text) {
         return text.replaceAll("[\\\\`*_\\[\\]<>|&~$#]", "\\\\$0");
-    }
-
-    private static String inLatex(String text) {
-        return LATEX_SPECIAL
-                .matcher(text)
-                .replaceAll(match -> Matcher.quoteReplacement(
-                        switch (match.group()) {
-                            case "\\" -> "\\textbackslash{}";
-                            case "~" -> "\\textasciitilde{}";
-                            case "^" -> "\\textasciicircum{}";
-                            case "<" -> "\\textless{}";
-                            case ">" -> "\\textgreater{}";
-                            case "|" -> "\\textbar{}";
-                            case "`" -> "\\textasciigrave{}";
-                            case "\"" -> "\\texttt{\\char34}";
-                            // The first two would be read as options of the line break before them, and two hyphens as
-                            // a dash.
-                            case "[", "*", "-" -> "{" + match.group() + "}";
-                            default -> "\\" + match.group();
-                        }));
     }
 
     private static String cell(List<String> row, int column) {

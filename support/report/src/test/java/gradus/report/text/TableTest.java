@@ -3,6 +3,8 @@ package gradus.report.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TableTest {
@@ -38,6 +40,24 @@ class TableTest {
 
                 \\<i\\>note
                 """);
+    }
+
+    @Test
+    void aWideTableIsSplitIntoPartsThatEachNameTheirRows() {
+        List<String> headings = Stream.concat(
+                        Stream.of("variant"), IntStream.range(0, 20).mapToObj(i -> "time" + i))
+                .toList();
+        List<String> row = Stream.concat(
+                        Stream.of("naive"), IntStream.range(0, 20).mapToObj(i -> "1000." + i))
+                .toList();
+        List<TablePart> parts = TablePart.split(Table.of("", headings, List.of(row, row), List.of()), 38);
+
+        assertThat(parts)
+                .hasSize(3)
+                .allSatisfy(part -> assertThat(part.rows().getLast()).startsWith("2", "naive"));
+        assertThat(parts.stream()
+                        .flatMap(part -> part.rows().getFirst().stream().skip(2)))
+                .containsExactlyElementsOf(row.subList(1, 21));
     }
 
     @Test
