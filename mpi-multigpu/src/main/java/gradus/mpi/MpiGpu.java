@@ -70,8 +70,7 @@ public final class MpiGpu extends RankVariant {
             // Every row of C needs all of the strip of B, so nothing can be multiplied until that is on the GPU.
             passRound(me.gridColumn(), b, _ -> {});
 
-            // A row of C needs only its own row of A. Queueing a kernel takes no time, so the next panel is not held
-            // up.
+            // A row of C needs only its own row of A. The kernels are only queued, so the next panel need not wait.
             product.queueBegin();
             passRound(me.gridRow(), a, p -> {
                 int first = readyRows(p - 1), end = readyRows(p);

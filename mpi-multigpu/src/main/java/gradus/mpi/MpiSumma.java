@@ -24,10 +24,12 @@ import java.util.List;
  * SUMMA: ranks form a grid, each keeps one block of C, and A and B pass by in panels along k.
  *
  * <pre>
- *       A               B             C          At step p, panel p of A goes along
- *   . # . .         . . | . .       0 | 1        each grid row, and panel p of B down
- *   -------    x    # # | # #   =   --+--        each grid column. Every rank adds the
- *   . # . .         . . | . .       2 | 3        product of its two pieces to its block.
+ *        A                 B                 C
+ *   . a . . . .       . . . | . . .       0  |  1       At step p, A's panel p (a) is broadcast along
+ *   . a . . . .       b b b | b b b          |          each grid row, and B's panel p (b) down each
+ *   -----------   x   . . . | . . .   =  ----+----      grid column. Each of the ranks 0 to 3 then adds
+ *   . a . . . .       . . . | . . .       2  |  3       its a times its b to its own block of C.
+ *   . a . . . .       . . . | . . .          |
  * </pre>
  *
  * <p>Removes: the copy of B on every rank. Of r ranks, each holds 1/r of A, B and C, and receives about 1/√r of A and B.
@@ -80,12 +82,9 @@ public final class MpiSumma extends RankVariant {
                     arriving = startBroadcasts(p + 1); // Into the other buffers, while panel p is multiplied.
                 }
                 world.phase(COMPUTE);
+                int firstK = b.place(p).firstRow(), depth = b.place(p).rows();
                 // Only the last panel finishes the cells, so only the last call finds any minima.
-                mine = gemm.addPanel(
-                        a.cells(p),
-                        b.cells(p),
-                        b.place(p).firstRow(),
-                        b.place(p).rows());
+                mine = gemm.addPanel(a.cells(p), b.cells(p), firstK, depth);
             }
             world.phase(REDUCTION);
             return Collectives.allReduce(world, mine);

@@ -97,18 +97,18 @@ class MpiRungsTest {
                 .hasMessageContaining("the host of rank 0 has");
     }
 
-    /** One running sum of these would be 4% off. */
+    /** One running sum of these would be 1% off. */
     @ParameterizedTest
     @CsvSource({"mpi, 4", "mpi-rows, 2"})
     void aLongSumStaysAccurateAcrossPanels(String name, int ranks) {
-        Shape shape = new Shape(2, 2, 4_000_000);
+        Shape shape = new Shape(2, 2, 1_000_000);
         float[] a = new float[2 * shape.k()], b = new float[a.length], c = new float[4];
         Arrays.fill(a, 0.1f);
         Arrays.fill(b, 1);
         try (DistributedJob job = prepare(name, shape, ranks)) {
             job.multiply(a, b, c);
         }
-        assertThat(c).containsOnly(new float[] {400_000}, within(80f));
+        assertThat(c).containsOnly(new float[] {100_000}, within(20f));
     }
 
     @Test

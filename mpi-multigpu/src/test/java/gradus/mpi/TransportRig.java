@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Runs a test's {@code main} in a JVM whose ranks start quickly. A transport that is not installed skips the test. */
 enum TransportRig {
@@ -55,8 +54,7 @@ enum TransportRig {
                     "cannot make a network namespace");
             command.addAll(List.of("unshare", "-rnu", "sh", "-c", LOOPBACK_ONLY, "sh"));
         }
-        command.addAll(
-                ChildJvm.command(main, Stream.of(arguments).map(String::valueOf).toList()));
+        command.addAll(ChildJvm.command(main, List.of(arguments)));
         command.add(command.indexOf("-cp"), "-Djava.io.tmpdir=" + Files.createDirectory(scratch.resolve("tmp")));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(scratch.resolve("out").toFile())

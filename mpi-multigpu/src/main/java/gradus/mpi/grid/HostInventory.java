@@ -29,16 +29,12 @@ record HostInventory(List<Entry> entries) {
 
         static Entry here(Comm world) {
             int cores = Runtime.getRuntime().availableProcessors();
-            long free = linuxValue("/proc/meminfo", "MemAvailable:")
-                    .map(text -> Long.parseLong(text.replace(" kB", "")) * 1024)
-                    .orElse(Long.MAX_VALUE);
             return new Entry(
                     world.firstOnHost(),
                     ProcessHandle.current().pid(),
-                    CpuList.parse(linuxValue("/proc/self/status", "Cpus_allowed_list:")
-                            .orElse("0-" + (cores - 1))),
+                    CpuList.parse(allowedCpus().orElse("0-" + (cores - 1))),
                     cores,
-                    Math.min(free, Memory.physical()),
+                    Memory.available(),
                     Runtime.getRuntime().maxMemory());
         }
     }
@@ -113,8 +109,9 @@ record HostInventory(List<Entry> entries) {
         return ranks.stream().collect(Collectors.groupingBy(key)).values();
     }
 
-    private static Optional<String> linuxValue(String file, String label) {
-        try (Stream<String> lines = Files.lines(Path.of(file))) {
+    private static Optional<String> allowedCpus() {
+        String label = "Cpus_allowed_list:";
+        try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
             return lines.filter(line -> line.startsWith(label))
                     .map(line -> line.substring(label.length()).strip())
                     .findFirst();

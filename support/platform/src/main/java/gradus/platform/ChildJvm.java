@@ -21,16 +21,17 @@ public final class ChildJvm {
     private ChildJvm() {}
 
     /** The command that runs {@code main} with this JVM's runtime, class path and tuning flags. */
-    public static List<String> command(Class<?> main, List<String> arguments) {
+    public static List<String> command(Class<?> main, List<?> arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add("--add-modules=" + VectorModule.NAME);
         command.add("--enable-native-access=ALL-UNNAMED");
+        command.add("-XX:+PerfDisableSharedMem"); // A killed JVM would leave its file of counters behind.
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(INHERITED.asMatchPredicate())
                 .forEach(command::add);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-        command.addAll(arguments);
+        arguments.forEach(argument -> command.add(argument.toString()));
         return command;
     }
 

@@ -4,10 +4,6 @@ import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.Settings;
 import gradus.core.ep.EpOptions.Mode;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** Refuses a layer that is too large for this machine or for a variant, before anything is allocated for it. */
 public final class LayerMemory {
@@ -59,17 +55,6 @@ public final class LayerMemory {
     }
 
     public static void requireMemory(String what, double bytes) {
-        Memory.require(what, (long) bytes, available(), "this machine", "Use fewer ranks, tokens or channels.");
-    }
-
-    /** Linux kills a process that takes more than this, where other systems page. */
-    private static long available() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/meminfo"))) {
-            return lines.filter(line -> line.startsWith("MemAvailable:"))
-                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                    .reduce(Memory.physical(), Math::min);
-        } catch (IOException notLinux) {
-            return Memory.physical();
-        }
+        Memory.require(what, (long) bytes, Memory.available(), "this machine", "Use fewer ranks, tokens or channels.");
     }
 }

@@ -1,5 +1,6 @@
 package gradus.ranks.launch;
 
+import gradus.platform.ChildJvm;
 import gradus.ranks.internal.MpjInstallation;
 import gradus.ranks.internal.MpjLink;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
     }
 
     static ProcessBuilder jvm(MpjInstallation mpj, Class<?> main, Object... arguments) {
-        ProcessBuilder builder = new ProcessBuilder(RankLauncher.jvm(main, arguments));
+        ProcessBuilder builder = new ProcessBuilder(ChildJvm.command(main, List.of(arguments)));
         builder.environment().put(MpjInstallation.VARIABLE, mpj.home().toString());
         return builder;
     }

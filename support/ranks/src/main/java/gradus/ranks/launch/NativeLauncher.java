@@ -2,6 +2,7 @@ package gradus.ranks.launch;
 
 import static java.util.Objects.requireNonNull;
 
+import gradus.platform.ChildJvm;
 import gradus.platform.TemporarySpace;
 import gradus.ranks.internal.Link;
 import gradus.ranks.internal.MpiInstallation;
@@ -14,12 +15,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
-/** Runs {@code mpirun} for ranks on this host, which talk through shared memory and are free to use any core. All its
- * files are in the job's folder, and it runs in a {@link PrivateNetwork} if there can be one. */
+/**
+ * Runs {@code mpirun} for ranks on this host, which talk through shared memory and are free to use any core. All its
+ * files are in the job's folder, and it runs in a {@link PrivateNetwork} if there can be one.
+ */
 record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     /**
-     * Runs the rest of its arguments, and then removes the job's folder in case the caller has been killed. A caller that
-     * is alive needs the output, so that is held back until the caller's end of standard input closes.
+     * Runs the rest of its arguments, and tells the caller when they have ended. Once the caller's end of standard input
+     * closes, it removes the job's folder, in case the caller has been killed.
      */
     private static final String THEN_CLEAN_UP =
             "trap : INT TERM HUP PIPE; read mark _; \"$@\" </dev/null; echo $mark; read _; rm -rf -- \"$0\" \"$0.lock\"";
@@ -84,15 +87,15 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
                 });
         command.addAll(List.of("--bind-to", "none", "-n", Integer.toString(ranks)));
         command.addAll(List.of("env", "TMPDIR=" + TemporarySpace.FOLDER)); // Programs may not run from /dev/shm.
-        command.addAll(RankLauncher.jvm(NativeLauncher.class, path, mpi.flavor(), mpi.library(), ranks));
+        command.addAll(ChildJvm.command(NativeLauncher.class, List.of(path, mpi.flavor(), mpi.library(), ranks)));
         // In a private network the user may appear as root, but the cache of kernels stays where it is.
         command.add(command.lastIndexOf("-cp"), "-Duser.home=" + System.getProperty("user.home"));
 
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().keySet().removeIf(BATCH_SYSTEM.asMatchPredicate());
         DEFAULTS.forEach(builder.environment()::putIfAbsent);
-        if (TemporarySpace.free(TemporarySpace.SHARED_MEMORY)
-                > 2L * ranks * SEGMENT_BYTES) { // Docker gives it only 64 MB.
+        // Docker gives /dev/shm only 64 MB.
+        if (TemporarySpace.free(TemporarySpace.SHARED_MEMORY) > 2L * ranks * SEGMENT_BYTES) {
             LARGE_FRAGMENTS.forEach(builder.environment()::putIfAbsent);
         }
         for (String variable :

@@ -1,6 +1,7 @@
 package gradus.ranks.launch;
 
 import gradus.core.BadInputException;
+import gradus.platform.ChildJvm;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.internal.Link;
 import gradus.ranks.internal.MailboxLink;
@@ -41,8 +42,8 @@ public final class ProcessRanks {
         @Override
         public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
             return IntStream.range(0, ranks)
-                    .mapToObj(rank ->
-                            new ProcessBuilder(RankLauncher.jvm(ProcessRanks.class, folder.path(), rank, ranks)))
+                    .mapToObj(rank -> new ProcessBuilder(
+                            ChildJvm.command(ProcessRanks.class, List.of(folder.path(), rank, ranks))))
                     .toList();
         }
     }

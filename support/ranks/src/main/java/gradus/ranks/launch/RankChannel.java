@@ -40,15 +40,15 @@ final class RankChannel {
         }
     }
 
-    private final ByteChannel wire;
+    private final ByteChannel stream;
     private final ByteBuffer in;
     private final ByteBuffer out;
 
     /** Both ends remember the latest orders. Serializing one again would show in the time of a short product. */
     private final @Nullable Order[] recent = new Order[16];
 
-    RankChannel(ByteChannel wire, int bufferBytes) {
-        this.wire = wire;
+    RankChannel(ByteChannel stream, int bufferBytes) {
+        this.stream = stream;
         this.in = ByteBuffer.allocateDirect(bufferBytes).limit(0);
         this.out = ByteBuffer.allocateDirect(bufferBytes);
     }
@@ -160,7 +160,7 @@ final class RankChannel {
     void flush() {
         try {
             for (out.flip(); out.hasRemaining(); ) {
-                wire.write(out);
+                stream.write(out);
             }
         } catch (IOException e) {
             throw new ClosedException(e);
@@ -171,7 +171,7 @@ final class RankChannel {
 
     void close() {
         try {
-            wire.close();
+            stream.close();
         } catch (IOException alreadyBroken) {
             // The other end is gone, which is all that closing has to achieve.
         }
@@ -190,7 +190,7 @@ final class RankChannel {
 
     private void refill() {
         try {
-            if (wire.read(in.clear()) < 0) {
+            if (stream.read(in.clear()) < 0) {
                 throw new EOFException();
             }
         } catch (IOException e) {

@@ -39,7 +39,7 @@ public final class RankGroup<S> implements AutoCloseable {
     /** What the groups of one job share. */
     private static final class Job {
         final long number = JOBS.incrementAndGet();
-        final RankProcesses processes;
+        final RunningRanks processes;
         final int size;
         final Duration timeout;
         final Runnable release;
@@ -47,7 +47,7 @@ public final class RankGroup<S> implements AutoCloseable {
         List<Map<String, Double>> phases = List.of();
         boolean closed;
 
-        Job(RankProcesses processes, int size, Duration timeout, Runnable release) {
+        Job(RunningRanks processes, int size, Duration timeout, Runnable release) {
             this.processes = processes;
             this.size = size;
             this.timeout = timeout;
@@ -72,8 +72,8 @@ public final class RankGroup<S> implements AutoCloseable {
      * first so many of the processes that it started.
      */
     public static RankGroup<Comm> open(Transport transport, int ranks, Duration timeout) {
-        Optional<RankProcesses> given = transport == Transport.NATIVE ? UserLaunch.processes() : Optional.empty();
-        int most = given.map(RankProcesses::size).orElse(transport.maxRanks());
+        Optional<RunningRanks> given = transport == Transport.NATIVE ? UserLaunch.processes() : Optional.empty();
+        int most = given.map(RunningRanks::size).orElse(transport.maxRanks());
         if (ranks < 1 || ranks > most) {
             String why = given.isPresent() ? ", the number of processes launched" : " on transport " + transport;
             boolean threadsWould = given.isEmpty() && ranks > most && ranks <= Transport.THREADS.maxRanks();
@@ -87,8 +87,8 @@ public final class RankGroup<S> implements AutoCloseable {
     }
 
     static RankGroup<Comm> open(RankLauncher launcher, int ranks, Duration timeout) {
-        RankProcesses processes = RankPool.take(launcher, ranks)
-                .orElseGet(() -> new RankProcesses(LocalSite.start(launcher, ranks, timeout)));
+        RunningRanks processes =
+                RankPool.take(launcher, ranks).orElseGet(() -> LocalRanks.start(launcher, ranks, timeout));
         return begin(new Job(processes, ranks, timeout, () -> RankPool.keep(launcher, processes)));
     }
 
@@ -147,7 +147,7 @@ public final class RankGroup<S> implements AutoCloseable {
 
     /** The transport and its library, such as "native (Open MPI)". */
     public String description() {
-        return job.processes.site().description();
+        return job.processes.description;
     }
 
     /** How long these ranks took to start, even if an earlier job paid for it. */
@@ -166,7 +166,7 @@ public final class RankGroup<S> implements AutoCloseable {
                 new RankGroup<>(job, Order.WORLD, 0, job.size).order(Kind.CLOSE, "shut-down", _ -> "", (_, _) -> {});
                 job.release.run();
             } else {
-                job.processes.site().kill();
+                job.processes.kill();
             }
         } finally {
             job.closed = true;
@@ -186,7 +186,7 @@ public final class RankGroup<S> implements AutoCloseable {
                 throw new IllegalStateException("the group is closed");
             }
             int created = kind == Kind.CREATE ? ++job.states : 0;
-            Duration limit = created == 1 ? LocalSite.startLimit(job.timeout) : job.timeout;
+            Duration limit = created == 1 ? LocalRanks.startLimit(job.timeout) : job.timeout;
             List<Reply> replies = job.processes.exchange(phase, first, end, limit, (channel, rank) -> {
                 channel.writeOrder(new Order(kind, job.number, state, created, phase, code.apply(rank)));
                 transfer.accept(channel, rank);

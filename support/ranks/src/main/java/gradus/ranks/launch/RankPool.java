@@ -12,27 +12,27 @@ final class RankPool {
     private static final int KEEP_SECONDS = 15;
 
     /** {@code since} tells this entry from a later one for the same ranks. */
-    private record Idle(RankLauncher launcher, RankProcesses processes, long since) {}
+    private record Idle(RankLauncher launcher, RunningRanks processes, long since) {}
 
     /** Whoever removes an entry owns its ranks. */
     private static final List<Idle> IDLE = new CopyOnWriteArrayList<>();
 
     private RankPool() {}
 
-    static Optional<RankProcesses> take(RankLauncher launcher, int ranks) {
+    static Optional<RunningRanks> take(RankLauncher launcher, int ranks) {
         for (Idle idle : List.copyOf(IDLE)) {
-            RankProcesses processes = idle.processes();
+            RunningRanks processes = idle.processes();
             if (idle.launcher().equals(launcher) && processes.size() == ranks && IDLE.remove(idle)) {
                 if (processes.isHealthy()) {
                     return Optional.of(processes);
                 }
-                processes.site().kill();
+                processes.kill();
             }
         }
         return Optional.empty();
     }
 
-    static void keep(RankLauncher launcher, RankProcesses processes) {
+    static void keep(RankLauncher launcher, RunningRanks processes) {
         Idle idle = new Idle(launcher, processes, System.nanoTime());
         IDLE.add(idle);
         List.copyOf(IDLE).reversed().stream().skip(MOST).forEach(RankPool::dismiss);
@@ -45,7 +45,7 @@ final class RankPool {
 
     private static void dismiss(Idle idle) {
         if (IDLE.remove(idle)) {
-            idle.processes().site().dismiss();
+            idle.processes().dismiss();
         }
     }
 }

@@ -26,7 +26,7 @@ public final class UserLaunch {
     private static final int UNAVAILABLE = 3;
     private static final Duration LEAVING = Duration.ofSeconds(20);
 
-    private record Joined(NativeLink link, MpiSite site, RankProcesses processes) {}
+    private record Joined(NativeLink link, LaunchedRanks processes) {}
 
     private static volatile @Nullable Joined joined;
 
@@ -51,13 +51,11 @@ public final class UserLaunch {
             return;
         }
         if (link.rank() == 0) {
-            MpiSite site = new MpiSite(link, NativeLauncher.describe(mpi.flavor()));
-            RankProcesses processes = new RankProcesses(site);
-            joined = new Joined(link, site, processes);
+            joined = new Joined(link, new LaunchedRanks(link, NativeLauncher.describe(mpi.flavor())));
             return;
         }
         try {
-            MpiSite.serve(link);
+            LaunchedRanks.serve(link);
             link.finish();
             System.exit(0); // A launcher passes on the one status that is not 0.
         } catch (InterruptedException | RuntimeException e) {
@@ -86,7 +84,7 @@ public final class UserLaunch {
         return job == null ? OptionalInt.empty() : OptionalInt.of(job.link().size());
     }
 
-    static Optional<RankProcesses> processes() {
+    static Optional<RunningRanks> processes() {
         return Optional.ofNullable(joined).map(Joined::processes);
     }
 
@@ -99,7 +97,7 @@ public final class UserLaunch {
 
     private static boolean dismiss(Joined job) {
         try {
-            CompletableFuture.runAsync(job.site()::dismiss).get(LEAVING.toSeconds(), TimeUnit.SECONDS);
+            CompletableFuture.runAsync(job.processes()::dismiss).get(LEAVING.toSeconds(), TimeUnit.SECONDS);
             return job.processes().awaitDeparture(LEAVING);
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
             System.err.println("A rank did not leave the job: " + e);

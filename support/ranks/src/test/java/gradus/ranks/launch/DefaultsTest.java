@@ -198,7 +198,7 @@ class DefaultsTest {
     @Tag("slow")
     void signalsToEveryProcessLeaveNothingBeyondTheNextRun(String signal) throws Exception {
         Rig.OPEN_MPI.launcher();
-        List<String> command = RankLauncher.jvm(Caller.class, "native", 2, Mishap.SLEEP, 1);
+        List<String> command = ChildJvm.command(Caller.class, List.of("native", 2, Mishap.SLEEP, 1));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
         builder.environment().put("JDK_JAVA_OPTIONS", Rig.SMALL_JVM);
         builder.environment()
@@ -234,7 +234,7 @@ class DefaultsTest {
 
     private ProcessBuilder inOwnNetwork(Path mpirun) {
         List<String> command = new ArrayList<>(Namespaces.enterLoopbackOnly());
-        command.addAll(RankLauncher.jvm(DefaultsTest.class));
+        command.addAll(ChildJvm.command(DefaultsTest.class, List.of()));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put(MpiInstallation.VARIABLE, mpirun.toString());
         return builder;

@@ -103,7 +103,7 @@ class FaultTest {
     @CsvSource({"MPJ, mpj, KILL", "OPEN_MPI, native, KILL", "OPEN_MPI, native, TERM"})
     void ranksGoWithTheirCaller(Rig rig, String transport, String signal, @TempDir Path scratch) throws Exception {
         rig.launcher();
-        List<String> command = RankLauncher.jvm(Caller.class, transport, 2, Mishap.SLEEP, 1);
+        List<String> command = ChildJvm.command(Caller.class, List.of(transport, 2, Mishap.SLEEP, 1));
         command.add(command.indexOf("-cp"), "-Djava.io.tmpdir=" + scratch);
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
         builder.environment().put("JDK_JAVA_OPTIONS", Rig.SMALL_JVM);

@@ -3,6 +3,7 @@ package gradus.ranks.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import gradus.platform.ChildJvm;
 import gradus.ranks.internal.MpiInstallation;
 import gradus.ranks.internal.MpjInstallation;
 import java.io.IOException;
@@ -58,7 +59,7 @@ class UserLaunchTest {
     @ParameterizedTest
     @CsvSource({"mpj, libmpj-java", "native, openmpi-bin"})
     void aMissingTransportGivesItsInstallLine(String transport, String debianPackage) throws Exception {
-        ProcessBuilder builder = new ProcessBuilder(RankLauncher.jvm(Caller.class, transport, 2, 0));
+        ProcessBuilder builder = new ProcessBuilder(ChildJvm.command(Caller.class, List.of(transport, 2, 0)));
         builder.environment().put(MpjInstallation.VARIABLE, scratch.toString());
         builder.environment().put(MpiInstallation.VARIABLE, "no-such-mpirun");
         assertThat(Run.of(builder, scratch).err()).contains("cannot run here", "apt-get install " + debianPackage);
@@ -75,7 +76,7 @@ class UserLaunchTest {
 
     private Run run(Class<?> main, List<String> launcher, Object... arguments)
             throws IOException, InterruptedException {
-        List<String> java = RankLauncher.jvm(main, arguments);
+        List<String> java = ChildJvm.command(main, List.of(arguments));
         java.add(1, "-Dmark=" + scratch); // By which to find the processes.
         launcher.addAll(java);
         ProcessBuilder builder = new ProcessBuilder(launcher);

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Ranks that Gradus starts on this host, each connected to the caller by Unix sockets. */
-final class LocalSite implements RankSite {
+final class LocalRanks extends RunningRanks {
     /** JVMs on a crowded machine may need longer to start than a short timeout allows. */
     private static final Duration SHORTEST_START_LIMIT = Duration.ofSeconds(30);
 
@@ -28,79 +28,56 @@ final class LocalSite implements RankSite {
 
     private static final int LINES_SHOWN = 20;
 
-    private final long startTime = System.nanoTime();
-    private final RankLauncher launcher;
     private final Scratch scratch;
-    private final JobFolder folder;
+
     private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
-    private final List<RankChannel.Pair> channels = new CopyOnWriteArrayList<>();
+
     private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
 
     private @Nullable Cleanup cleanup;
 
-    private LocalSite(RankLauncher launcher, int ranks) {
-        this.launcher = launcher;
+    private LocalRanks(RankLauncher launcher, int ranks) {
+        super(ranks, launcher.description(), System.nanoTime());
         this.scratch = JobFolder.create(launcher.sharedBytes(ranks));
-        this.folder = new JobFolder(scratch.path());
     }
 
     static Duration startLimit(Duration timeout) {
         return timeout.compareTo(SHORTEST_START_LIMIT) > 0 ? timeout : SHORTEST_START_LIMIT;
     }
 
-    static LocalSite start(RankLauncher launcher, int ranks, Duration timeout) {
-        LocalSite site = null;
+    static LocalRanks start(RankLauncher launcher, int ranks, Duration timeout) {
+        LocalRanks started = new LocalRanks(launcher, ranks);
         try {
-            site = new LocalSite(launcher, ranks);
-            site.launch(ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
-            return site;
+            started.launch(launcher, ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
+            return started;
         } catch (IOException | InterruptedException e) {
-            String lastWords = "";
-            if (site != null) {
-                lastWords = site.lastWords();
-                site.kill();
-            }
+            started.kill();
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
             throw new RunFailedException(
-                    "The ranks failed in phase 'start-up': " + e.getMessage() + "." + lastWords, e);
+                    "The ranks failed in phase 'start-up': " + e.getMessage() + "." + started.lastWords(), e);
         }
     }
 
     @Override
-    public List<RankChannel.Pair> channels() {
-        return channels;
-    }
-
-    @Override
-    public String description() {
-        return launcher.description();
-    }
-
-    @Override
-    public long startTime() {
-        return startTime;
-    }
-
-    @Override
-    public String lastWords() {
+    String lastWords() {
         String output = processes.stream()
                 .flatMap(process -> process.output().takeLastLines(LINES_SHOWN).stream())
                 .filter(line -> line.chars().anyMatch(Character::isLetter))
                 .limit(LINES_SHOWN)
                 .collect(Collectors.joining("\n"));
-        return " The transport was " + description() + (output.isEmpty() ? "." : ", and the job printed:\n" + output);
+        return " The transport was " + description + (output.isEmpty() ? "." : ", and the job printed:\n" + output);
     }
 
     @Override
-    public void kill() {
+    void kill() {
         processes.forEach(ChildProcess::kill);
         dismiss();
     }
 
     @Override
-    public void dismiss() {
+    void dismiss() {
         if (cleanup == null) {
             hangUpAndWait();
         } else {
@@ -108,13 +85,14 @@ final class LocalSite implements RankSite {
         }
     }
 
-    private void launch(int ranks, long limitNanos) throws IOException, InterruptedException {
+    private void launch(RankLauncher launcher, int ranks, long limitNanos) throws IOException, InterruptedException {
+        JobFolder folder = new JobFolder(scratch.path());
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             openEnds.add(server);
             server.bind(folder.socket(), 2 * ranks).configureBlocking(false);
             for (ProcessBuilder builder : launcher.processes(ranks, folder)) {
                 processes.add(new ChildProcess(builder, Duration.ZERO));
-                processes.getLast().request("", 1000, Long.MAX_VALUE);
+                processes.getLast().request("", 1000, Long.MAX_VALUE); // Only the shell around an mpirun replies.
                 openEnds.add(processes.getLast()::hangUp);
             }
             cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
@@ -134,7 +112,7 @@ final class LocalSite implements RankSite {
                 }
             }
             for (int rank = 0; rank < ranks; rank++) {
-                channels.add(RankChannel.Pair.over(connections[2 * rank], connections[2 * rank + 1]));
+                add(RankChannel.Pair.over(connections[2 * rank], connections[2 * rank + 1]));
             }
         }
         if (processes.isEmpty()) {
@@ -163,8 +141,11 @@ final class LocalSite implements RankSite {
         return false;
     }
 
-    /** Ranks leave when their sockets close, which is also what they see if this JVM is killed. */
-    private synchronized void hangUpAndWait() {
+    /**
+     * Ranks leave when their sockets close, which is also what they see if this JVM is killed. Ctrl-C runs this during
+     * an exchange, so it must take no lock, and every step bears running twice.
+     */
+    private void hangUpAndWait() {
 
         for (AutoCloseable end : openEnds) {
             try {

@@ -1,10 +1,12 @@
 package gradus.ranks.launch;
 
 import gradus.core.RunFailedException;
+import gradus.core.Settings;
 import gradus.ranks.launch.RankChannel.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -12,33 +14,51 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /** Running ranks as the caller holds them. They serve one job after another, until a fault ends them all. */
-final class RankProcesses {
+abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
     private static final Executor EXCHANGES = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("gradus-exchange").daemon().factory());
 
-    private final RankSite site;
+    /** The transport, in a few words. */
+    final String description;
+
+    /** The {@link System#nanoTime} at which the ranks were started. */
+    final long startTime;
+
+    final List<RankChannel.Pair> channels = new CopyOnWriteArrayList<>();
     private final FailureDetector detector;
     private final List<Thread> listeners = new ArrayList<>();
     private volatile double startupSeconds;
 
-    RankProcesses(RankSite site) {
-        this.site = site;
-        this.detector = new FailureDetector(site.channels().size(), site::lastWords);
-        for (RankChannel.Pair channels : site.channels()) {
-            int rank = listeners.size();
-            listeners.add(Thread.ofPlatform()
-                    .name("gradus-listener")
-                    .daemon()
-                    .start(() -> detector.listen(rank, channels.status())));
-        }
+    /** That of the latest order. */
+    volatile Duration timeout = Settings.defaults().timeout();
+
+    RunningRanks(int size, String description, long startTime) {
+        this.description = description;
+        this.startTime = startTime;
+        this.detector = new FailureDetector(size, this::lastWords);
     }
 
-    RankSite site() {
-        return site;
+    /** Ends the ranks at once. */
+    abstract void kill();
+
+    /** Lets idle ranks leave in good order. */
+    abstract void dismiss();
+
+    /** What can be said about a rank's death; empty, or beginning with a space. */
+    String lastWords() {
+        return "";
     }
 
-    int size() {
-        return site.channels().size();
+    /** Adds the next rank, and listens to its reports from now on. */
+    final void add(RankChannel.Pair pair) {
+        int rank = size();
+        channels.add(pair);
+        listeners.add(
+                Thread.ofPlatform().name("gradus-listener").daemon().start(() -> detector.listen(rank, pair.status())));
+    }
+
+    final int size() {
+        return channels.size();
     }
 
     /** From the start of the ranks until they had joined each other and answered. */
@@ -64,7 +84,8 @@ final class RankProcesses {
     synchronized List<Reply> exchange(
             String phase, int first, int end, Duration timeout, ObjIntConsumer<RankChannel> send) {
         AtomicReferenceArray<Reply> replies = new AtomicReferenceArray<>(end);
-        site.noteTimeout(timeout);
+        this.timeout = timeout;
+
         try {
             if (detector.isHealthy()) {
                 detector.begin(phase, first, end);
@@ -80,21 +101,21 @@ final class RankProcesses {
             throw end(e);
         }
         if (startupSeconds == 0) {
-            startupSeconds = (System.nanoTime() - site.startTime()) / 1e9;
+            startupSeconds = (System.nanoTime() - startTime) / 1e9;
         }
         return IntStream.range(first, end).mapToObj(replies::get).toList();
     }
 
     private RuntimeException end(RuntimeException failure) {
         detector.abandon(failure);
-        site.kill();
+        kill();
         return failure;
     }
 
     private void startExchange(int rank, ObjIntConsumer<RankChannel> send, AtomicReferenceArray<Reply> replies) {
         EXCHANGES.execute(() -> {
             try {
-                RankChannel channel = site.channels().get(rank).data();
+                RankChannel channel = channels.get(rank).data();
                 send.accept(channel, rank);
                 replies.set(rank, channel.readReply());
                 detector.finished(rank);

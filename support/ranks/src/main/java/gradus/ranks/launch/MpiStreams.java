@@ -16,22 +16,22 @@ import java.util.concurrent.locks.LockSupport;
  * Carries {@link RankChannel}s over MPI itself, to ranks that no Unix socket reaches. Many threads may wait on them, and one
  * polls for all.
  */
-final class MpiWires {
+final class MpiStreams {
     private record Wait(Link.Transfer transfer, CompletableFuture<Long> bytes) {}
 
     private final Link link;
     private final Queue<Wait> waits = new ConcurrentLinkedQueue<>();
     private final Thread poller =
-            Thread.ofPlatform().name("gradus-mpi-wires").daemon().unstarted(this::pollAll);
+            Thread.ofPlatform().name("gradus-mpi-streams").daemon().unstarted(this::pollAll);
     private volatile boolean dataIsMoving;
 
-    MpiWires(Link link) {
+    MpiStreams(Link link) {
         this.link = link;
         poller.start();
     }
 
-    /** One end of a wire, on which a write is a message and an empty message is the end. Buffers must be direct. */
-    ByteChannel wire(int peer, int outTag, int inTag) {
+    /** One end of a stream, on which a write is a message and an empty message is the end. Buffers must be direct. */
+    ByteChannel open(int peer, int outTag, int inTag) {
         return new ByteChannel() {
             @Override
             public int read(ByteBuffer buffer) throws IOException {
@@ -78,7 +78,7 @@ final class MpiWires {
     private void pollAll() {
         Backoff backoff = Backoff.forMessages();
         while (true) {
-            waits.removeIf(MpiWires::hasEnded);
+            waits.removeIf(MpiStreams::hasEnded);
             if (dataIsMoving) { // Reports do not count: they are in no hurry, and come while the ranks compute.
                 dataIsMoving = false;
                 backoff.reset();
