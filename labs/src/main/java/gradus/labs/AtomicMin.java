@@ -9,6 +9,7 @@ import gradus.core.matmul.CellKey;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.TwoSmallest;
 import gradus.harness.results.Estimate;
+import gradus.labs.ForcedSchedule.ForcedStep;
 import gradus.labs.Picture.Grid;
 import gradus.labs.Picture.Row;
 import gradus.threads.team.Team;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Threads search one row of cells for its smallest, in four ways. The racy way keeps value and index in two fields, and
- * is caught with one thread's value beside another's index. The three right ways are then timed.
+ * is shown, under a forced schedule, with one thread's value beside another's index. The three right ways are then timed.
  *
  * <p>{@code ./gradus lab atomic-min}
  */
@@ -28,6 +29,7 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
     /** Only a search's last updates can spoil its answer, so there are many short searches. */
     private static final int RACE_CELLS = 64;
 
+    private static final float[] TWO_CELLS = {5, 2};
     private static final int TIMED_CELLS = 1 << 18;
     private static final int TILE = 1024;
 
@@ -67,7 +69,15 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
 
     /** Rates are in millions of cells a second. */
     record Measured(
-            Crew crew, int races, List<Mistakes> mistakes, Map<Way, Estimate> random, Map<Way, Estimate> falling) {}
+            LabThreads threads,
+            Tear forced,
+            int races,
+            List<Mistakes> mistakes,
+            Map<Way, Estimate> random,
+            Map<Way, Estimate> falling) {}
+
+    /** The racy way's steps on two cells, and its answer. */
+    record Tear(List<ForcedStep> steps, Cell answer) {}
 
     interface Search {
         void offer(float[] cells, int from, int to);
@@ -141,19 +151,20 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
     }
 
     @Override
-    public String name() {
-        return "atomic-min";
-    }
-
-    @Override
-    public String topic() {
-        return "a race tears value from index; three cures";
-    }
-
-    @Override
-    public String question() {
-        return "Threads share two volatile fields, and each runs:\nif (cell[i] < value) { value = cell[i]; index = i; }\n"
-                + "Can the answer be wrong? And which cure is fastest: a lock, compare-and-set, or sharing less?";
+    public Card card() {
+        return new Card(
+                "atomic-min",
+                Level.SECOND_COURSE,
+                "a shared minimum and its index",
+                "Threads share two volatile fields, and each runs:\nif (cell[i] < value) { value = cell[i]; index = i; }\n"
+                        + "Can the answer be wrong? And which cure is fastest: a lock, compare-and-set, or sharing less?",
+                List.of(
+                        "Volatile makes each write visible. It does not make the test and the two writes one"
+                                + " step. If another thread comes in between, the answer is torn: it has one cell's value"
+                                + " and another cell's index. Or it is lost: a larger cell overwrites the smallest.",
+                        "A lock makes the three one step. So does a compare-and-set (CAS) on one 64-bit key that"
+                                + " holds both value and index. The fastest cure is to share less: each thread searches a"
+                                + " tile alone, and offers only its result."));
     }
 
     @Override
@@ -161,19 +172,41 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
         float[] random = new SeededMatrix(1, TIMED_CELLS, SeededMatrix.Fill.UNIFORM, setup.seed())
                 .toMatrix()
                 .values();
-        try (Team team = new Team(setup.crew().threads())) {
+        try (Team team = new Team(setup.settings().threads())) {
             float[] few = falling(RACE_CELLS);
             Map<Way, List<Cell>> answers = Rounds.run(
                     Math.min(setup.seconds() / 3, 2), List.of(Way.values()), way -> search(team, way, few, 1));
             List<Mistakes> mistakes = new ArrayList<>();
             answers.forEach((way, cells) -> mistakes.add(mistakes(way, cells, few)));
             return new Measured(
-                    setup.crew(),
+                    setup.threads(),
+                    tear(),
                     Rounds.of(answers, Way.RACY).size(),
                     mistakes,
                     time(team, random, setup.seconds() / 3),
                     time(team, falling(TIMED_CELLS), setup.seconds() / 3));
         }
+    }
+
+    /** Thread B's whole update comes between A's two writes. */
+    static Tear tear() {
+        Racy shared = new Racy();
+        shared.value = 9;
+        List<ForcedStep> steps =
+                ForcedSchedule.run("AABBBA", () -> text("%.0f, %d", shared.value, shared.index), turns -> {
+                    int i = turns.thread() - 'A';
+                    turns.step(() -> text("%.0f < value is %b", TWO_CELLS[i], TWO_CELLS[i] < shared.value));
+                    turns.step(() -> {
+                        shared.value = TWO_CELLS[i];
+                        return text("value = %.0f", TWO_CELLS[i]);
+                    });
+                    turns.step(() -> "index = " + (shared.index = i));
+                });
+        return new Tear(steps, shared.smallest(TWO_CELLS.length));
+    }
+
+    private static boolean isTorn(Cell answer) {
+        return answer.value() != TWO_CELLS[answer.col()];
     }
 
     /** Threads draw tiles from one counter, so they all reach the end together. */
@@ -233,8 +266,14 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
                 .map(row -> new Row(
                         List.of(row.way.label, text("%,d", row.torn), text("%,d", row.lost)), row.torn + row.lost > 0))
                 .toList();
-        String title = text("Wrong answers in %,d searches by %d threads", measured.races, measured.crew.threads());
+        String title =
+                text("Wrong answers in %,d searches by %d free threads", measured.races, measured.threads.count());
         return List.of(
+                ForcedSchedule.draw(
+                        "Two threads search the cells 5 and 2",
+                        "value, index",
+                        measured.forced.steps,
+                        isTorn(measured.forced.answer)),
                 Picture.measured(title, new Grid(List.of("way", "torn", "lost"), rows))
                         .noting("Torn: one cell's value with another's index. Lost: not the smallest cell.\n"
                                 + measured.mistakes.getFirst().example),
@@ -251,42 +290,36 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
                 .mapToInt(row -> row.torn + row.lost)
                 .sum();
         String cure = others == 0
-                ? "A lock makes test and writes one step, and so does a compare-and-set on one 64-bit key that holds"
-                        + " value and index. Neither gave a wrong answer."
+                ? "Neither the lock nor the CAS gave a wrong answer."
                 : "The ways that should be right gave " + others + " wrong answers. That is a fault in Gradus.";
-        return race(racy, measured).and(cure).and(speed(measured));
-    }
-
-    private static Explanation race(Mistakes racy, Measured measured) {
-        if (racy.torn + racy.lost == 0) {
-            return Explanation.notShown(
-                    text("All %,d racy searches were right, which proves nothing.", measured.races),
-                    measured.crew.isCrowded()
-                            ? measured.crew.excuse()
-                            : "The window is a few nanoseconds wide. A larger --budget gives it more chances.");
-        }
-        String torn = racy.torn == 0
-                ? "No answer was torn in this run."
+        String free = racy.torn + racy.lost == 0
+                ? text(
+                        "Left alone, all %,d racy searches were right, which proves nothing: the window is a few nanoseconds wide.",
+                        measured.races)
                 : text(
-                        "%,d answers were torn: one thread wrote its value, another wrote value and index, and then the"
-                                + " first wrote its index.",
-                        racy.torn);
-        String lost = racy.lost == 0
-                ? ""
-                : text(" %,d were lost: a thread passed the test, and then wrote over a smaller cell.", racy.lost);
-        return Explanation.shown(torn + lost);
+                        "Left alone, in %,d racy searches, %,d answers were torn and %,d were lost.",
+                        measured.races, racy.torn, racy.lost);
+        Cell forced = measured.forced.answer;
+        return new Explanation(
+                isTorn(forced),
+                List.of(
+                        text(
+                                "The lab forced an order, and the search gave %.0f at index %d. That cell holds %.0f.",
+                                forced.value(), forced.col(), TWO_CELLS[forced.col()]),
+                        free + " " + cure,
+                        speed(measured)));
     }
 
     private static String speed(Measured measured) {
         Estimate local = Rounds.of(measured.falling, Way.LOCAL);
         Estimate lock = Rounds.of(measured.falling, Way.LOCK), cas = Rounds.of(measured.falling, Way.CAS);
-        if (!Stream.of(lock, cas).allMatch(local::isClearlyAbove)) {
-            return "On falling values, searching locally was not clearly faster than both of those.";
-        }
         String verdict = text(
-                "On falling values, searching locally was %.1f times as fast as the lock and %.1f times as fast as the"
-                        + " CAS: it touches shared memory once a tile, not once a cell.",
-                local.over(lock), local.over(cas));
+                "On falling values, searching locally was %.1f times as fast as the lock and %.1f times as fast as the CAS.%s",
+                local.over(lock),
+                local.over(cas),
+                Stream.of(lock, cas).allMatch(local::isClearlyAbove)
+                        ? " It touches shared memory once a tile, not once a cell."
+                        : " Within the noise, it was not clearly faster than both.");
         Estimate casOnRandom = Rounds.of(measured.random, Way.CAS);
         return casOnRandom.isClearlyAbove(cas)
                 ? text(

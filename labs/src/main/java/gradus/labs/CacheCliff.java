@@ -26,19 +26,20 @@ final class CacheCliff implements Lab<CacheCliff.Measured> {
     record Measured(Map<Integer, Estimate> naive, Map<Integer, Estimate> reordered) {}
 
     @Override
-    public String name() {
-        return "cache-cliff";
-    }
-
-    @Override
-    public String topic() {
-        return "why n = 1024 is slower than n = 1000";
-    }
-
-    @Override
-    public String question() {
-        return "The textbook triple loop multiplies matrices of size 1000, and then of size 1024. That is 7% more"
-                + " arithmetic. How much more time does it take?";
+    public Card card() {
+        return new Card(
+                "cache-cliff",
+                Level.SECOND_COURSE,
+                "two products of nearly one size",
+                "The textbook triple loop multiplies matrices of size 1000, and then of size 1024. That is 7% more"
+                        + " arithmetic. How much more time does it take?",
+                List.of(
+                        "The triple loop walks down the columns of B. At n = 1024, the cells of a column lie"
+                                + " exactly 4096 bytes apart. A cache picks a line's set from the low bits of its address,"
+                                + " so the whole column competes for a few sets. It is gone before the next column could"
+                                + " reuse it.",
+                        "Walking along rows avoids that, and so does copying B into small panels, as the faster"
+                                + " rungs do. Some caches scramble addresses, and have no such cliff."));
     }
 
     @Override
@@ -76,14 +77,13 @@ final class CacheCliff implements Lab<CacheCliff.Measured> {
         String seen = text(
                 "The triple loop ran at %.2f GFLOP/s at 1000, and at %.2f at 1024.", round.median(), cliff.median());
         if (!round.isClearlyAbove(cliff)) {
-            return Explanation.notShown(
-                    seen, "Some caches scramble addresses to avoid this very cliff. " + Explanation.NOISE);
+            return Explanation.compare(seen, round, cliff);
         }
         Estimate beyond = Rounds.of(measured.naive, SIZES.getLast());
         if (!beyond.isClearlyAbove(cliff)) {
             return Explanation.notShown(
                     text("%s But it did not clearly recover at 1048 (%.2f).", seen, beyond.median()),
-                    "So the cause may be that B has outgrown a cache, and not that 1024 is a power of two.");
+                    "So this run cannot tell the cliff from B having outgrown a cache.");
         }
         Estimate rowsRound = Rounds.of(measured.reordered, ROUND),
                 rowsCliff = Rounds.of(measured.reordered, POWER_OF_TWO);
@@ -92,13 +92,10 @@ final class CacheCliff implements Lab<CacheCliff.Measured> {
                         "%s So the product takes %.1f times as long. Size is not the cause: at 1048 the speed is back to"
                                 + " %.2f.",
                         seen, round.over(cliff) * Math.pow((double) POWER_OF_TWO / ROUND, 3), beyond.median()),
-                "At 1024, the cells of a column of B lie exactly 4096 bytes apart. A cache picks a line's set from the"
-                        + " low bits of its address, so the whole column competes for a few sets, and is gone before the"
-                        + " next column could reuse it.",
                 rowsRound.isClearlyAbove(rowsCliff)
                         ? text(
                                 "Walking along rows was also slower at 1024 here, by a factor of %.1f.",
                                 rowsRound.over(rowsCliff))
-                        : "Walking along rows showed no such cliff. The faster rungs also copy B into small panels.");
+                        : "Walking along rows showed no such cliff.");
     }
 }

@@ -49,7 +49,7 @@ final class CounterStride implements Lab<CounterStride.Measured> {
 
     /** Rates are in millions of additions a second over all counters, by stride in bytes. */
     record Measured(
-            Crew crew,
+            LabThreads threads,
             Map<Integer, Estimate> cpu,
             @Nullable OnGpu gpu,
             @Nullable String gpuSkipped) {}
@@ -57,31 +57,31 @@ final class CounterStride implements Lab<CounterStride.Measured> {
     record OnGpu(String name, Map<Integer, Estimate> rates) {}
 
     @Override
-    public String name() {
-        return "counter-stride";
-    }
-
-    @Override
-    public String topic() {
-        return "false sharing, from 8 bytes to 64 KiB apart";
-    }
-
-    @Override
-    public String question() {
-        return "Each thread adds to a counter of its own, and never touches another's. Can it matter how far apart the"
-                + " counters lie? If so, is further always better?";
+    public Card card() {
+        return new Card(
+                "counter-stride",
+                Level.SECOND_COURSE,
+                "counters from 8 bytes to 64 KiB apart",
+                "Each thread adds to a counter of its own, and never touches another's. Can it matter how far apart the"
+                        + " counters lie? If so, is further always better?",
+                List.of(
+                        "A core must own a whole cache line, usually 64 bytes, to write to it. Counters that lie"
+                                + " in one line make the cores take the line from each other, though no counter is shared."
+                                + " That is false sharing, and padding cures it.",
+                        "Further is not always better. DeepEP, a library for machine learning, put its counters 8"
+                                + " KiB apart, and its users found a network card 19 times slower for it."));
     }
 
     @Override
     public Measured measure(Setup setup) {
         Optional<String> noGpu = Gpu.obstacle(setup.settings());
         return noGpu.isPresent()
-                ? new Measured(setup.crew(), onCpu(setup, setup.seconds()), null, noGpu.get())
-                : new Measured(setup.crew(), onCpu(setup, setup.seconds() * 0.7), onGpu(setup), null);
+                ? new Measured(setup.threads(), onCpu(setup, setup.seconds()), null, noGpu.get())
+                : new Measured(setup.threads(), onCpu(setup, setup.seconds() * 0.7), onGpu(setup), null);
     }
 
     private static Map<Integer, Estimate> onCpu(Setup setup, double budget) {
-        int threads = setup.crew().threads();
+        int threads = setup.settings().threads();
         MemorySegment memory = Arena.ofAuto().allocate((long) threads * STRIDES.getLast(), 4096);
         try (Team team = new Team(threads)) {
             return Rounds.estimate(budget, STRIDES, stride -> {
@@ -125,7 +125,7 @@ final class CounterStride implements Lab<CounterStride.Measured> {
         Bars nic = new Bars(List.of(new Bar(bytes(64), NIC_NEAR, ""), new Bar("4 KiB and up", NIC_FAR, "")));
         return List.of(
                 Picture.medians(
-                        "CPU, " + measured.crew.threads() + " threads" + unit, measured.cpu, CounterStride::bytes),
+                        "CPU, " + measured.threads.count() + " threads" + unit, measured.cpu, CounterStride::bytes),
                 gpu == null
                         ? new Picture("GPU", Origin.SKIPPED, new Blank(), String.valueOf(measured.gpuSkipped))
                         : Picture.medians("GPU" + unit, gpu.rates, CounterStride::bytes)
@@ -149,10 +149,7 @@ final class CounterStride implements Lab<CounterStride.Measured> {
             explanation = explanation.and(onGpu(measured.gpu.rates));
             far += ", and " + farCost(measured.gpu.rates) + " on this GPU";
         }
-        return explanation.and(text(
-                "Further is not always better. DeepEP put its counters 8 KiB apart, and its users found a network card"
-                        + " %.0f times slower for it. Against 128 bytes, a stride of 8 KiB %s.",
-                NIC_NEAR / NIC_FAR, far));
+        return explanation.and("Against 128 bytes, a stride of 8 KiB " + far + ".");
     }
 
     private static Explanation falseSharing(Measured measured) {
@@ -160,13 +157,12 @@ final class CounterStride implements Lab<CounterStride.Measured> {
         String seen = text(
                 "The CPU made %,.0f million additions a second with counters 8 bytes apart, and %,.0f million at 128.",
                 packed.median(), padded.median());
-        if (!measured.crew.isParallel() || !padded.isClearlyAbove(packed)) {
-            return Explanation.notShown(seen, measured.crew.excuse());
-        }
-        return Explanation.shown(text(
-                "%s That factor of %.1f is false sharing: a core must own a whole cache line to write to it, so"
-                        + " neighbours take the line from each other. From %s on, the cost was gone.",
-                seen, padded.over(packed), bytes(firstFreeStride(measured.cpu))));
+        Explanation verdict = measured.threads.compare(seen, padded, packed);
+        return verdict.shown()
+                ? Explanation.shown(text(
+                        "%s That factor of %.1f is false sharing. From %s on, the cost was gone.",
+                        seen, padded.over(packed), bytes(firstFreeStride(measured.cpu))))
+                : verdict;
     }
 
     private static String onGpu(Map<Integer, Estimate> rates) {

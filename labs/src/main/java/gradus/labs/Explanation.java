@@ -1,5 +1,6 @@
 package gradus.labs;
 
+import gradus.harness.results.Estimate;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -10,15 +11,48 @@ import java.util.stream.Stream;
  * @param shown whether the effect that the lab is about was clear in it
  */
 public record Explanation(boolean shown, List<String> paragraphs) {
-    static final String NOISE = "The difference is too small here, or within the noise. Close other programs, or give"
-            + " the lab a larger --budget.";
-
     static Explanation shown(String... paragraphs) {
         return new Explanation(true, List.of(paragraphs));
     }
 
     static Explanation notShown(String seen, String why) {
         return new Explanation(false, List.of("The effect did not show. " + seen, why));
+    }
+
+    /**
+     * Says what was seen, and whether it shows that one figure is larger than another. If not, it gives the test that
+     * failed, so that the words never seem to deny what the picture shows.
+     */
+    static Explanation compare(String seen, Estimate larger, Estimate smaller) {
+        double factor = larger.over(smaller);
+        if (larger.isClearlyAbove(smaller)) {
+            return shown(seen);
+        }
+        if (factor < Estimate.CLEAR_FACTOR) {
+            String size = factor > 1 ? text("The factor is %.2f, and a lab", Math.floor(100 * factor) / 100) : "A lab";
+            return notShown(
+                    seen,
+                    text("%s takes a difference for more than noise only from %.2f on.", size, Estimate.CLEAR_FACTOR));
+        }
+        return new Explanation(
+                false,
+                List.of(
+                        seen,
+                        text(
+                                "That factor of %.1f points the expected way, but the runs varied too much to be sure: %s"
+                                        + " overlaps %s. A larger --budget narrows these 95%% intervals.",
+                                factor, range(larger), range(smaller))));
+    }
+
+    private static String range(Estimate estimate) {
+        return text("%,.1f to %,.1f", estimate.low(), estimate.high());
+    }
+
+    /** Adds what another comparison showed. */
+    Explanation and(Explanation other) {
+        return new Explanation(
+                shown || other.shown,
+                Stream.concat(paragraphs.stream(), other.paragraphs.stream()).toList());
     }
 
     Explanation and(String paragraph) {

@@ -36,19 +36,22 @@ final class GpuMemory implements Lab<GpuMemory.Measured> {
     record Measured(String gpu, Map<Integer, Estimate> global, Map<Integer, Estimate> shared) {}
 
     @Override
-    public String name() {
-        return "gpu-memory";
-    }
-
-    @Override
-    public String topic() {
-        return "coalescing and bank conflicts";
-    }
-
-    @Override
-    public String question() {
-        return "The 32 threads of a warp each load one word. Does it matter whether those words are neighbours? And in"
-                + " shared memory, which is faster: 32 words apart, or 33?";
+    public Card card() {
+        return new Card(
+                "gpu-memory",
+                Level.SECOND_COURSE,
+                "which words a warp loads",
+                "A GPU runs its threads in groups of 32, called warps. Each thread of a warp loads one"
+                        + " word from global memory, the card's main memory. Does it matter whether those words are"
+                        + " neighbours? And in shared memory, which is on the chip, which is faster: 32 words apart,"
+                        + " or 33?",
+                List.of(
+                        "Global memory comes in sectors of 32 bytes. Neighbouring threads share each sector,"
+                                + " which is called coalescing. Scattered threads use 4 bytes of each. This is the step from"
+                                + " cuda-naive to cuda-coalesced.",
+                        "Shared memory has 32 banks, and each serves one word at a time. At a stride of 32 a"
+                                + " whole warp queues at one bank: a bank conflict. One word of padding sends each thread to"
+                                + " its own bank again."));
     }
 
     @Override
@@ -108,30 +111,14 @@ final class GpuMemory implements Lab<GpuMemory.Measured> {
         Estimate spread = Rounds.of(measured.shared, 1),
                 oneBank = Rounds.of(measured.shared, WARP),
                 padded = Rounds.of(measured.shared, WARP + 1);
-        boolean coalescing = together.isClearlyAbove(apart);
-        boolean conflicts = spread.isClearlyAbove(oneBank) && padded.isClearlyAbove(oneBank);
         String global = text(
                 "Global memory gave %,.0f GB/s to neighbours and %,.0f at a stride of 32.",
                 together.median(), apart.median());
         String shared = text(
                 "Shared memory gave %,.0f GB/s at a stride of 1, %,.0f at 32 and %,.0f at 33.",
                 spread.median(), oneBank.median(), padded.median());
-        if (!coalescing && !conflicts) {
-            return Explanation.notShown(global + " " + shared, Explanation.NOISE);
-        }
-        return Explanation.shown(
-                coalescing
-                        ? text(
-                                "%s Memory comes in pieces of 32 bytes or more. Neighbouring threads share each piece;"
-                                        + " scattered ones use 4 bytes of it, and here took %.1f times as long. This is"
-                                        + " the step from cuda-naive to cuda-coalesced.",
-                                global, together.over(apart))
-                        : global + " That is no clear sign of coalescing.",
-                conflicts
-                        ? text(
-                                "%s It has 32 banks. At a stride of 32 a whole warp queues at one of them, which took"
-                                        + " %.1f times as long. One word of padding sends each thread to its own again.",
-                                shared, spread.over(oneBank))
-                        : shared + " That is no clear sign of bank conflicts.");
+        return Explanation.compare(
+                        text("%s That is %.1f times as long.", global, together.over(apart)), together, apart)
+                .and(Explanation.compare(shared, padded.median() < spread.median() ? padded : spread, oneBank));
     }
 }

@@ -61,7 +61,7 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     record Delay(Policy policy, Estimate smallMicros, Estimate longMillis) {}
 
     /** Each list is in the order of the policies. */
-    record Measured(Crew crew, List<Delay> behindLarge, List<Delay> behindSlow) {}
+    record Measured(LabThreads threads, List<Delay> behindLarge, List<Delay> behindSlow) {}
 
     private record Outcome(double smallMicros, double longMillis) {}
 
@@ -146,19 +146,19 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     }
 
     @Override
-    public String name() {
-        return "head-of-line";
-    }
-
-    @Override
-    public String topic() {
-        return "small messages behind a large one or a slow peer";
-    }
-
-    @Override
-    public String question() {
-        return "An 8-byte message falls due while its sender is busy with 16 MiB. How long does it wait? And can a slow"
-                + " peer delay messages that are not even meant for it?";
+    public Card card() {
+        return new Card(
+                "head-of-line",
+                Level.ADVANCED,
+                "a small message and a large one",
+                "An 8-byte message falls due while its sender is busy with 16 MiB. How long does it wait? And can a slow"
+                        + " peer delay messages that are not even meant for it?",
+                List.of(
+                        "A small message that queues behind a large one waits for all of it. That is head-of-line"
+                                + " blocking. If the large one is cut into slices, the sender can serve others between"
+                                + " them.",
+                        "A sender that waits for room at one slow peer still serves none of the others. A credit"
+                                + " tells it that there is room before it tries, so it can pass the slow peer by."));
     }
 
     @Override
@@ -166,7 +166,7 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
         try (Arena arena = Arena.ofShared();
                 Team team = new Team(2)) {
             return new Measured(
-                    new Crew(2, setup.crew().cores()),
+                    new LabThreads(2, setup.threads().cores()),
                     delays(team, arena, QUICK, setup.seconds() / 2),
                     delays(team, arena, SLOW, setup.seconds() / 2));
         }
@@ -218,28 +218,17 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     public Explanation explain(Measured measured) {
         Delay whole = measured.behindLarge.get(0), sliced = measured.behindLarge.get(1);
         Delay waiting = measured.behindSlow.get(1), onCredit = measured.behindSlow.get(2);
-        boolean slicingHelped = whole.smallMicros.isClearlyAbove(sliced.smallMicros);
-        boolean creditsHelped = waiting.smallMicros.isClearlyAbove(onCredit.smallMicros);
         String large = text(
                 "Behind the large message a small one waited %,.0f us, and %,.1f us once that was sliced.",
                 whole.smallMicros.median(), sliced.smallMicros.median());
         String slow = text(
                 "Beside the slow peer it waited %,.0f us even with slices, and %,.1f us with credits.",
                 waiting.smallMicros.median(), onCredit.smallMicros.median());
-        if (!slicingHelped && !creditsHelped) {
-            return Explanation.notShown(large + " " + slow, measured.crew.excuse());
-        }
         String price = sliced.longMillis.isClearlyAbove(whole.longMillis)
-                ? text("The large one paid with %.1f times its time.", sliced.longMillis.over(whole.longMillis))
-                : "The large one was not clearly slower for it.";
-        return Explanation.shown(
-                slicingHelped
-                        ? large + " Between slices the sender can serve others, so a small message waits only for what"
-                                + " is already in the ring. " + price
-                        : large + " Slicing did not clearly help. " + measured.crew.excuse(),
-                creditsHelped
-                        ? slow + " A sender that waits at one full ring serves none of the others. A credit says that"
-                                + " there is room before it tries, so it can pass the slow peer by."
-                        : slow + " Credits did not clearly help. " + measured.crew.excuse());
+                ? text(" The large one paid with %.1f times its time.", sliced.longMillis.over(whole.longMillis))
+                : " The large one was not clearly slower for it.";
+        return measured.threads
+                .compare(large + price, whole.smallMicros, sliced.smallMicros)
+                .and(measured.threads.compare(slow, waiting.smallMicros, onCredit.smallMicros));
     }
 }

@@ -61,22 +61,26 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         }
     }
 
-    record Measured(Crew crew, Routed uniform, Routed hot, Routed balanced) {}
+    record Measured(LabThreads threads, Routed uniform, Routed hot, Routed balanced) {}
 
     @Override
-    public String name() {
-        return "hot-expert";
-    }
-
-    @Override
-    public String topic() {
-        return "one popular expert holds up every rank";
-    }
-
-    @Override
-    public String question() {
-        return "Each token visits one expert, and the experts are spread over the ranks. Now let three tokens in four"
-                + " choose expert 0. The total work is the same. Does the layer take longer, and for which ranks? What would one spare expert on each rank change?";
+    public Card card() {
+        return new Card(
+                "hot-expert",
+                Level.ADVANCED,
+                "one popular expert",
+                "In a language model, a token is a piece of text, held as a row of numbers. An expert is"
+                        + " a small network that works on such rows. The experts are spread over ranks, which are"
+                        + " the program's processes. Dispatch sends each token to its expert's rank, and combine"
+                        + " brings the result back.\nNow let three tokens in four choose expert 0. The total work is"
+                        + " the same. Does it take longer, and for which ranks?",
+                List.of(
+                        "A rank cannot finish until the results of all its tokens have come back. Every rank has"
+                                + " tokens at the hot expert, so all wait for the one rank that holds it. A profiler would"
+                                + " blame the network, but the extra time is waiting.",
+                        "Idle ranks cannot steal this work, since they lack the expert's weights. So servers keep"
+                                + " replicas of hot experts on several ranks, and deal the tokens among them. 'gradus ep"
+                                + " --spare-experts N' does that."));
     }
 
     @Override
@@ -88,7 +92,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
     public Measured measure(Setup setup) {
         // Now, while the compiler can have a core: waiting ranks keep them all busy.
         Matmul.variant("simd-packed").warmUp(setup.settings());
-        int ranks = setup.crew().threads();
+        int ranks = setup.settings().threads();
         int tokens = Math.clamp((long) (TOKENS_PER_BUDGET_SECOND * setup.seconds()), 8, MOST_TOKENS);
         EpOptions options = EpOptions.defaults().withExpert(new Expert.Ffn(INNER, setup.seed()));
         try (Arena arena = Arena.ofShared();
@@ -108,7 +112,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
                         0.75 * setup.seconds(),
                         List.of(uniform, hot, balanced),
                         batch -> (batch.replicas().isNone() ? plain : replicated).run(team, batch, out));
-                return new Measured(setup.crew(), routed(uniform, runs), routed(hot, runs), routed(balanced, runs));
+                return new Measured(setup.threads(), routed(uniform, runs), routed(hot, runs), routed(balanced, runs));
             }
         }
     }
@@ -163,7 +167,7 @@ final class HotExpert implements Lab<HotExpert.Measured> {
 
     @Override
     public List<Picture> draw(Measured measured) {
-        List<Bar> load = IntStream.range(0, measured.crew.threads())
+        List<Bar> load = IntStream.range(0, measured.threads.count())
                 .mapToObj(rank -> new Bar(
                         "rank " + rank,
                         measured.hot.load.get(rank).doubleValue(),
@@ -186,30 +190,21 @@ final class HotExpert implements Lab<HotExpert.Measured> {
         String seen = text(
                 "Rank 0 got %.1f times the mean load. The layer took %.1f ms, against %.1f ms with uniform routing.",
                 measured.hot.imbalance(), hot.median(), uniform.median());
-        if (!measured.crew.isParallel() || !hot.isClearlyAbove(uniform)) {
-            return Explanation.notShown(seen + " " + cure(measured), measured.crew.excuse());
+        Estimate balanced = measured.balanced.runs.millis();
+        Explanation verdict = measured.threads.compare(seen, hot, uniform);
+        if (verdict.shown()) {
+            verdict = verdict.and(text(
+                    "That is %.1f times as long. The ranks spent %.0f%% of their time in dispatch and combine, up from %.0f%%.",
+                    hot.over(uniform),
+                    100 * measured.hot.runs.typical().shareOf(MOVING),
+                    100 * measured.uniform.runs.typical().shareOf(MOVING)));
         }
-        return Explanation.shown(
-                text(
-                        "%s That is %.1f times as long, for every rank: each has tokens at expert 0, and cannot finish"
-                                + " its combine without them.",
-                        seen, hot.over(uniform)),
-                text(
-                        "The ranks spent %.0f%% of their time in dispatch and combine, up from %.0f%%. A profiler would"
-                                + " blame the network, but the extra time is waiting.",
-                        100 * measured.hot.runs.typical().shareOf(MOVING),
-                        100 * measured.uniform.runs.typical().shareOf(MOVING)),
-                "Idle ranks cannot steal this work, since they lack the expert's weights. So servers keep replicas of"
-                        + " hot experts on several ranks, and deal the tokens among them. " + cure(measured));
-    }
-
-    private static String cure(Measured measured) {
-        Estimate hot = measured.hot.runs.millis(), balanced = measured.balanced.runs.millis();
-        String gain =
-                hot.isClearlyAbove(balanced) ? text("%.1f times as fast", hot.over(balanced)) : "not clearly faster";
-        return text(
-                "With one spare expert on each rank, the busiest had %.2f times the mean load, and the layer took %.1f ms:"
-                        + " %s. 'gradus ep --spare-experts N' does this for any routing.",
-                measured.balanced.imbalance(), balanced.median(), gain);
+        return verdict.and(text(
+                "With one spare expert on each rank, the busiest had %.2f times the mean load. The layer took %.1f ms, and was"
+                        + " %.1f times as fast%s.",
+                measured.balanced.imbalance(),
+                balanced.median(),
+                hot.over(balanced),
+                hot.isClearlyAbove(balanced) ? "" : ": within the noise, not clearly faster"));
     }
 }

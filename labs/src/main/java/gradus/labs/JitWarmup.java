@@ -69,19 +69,19 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
     }
 
     @Override
-    public String name() {
-        return "jit-warmup";
-    }
-
-    @Override
-    public String topic() {
-        return "the first call against the thousandth";
-    }
-
-    @Override
-    public String question() {
-        return "A new JVM runs the same small product again and again, on the same data. How much faster is the last"
-                + " call than the first: 2 times, 20 times, or more?";
+    public Card card() {
+        return new Card(
+                "jit-warmup",
+                Level.FIRST_COURSE,
+                "the first call against the thousandth",
+                "A new JVM runs the same small product again and again, on the same data. How much faster is the last"
+                        + " call than the first: 2 times, 20 times, or more?",
+                List.of(
+                        "The JVM first loads classes and interprets them. Then it compiles them quickly, and only"
+                                + " code that stays hot gets the optimising compiler. Until then, each vector of the Vector"
+                                + " API is an object on the heap.",
+                        "A benchmark of the first calls times the compiler, and not the code. So warm up first,"
+                                + " and report a cold start apart."));
     }
 
     @Override
@@ -136,16 +136,8 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
         Stage before = measured.stages.get(measured.stages.indexOf(settled) - 1);
         return Explanation.shown(
                 text(
-                        "%s That is a factor of %,.0f. The JVM first loads classes and interprets, then compiles"
-                                + " quickly, and only code that stays hot gets the optimising compiler.",
-                        seen, first.seconds / last.seconds),
-                text(
-                        "Until then each vector is an object on the heap: the first call left %,.0f KB of garbage, and"
-                                + " the last ones %,.0f bytes.",
-                        first.bytes / 1e3, last.bytes),
-                text(
-                        "A benchmark of the first %,d calls, or %.2f s, would have timed the compiler and not the code."
-                                + " So warm up first, and report a cold start apart.",
-                        before.lastCall, before.endsAt));
+                        "%s That is a factor of %,.0f. The first call left %,.0f KB of garbage, and the last ones %,.0f bytes.",
+                        seen, first.seconds / last.seconds, first.bytes / 1e3, last.bytes),
+                text("The warm-up took the first %,d calls, or %.2f s.", before.lastCall, before.endsAt));
     }
 }

@@ -13,13 +13,27 @@ import java.util.Optional;
  */
 public interface Lab<M> {
 
-    String name();
+    /** Whom a lab is for. */
+    enum Level {
+        FIRST_COURSE,
+        SECOND_COURSE,
+        ADVANCED
+    }
 
-    /** What it is about, in at most 50 characters. */
-    String topic();
+    /**
+     * What a lab says on every machine.
+     *
+     * @param topic at most 38 characters, which do not give the answer away
+     * @param question for the class to answer before it sees the result. It defines the terms that it uses
+     * @param concept the paragraphs that explain the idea, whether or not the effect showed
+     */
+    record Card(String name, Level level, String topic, String question, List<String> concept) {}
 
-    /** For the class to answer before it sees the result. */
-    String question();
+    Card card();
+
+    default String name() {
+        return card().name();
+    }
 
     /** Why it cannot run here, and the cure; empty if it can. */
     default Optional<String> obstacle(Settings settings) {
@@ -30,21 +44,25 @@ public interface Lab<M> {
 
     List<Picture> draw(M measured);
 
+    /** What this measurement showed, in its own figures. */
     Explanation explain(M measured);
 
-    /** In the order of a course: one core, several, messages, numbers, and the GPU. */
+    /** In teaching order. */
     static List<Lab<?>> all() {
         return List.of(
+                new LostUpdate(),
+                new Deadlock(),
+                new Amdahl(),
+                new WorkStealing(),
                 new JitWarmup(),
                 new CacheCliff(),
                 new AtomicMin(),
                 new CounterStride(),
-                new WorkStealing(),
+                new GpuMemory(),
                 new HotExpert(),
-                new HeadOfLine(),
-                new SignalOrder(),
                 new Quantize(),
-                new GpuMemory());
+                new HeadOfLine(),
+                new SignalOrder());
     }
 
     static List<String> names() {

@@ -15,6 +15,8 @@ public record Picture(String title, Origin origin, Drawing drawing, String note)
     /** Where its figures come from. */
     public enum Origin {
         MEASURED,
+        /** By real threads, whose steps the lab put in a chosen order. */
+        FORCED,
         SIMULATED,
         /** By others, who are named in the note. */
         PUBLISHED,
@@ -47,6 +49,9 @@ public record Picture(String title, Origin origin, Drawing drawing, String note)
 
     /** A marked row is one where something has gone wrong. */
     public record Row(List<String> cells, boolean marked) {}
+
+    /** Four things in a ring. The arrows from the first and third have one label, and the others another. */
+    public record Cycle(List<String> corners, String across, String upAndDown) implements Drawing {}
 
     /** Nothing: the note says why. */
     public record Blank() implements Drawing {}

@@ -65,19 +65,22 @@ final class Quantize implements Lab<Quantize.Measured> {
     record Measured(List<Float> examples, List<Trip> plain, List<Trip> withOutliers) {}
 
     @Override
-    public String name() {
-        return "quantize";
-    }
-
-    @Override
-    public String topic() {
-        return "what BF16, FP8 and LogFMT do to a token";
-    }
-
-    @Override
-    public String question() {
-        return "Sending FP8 instead of BF16 halves the bytes. Does it double the error? And what does one huge value do"
-                + " to the 7,167 ordinary ones beside it?";
+    public Card card() {
+        return new Card(
+                "quantize",
+                Level.ADVANCED,
+                "numbers in 16, 10 and 8 bits",
+                "In a language model, a token is a piece of text, held as a row of 7,168 numbers called"
+                        + " channels. Tokens travel between processes as 16-bit floats (BF16) or as 8-bit floats"
+                        + " (FP8).\nFP8 halves the bytes. Does it double the error? And what does one huge channel"
+                        + " do to the ordinary ones beside it?",
+                List.of(
+                        "Each bit of mantissa halves the error. BF16 has 7 such bits and FP8 has 3, so half the"
+                                + " bytes cost about 16 times the error. LogFMT spreads 10-bit codes over just the range"
+                                + " that a group of channels uses.",
+                        "FP8 has a narrow range, so values are scaled to fit it. One outlier then sets the scale,"
+                                + " and pushes its neighbours to the bottom of the range. A scale for every 128 channels"
+                                + " confines the harm."));
     }
 
     @Override
@@ -196,9 +199,7 @@ final class Quantize implements Lab<Quantize.Measured> {
         }
         return Explanation.shown(
                 text(
-                        "%s Half the bytes cost %.0f times the error: each bit of mantissa halves it, and FP8 has 3 to"
-                                + " BF16's 7. LogFMT spreads its codes over just the range that a group uses, and was off"
-                                + " by %.2f%% with %.2f bits.",
+                        "%s Half the bytes cost %.0f times the error. LogFMT was off by %.2f%% with %.2f bits.",
                         seen, fp8.errorPercent / bf16.errorPercent, log.errorPercent, log.bits),
                 outliers(measured, log));
     }
@@ -208,8 +209,8 @@ final class Quantize implements Lab<Quantize.Measured> {
                 oneScale = find(measured.withOutliers, Format.FP8_ONE_SCALE);
         String scales = oneScale.errorPercent > HARM * grouped.errorPercent
                 ? text(
-                        "An outlier sets the scale, and pushes its neighbours to the bottom of FP8's range: %.1f%% with"
-                                + " one scale for the token. A scale for every 128 channels confines the harm, to %.1f%%.",
+                        "With the outlier, one scale for the token was off by %.1f%%. A scale for every 128 channels confines"
+                                + " the harm, to %.1f%%.",
                         oneScale.errorPercent, grouped.errorPercent)
                 : text(
                         "With the outlier, one scale (%.1f%%) did about as well as one for every 128 channels (%.1f%%).",

@@ -46,7 +46,7 @@ public record Setup(Settings settings, long seed, double seconds) implements Ser
         return job;
     }
 
-    Crew crew() {
-        return new Crew(settings.threads(), Runtime.getRuntime().availableProcessors());
+    LabThreads threads() {
+        return new LabThreads(settings.threads(), Runtime.getRuntime().availableProcessors());
     }
 }

@@ -93,19 +93,20 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
     }
 
     @Override
-    public String name() {
-        return "signal-order";
-    }
-
-    @Override
-    public String topic() {
-        return "a tail counter overtakes its data (simulated)";
-    }
-
-    @Override
-    public String question() {
-        return "A sender writes a message into another host's memory, and only then raises a counter there. The"
-                + " receiver sees the counter rise. Is the message there?";
+    public Card card() {
+        return new Card(
+                "signal-order",
+                Level.ADVANCED,
+                "a message and its counter (simulated)",
+                "A sender writes a message into another host's memory, and only then raises a counter there. The"
+                        + " receiver sees the counter rise. Is the message there?",
+                List.of(
+                        "Under relaxed ordering, the receiver's bus may hold up a write, and a native atomic may"
+                                + " pass it. The counter then rises before the message is there, and nothing reports an"
+                                + " error.",
+                        "It takes both, so there are three cures. Strict ordering lets nothing pass. An atomic"
+                                + " that is done as a read and a write waits for earlier writes. A fence holds the signal"
+                                + " until the data is acknowledged."));
     }
 
     @Override
@@ -191,17 +192,10 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
                     text("All %,d messages were read whole.", unsafe.messages()),
                     "No packet was held up for long enough. Try another --seed.");
         }
-        return Explanation.shown(
-                text(
-                        "In this simulation %,d of %,d messages were read before they had arrived, and nothing reported"
-                                + " an error. Relaxed ordering lets the receiver's bus hold up a write, and a native"
-                                + " atomic may pass it.",
-                        unsafe.stale(), unsafe.messages()),
-                text(
-                        "It takes both, and there are three cures, none of which had a stale read. Strict ordering lets"
-                                + " nothing pass. An atomic done as a read and a write waits for earlier writes. A fence"
-                                + " holds the signal until the data is acknowledged, which took %.1f times the ticks.",
-                        ticksEach(fenced) / ticksEach(unsafe)));
+        return Explanation.shown(text(
+                "In this simulation %,d of %,d messages were read before they had arrived. None of the three cures had a stale"
+                        + " read. The fence took %.1f times the ticks.",
+                unsafe.stale(), unsafe.messages(), ticksEach(fenced) / ticksEach(unsafe)));
     }
 
     private static FabricTrial trialOf(Measured measured, Wiring wiring) {

@@ -27,34 +27,32 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
     private static final int ROWS = 48;
     private static final Shape BLOCK = Shape.square(16);
 
-    record Measured(Crew crew, Runs fixed, Runs stealing) {}
+    record Measured(LabThreads threads, Runs fixed, Runs stealing) {}
 
     @Override
-    public String name() {
-        return "work-stealing";
-    }
-
-    @Override
-    public String topic() {
-        return "a timeline of each thread under uneven work";
-    }
-
-    @Override
-    public String question() {
-        return "In a product of triangular matrices, the top rows are long and the bottom ones short. Each thread gets"
-                + " the same number of rows. How much of their time do the threads spend idle?";
+    public Card card() {
+        return new Card(
+                "work-stealing",
+                Level.FIRST_COURSE,
+                "equal shares of unequal rows",
+                "In a product of triangular matrices, the top rows are long and the bottom ones short. Each thread gets"
+                        + " the same number of rows. How much of their time do the threads spend idle?",
+                List.of(
+                        "With fixed shares, every thread waits for the one that got the longest rows. Equal numbers of rows are not equal amounts of work.",
+                        "In work stealing, a thread that runs out takes the next row of another thread. It needs"
+                                + " to know nothing of the rows' costs. ForkJoinPool works this way."));
     }
 
     @Override
     public Measured measure(Setup setup) {
-        int threads = setup.crew().threads();
+        int threads = setup.settings().threads();
         List<MatmulJob> blocks = Stream.generate(() -> setup.product("reordered", BLOCK))
                 .limit(threads)
                 .toList();
         try (Team team = new Team(threads)) {
             Map<Boolean, List<Schedule>> runs =
                     Rounds.run(setup.seconds(), List.of(false, true), stealing -> run(team, blocks, stealing));
-            return new Measured(setup.crew(), Runs.of(Rounds.of(runs, false)), Runs.of(Rounds.of(runs, true)));
+            return new Measured(setup.threads(), Runs.of(Rounds.of(runs, false)), Runs.of(Rounds.of(runs, true)));
         } finally {
             blocks.forEach(MatmulJob::close);
         }
@@ -98,22 +96,17 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
     @Override
     public Explanation explain(Measured measured) {
         Estimate fixed = measured.fixed.millis(), stealing = measured.stealing.millis();
-        String seen = text("Fixed shares took %.1f ms, and stealing %.1f ms.", fixed.median(), stealing.median());
-        if (!measured.crew.isParallel() || !fixed.isClearlyAbove(stealing)) {
-            return Explanation.notShown(seen, measured.crew.excuse());
-        }
-        return Explanation.shown(
-                text(
-                        "%s With fixed shares the threads were idle %.0f%% of the time: all wait for the one with the"
-                                + " longest rows.",
-                        seen, 100 * idle(measured.fixed)),
-                text(
-                        "A thread that steals needs to know nothing of the costs: when it runs out, it takes another's"
-                                + " next row. Stolen rows filled %.0f%% of the time and idling fell to %.0f%%, which made"
-                                + " it %.2f times as fast.",
-                        100 * measured.stealing.typical().shareOf(STOLEN),
-                        100 * idle(measured.stealing),
-                        fixed.over(stealing)));
+        String seen = text(
+                "With fixed shares the threads were idle %.0f%% of the time. With stealing, stolen rows filled %.0f%% of it,"
+                        + " and idling %s to %.0f%%. Fixed shares took %.1f ms, which is %.2f times stealing's %.1f ms.",
+                100 * idle(measured.fixed),
+                100 * measured.stealing.typical().shareOf(STOLEN),
+                idle(measured.stealing) < idle(measured.fixed) ? "fell" : "came",
+                100 * idle(measured.stealing),
+                fixed.median(),
+                fixed.over(stealing),
+                stealing.median());
+        return measured.threads.compare(seen, fixed, stealing);
     }
 
     private static double idle(Runs runs) {

@@ -25,8 +25,8 @@ import org.junit.jupiter.api.Test;
 
 /** Made-up measurements, with and without each effect: a lab must claim what its figures show, and nothing more. */
 class ExplanationsTest {
-    private static final Crew TWO_CORES = new Crew(2, 2);
-    private static final Crew ONE_CORE = new Crew(2, 1);
+    private static final LabThreads TWO_CORES = new LabThreads(2, 2);
+    private static final LabThreads ONE_CORE = new LabThreads(2, 1);
 
     @Test
     void aDifferenceMustBeBothLargeAndOutsideTheNoise() {
@@ -38,21 +38,29 @@ class ExplanationsTest {
     @Test
     void atomicMinNamesOnlyTheMistakesThatItSaw() {
         shown(atomicMin(TWO_CORES, 7, 1200, 0, 400))
-                .contains("7 answers were torn", "1,200 were lost", "40.0 times as fast as the lock", "Neither gave");
+                .contains(
+                        "7 answers were torn", "1,200 were lost", "40.0 times as fast as the lock", "Neither the lock");
         shown(atomicMin(TWO_CORES, 0, 5, 0, 100))
-                .contains("No answer was torn", "not clearly faster")
+                .contains("0 answers were torn", "not clearly faster")
                 .doesNotContain("once a tile");
-        notShown(atomicMin(TWO_CORES, 0, 0, 0, 400)).contains("proves nothing", "--budget");
-        notShown(atomicMin(ONE_CORE, 0, 0, 0, 400)).contains("one core").doesNotContain("were torn");
-        shown(atomicMin(TWO_CORES, 1, 0, 3, 400)).contains("3 wrong answers").doesNotContain("Neither gave");
+        shown(atomicMin(TWO_CORES, 0, 0, 0, 400)).contains("forced an order", "proves nothing");
+        shown(atomicMin(ONE_CORE, 0, 0, 0, 400))
+                .contains("gave 2 at index 0. That cell holds 5")
+                .doesNotContain("were torn");
+        shown(atomicMin(TWO_CORES, 1, 0, 3, 400)).contains("3 wrong answers").doesNotContain("Neither");
     }
 
-    private static Explanation atomicMin(Crew crew, int torn, int lost, int lostWithCas, double local) {
+    private static Explanation atomicMin(LabThreads threads, int torn, int lost, int lostWithCas, double local) {
         List<Mistakes> mistakes =
                 List.of(new Mistakes(Way.RACY, torn, lost, ""), new Mistakes(Way.CAS, 0, lostWithCas, ""));
         return new AtomicMin()
                 .explain(new AtomicMin.Measured(
-                        crew, 10_000, mistakes, rates(Way.RIGHT, 10, 300, 900), rates(Way.RIGHT, 10, 100, local)));
+                        threads,
+                        AtomicMin.tear(),
+                        10_000,
+                        mistakes,
+                        rates(Way.RIGHT, 10, 300, 900),
+                        rates(Way.RIGHT, 10, 100, local)));
     }
 
     @Test
@@ -61,7 +69,7 @@ class ExplanationsTest {
         Map<Integer, Estimate> lineOf128 = rates(CounterStride.STRIDES, 10, 10, 10, 20, 50, 50, 5, 5, 5);
         Map<Integer, Estimate> flat = rates(CounterStride.STRIDES, 48, 50, 50, 50, 50, 50, 50, 50, 50);
         shown(strides(TWO_CORES, lineOf64, null))
-                .contains("5.0 is false sharing", "From 64 B on", "its users found", "no clear difference on this CPU")
+                .contains("5.0 is false sharing", "From 64 B on", "no clear difference on this CPU")
                 .doesNotContain("GPU");
         shown(strides(TWO_CORES, lineOf128, flat))
                 .contains("From 128 B on", "10.0 times slower on this CPU", "GPU was not clearly faster");
@@ -69,18 +77,18 @@ class ExplanationsTest {
                 .contains("noise", "GPU was 5.0 times faster")
                 .doesNotContain("false sharing");
         notShown(strides(ONE_CORE, lineOf64, null)).contains("one core").doesNotContain("false sharing");
-        notShown(strides(new Crew(8, 2), flat, null)).contains("--threads 2");
+        notShown(strides(new LabThreads(8, 2), flat, null)).contains("--threads 2");
     }
 
-    private static Explanation strides(Crew crew, Map<Integer, Estimate> cpu, Map<Integer, Estimate> gpu) {
+    private static Explanation strides(LabThreads threads, Map<Integer, Estimate> cpu, Map<Integer, Estimate> gpu) {
         return new CounterStride()
                 .explain(new CounterStride.Measured(
-                        crew, cpu, gpu == null ? null : new CounterStride.OnGpu("G", gpu), null));
+                        threads, cpu, gpu == null ? null : new CounterStride.OnGpu("G", gpu), null));
     }
 
     @Test
     void aCacheCliffNeedsASlowSizeAndARecovery() {
-        shown(cliff(0.5, 2, 4)).contains("4.3 times as long", "4096 bytes", "no such cliff");
+        shown(cliff(0.5, 2, 4)).contains("4.3 times as long", "no such cliff");
         shown(cliff(0.5, 2, 2)).contains("also slower").doesNotContain("no such cliff");
         notShown(cliff(1.9, 2, 4)).contains("noise").doesNotContain("4096");
         notShown(cliff(0.5, 0.5, 4)).contains("outgrown").doesNotContain("4096");
@@ -134,10 +142,10 @@ class ExplanationsTest {
         notShown(hotExpert(ONE_CORE, quick, quick)).contains("one core").doesNotContain("waiting");
     }
 
-    private static Explanation hotExpert(Crew crew, Runs uniform, Runs hot) {
+    private static Explanation hotExpert(LabThreads threads, Runs uniform, Runs hot) {
         return new HotExpert()
                 .explain(new HotExpert.Measured(
-                        crew,
+                        threads,
                         new HotExpert.Routed(List.of(50L, 50L), uniform),
                         new HotExpert.Routed(List.of(90L, 10L), hot),
                         new HotExpert.Routed(List.of(52L, 48L), uniform)));
@@ -148,10 +156,10 @@ class ExplanationsTest {
         HeadOfLine lab = new HeadOfLine();
         List<Delay> helped = delays(1, 600, 300, 2), same = delays(1, 600, 600, 600);
         shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, helped, helped)))
-                .contains("Between slices", "pass the slow peer by", "not clearly slower");
-        shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, delays(3, 600, 3, 3), same)))
-                .contains("paid with 3.0 times", "Credits did not clearly help");
-        shown(lab.explain(new HeadOfLine.Measured(TWO_CORES, same, helped))).contains("Slicing did not clearly help");
+                .contains("waited 600 us, and 300.0 us", "2.0 us with credits", "not clearly slower");
+        half(lab.explain(new HeadOfLine.Measured(TWO_CORES, delays(3, 600, 3, 3), same)))
+                .contains("paid with 3.0 times", "did not show. Beside the slow peer");
+        half(lab.explain(new HeadOfLine.Measured(TWO_CORES, same, helped))).contains("did not show. Behind the large");
         notShown(lab.explain(new HeadOfLine.Measured(ONE_CORE, same, same))).contains("one core");
     }
 
@@ -200,10 +208,55 @@ class ExplanationsTest {
         GpuMemory lab = new GpuMemory();
         List<Integer> strides = List.of(1, 32, 33);
         Map<Integer, Estimate> dip = rates(strides, 3200, 100, 3200), flat = rates(strides, 100, 100, 100);
-        shown(lab.explain(new GpuMemory.Measured("G", dip, dip))).contains("32.0 times as long", "32 banks");
-        shown(lab.explain(new GpuMemory.Measured("G", dip, flat))).contains("no clear sign of bank conflicts");
-        shown(lab.explain(new GpuMemory.Measured("G", flat, dip))).contains("no clear sign of coalescing");
+        shown(lab.explain(new GpuMemory.Measured("G", dip, dip))).contains("32.0 times as long", "100 at 32");
+        half(lab.explain(new GpuMemory.Measured("G", dip, flat))).contains("did not show. Shared");
+        half(lab.explain(new GpuMemory.Measured("G", flat, dip))).contains("did not show. Global");
         notShown(lab.explain(new GpuMemory.Measured("G", flat, flat))).doesNotContain("banks");
+    }
+
+    @Test
+    void amdahlSetsTheLawBesideTheSpeedupThatWasMeasured() {
+        Map<Integer, Runs> runs = new LinkedHashMap<>();
+        for (int percent : Amdahl.SERIAL_PERCENTS) {
+            runs.put(percent, runs(List.of(new Span("work", 0, 0.6 + 0.004 * percent)), List.of()));
+        }
+
+        shown(new Amdahl().explain(new Amdahl.Measured(TWO_CORES, runs)))
+                .contains("was 1.67", "1.43, where the law gives 1.60");
+        notShown(new Amdahl().explain(new Amdahl.Measured(ONE_CORE, runs))).contains("one core", "the law gives 1.00");
+    }
+
+    @Test
+    void aDifferenceThatThePictureShowsIsNeverDenied() {
+        Explanation unsure = Explanation.compare("Seen.", new Estimate(123, 90, 140), new Estimate(93, 80, 110));
+
+        assertThat(unsure.shown()).isFalse();
+        assertThat(String.join(" ", unsure.paragraphs()))
+                .contains("factor of 1.3 points the expected way", "90.0 to 140.0 overlaps 80.0 to 110.0")
+                .doesNotContain("did not show");
+    }
+
+    @Test
+    void everyLabExplainsItsConceptOnAnyMachine() {
+        assertThat(Lab.all()).extracting(Lab::card).allSatisfy(card -> {
+            assertThat(card.concept()).hasSize(2);
+            assertThat(card.topic()).hasSizeLessThanOrEqualTo(38);
+        });
+        assertThat(Lab.all()).extracting(lab -> lab.card().level()).isSorted();
+        assertThat(Map.of(
+                        "counter-stride", "its users found",
+                        "cache-cliff", "4096 bytes",
+                        "head-of-line", "pass the slow peer by",
+                        "gpu-memory", "32 banks"))
+                .allSatisfy((name, words) -> assertThat(
+                                String.join(" ", Lab.named(name).card().concept()))
+                        .contains(words));
+    }
+
+    /** One of a lab's two effects showed. */
+    private static AbstractStringAssert<?> half(Explanation explanation) {
+        assertThat(explanation.shown()).as("%s", explanation).isTrue();
+        return assertThat(String.join(" ", explanation.paragraphs())).containsOnlyOnce("did not show");
     }
 
     private static AbstractStringAssert<?> shown(Explanation explanation) {

@@ -7,9 +7,11 @@ import gradus.core.Settings;
 import gradus.core.matmul.Cell;
 import gradus.labs.AtomicMin.Mistakes;
 import gradus.labs.AtomicMin.Way;
+import gradus.labs.ForcedSchedule.ForcedStep;
 import gradus.labs.SignalOrder.Step;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 /** What the labs measure that no clock decides. The command line's tests run every lab from end to end. */
@@ -38,6 +40,30 @@ class MeasurementsTest {
         assertThat(AtomicMin.mistakes(Way.RACY, answers, new float[] {3, 2, 1}))
                 .isEqualTo(
                         new Mistakes(Way.RACY, 2, 1, "One search gave the value 2 at index 2, but that cell holds 1."));
+    }
+
+    @RepeatedTest(3)
+    void aForcedOrderLosesAnUpdateAndTheCureDoesNot() {
+        LostUpdate.Measured measured = new LostUpdate().measure(brief(1));
+
+        assertThat(measured.racy()).extracting(ForcedStep::state).containsExactly("0", "0", "0", "0", "1", "1");
+        assertThat(measured.cured()).extracting(ForcedStep::state).containsExactly("0", "0", "1", "1", "1", "2");
+        assertThat(measured.atomic()).isEqualTo(measured.expected());
+    }
+
+    @RepeatedTest(3)
+    void oppositeOrdersDeadlockAndOneOrderDoesNot() {
+        Deadlock.Measured measured = new Deadlock().measure(brief(1));
+
+        assertThat(measured.opposite().deadlocked()).isTrue();
+        assertThat(measured.opposite().steps())
+                .extracting(ForcedStep::action)
+                .containsExactly("locks X", "locks Y", "waits for Y", "waits for X");
+        assertThat(measured.ordered().deadlocked()).isFalse();
+        assertThat(measured.ordered().steps())
+                .filteredOn(step -> step.action().startsWith("pays"))
+                .extracting(ForcedStep::thread)
+                .containsExactly('A', 'B');
     }
 
     @Test

@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -64,6 +65,7 @@ public final class LabCommand extends Subcommand {
 
     private record Entry(
             String name,
+            String level,
             String topic,
             boolean available,
             @Nullable String reason) {}
@@ -103,15 +105,17 @@ public final class LabCommand extends Subcommand {
         List<Entry> entries = Lab.all().stream()
                 .map(lab -> {
                     String obstacle = lab.obstacle(settings).orElse(null);
-                    return new Entry(lab.name(), lab.topic(), obstacle == null, obstacle);
+                    return new Entry(
+                            lab.name(), Words.of(lab.card().level()), lab.card().topic(), obstacle == null, obstacle);
                 })
                 .toList();
         Footnotes notes = new Footnotes();
-        terminal.line(terminal.styled(Style.BOLD, "Labs") + ": run one with 'gradus lab NAME'");
+        terminal.line(terminal.styled(Style.BOLD, "Labs") + ", in teaching order: run one with 'gradus lab NAME'");
         for (Entry entry : entries) {
             String state =
                     entry.available ? terminal.styled(Style.GOOD, "ready  ") : terminal.styled(Style.FAINT, "skipped");
-            terminal.line(String.format("  %-15s %s  %s", entry.name, state, entry.topic));
+            terminal.line(String.format(
+                    "  %-15s %s  %-14s %s", entry.name, state, entry.level.replace('-', ' '), entry.topic));
             notes.add(entry.name, entry.reason);
         }
         terminal.print(notes);
@@ -123,9 +127,10 @@ public final class LabCommand extends Subcommand {
             throw new UnavailableException("The lab " + lab.name() + " cannot run here: " + obstacle);
         });
         Machine machine = Hardware.machine();
-        terminal.line(terminal.styled(Style.BOLD, lab.name()) + ": " + lab.topic());
+        terminal.line(
+                terminal.styled(Style.BOLD, lab.name()) + ": " + lab.card().topic());
         terminal.labelled("On", 3, Figures.machine(machine));
-        section("Question", List.of(lab.question()), terminal);
+        section("Question", List.of(lab.card().question()), terminal);
         pause(terminal);
 
         long start = System.nanoTime();
@@ -148,10 +153,12 @@ public final class LabCommand extends Subcommand {
             pause(terminal);
         }
         Explanation explanation = lab.explain(measured);
-        section("Explanation", explanation.paragraphs(), terminal);
+        section("Explanation", lab.card().concept(), terminal);
+        pause(terminal);
+        section("In this run", explanation.paragraphs(), terminal);
         terminal.result(new Report(
                 lab.name(),
-                lab.question(),
+                lab.card().question(),
                 machine,
                 seed,
                 seconds,
@@ -159,7 +166,8 @@ public final class LabCommand extends Subcommand {
                 measured,
                 pictures.stream().map(PictureJson::of).toList(),
                 explanation.shown(),
-                explanation.paragraphs()));
+                Stream.concat(lab.card().concept().stream(), explanation.paragraphs().stream())
+                        .toList()));
     }
 
     /** A lab runs for its budget, so the progress line follows the clock. */

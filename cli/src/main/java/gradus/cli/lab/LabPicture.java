@@ -6,12 +6,14 @@ import gradus.labs.Picture;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
 import gradus.labs.Picture.Blank;
+import gradus.labs.Picture.Cycle;
 import gradus.labs.Picture.Grid;
 import gradus.labs.Picture.Lane;
 import gradus.labs.Picture.Row;
 import gradus.labs.Picture.Timeline;
 import gradus.report.text.Figures;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +28,7 @@ record LabPicture(Terminal terminal) {
     void print(Picture picture) {
         String origin = switch (picture.origin()) {
             case MEASURED -> "";
+            case FORCED -> " (the lab forced this order)";
             case SIMULATED -> " (simulated)";
             case PUBLISHED -> " (not measured here)";
             case SKIPPED -> " (skipped)";
@@ -35,6 +38,7 @@ record LabPicture(Terminal terminal) {
             case Bars bars -> print(bars);
             case Timeline timeline -> print(timeline);
             case Grid grid -> print(grid);
+            case Cycle cycle -> print(cycle);
             case Blank _ -> {}
         }
         terminal.labelled("", MARGIN.length(), picture.note());
@@ -83,6 +87,20 @@ record LabPicture(Terminal terminal) {
             case 0 -> terminal.bar(1);
             default -> terminal.styled(Style.WARNING, terminal.glyph('▒', '+'));
         };
+    }
+
+    private void print(Cycle cycle) {
+        List<String> corners = cycle.corners();
+        int width = widest(corners, corner -> corner) + 2, gap = cycle.across().length() + 12;
+        String dashes = "---- " + cycle.across() + " ----";
+        BinaryOperator<String> sides = (west, east) -> MARGIN + left(west, width + gap + 1) + east;
+        Stream.of(
+                        MARGIN + left(corners.get(0), width) + dashes + ">  " + corners.get(1),
+                        sides.apply("   ^", "  |"),
+                        sides.apply(cycle.upAndDown(), cycle.upAndDown()),
+                        sides.apply("   |", "  v"),
+                        MARGIN + left(corners.get(3), width) + "<" + dashes + "  " + corners.get(2))
+                .forEach(terminal::line);
     }
 
     private void print(Grid grid) {

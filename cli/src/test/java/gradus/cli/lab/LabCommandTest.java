@@ -78,6 +78,9 @@ class LabCommandTest {
     void noNameListsThemAll() {
         assertThat(gradus("lab", "--json").json().get("labs").findValuesAsText("name"))
                 .containsExactlyInAnyOrder(
+                        "lost-update",
+                        "deadlock",
+                        "amdahl",
                         "atomic-min",
                         "counter-stride",
                         "signal-order",
@@ -102,7 +105,7 @@ class LabCommandTest {
 
     @ParameterizedTest
     @CsvSource({
-        "nope, --seed=1, 'Choose from jit-warmup, cache-cliff'",
+        "nope, --seed=1, 'Choose from lost-update, deadlock'",
         "atomic-min, --threads=1, from 2 to 32 threads",
         "atomic-min, --budget=0, above 0",
         "atomic-min, --budget=NaN, above 0"

@@ -11,7 +11,7 @@ public record Estimate(double median, double low, double high) {
     private static final double RUN_TO_RUN = 1.05;
 
     /** A smaller factor than this teaches nothing, however steady the clock. */
-    private static final double CLEAR_FACTOR = 1.25;
+    public static final double CLEAR_FACTOR = 1.25;
 
     public static Estimate exactly(double value) {
         return new Estimate(value, value, value);
