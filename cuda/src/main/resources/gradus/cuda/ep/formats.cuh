@@ -3,6 +3,9 @@
 #pragma once
 #include "ep/warps.cuh"
 
+// Compute capability 8.9 has them too, but compilers know that only from 12.1 on.
+#define HAS_FP8_CASTS (__CUDA_ARCH__ >= (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201 ? 890 : 900))
+
 enum Format { BF16, FP8, FP8_ROUNDED, FP8_UE8M0 };  // As RowFormat.
 
 constexpr int GROUP = 128;  // The channels that share a scale.
@@ -37,8 +40,7 @@ __device__ inline unsigned toBf16(float low, float high = 0) {
 
 // Two values, the first in the low byte. Ties go to the even code, and magnitudes stop at 448.
 __device__ inline unsigned toFp8(float low, float high = 0) {
-// Compute capability 8.9 has the instruction too, but compilers know that only from 12.1 on.
-#if __CUDA_ARCH__ >= 900 || (__CUDA_ARCH__ >= 890 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201)
+#if HAS_FP8_CASTS
     unsigned short codes;
     asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(codes) : "f"(high), "f"(low));
     return codes;
@@ -53,10 +55,22 @@ __device__ inline unsigned toFp8(float low, float high = 0) {
 #endif
 }
 
-// The low byte. Moved into a float's fields it is 2^120 times too small, subnormal codes included.
-__device__ inline float fromFp8(unsigned code) {
-    if ((code & 0x7f) == 0x7f) return notANumber();
-    return __uint_as_float((code & 0x80) << 24 | (code & 0x7f) << 20) * 0x1p120f;
+// The two low bytes.
+__device__ inline float2 fromFp8(unsigned codes) {
+#if HAS_FP8_CASTS
+    float2 values;
+    asm("{ .reg .b32 halves; .reg .b16 low, high; cvt.rn.f16x2.e4m3x2 halves, %2; mov.b32 {low, high}, halves; "
+        "cvt.f32.f16 %0, low; cvt.f32.f16 %1, high; }"
+        : "=f"(values.x), "=f"(values.y)
+        : "h"(static_cast<unsigned short>(codes)));
+    return values;
+#else
+    auto value = [](unsigned code) {  // Moved into a float's fields it is 2^120 times too small, subnormals included.
+        if ((code & 0x7f) == 0x7f) return notANumber();
+        return __uint_as_float((code & 0x80) << 24 | (code & 0x7f) << 20) * 0x1p120f;
+    };
+    return {value(codes), value(codes >> 8)};
+#endif
 }
 
 // What a group's values are multiplied by to encode them, and what its codes are multiplied by to decode them.
@@ -119,7 +133,10 @@ __device__ inline uint4 loadAsBf16(const char* row, int format, int hidden, int 
     unsigned long long codes = *reinterpret_cast<const unsigned long long*>(row + first);
     float scale = loadScale(row, format, hidden, first);
     Eight decoded;
-    for (int i = 0; i < Eight::CHANNELS; i++) decoded.values[i] = fromFp8(codes >> 8 * i) * scale;
+    for (int i = 0; i < Eight::CHANNELS; i += 2) {
+        float2 pair = fromFp8(codes >> 8 * i);
+        decoded.values[i] = pair.x * scale, decoded.values[i + 1] = pair.y * scale;
+    }
     return decoded.rounded();
 }
 

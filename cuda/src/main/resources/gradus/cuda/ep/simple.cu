@@ -97,11 +97,12 @@ KERNEL simple_combine(Layer layer, const int* rows) {
         if (!layer.exists(token)) continue;
         for (int c = lane(); c < layer.hidden; c += WARP) {
             float sum = 0;
-            for (int term = 0; term < (bySlot ? layer.topK : layer.ranks); term++) {
-                int slot = bySlot ? term : slotFor(layer, token, term * layer.localExperts, layer.localExperts);
+            for (int trip = 0; trip < (bySlot ? layer.topK : layer.ranks); trip++) {
+                int slot = bySlot ? trip : slotFor(layer, token, trip * layer.localExperts, layer.localExperts);
                 unsigned i = token * layer.topK + slot;
                 if (slot < 0 || rows[i] < 0) continue;
-                const Bf16* y = reinterpret_cast<const Bf16*>(layer.ownResult(layer.rankOf(layer.ids[i]), rows[i]));
+                int rank = bySlot ? layer.rankOf(layer.ids[i]) : trip;
+                const Bf16* y = reinterpret_cast<const Bf16*>(layer.ownResult(rank, rows[i]));
                 sum = fmaf(bySlot ? layer.weights[i] : 1, fromBf16(y[c]), sum);
             }
             reinterpret_cast<Bf16*>(layer.out + token * layer.pitch)[c] = toBf16(sum);
