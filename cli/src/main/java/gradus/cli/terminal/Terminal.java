@@ -150,10 +150,6 @@ public final class Terminal implements AutoCloseable {
         if (watched && !json) {
             close();
             var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
-            if (coloured) {
-                out.print("\033[A\033[2K"); // Up a line, and erase it: a projector has few.
-                out.flush();
-            }
         }
     }
 
