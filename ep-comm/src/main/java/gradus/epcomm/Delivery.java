@@ -2,7 +2,7 @@ package gradus.epcomm;
 
 import gradus.core.ep.Plan;
 import gradus.core.ep.Rows;
-import java.util.BitSet;
+import java.util.List;
 
 /**
  * A normal dispatch on the direct path, one step at a time, for a caller that makes each row just before it sends it.
@@ -10,47 +10,63 @@ import java.util.BitSet;
  * #signal}, then {@link #await}. The buffer refuses other calls until then.
  */
 public final class Delivery {
-    private final DirectPath path;
+    private final List<LineWriter> peers;
     private final SignalExchange exchange;
     private final Checks checks;
     private final Received received;
-    private final Mover.Lines inbox;
     private final Thread owner = Thread.currentThread();
-    private final BitSet unsent = new BitSet();
+    private final Plan plan;
+    private final Rows rows;
+    private final boolean[] sent;
+    private int puts;
     private boolean signalled;
     private boolean finished;
 
     Delivery(DirectPath path, SignalExchange exchange, Checks checks, Received received) {
-        this.path = path;
         this.exchange = exchange;
         this.checks = checks;
         this.received = received;
-        inbox = Mover.Lines.of(received.rows());
-        unsent.set(0, plan().trips());
+        plan = received.handle.route().toRows();
+        rows = received.rows();
+        peers = path.writersInto(Mover.Lines.of(rows), received.handle.route());
+        sent = new boolean[plan.trips()];
         exchange.begin(Phase.ROWS);
     }
 
     /** Where this rank's tokens go. */
     public Plan plan() {
-        return received.handle.route().toRows();
+        return plan;
     }
 
-    /** Copies a row into a trip's place in its rank's inbox. That rank does not look at it before the signal. */
+    /** How many tokens to put between flushes, so that they are still in the cache when they are written. */
+    public int blockTokens() {
+        return LineWriter.block(rows.pitch());
+    }
+
+    /** Sends a row to a trip's place in its rank's inbox. As with {@code MPI_Put}, it must not change before the flush. */
     public void put(int trip, Rows from, int row) {
         requireOwner();
-        if (!unsent.get(trip) || from.format() != received.rows().format() || from.rowBytes() != inbox.bytes()) {
+        if (sent[trip] || from.format() != rows.format() || from.hidden() != rows.hidden()) {
             throw checks.refusal("trip " + trip + " needs one put, of a row in the format that was reserved.");
         }
-        path.put(plan().rank(trip), inbox, plan().row(trip), from.memory(), from.offset(row));
-        unsent.clear(trip);
+        peers.get(plan.rank(trip)).put(plan.row(trip), from.memory(), from.offset(row));
+        sent[trip] = true;
+        puts++;
     }
 
-    /** A release store in every rank's memory: whoever sees it also sees all the rows that this rank has put. */
+    /** Writes the rows that have been put, if they are not written yet. */
+    public void flush() {
+        requireOwner();
+        exchange.collective(() -> peers.forEach(LineWriter::flush));
+    }
+
+    /** Flushes. Then a release store in every rank's memory: whoever sees it also sees all the rows that this rank has put. */
     public void signal() {
         requireOwner();
-        if (signalled || !unsent.isEmpty()) {
+        if (signalled || puts < sent.length) {
             throw checks.refusal("signal comes once, after every trip of the plan has been put.");
         }
+        flush();
         signalled = true;
         exchange.post(Phase.ROWS, 0);
     }

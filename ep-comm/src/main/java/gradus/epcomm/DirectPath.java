@@ -3,6 +3,8 @@ package gradus.epcomm;
 import gradus.core.ep.Plan;
 import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The direct path: once the counts are known, every row's final place is known, so nothing needs a queue. Dispatch
@@ -23,6 +25,7 @@ final class DirectPath implements Mover {
     private final Window window;
     private final EpConfig config;
     private final SignalExchange exchange;
+    private final GrowingBuffer gathered = new GrowingBuffer();
 
     DirectPath(Window window, EpConfig config, SignalExchange exchange) {
         this.window = window;
@@ -33,18 +36,28 @@ final class DirectPath implements Mover {
     @Override
     public void scatter(Route route, Lines from, Lines into) {
         Plan plan = route.toRows();
+        List<LineWriter> peers = writersInto(into, route);
         // Tokens on the outside, so that a token comes from memory once and from the cache for its other trips.
-        for (int token = 0; token < plan.tokens(); token++) {
+        for (int token = 0, block = LineWriter.block(into.pitch()); token < plan.tokens(); token++) {
             for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
-                put(plan.rank(trip), into, plan.row(trip), from.memory(), from.at(token));
+                peers.get(plan.rank(trip)).put(plan.row(trip), from.memory(), from.at(token));
+            }
+            if ((token + 1) % block == 0 || token + 1 == plan.tokens()) {
+                peers.forEach(LineWriter::flush);
             }
         }
         exchange.run(Phase.ROWS, 0); // Whoever has heard from everybody has all its rows.
     }
 
-    /** Fills one of a peer's lines. An area lies at the same offset on every rank, so this rank's own says where. */
-    void put(int peer, Lines area, int line, MemorySegment from, long offset) {
-        window.put(peer, offsetOf(area) + area.at(line), from, offset, area.bytes());
+    /** One for each rank. An area lies at the same offset on every rank, so this rank's own says where. */
+    List<LineWriter> writersInto(Lines area, Route route) {
+        // In the expanded layout a rank's rows are cut up by expert, into runs that are too short to stream.
+        boolean streams = route.expansion() == null
+                && config.streams(area.at(route.toRows().trips()));
+        return IntStream.range(0, config.ranks)
+                .mapToObj(peer -> new Lines(window.memoryOf(peer).asSlice(offsetOf(area)), area.pitch(), area.bytes()))
+                .map(inbox -> new LineWriter(inbox, streams ? gathered : null))
+                .toList();
     }
 
     @Override
@@ -102,5 +115,7 @@ final class DirectPath implements Mover {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        gathered.close();
+    }
 }

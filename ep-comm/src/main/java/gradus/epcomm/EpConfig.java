@@ -9,6 +9,7 @@ import static gradus.core.ep.LayerLimits.within;
 import gradus.core.BadInputException;
 import gradus.core.ep.Placement;
 import gradus.core.ep.RowFormat;
+import gradus.core.ep.StreamingStores;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ public final class EpConfig {
      * cores, rings of 4 to 128 rows were within noise of each other.
      */
     private static final long RING_BYTES = 1 << 20;
+
+    /** Fewer rows than this, on all ranks together, are better left in the cache, where the experts will look for them. */
+    private static final long STREAMED_BYTES = 64 << 20;
 
     final int ranks;
     final int receivedRows;
@@ -40,6 +44,7 @@ public final class EpConfig {
     private final DataPath path;
     private final int counterStride;
     private final Duration timeout;
+    private final long streamedBytes;
 
     private EpConfig(Builder builder) {
         ranks = within("ranks", builder.ranks, 1, RANKS);
@@ -68,6 +73,7 @@ public final class EpConfig {
         if (counterStride < Long.BYTES || counterStride % Long.BYTES != 0) {
             throw new BadInputException("counterStride must be a positive multiple of 8, not " + counterStride + ".");
         }
+        streamedBytes = builder.streamedBytes;
         timeout = builder.timeout;
         if (!timeout.isPositive() || timeout.toDays() > 365) {
             throw new BadInputException("The timeout must be more than zero seconds and at most a year.");
@@ -132,6 +138,11 @@ public final class EpConfig {
                 + " counterStride=" + counterStride;
     }
 
+    /** Whether a rank that writes so many bytes in a dispatch should use streaming stores. */
+    boolean streams(long bytes) {
+        return bytes >= streamedBytes / ranks;
+    }
+
     /** The most rows that one token can become on one rank when rows are grouped by expert. */
     int rowsPerToken() {
         return Math.min(topK, placement.localExperts());
@@ -164,6 +175,7 @@ public final class EpConfig {
         private boolean logFmt;
         private int counterStride = ALIGNMENT;
         private Duration timeout = Duration.ofSeconds(60);
+        private long streamedBytes = StreamingStores.areOn() ? STREAMED_BYTES : Long.MAX_VALUE;
 
         private Builder() {}
 
@@ -252,6 +264,12 @@ public final class EpConfig {
         /** How long a rank waits without progress before it gives a peer up: a minute by default. */
         public Builder timeout(Duration timeout) {
             this.timeout = timeout;
+            return this;
+        }
+
+        /** For tests, whose rows are few. */
+        Builder alwaysStreaming() {
+            streamedBytes = 0;
             return this;
         }
 

@@ -21,7 +21,8 @@ import java.util.function.Supplier;
  * Low-latency mode, for the small batches of decoding. Slots are reserved for the worst case, so a call needs no
  * layout, no counts and no flow control: a rank fills its slots, signals once, and its peers fetch what is theirs.
  *
- * <p>The slots exist twice, and no call uses the half of the call before it. A peer's signal for call n + 1 proves that it has finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
+ * <p>The slots exist twice, and no call uses the half of the call before it. A peer's signal for call n + 1 proves that it has
+ * finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
  */
 public final class LowLatency {
     /** The field of dispatch's message. */
@@ -44,6 +45,7 @@ public final class LowLatency {
     private final LogFmt logFmt;
     private final GrowingBuffer[] packed = {new GrowingBuffer(), new GrowingBuffer()};
     private final GrowingBuffer decoded = new GrowingBuffer();
+    private final GrowingBuffer gathered = new GrowingBuffer();
     private final Lease[] leases = {new Lease(), new Lease()};
     private final ResultSlots resultSlots;
     private final long[] rowsPerExpert;
@@ -186,6 +188,7 @@ public final class LowLatency {
             packed[half].close();
         }
         decoded.close();
+        gathered.close();
     }
 
     private ExpertRows pack(int half, Routing sent, RowFormat format) {
@@ -201,9 +204,16 @@ public final class LowLatency {
         }
         Packing packing = new Packing(window.rank(), config, ids, heard);
         Rows rows = packed[turn].rows(packing.copyOrder.length, config.hidden(), format);
-        for (int row : packing.copyOrder) {
-            kernels.cast(slots[packing.sourceRanks[row]], packing.sourceTokens[row], rows, row);
+        // Streaming stores need consecutive rows. Otherwise a token's copies are made together, while it is in the
+        // cache.
+        boolean streams = config.streams(rows.memory().byteSize());
+        LineWriter inbox = new LineWriter(Mover.Lines.of(rows), streams ? gathered : null);
+        for (int i = 0; i < rows.count(); i++) {
+            int row = streams ? i : packing.copyOrder[i];
+            Rows source = slots[packing.sourceRanks[row]];
+            inbox.put(row, source.memory(), source.offset(packing.sourceTokens[row]));
         }
+        inbox.flush();
         return new ExpertRows(this, exchange.number(), sent, packing, rows.lent(leases[turn]));
     }
 

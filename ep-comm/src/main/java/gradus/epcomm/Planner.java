@@ -28,7 +28,6 @@ final class Planner {
     private final SignalExchange exchange;
     private final Routing routing;
     private final Plan toRanks;
-    private final Plan toExperts;
     private final int[] firstArrival;
     private final int[] expertCounts;
     private final int[] expertStarts;
@@ -40,7 +39,6 @@ final class Planner {
         this.exchange = exchange;
         this.routing = routing;
         this.toRanks = Plan.toRanks(routing, placement);
-        this.toExperts = Plan.toExperts(routing, placement);
         this.firstArrival = new int[config.ranks + 1];
         this.expertCounts = new int[placement.localExperts()];
         this.expertStarts = new int[placement.localExperts() + 1];
@@ -64,10 +62,11 @@ final class Planner {
     }
 
     private void sendCounts(RowFormat format) {
+        int[] tokensPerExpert = routing.tokensPerExpert(placement.experts());
         for (int peer = 0; peer < config.ranks; peer++) {
             exchange.setField(peer, COUNT_OR_START, toRanks.tripsTo(peer));
             for (int local = 0; local < expertCounts.length; local++) {
-                exchange.setForExpert(peer, local, toExperts.tripsTo(placement.globalId(peer, local)));
+                exchange.setForExpert(peer, local, tokensPerExpert[placement.globalId(peer, local)]);
             }
         }
         exchange.run(Phase.COUNTS, SignalExchange.subject(0, format));
@@ -127,7 +126,8 @@ final class Planner {
         }
         Plan expansion =
                 Plan.toExperts(arrived, new Placement(1, expertCounts.length)).startingAt(expertStarts);
-        Route expanded = new Route(trips, firstArrival, toExperts.startingAt(firstAtExpert), expansion);
+        Route expanded = new Route(
+                trips, firstArrival, Plan.toExperts(routing, placement).startingAt(firstAtExpert), expansion);
         return new Handle(
                 id,
                 expanded,

@@ -166,7 +166,7 @@ class MisuseTest {
 
     @Test
     void aDeliveryIsHeldToItsOrder() {
-        Base.run(Base.config(), buffer -> {
+        Base.run(Base.config().alwaysStreaming(), buffer -> {
             Rows x = Rows.of(1, 4 + buffer.rank());
             Delivery delivery = buffer.reserve(TO_BOTH, RowFormat.BF16);
             delivery.put(0, x, 0);

@@ -1,10 +1,12 @@
 package gradus.epcomm;
 
+import gradus.core.ep.RowFormat;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -31,6 +33,18 @@ class PropertiesTest {
         check(ranks, 5, 4, path, ranks + path.name().length());
     }
 
+    /** Rows of 80 KB make blocks of five, so runs end at blocks' ends and in between. */
+    @Test
+    void streamingStoresDoAcrossManyBlocks() {
+        EpConfig.Builder builder =
+                Base.config().hidden(40_001).maxTokens(13).lowLatencyTokens(13).alwaysStreaming();
+        Batch batch = new Batch(builder.build(), RowFormat.BF16, 3);
+        Base.run(builder, buffer -> {
+            batch.checkNormal(buffer, true, () -> {});
+            batch.checkLowLatency(buffer, true, () -> {});
+        });
+    }
+
     private static void check(int ranks, int hidden, int tokens, DataPath path, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int chunk = random.nextInt(1, 4);
@@ -48,7 +62,7 @@ class PropertiesTest {
                 .counterStride(8 << random.nextInt(5));
         Batch batch = new Batch(builder.build(), Batch.FORMATS.get(random.nextInt(4)), seed);
         boolean zeroCopy = random.nextBoolean();
-        Base.run(builder, buffer -> {
+        Base.run(random.nextBoolean() ? builder.alwaysStreaming() : builder, buffer -> {
             batch.checkNormal(buffer, zeroCopy, () -> {});
             batch.checkLowLatency(buffer, zeroCopy, () -> {});
         });

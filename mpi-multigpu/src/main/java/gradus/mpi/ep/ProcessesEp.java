@@ -6,6 +6,7 @@ import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.StreamingStores;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
@@ -18,6 +19,7 @@ import gradus.threads.ep.BufferRank;
 import gradus.threads.ep.ThreadsEp;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * Gives each rank a process, as every real deployment does. The ranks run the very code of {@link ThreadsEp},
@@ -61,6 +63,12 @@ public final class ProcessesEp implements VectorEpVariant {
     @Override
     public int maxRanks() {
         return ProcessRanks.MOST;
+    }
+
+    /** The ranks' processes inherit it. */
+    @Override
+    public Map<String, String> environment() {
+        return StreamingStores.environment();
     }
 
     @Override

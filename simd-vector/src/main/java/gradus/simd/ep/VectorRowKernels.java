@@ -16,6 +16,7 @@ import static jdk.incubator.vector.VectorOperators.S2B;
 import gradus.core.ep.Bf16;
 import gradus.core.ep.Fp8;
 import gradus.core.ep.LogFmt;
+import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.RowSum;
 import gradus.core.ep.Rows;
@@ -35,16 +36,19 @@ public final class VectorRowKernels extends RowKernels {
     /** One byte for each channel of a vector of BF16. */
     private static final VectorSpecies<Byte> CODES = VectorSpecies.of(byte.class, VectorShape.forBitSize(8 * CHANNELS));
 
-    /** The float exponent of FP8's smallest normal value, 2^-6, in place. */
-    private static final int MIN_NORMAL = (127 - 6) << 23;
+    /** Encoding multiplies by this too, which puts FP8's smallest normal value, 2^-6, at the float exponent 128. */
+    private static final float LIFT = 0x1p7f;
+
+    /** That exponent in place. Its low four bits are 0, so a code's exponent needs no bias taken off. */
+    private static final int MIN_NORMAL = 128 << 23;
 
     /** How many more mantissa bits a float has than FP8. */
     private static final int DROPPED_BITS = 20;
 
     private static final int EXPONENT = 0x7F800000;
 
-    /** What the smallest normal value's power adds to a code, in both halves of a lane. */
-    private static final int BIASES = ((127 - 6 + DROPPED_BITS) << 3) * 0x10001;
+    /** The sign bits of the two codes in a lane. */
+    private static final int SIGNS = 0x00800080;
 
     @Override
     public RowSum newSum(int hidden) {
@@ -62,15 +66,16 @@ public final class VectorRowKernels extends RowKernels {
         long source = Raw.readable(from.memory(), from.offset(fromRow), from.rowBytes());
         long target = Raw.writable(to.memory(), to.offset(toRow), to.rowBytes());
         int whole = from.hidden() / Fp8.GROUP;
+        RowFormat format = to.format();
+        long scales = target + RowFormat.scalesOffset(from.hidden());
         short next = whole > 0 ? largestMagnitude(source) : 0;
         for (int group = 0; group < whole; group++, source += 2 * Fp8.GROUP, target += Fp8.GROUP) {
             // One group ahead, so that the long chain of a reduction overlaps the encoding before it.
             short largest = next;
             next = group + 1 < whole ? largestMagnitude(source + 2 * Fp8.GROUP) : 0;
             if (largest < Pairs.INFINITY) {
-                to.setScale(toRow, group, Fp8.scale(Bf16.decode(largest), to.format()));
-                float multiplier = Fp8.multiplier(Bf16.decode(largest), to.format());
-                encodeGroup(source, multiplier, target);
+                format.writeScale(Raw.ALL, scales, group, Fp8.scale(Bf16.decode(largest), format));
+                encodeGroup(source, Fp8.multiplier(Bf16.decode(largest), format), target);
             } else {
                 quantizeGroup(from, fromRow, to, toRow, group);
             }
@@ -114,25 +119,26 @@ public final class VectorRowKernels extends RowKernels {
      * the sum's low bits count eighths of that power. No magnitude passes 448 by enough to round above it.
      */
     private static void encodeGroup(long source, float multiplier, long target) {
+        FloatVector lifted = FloatVector.broadcast(Pairs.FLOATS, multiplier * LIFT);
+        FloatVector far = FloatVector.broadcast(Pairs.FLOATS, 1 << DROPPED_BITS);
         for (int i = 0; i < Fp8.GROUP; i += CHANNELS) {
             IntVector pairs = IntVector.fromMemorySegment(INTS, Raw.ALL, source + 2L * i, LITTLE_ENDIAN);
             IntVector magnitudes = pairs.and(0x7FFF7FFF);
             FloatVector even =
-                    magnitudes.lanewise(LSHL, 16).reinterpretAsFloats().mul(multiplier);
-            FloatVector odd = magnitudes.and(HIGH_HALF).reinterpretAsFloats().mul(multiplier);
-            IntVector evenPower =
-                    even.reinterpretAsInts().and(EXPONENT).max(MIN_NORMAL).add(DROPPED_BITS << 23);
-            IntVector oddPower =
-                    odd.reinterpretAsInts().and(EXPONENT).max(MIN_NORMAL).add(DROPPED_BITS << 23);
-            IntVector evenEighths = even.add(evenPower.reinterpretAsFloats()).reinterpretAsInts();
-            IntVector oddEighths = odd.add(oddPower.reinterpretAsFloats()).reinterpretAsInts();
-            // From here on each channel has a 16-bit lane, of which only the low byte matters.
-            IntVector eighths = evenEighths.and(0xFF).or(oddEighths.lanewise(LSHL, 16));
-            IntVector exponents = evenPower.lanewise(LSHR, DROPPED_BITS).or(oddPower.lanewise(LSHR, DROPPED_BITS - 16));
-            IntVector signs = pairs.lanewise(LSHR, 8).and(0x00800080);
+                    magnitudes.lanewise(LSHL, 16).reinterpretAsFloats().mul(lifted);
+            FloatVector odd = magnitudes.and(HIGH_HALF).reinterpretAsFloats().mul(lifted);
+            IntVector evenPower = even.reinterpretAsInts().and(EXPONENT).max(MIN_NORMAL);
+            IntVector oddPower = odd.reinterpretAsInts().and(EXPONENT).max(MIN_NORMAL);
+            IntVector evenEighths =
+                    evenPower.reinterpretAsFloats().fma(far, even).reinterpretAsInts();
+            IntVector oddEighths = oddPower.reinterpretAsFloats().fma(far, odd).reinterpretAsInts();
+            // From here on each channel has a 16-bit lane, of which only the low seven bits matter.
+            IntVector eighths = evenEighths.add(oddEighths.lanewise(LSHL, 16));
+            IntVector exponents =
+                    evenPower.lanewise(LSHR, DROPPED_BITS).add(oddPower.lanewise(LSHR, DROPPED_BITS - 16));
             eighths.add(exponents)
-                    .sub(BIASES)
-                    .or(signs)
+                    .and(~SIGNS)
+                    .or(pairs.lanewise(LSHR, 8).and(SIGNS))
                     .reinterpretAsShorts()
                     .convertShape(S2B, CODES, 0)
                     .reinterpretAsBytes()

@@ -1,5 +1,6 @@
 package gradus.core;
 
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -51,6 +52,11 @@ public interface Variant {
     /** The most threads that it can use, however many the settings give it. A library may be built for only one. */
     default int mostThreads() {
         return Integer.MAX_VALUE;
+    }
+
+    /** Variables that make this variant faster if its process starts with them. It must be right without them. */
+    default Map<String, String> environment() {
+        return Map.of();
     }
 
     /** Throws {@link UnavailableException} if there is an {@link #obstacle}. */

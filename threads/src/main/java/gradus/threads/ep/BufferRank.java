@@ -67,8 +67,9 @@ public abstract class BufferRank extends EpRank {
     public static long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         long rows = Experts.scratchRows(shape, options) + (options.logFmt() ? shape.maxRows() : 0);
         if (options.mode() == Mode.LOW_LATENCY || options.path() == EpOptions.Path.RING) {
-            rows += 2L * shape.maxRows() + (options.format() == RowFormat.BF16 ? 0 : shape.maxTokens());
+            rows += 2L * shape.maxRows();
         }
+        rows += options.format() == RowFormat.BF16 ? 0 : shape.maxTokens();
         double shared = config(shape, options, settings.timeout()).sizeHint();
         return (long) (shape.ranks() * (shared + LayerMemory.rowBytes(rows, shape.hidden())));
     }
@@ -81,21 +82,28 @@ public abstract class BufferRank extends EpRank {
     /** Normal mode. This dispatch is one call of the library, which takes the rows in the format that they travel in. */
     static class Normal extends BufferRank {
         /** Room for tokens that have been cast to FP8. */
-        final Rows cast;
+        private final Rows cast;
 
         Received received;
 
-        Normal(EpBuffer buffer, EpShape shape, EpOptions options, int castRows, Arena arena) {
+        Normal(EpBuffer buffer, EpShape shape, EpOptions options, Arena arena) {
             super(buffer, shape, options, arena);
-            cast = Rows.allocate(arena, format == RowFormat.BF16 ? 0 : castRows, shape.hidden(), format);
+            cast = Rows.allocate(arena, format == RowFormat.BF16 ? 0 : shape.maxTokens(), shape.hidden(), format);
         }
 
         @Override
         public void dispatch() {
-            if (format != RowFormat.BF16) {
-                kernels.cast(x, cast.slice(0, x.count()));
+            received = buffer.dispatch(toSend(x), routing);
+        }
+
+        /** Some tokens in the format that they travel in. The rows last until the next call. */
+        final Rows toSend(Rows tokens) {
+            if (format == RowFormat.BF16) {
+                return tokens;
             }
-            received = buffer.dispatch(format == RowFormat.BF16 ? x : cast.slice(0, x.count()), routing);
+            Rows narrow = cast.slice(0, tokens.count());
+            kernels.cast(tokens, narrow);
+            return narrow;
         }
 
         @Override

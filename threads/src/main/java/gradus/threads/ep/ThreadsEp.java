@@ -8,7 +8,8 @@ import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
 import gradus.core.ep.Plan;
-import gradus.core.ep.RowFormat;
+import gradus.core.ep.Rows;
+import gradus.core.ep.StreamingStores;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.LocalJob;
 import gradus.core.ep.layer.Step;
@@ -19,6 +20,7 @@ import gradus.platform.ParallelTimer;
 import gradus.simd.ep.VectorEpVariant;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
+import java.util.Map;
 
 /**
  * Gives each rank a thread. No rank sees another's routing any more, just as on separate GPUs. So the ranks tell each
@@ -50,13 +52,13 @@ public final class ThreadsEp implements VectorEpVariant {
         }
         return switch (options.path()) {
             case DIRECT -> new Direct(buffer, shape, options, arena);
-            case RING -> new BufferRank.Normal(buffer, shape, options, shape.maxTokens(), arena);
+            case RING -> new BufferRank.Normal(buffer, shape, options, arena);
         };
     }
 
     private static final class Direct extends BufferRank.Normal {
         Direct(EpBuffer buffer, EpShape shape, EpOptions options, Arena arena) {
-            super(buffer, shape, options, 1, arena);
+            super(buffer, shape, options, arena);
         }
 
         @Override
@@ -65,15 +67,16 @@ public final class ThreadsEp implements VectorEpVariant {
             Delivery delivery = buffer.reserve(routing, format);
             Plan plan = delivery.plan();
 
-            // Rows. No two trips share a row, so all the ranks write at once, with no lock.
-            boolean plain = format == RowFormat.BF16;
-            for (int token = 0; token < x.count(); token++) {
-                if (!plain) {
-                    kernels.cast(x, token, cast, 0);
+            // Rows. No two trips share a row, so all the ranks write at once, with no lock. A block of tokens
+            // stays in the cache from its cast to its last trip.
+            for (int first = 0; first < x.count(); first += delivery.blockTokens()) {
+                Rows block = toSend(x.slice(first, Math.min(delivery.blockTokens(), x.count() - first)));
+                for (int token = first; token < first + block.count(); token++) {
+                    for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                        delivery.put(trip, block, token - first);
+                    }
                 }
-                for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
-                    delivery.put(trip, plain ? x : cast, plain ? token : 0);
-                }
+                delivery.flush();
             }
 
             // Then a signal. It is a release store, so it cannot become visible before the rows do.
@@ -115,6 +118,11 @@ public final class ThreadsEp implements VectorEpVariant {
     @Override
     public int threads(int ranks, Settings settings) {
         return ranks;
+    }
+
+    @Override
+    public Map<String, String> environment() {
+        return StreamingStores.environment();
     }
 
     @Override

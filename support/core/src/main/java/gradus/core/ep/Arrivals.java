@@ -1,7 +1,5 @@
 package gradus.core.ep;
 
-import java.util.stream.IntStream;
-
 /**
  * What dispatch brought to one rank. In normal mode a row is a token, ordered by source rank and then token, with all
  * its slots: a local expert id and its weight, or -1 and 0. In low-latency mode a row is a token for one expert,
@@ -11,8 +9,6 @@ public record Arrivals(Rows rows, Routing routing) {
 
     /** How many rows name each local expert. */
     public int[] tokensPerExpert(int localExperts) {
-        int[] counts = new int[localExperts];
-        IntStream.of(routing.experts()).filter(id -> id != Routing.NONE).forEach(id -> counts[id]++);
-        return counts;
+        return routing.tokensPerExpert(localExperts);
     }
 }

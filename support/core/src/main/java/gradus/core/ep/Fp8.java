@@ -42,7 +42,7 @@ public final class Fp8 {
 
     /** What a group's codes are multiplied by to decode them. It is infinite if the group holds an infinity. */
     public static float scale(float largestMagnitude, RowFormat format) {
-        float scale = Math.max(largestMagnitude, MIN_MAGNITUDE) * (1 / MAX);
+        float scale = floored(largestMagnitude) * (1 / MAX);
         if (format == RowFormat.FP8) {
             return scale;
         }
@@ -52,9 +52,13 @@ public final class Fp8 {
 
     /** What a group's values are multiplied by before they are encoded. */
     public static float multiplier(float largestMagnitude, RowFormat format) {
-        return format == RowFormat.FP8
-                ? MAX / Math.max(largestMagnitude, MIN_MAGNITUDE)
-                : 1 / scale(largestMagnitude, format);
+        return format == RowFormat.FP8 ? MAX / floored(largestMagnitude) : 1 / scale(largestMagnitude, format);
+    }
+
+    /** Magnitudes order as their bits do, and one integer instruction is faster than a maximum of floats. */
+    private static float floored(float magnitude) {
+        return Float.intBitsToFloat(
+                Math.max(Float.floatToRawIntBits(magnitude), Float.floatToRawIntBits(MIN_MAGNITUDE)));
     }
 
     private static float powerOfTwo(int exponent) {

@@ -8,13 +8,13 @@ public final class Layout {
     private final Routing routing;
     private final Placement placement;
     private final Plan toRanks;
-    private final Plan toExperts;
+    private final int[] tokensPerExpert;
 
     private Layout(Routing routing, Placement placement) {
         this.routing = routing;
         this.placement = placement;
         toRanks = Plan.toRanks(routing, placement);
-        toExperts = Plan.toExperts(routing, placement);
+        tokensPerExpert = routing.tokensPerExpert(placement.experts());
     }
 
     /** Validates the routing of {@code rank}'s tokens and lays it out. */
@@ -33,7 +33,7 @@ public final class Layout {
     }
 
     public int tokensForExpert(int expert) {
-        return toExperts.tripsTo(expert);
+        return tokensPerExpert[expert];
     }
 
     /** For each node of consecutive ranks, the tokens with at least one expert there. */

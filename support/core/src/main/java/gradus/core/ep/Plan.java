@@ -64,10 +64,11 @@ public final class Plan {
         int[] destinations = new int[routing.tokens() * Math.min(routing.topK(), placement.ranks())];
         // A bit for each rank both removes repeats and sorts, with no branch that depends on the routing.
         long[] wanted = new long[Math.ceilDiv(placement.ranks(), Long.SIZE)];
-        for (int token = 0, trip = 0; token < routing.tokens(); firstTrips[++token] = trip) {
-            for (int slot = 0; slot < routing.topK(); slot++) {
-                if (routing.expert(token, slot) != Routing.NONE) {
-                    int rank = placement.rankOf(routing.expert(token, slot));
+        int tokens = routing.tokens(), topK = routing.topK(), localExperts = placement.localExperts();
+        for (int token = 0, trip = 0; token < tokens; firstTrips[++token] = trip) {
+            for (int slot = token * topK; slot < (token + 1) * topK; slot++) {
+                if (routing.experts[slot] != Routing.NONE) {
+                    int rank = routing.experts[slot] / localExperts;
                     wanted[rank / Long.SIZE] |= 1L << rank;
                 }
             }

@@ -58,6 +58,17 @@ public final class Routing implements Serializable {
         return false;
     }
 
+    /** How many tokens name each of so many experts. */
+    public int[] tokensPerExpert(int expertCount) {
+        int[] counts = new int[expertCount];
+        for (int expert : experts) {
+            if (expert != NONE) {
+                counts[expert]++;
+            }
+        }
+        return counts;
+    }
+
     /** The routing of {@code count} tokens, from {@code first} on. */
     public Routing slice(int first, int count) {
         int from = Objects.checkFromIndexSize(first, count, tokens()) * topK, to = from + count * topK;

@@ -29,7 +29,7 @@ public final class RoutingLoad {
         for (int source = 0; source < placement.ranks(); source++) {
             Routing routing = routings.get(source);
             routing.validate(source, experts);
-            add(Plan.toRanks(routing, placement), Plan.toExperts(routing, placement));
+            add(Plan.toRanks(routing, placement), routing.tokensPerExpert(experts));
         }
     }
 
@@ -93,8 +93,8 @@ public final class RoutingLoad {
         return (rows(options.mode()) + tokens) * RowFormat.BF16.rowBytes(hidden);
     }
 
-    private void add(Plan toRanks, Plan toExperts) {
-        Arrays.setAll(tokensPerExpert, expert -> tokensPerExpert[expert] + toExperts.tripsTo(expert));
+    private void add(Plan toRanks, int[] byExpert) {
+        Arrays.setAll(tokensPerExpert, expert -> tokensPerExpert[expert] + byExpert[expert]);
         Arrays.setAll(tokensPerRank, rank -> tokensPerRank[rank] + toRanks.tripsTo(rank));
         maxTokens = Math.max(maxTokens, toRanks.tokens());
         tokens += toRanks.tokens();

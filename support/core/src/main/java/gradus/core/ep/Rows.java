@@ -6,8 +6,6 @@ import gradus.core.BadInputException;
 import gradus.core.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
@@ -18,8 +16,6 @@ import java.util.Objects;
  * @param lease ends when the owner of the memory reuses it; these rows and their slices then refuse every use
  */
 public record Rows(MemorySegment memory, int count, int hidden, RowFormat format, long pitch, Lease lease) {
-    private static final ValueLayout.OfFloat SCALE =
-            ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
     public Rows {
         checkShape(count, hidden);
@@ -123,16 +119,11 @@ public record Rows(MemorySegment memory, int count, int hidden, RowFormat format
         long at = scaleOffset(row, group);
         return format == RowFormat.FP8_UE8M0
                 ? Float.intBitsToFloat(Byte.toUnsignedInt(memory.get(JAVA_BYTE, at)) << 23)
-                : memory.get(SCALE, at);
+                : memory.get(RowFormat.SCALE, at);
     }
 
     public void setScale(int row, int group, float scale) {
-        long at = scaleOffset(row, group);
-        if (format == RowFormat.FP8_UE8M0) {
-            memory.set(JAVA_BYTE, at, (byte) (Float.floatToRawIntBits(scale) >>> 23));
-        } else {
-            memory.set(SCALE, at, scale);
-        }
+        format.writeScale(memory, scaleOffset(row, group), 0, scale);
     }
 
     /** Every value, decoded, row-major. */

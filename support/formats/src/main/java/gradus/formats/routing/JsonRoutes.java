@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.ep.LayerLimits;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonRoutes {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN, and a refusal can then name it.
             .build();
 
     private final Path file;
@@ -185,7 +187,8 @@ final class JsonRoutes {
 
     private double number(String key) throws IOException {
         if (!parser.currentToken().isNumeric() || !Float.isFinite((float) parser.getDoubleValue())) {
-            throw refusal("has something other than a float32 number in " + key);
+            String found = parser.currentToken() == JsonToken.VALUE_STRING ? "text in quotes" : parser.getText();
+            throw refusal("needs a finite float32 number in " + key + ", not " + found);
         }
         return parser.getDoubleValue();
     }

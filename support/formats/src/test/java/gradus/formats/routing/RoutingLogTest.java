@@ -84,6 +84,7 @@ class RoutingLogTest {
             {"layer": 2, "topk_ids": [0, 1, 2]}                        | before it have 2
             {"layer": 2, "topk_ids": [0, 1], "topk_weights": [1]}      | as many topk_weights
             {"layer": 2, "topk_ids": [0, 1], "topk_weights": [1, 1e99]} | number in topk_weights
+            {"layer": 2, "topk_ids": [0, 1], "topk_weights": [1, NaN]} | topk_weights, not NaN
             {"layer": "two", "topk_ids": [0, 1]}                       | number in layer
             {"type": "meta", "num_experts": 8}                         | earlier line gives 6
             """)

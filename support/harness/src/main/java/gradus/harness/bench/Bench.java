@@ -170,6 +170,11 @@ public final class Bench {
 
     private record Task(Point point, Settings settings, long seed, Budget budget) implements Fork.Task<Measurement> {
         @Override
+        public Map<String, String> environment() {
+            return point.variant().environment();
+        }
+
+        @Override
         public Measurement run() {
             point.variant().requireAvailable(settings);
             // The parent is the command's JVM, or the user's launcher with all its ranks.

@@ -16,6 +16,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,11 @@ public final class Fork {
     /** Work for another JVM. */
     public interface Task<T extends Serializable> extends Serializable {
         T run();
+
+        /** Variables to add to that JVM's environment. */
+        default Map<String, String> environment() {
+            return Map.of();
+        }
     }
 
     /** How a task ended: {@code value} is there exactly when the status is OK, and {@code reason} when it is not. */
@@ -52,8 +58,9 @@ public final class Fork {
     /** Returns only when the child has ended, so its memory and its GPU are free for the next task. */
     @SuppressWarnings("unchecked") // The child answers with this task's own result type.
     public static <T extends Serializable> Reply<T> call(Task<T> task, Duration limit) {
-        try (ChildProcess child =
-                new ChildProcess(new ProcessBuilder(ChildJvm.command(Fork.class, List.of())), GRACE)) {
+        ProcessBuilder jvm = new ProcessBuilder(ChildJvm.command(Fork.class, List.of()));
+        jvm.environment().putAll(task.environment());
+        try (ChildProcess child = new ChildProcess(jvm, GRACE)) {
             child.request(encode(task), Integer.MAX_VALUE, Long.MAX_VALUE);
             ChildOutput.Event event = child.output().next(limit);
             if (event instanceof ChildOutput.Silence) {

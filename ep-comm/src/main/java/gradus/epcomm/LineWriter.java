@@ -1,0 +1,90 @@
+package gradus.epcomm;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import gradus.core.RunFailedException;
+import gradus.epcomm.Mover.Lines;
+import gradus.platform.NativeLibrary;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills the lines of one inbox, with ordinary stores or with streaming ones. An ordinary store first reads its cache line
+ * from memory, so every row crosses the bus twice. A streaming store goes straight to memory.
+ *
+ * <p>Java has no streaming store. The C library's {@code memcpy} uses them for runs of more than 16 KB, if the process was
+ * started with {@link gradus.core.ep.StreamingStores}. A row is shorter than that, so consecutive rows are gathered in a
+ * buffer that stays in the cache, and leave it in one {@code memcpy}. That call ends with a store fence, so a later signal
+ * cannot overtake it.
+ */
+final class LineWriter {
+    /**
+     * The rows to read between two flushes, so that they and their gathered copy fit in L2. On 16 Xeon cores a dispatch
+     * took 5.7 ms with this, 6.7 ms with half as much, and 13.4 ms with ordinary stores.
+     */
+    private static final long BLOCK_BYTES = 448 << 10;
+
+    private record Source(MemorySegment memory, long offset) {}
+
+    private final Lines inbox;
+    private final @Nullable GrowingBuffer gathered;
+
+    /** What belongs in the lines from {@code first} on. */
+    private final List<Source> pending = new ArrayList<>(0);
+
+    private int first;
+
+    /** With a buffer to gather in, which writers of one thread may share, it streams. */
+    LineWriter(Lines inbox, @Nullable GrowingBuffer gathered) {
+        this.inbox = inbox;
+        this.gathered = gathered;
+    }
+
+    /** How many lines of this pitch make a block. */
+    static int block(long pitch) {
+        return (int) Math.max(1, BLOCK_BYTES / pitch);
+    }
+
+    /** The source must not change before {@link #flush}. */
+    void put(int line, MemorySegment from, long offset) {
+        if (gathered == null) {
+            MemorySegment.copy(from, offset, inbox.memory(), inbox.at(line), inbox.bytes());
+            return;
+        }
+        if (line != first + pending.size() || pending.size() == block(inbox.pitch())) {
+            flush();
+            first = line;
+        }
+        pending.add(new Source(from, offset));
+    }
+
+    void flush() {
+        if (gathered == null || pending.isEmpty()) {
+            return;
+        }
+        long bytes = inbox.at(pending.size() - 1) + inbox.bytes();
+        MemorySegment run = gathered.atLeast(inbox.at(block(inbox.pitch()))),
+                target = inbox.memory().asSlice(inbox.at(first), bytes);
+        for (int line = 0; line < pending.size(); line++) {
+            MemorySegment.copy(pending.get(line).memory, pending.get(line).offset, run, inbox.at(line), inbox.bytes());
+        }
+        first += pending.size();
+        pending.clear();
+        try {
+            Libc.MEMCPY.invokeExact(target, run, bytes);
+        } catch (Throwable e) {
+            throw new RunFailedException("memcpy could not be called: " + e, e);
+        }
+    }
+
+    /** Linked only if it is used. */
+    private static final class Libc {
+        static final MethodHandle MEMCPY =
+                NativeLibrary.LIBC.function("memcpy", FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG));
+    }
+}
