@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A benchmark under way. Its files are rewritten after every point, so even {@code kill -9} loses only the point in
  * hand. Ctrl-C also prints what there is.
  */
-final class BenchRun implements Bench.Listener, AutoCloseable {
+final class BenchRun implements AutoCloseable {
     private final String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final Machine machine = Hardware.machine();
     private final String command;
@@ -66,19 +66,8 @@ final class BenchRun implements Bench.Listener, AutoCloseable {
         onInterrupt = new Cleanup(this::interrupt);
     }
 
-    @Override
-    public void expect(int steps) {
-        terminal.expect(steps);
-    }
-
-    @Override
-    public void begin(String step) {
-        terminal.begin(step);
-    }
-
     /** Stores what has been measured so far, marked as incomplete. */
-    @Override
-    public synchronized void measured(Bench bench) {
+    synchronized void keep(Bench bench) {
         store(bench, List.of(), false);
     }
 

@@ -102,7 +102,7 @@ public final class DemoCommand extends Subcommand {
                 + ladder.getFirst().input().problem().sizes();
         terminal.line("\n" + terminal.styled(Style.BOLD, title));
         for (Point point : ladder) {
-            bench.run(List.of(point), 1, false, run);
+            bench.run(List.of(point), 1, false, terminal, () -> run.keep(bench));
             Result result = bench.result(point);
             if (result.status() != Status.SKIPPED) {
                 String speed = result.ok() ? DemoScreen.speed(result) : "FAILED";

@@ -67,7 +67,7 @@ abstract class WorkloadBench extends Subcommand {
         List<Point> points = points();
         String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
         try (BenchRun run = new BenchRun(command, seed, points, out, true, terminal)) {
-            bench.run(points, forks, !noBaselines, run);
+            bench.run(points, forks, !noBaselines, terminal, () -> run.keep(bench));
             return run.finish(bench, models(bench));
         }
     }

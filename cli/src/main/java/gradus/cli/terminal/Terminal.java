@@ -2,6 +2,7 @@ package gradus.cli.terminal;
 
 import gradus.core.Words;
 import gradus.harness.Doubt;
+import gradus.harness.Progress;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Json;
 import gradus.report.text.Table;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
 /** A command's output: text for people or one JSON object, with a progress line only where somebody is watching. */
-public final class Terminal implements AutoCloseable {
+public final class Terminal implements Progress, AutoCloseable {
     public static final int WIDTH = 80;
     public static final int LABEL_WIDTH = 10;
 
@@ -153,7 +154,7 @@ public final class Terminal implements AutoCloseable {
         }
     }
 
-    /** Starts a progress line for so many calls of {@link #begin}. */
+    @Override
     public void expect(int steps) {
         close();
         if (watched) {
@@ -168,7 +169,7 @@ public final class Terminal implements AutoCloseable {
         }
     }
 
-    /** Names the step that starts now; the one before it is done. */
+    @Override
     public void begin(String step) {
         ProgressBar bar = progress;
         if (bar != null) {

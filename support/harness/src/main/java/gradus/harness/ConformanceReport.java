@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** How one variant fared in its workload's conformance suite. */
 public record ConformanceReport(int cases, List<Failure> failures) {
@@ -31,6 +33,15 @@ public record ConformanceReport(int cases, List<Failure> failures) {
             }
         });
         return new ConformanceReport(cases.size(), List.copyOf(failures));
+    }
+
+    /** Runs a first use of a job on another thread than the checked use, so that state tied to a thread shows. */
+    public static void onAnotherThread(Runnable use) {
+        try {
+            CompletableFuture.runAsync(use, Thread.ofPlatform()::start).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
     }
 
     public boolean passed() {

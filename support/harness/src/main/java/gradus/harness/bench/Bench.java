@@ -6,6 +6,7 @@ import gradus.core.Deployment;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variant.Role;
+import gradus.harness.Progress;
 import gradus.harness.bench.Fork.Reply;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Peak;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,16 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class Bench {
     /** Speedups are quoted to two digits, so the slow baselines need not be timed for long. */
     private static final double SEQUENTIAL_BASELINE_SECONDS = 3;
-
-    /** Hears of a run's steps. */
-    public interface Listener {
-        void expect(int steps);
-
-        void begin(String step);
-
-        /** The bench has something new to store. */
-        void measured(Bench bench);
-    }
 
     private final Settings settings;
     private final long seed;
@@ -55,20 +47,25 @@ public final class Bench {
         this.budget = budget;
     }
 
-    /** Goes through the points and then their baselines, so many times over, and at last measures the peaks. */
-    public void run(List<Point> points, int forks, boolean withBaselines, Listener listener) {
+    /** Goes through the points and then their baselines, so many times over, and at last measures the peaks. {@code store} runs whenever there is something new. */
+    public void run(List<Point> points, int forks, boolean withBaselines, Progress progress, Runnable store) {
+        Consumer<Point> measure = point -> {
+            progress.begin(point.toString());
+            measure(point);
+            store.run();
+        };
         asked.addAll(points);
         List<Point> compared = withBaselines ? points : List.of();
-        listener.expect(forks * (points.size() + baselinesOf(compared).size()) + (withBaselines ? 1 : 0));
+        progress.expect(forks * (points.size() + baselinesOf(compared).size()) + (withBaselines ? 1 : 0));
         for (int fork = 0; fork < forks; fork++) {
-            points.forEach(point -> measure(point, listener));
+            points.forEach(measure);
             // Only now is it known what hardware the ranks had, and so what they compare with.
-            baselinesOf(compared).forEach(baseline -> measure(baseline, listener));
+            baselinesOf(compared).forEach(measure);
         }
         if (withBaselines) {
-            listener.begin("the peak and the bandwidth");
+            progress.begin("the peak and the bandwidth");
             points.forEach(this::measurePeak);
-            listener.measured(this);
+            store.run();
         }
     }
 
@@ -148,14 +145,12 @@ public final class Bench {
                 .toList();
     }
 
-    private void measure(Point point, Listener listener) {
-        listener.begin(point.toString());
+    private void measure(Point point) {
         if (!replies.containsKey(point) || measured(point).isPresent()) { // A skip or a failure is final.
             Reply<Measurement> reply =
                     obstacle(point).map(Reply::<Measurement>skipped).orElseGet(() -> fork(point));
             replies.computeIfAbsent(point, _ -> new ArrayList<>()).add(reply);
         }
-        listener.measured(this);
     }
 
     /** Verifies and times a point in a JVM of its own, unless only this JVM can reach its ranks. */

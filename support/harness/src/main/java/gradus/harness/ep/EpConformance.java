@@ -12,8 +12,6 @@ import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** The one suite that every ep variant must pass, in its module's tests and in {@code gradus verify}. */
 public final class EpConformance {
@@ -58,12 +56,6 @@ public final class EpConformance {
     private static void leaveStaleState(EpJob job, Batch batch, Arena arena) {
         Batch swapped = new Batch(
                 batch.experts(), batch.tokens().reversed(), batch.routings().reversed(), batch.replicas());
-        try {
-            CompletableFuture.runAsync(
-                            () -> job.run(swapped, swapped.allocateOutput(arena)), Thread.ofPlatform()::start)
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        ConformanceReport.onAnotherThread(() -> job.run(swapped, swapped.allocateOutput(arena)));
     }
 }

@@ -13,8 +13,6 @@ import gradus.harness.WrongResultException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /** The one suite that every matmul variant must pass, in its module's tests and in {@code gradus verify}. */
@@ -71,13 +69,7 @@ public final class Conformance {
         float[] b = new float[shape.k() * shape.n()];
         Arrays.fill(a, 1000);
         Arrays.fill(b, -1000);
-        try {
-            CompletableFuture.runAsync(
-                            () -> job.multiply(a, b, new float[shape.m() * shape.n()]), Thread.ofPlatform()::start)
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        ConformanceReport.onAnotherThread(() -> job.multiply(a, b, new float[shape.m() * shape.n()]));
     }
 
     private record Outcome(Matrix c, Minima minima) {

@@ -1,0 +1,10 @@
+package gradus.harness;
+
+/** Hears of the steps of a long piece of work. */
+public interface Progress {
+    /** So many calls of {@link #begin} will follow. */
+    void expect(int steps);
+
+    /** Names the step that starts now; the one before it is done. */
+    void begin(String step);
+}
