@@ -47,7 +47,7 @@ class GpuVariantsTest {
         Conformance.assertPasses(Gpus.variant(name), SETTINGS);
     }
 
-    /** Every rung sums a cell in one chain of fused multiply-adds, so tiles and panels must not change a bit. */
+    /** These rungs sum such a k in one chain of fused multiply-adds, so tiles and panels must not change a bit. */
     @ParameterizedTest
     @ValueSource(strings = {"4097x4097x37", "4100x4100x48", "2500x2200x130", "40000x300x21", "300x40001x16"})
     void everyRungGivesTheSameBitsInPanelsAndResident(String size) {
@@ -91,7 +91,8 @@ class GpuVariantsTest {
         Arrays.fill(b, -1);
         a[a.length - 1] = 2;
         b[b.length - 1] = -3;
-        for (String name : rungs()) {
+        for (String name :
+                Stream.concat(rungs().stream(), Stream.of("cuda-splitk")).toList()) {
             try (MatmulJob job = Matmul.prepare(name, shape, SETTINGS)) {
                 c[c.length - 1] = Float.NaN;
                 job.load(a, b, c);

@@ -18,8 +18,12 @@ import java.util.Optional;
  * whole panel again if that is cheaper. The GPU takes that decision by itself, so the host never waits in between.
  */
 final class Repairs {
-    /** H100: a repaired cell costs as much as this many cells of the FP32 kernel, which reuses what it reads. */
-    private static final int CELLS_PER_REPAIR = 32;
+    /** H200: each term costs a repair this many times what it costs the FP32 kernel, which reuses what it reads. */
+    private static final int REPAIR_COST = 32;
+
+    // Besides its sum, a cell costs the FP32 kernel and a repair as much as this much more of k would.
+    private static final long FP32_OVERHEAD = 50;
+    private static final long REPAIR_OVERHEAD = 250;
 
     // From repair.cu.
     private static final int THREADS = 1024;
@@ -67,14 +71,16 @@ final class Repairs {
                 + (long) Math.ceilDiv(shape.n(), Integer.SIZE) * Integer.BYTES;
     }
 
-    /** The most cells of an m×n panel that are repaired one by one. */
-    static int capacity(int m, int n) {
-        return (int) Math.min((long) m * n, SplitOperand.padded(m) * SplitOperand.padded(n) / CELLS_PER_REPAIR);
+    /** The most cells of a panel that are repaired one by one. With more, handing the panel over is cheaper. */
+    static int capacity(Shape panel) {
+        double handOver =
+                (double) SplitOperand.padded(panel.m()) * SplitOperand.padded(panel.n()) * (panel.k() + FP32_OVERHEAD);
+        return (int) Math.min((double) panel.m() * panel.n(), handOver / (REPAIR_COST * (panel.k() + REPAIR_OVERHEAD)));
     }
 
     /** Where the kernels list this panel's failures: {@code struct Failures} of failures.cuh. */
     Struct failures(ProductArgs panel) {
-        return new Struct(new long[] {verdict, cells, columnBits}, capacity(panel.m(), panel.n()));
+        return new Struct(new long[] {verdict, cells, columnBits}, capacity(panel.shape()));
     }
 
     /** Queues what follows the tensor cores' kernel. Each launch ends at once if it has nothing to do. */
@@ -108,6 +114,6 @@ final class Repairs {
     }
 
     private static long listBytes(Shape shape) {
-        return (long) capacity(shape.m(), shape.n()) * Integer.BYTES;
+        return (long) capacity(shape) * Integer.BYTES;
     }
 }

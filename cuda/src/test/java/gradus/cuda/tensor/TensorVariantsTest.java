@@ -39,9 +39,10 @@ class TensorVariantsTest {
 
     @Test
     void aPanelIsHandedOverOnlyWhenThatIsCheaperThanItsRepairs() {
-        assertThat(Repairs.capacity(4096, 4096)).isEqualTo(4096 * 4096 / 32);
-        assertThat(Repairs.capacity(9, 11)).as("less than a tile").isEqualTo(99);
-        assertThat(Repairs.capacity(Matrix.MAX_CELLS, 1)).isEqualTo(Matrix.MAX_CELLS);
+        assertThat(Repairs.capacity(Shape.square(4096))).isBetween(4096 * 4096 / 34, 4096 * 4096 / 32);
+        assertThat(Repairs.capacity(new Shape(4096, 4096, 50))).isEqualTo(4096 * 4096 / 96);
+        assertThat(Repairs.capacity(new Shape(9, 11, 1))).as("less than a tile").isEqualTo(99);
+        assertThat(Repairs.capacity(new Shape(Matrix.MAX_CELLS, 1, 1))).isBetween(1 << 30, Matrix.MAX_CELLS);
     }
 
     private static long halves(Shape shape) {
