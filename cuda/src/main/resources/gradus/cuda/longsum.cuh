@@ -6,7 +6,7 @@
 // run, however many runs there are.
 #pragma once
 
-// The most terms in one running sum. Equal terms are the worst case, and 4,096 of them lose less than 1e-4.
+// The most terms in one running sum. So many equal terms, whose errors do not cancel, lose less than 1e-4 of it.
 constexpr unsigned MOST_TERMS = 4096;
 
 // One of the runs that cover the steps along k: for (Run run(steps, longest); run.steps > 0; run.advance()).

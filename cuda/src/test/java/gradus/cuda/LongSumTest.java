@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The GPU rungs that {@code auto} can pick stay accurate at any k. Equal terms are the worst case for a running sum. */
+/** The GPU rungs that {@code auto} can pick stay accurate at any k. The errors of equal terms do not cancel. */
 @Tag("gpu")
 @ParameterizedClass
 @ValueSource(strings = {"cuda", "cuda-splitk", "cuda-mma", "cuda-tensor"})

@@ -33,7 +33,11 @@ public final class DeviceProduct implements AutoCloseable {
     private final Multiplier multiplier;
     private final Kernel deliver;
     private final MemorySegment keys;
-    private boolean searchIsEmpty;
+
+    /** Whether the last product was waited for to its end. It then left the search empty, and nothing queued. */
+    private boolean ended;
+
+    private boolean startedClean;
     private boolean queuedWhole;
     private @Nullable CudaGraph graph;
 
@@ -108,10 +112,11 @@ public final class DeviceProduct implements AutoCloseable {
 
     /** Starts a product, whose panels follow in order. B must be on the device by the first one. */
     public void queueBegin() {
-        if (!searchIsEmpty) { // A product that ends leaves it empty for the next.
+        if (!ended) {
             workspace.stream().fill(whole.minima(), -1, KEY_BYTES / Integer.BYTES);
         }
-        searchIsEmpty = false;
+        startedClean = ended;
+        ended = false;
         keys.fill(NOT_DELIVERED);
         multiplier.begin();
     }
@@ -135,6 +140,9 @@ public final class DeviceProduct implements AutoCloseable {
      * driver reports that the stream is idle, so this watches for them first.
      */
     public TwoSmallest awaitMinima() {
+        if (!startedClean) {
+            return await(); // The first keys to arrive might be those of a product that timed out.
+        }
         Backoff.spinUntil(this::isDelivered, WATCH_NANOS);
         return isDelivered() ? takeMinima() : await();
     }
@@ -151,7 +159,7 @@ public final class DeviceProduct implements AutoCloseable {
     }
 
     private TwoSmallest takeMinima() {
-        searchIsEmpty = true;
+        ended = true;
         TwoSmallest search = new TwoSmallest();
         search.offerKey(key(0));
         search.offerKey(key(1));

@@ -12,8 +12,8 @@ import gradus.gpu.Struct;
  * @param slack what is left for those entries, in units of 2⁻²⁴
  */
 record Guard(float slack) implements Struct.Source {
-    /** Beyond this, entries whose high half is subnormal would no longer count as tiny. */
-    private static final float MAX_SLACK = 0x1p14f;
+    /** The limit keeps growing with k, but the error should not. This much slack is 2.4e-4 of a cell's |A||B|. */
+    private static final float MAX_SLACK = 0x1p12f;
 
     static Guard forDepth(int k) {
         return new Guard(Math.clamp((k - 48) / 2f, 1, MAX_SLACK));

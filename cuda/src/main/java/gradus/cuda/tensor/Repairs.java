@@ -27,7 +27,7 @@ final class Repairs {
 
     // From repair.cu.
     private static final int THREADS = 1024;
-    private static final int PIECE = 16;
+    private static final int BLOCKS_PER_MULTIPROCESSOR = 2;
 
     // The size and the offsets of struct Verdict in failures.cuh, and of struct Report in repair.cu.
     private static final int VERDICT_BYTES = 32;
@@ -53,7 +53,7 @@ final class Repairs {
     Repairs(DeviceArena workspace, Shape shape) {
         Gpu gpu = workspace.gpu();
         rows = shape.m();
-        blocks = gpu.multiprocessors();
+        blocks = BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors();
         gatherColumns = gpu.kernel("tensor/repair.cu", "gather_columns");
         repair = gpu.kernel("tensor/repair.cu", "repair");
         fp32 = new Fp32Multiplier(gpu);
@@ -110,7 +110,7 @@ final class Repairs {
     }
 
     private static long columnBytes(Shape shape) {
-        return (long) shape.n() * Math.ceilDiv(shape.k(), PIECE) * PIECE * Float.BYTES;
+        return (long) shape.n() * shape.k() * Float.BYTES;
     }
 
     private static long listBytes(Shape shape) {

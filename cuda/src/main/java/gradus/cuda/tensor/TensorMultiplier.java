@@ -11,7 +11,7 @@ import gradus.gpu.Kernel;
 import gradus.gpu.Struct;
 import java.util.Optional;
 
-/** The launches that both tensor-core rungs share: split A and B, multiply the halves, and repair what fails the guard. */
+/** The launches of both tensor-core rungs: split A and B, multiply the halves, and repair what fails the guard. */
 final class TensorMultiplier implements Multiplier {
     private static final int SPLIT_THREADS = 512;
 
@@ -38,9 +38,11 @@ final class TensorMultiplier implements Multiplier {
 
         @Override
         public long workspaceBytes(Shape shape) {
-            return SplitOperand.bytes(shape.m(), shape.k())
-                    + SplitOperand.bytes(shape.n(), shape.k())
-                    + Repairs.bytes(shape);
+            return halvesBytes(shape) + Repairs.bytes(shape);
+        }
+
+        private static long halvesBytes(Shape shape) {
+            return SplitOperand.bytes(shape.m(), shape.k()) + SplitOperand.bytes(shape.n(), shape.k());
         }
 
         /** A product on resident data, if the kernel does this many float32 operations a second on a full GPU. */
@@ -50,7 +52,7 @@ final class TensorMultiplier implements Multiplier {
             long paidTiles = Math.ceilDiv(tiles, gpu.multiprocessors()) * gpu.multiprocessors();
             // Storing a tile takes about as long as three steps along k.
             double paidK = (Math.ceilDiv(shape.k(), SplitOperand.STEP) + 3.0) * SplitOperand.STEP;
-            double splitting = 2.0 * (workspaceBytes(shape) - Repairs.bytes(shape)) / SPLIT_BYTES_PER_SECOND;
+            double splitting = 2.0 * halvesBytes(shape) / SPLIT_BYTES_PER_SECOND;
             return LAUNCHES_SECONDS + splitting + 2 * paidK * paidTiles * tileCells / flops;
         }
     }

@@ -22,7 +22,8 @@ struct Strip {
     }
 
     // All 32 lanes must call this, once the cells hold their whole sums.
-    __device__ void finish(const Product& p, Corner corner, const Line* rows, const Line* cols, const Failures& failures) {
+    __device__ void finish(const Product& p, Corner corner, const Line* rows, const Line* cols,
+                           const Failures& failures) {
         Place place(p, corner);
         float toBeat = valueOf(publishedSecond(failures.verdict->minima));
 
@@ -64,8 +65,9 @@ struct Strip {
         return __shfl_sync(ALL_LANES, held, across(i) % 32 + threadIdx.x % 4 * 2);
     }
 
-    // A cell can fail only if its row or its column has a tiny entry or an extreme unit. A scaled sum is below 2^61, so
-    // two other units can neither make it overflow nor underflow themselves. A NaN or an infinity gives an extreme unit.
+    // A cell can fail only if its row or its column has a tiny entry or an extreme unit. A NaN or an infinity gives
+    // such a unit. The product of two other units is a normal float, and cannot make a scaled sum overflow, since that
+    // is below 2^61.
     __device__ static bool isSuspect(const Line& line) {
         return line.doubt > 0.0f || line.unit < 0x1p-60f || line.unit > 0x1p30f;
     }
@@ -94,6 +96,7 @@ struct Strip {
         list(p, place, failed, notFinite ? NOT_FINITE : extremeScale ? EXTREME_SCALE : WIDE_RANGE, failures);
     }
 
+    // Lists the failed cells that lie inside C.
     // The lanes stay together in these loops. If they might part, the compiler would move the ring's addresses out of
     // the warp's uniform registers, which adds a quarter to the instructions of wgmma.cu's main loop.
     __device__ static void list(const Product& p, const Place& place, unsigned long long failed, Cause cause,
@@ -125,7 +128,9 @@ struct Strip {
     __device__ void store(const Place& place, bool inPairs) {
         if (inPairs) {
 #pragma unroll
-            for (int i = 0; i < CELLS; i += 2) __stcs(reinterpret_cast<float2*>(place.address(i)), {cells[i], cells[i + 1]});
+            for (int i = 0; i < CELLS; i += 2) {
+                __stcs(reinterpret_cast<float2*>(place.address(i)), {cells[i], cells[i + 1]});
+            }
         } else {
 #pragma unroll
             for (int i = 0; i < CELLS; i++) {

@@ -12,26 +12,29 @@
 constexpr int THREADS = 1024, WARPS = THREADS / 32;
 constexpr int BATCH = 8;  // The loads that a lane has under way from each operand.
 
-// Columns are copied in pieces of this many values, and padded to whole pieces. Repairs.java allocates by it.
-constexpr int PIECE = 16;
-
-__device__ inline size_t columnPitch(unsigned k) { return size_t(ceilDiv(k, PIECE)) * PIECE; }
-
 // Reading one column of B fetches 32 bytes for every 4 that it uses. So the columns that have a failed cell are first
-// copied to rows. A lane takes a column, so a warp's loads are adjacent.
-extern "C" __global__ void __launch_bounds__(THREADS) gather_columns(Product p, Failures failures, float* columns) {
+// copied to the rows of `columns`. A block transposes a piece of 32 columns in shared memory: it is read along the
+// rows of B and written along the columns, so both accesses coalesce.
+extern "C" __global__ void __launch_bounds__(THREADS, 2) gather_columns(Product p, Failures failures, float* columns) {
+    constexpr int DEPTH = 32 * BATCH;
+    __shared__ float piece[DEPTH][32 + 1];  // The padding spreads a column over all banks.
     unsigned failed = failures.verdict->failed;
     if (failed == 0 || failed > failures.capacity) return;
-    unsigned lane = threadIdx.x % 32, groups = ceilDiv(p.n, 32), tasks = groups * ceilDiv(p.k, PIECE);
-    for (unsigned task = blockIdx.x * WARPS + threadIdx.x / 32; task < tasks; task += gridDim.x * WARPS) {
-        unsigned group = task % groups, col = 32 * group + lane, firstK = task / groups * PIECE;
-        if ((failures.columns[group] >> lane & 1) == 0) continue;
-        float x[PIECE];
+
+    unsigned lane = threadIdx.x % 32, warp = threadIdx.x / 32, groups = ceilDiv(p.n, 32);
+    for (unsigned task = blockIdx.x; task < groups * ceilDiv(p.k, DEPTH); task += gridDim.x) {
+        unsigned firstCol = task % groups * 32, firstK = task / groups * DEPTH;
+        unsigned wanted = failures.columns[task % groups];
+        if (wanted == 0) continue;
 #pragma unroll
-        for (int i = 0; i < PIECE; i++) x[i] = cellOrZero(p.b, p.k, p.n, firstK + i, col);
-        float4* to = reinterpret_cast<float4*>(columns + col * columnPitch(p.k) + firstK);
-#pragma unroll
-        for (int i = 0; i < PIECE; i += 4) to[i / 4] = {x[i], x[i + 1], x[i + 2], x[i + 3]};
+        for (int i = 0; i < DEPTH; i += WARPS) {
+            piece[i + warp][lane] = cellOrZero(p.b, p.k, p.n, firstK + i + warp, firstCol + lane);
+        }
+        __syncthreads();
+        for (unsigned i = lane; (wanted >> warp & 1) && i < DEPTH && firstK + i < p.k; i += 32) {
+            columns[(firstCol + warp) * p.k + firstK + i] = piece[i][warp];
+        }
+        __syncthreads();
     }
 }
 
@@ -60,22 +63,23 @@ struct Report {
 
 // Either repairs the listed cells and lets the tensor cores' minima into the search, or hands the panel over to the
 // FP32 kernel, which is queued next. Either way each cell enters the search once.
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, 2)
 repair(Product p, Failures failures, const float* columns, Report* report) {
     Verdict& verdict = *failures.verdict;
     unsigned failed = verdict.failed, thread = blockIdx.x * THREADS + threadIdx.x;
-    if (failed > failures.capacity) {
-        if (thread == 0) verdict.handedOver = 1, report->rowsHandedOver += p.m, report->causes |= verdict.causes;
-        return;
+    bool handOver = failed > failures.capacity;
+    if (thread == 0 && failed > 0) {
+        if (handOver) verdict.handedOver = 1, report->rowsHandedOver += p.m, report->causes |= verdict.causes;
+        else report->repairedCells += failed;
+        __threadfence_system();  // The host reads the report as soon as it sees the minima of deliver.cu.
     }
-    if (thread == 0) {
-        TwoSmallest{verdict.minima[0], verdict.minima[1]}.mergeInto(p.minima);
-        if (failed > 0) report->repairedCells += failed;
-    }
+    if (handOver) return;
+
+    if (thread == 0) TwoSmallest{verdict.minima[0], verdict.minima[1]}.mergeInto(p.minima);
     TwoSmallest search;
     for (unsigned at = thread / 32; at < failed; at += gridDim.x * WARPS) {
         unsigned row = failures.cells[at] / p.n, col = failures.cells[at] % p.n;
-        float value = dot(p.a + row * p.k, columns + col * columnPitch(p.k), p.k);
+        float value = dot(p.a + row * p.k, columns + col * p.k, p.k);
         if (thread % 32 == 0) p.finish(row, col, value, search);
     }
     if (search.first < verdict.minima[1]) search.mergeInto(p.minima);

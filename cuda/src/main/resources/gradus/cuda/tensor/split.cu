@@ -1,15 +1,16 @@
 // The splitting pass: turns each float x of a line into two halves, with x = unit * (high + low) nearly exactly.
 //
-// A block reads its lines twice: once for their largest magnitudes, which fix the units, and once to split them. The
-// second reading comes from the cache, unless B is large. On the way it counts what the guard needs to know.
+// A block goes over its lines twice: once for their largest magnitudes, which fix the units, and once to split them.
+// In between it keeps them in registers, or reads them again if they are too long. On the way it counts what the guard
+// needs to know.
 //
 // Compute capability 8.0 and up.
 #include "tensor/failures.cuh"
 #include "tensor/tiles.cuh"
 
-// A thread works on runs of 8 consecutive values of one line, which become one chunk of highs and one of lows.
-constexpr int RUN = 8;
-constexpr int RUNS_IN_TILE = TILE_K / RUN;
+// A thread takes 8 consecutive values of one line at a time, which become one chunk of highs and one of lows.
+constexpr int CHUNK = 8;
+constexpr int CHUNKS_IN_TILE = TILE_K / CHUNK;
 
 // Scaling puts a line's largest magnitude in [2^14, 2^15), the highest binade in which no half rounds to infinity.
 constexpr int TOP_EXPONENT = 14;
@@ -19,7 +20,7 @@ constexpr float SOLID = 512.0f;
 
 constexpr int THREADS = 512, MOST_LINES = 128;
 
-// A thread keeps this many runs in its registers between the two readings.
+// A thread keeps this many chunks in its registers between the two passes.
 constexpr int KEPT = 4;
 
 // A block takes several lines, a power of two, and a team of its threads works on each.
@@ -29,15 +30,15 @@ struct Team {
 
     // Gives the members that share a warp their combined value, and says to one of them that it may pass it on.
     template <class Combine>
-    __device__ bool combine(unsigned& value, Combine combine) const {
+    __device__ bool combine(unsigned& value, Combine two) const {
         for (unsigned distance = 16; distance > 0; distance /= 2) {
-            if (memberBits & distance) value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+            if (memberBits & distance) value = two(value, __shfl_xor_sync(ALL_LANES, value, distance));
         }
         return (threadIdx.x % 32 & memberBits) == 0;
     }
 };
 
-// Neighbouring lanes take neighbouring runs of one row.
+// Neighbouring lanes take neighbouring chunks of one row.
 struct Rows {
     const float* a;
     unsigned count, k;
@@ -47,23 +48,22 @@ struct Rows {
         return {threadIdx.x / size, threadIdx.x % size, size, size - 1};
     }
 
-    __device__ void load(float (&run)[RUN], unsigned row, unsigned firstK) const {
-        if (k % 4 == 0 && row < count && firstK + RUN <= k) {
+    __device__ void load(float (&chunk)[CHUNK], unsigned row, unsigned firstK) const {
+        if (k % 4 == 0 && row < count && firstK + CHUNK <= k) {
             const float4* from = reinterpret_cast<const float4*>(a + row * k + firstK);
             float4 x = __ldg(from), y = __ldg(from + 1);
-            run[0] = x.x, run[1] = x.y, run[2] = x.z, run[3] = x.w;
-            run[4] = y.x, run[5] = y.y, run[6] = y.z, run[7] = y.w;
+            chunk[0] = x.x, chunk[1] = x.y, chunk[2] = x.z, chunk[3] = x.w;
+            chunk[4] = y.x, chunk[5] = y.y, chunk[6] = y.z, chunk[7] = y.w;
         } else {
             int inside = row < count ? int(k - firstK) : 0;
             const float* from = a + size_t(row) * k + firstK;
 #pragma unroll
-            for (int i = 0; i < RUN; i++) run[i] = i < inside ? __ldg(from + i) : 0.0f;
+            for (int i = 0; i < CHUNK; i++) chunk[i] = i < inside ? __ldg(from + i) : 0.0f;
         }
     }
 };
 
 // Neighbouring lanes take neighbouring columns, so loads coalesce and the transposition happens in registers.
-// H100: sharing 16 columns among a cluster of 8 blocks saved 0.04 ms at n = 8192, but cost 0.007 ms at 2048.
 struct Columns {
     const float* b;
     unsigned count, k;
@@ -72,11 +72,11 @@ struct Columns {
         return {threadIdx.x % lines, threadIdx.x / lines, THREADS / lines, THREADS - lines};
     }
 
-    __device__ void load(float (&run)[RUN], unsigned col, unsigned firstK) const {
+    __device__ void load(float (&chunk)[CHUNK], unsigned col, unsigned firstK) const {
         int inside = col < count ? int(k - firstK) : 0;
         const float* from = b + size_t(firstK) * count + col;
 #pragma unroll
-        for (int i = 0; i < RUN; i++) run[i] = i < inside ? __ldg(from + size_t(i) * count) : 0.0f;
+        for (int i = 0; i < CHUNK; i++) chunk[i] = i < inside ? __ldg(from + size_t(i) * count) : 0.0f;
     }
 };
 
@@ -97,7 +97,7 @@ __device__ inline unsigned takeHalves(float& x, float& y) {
     return halves;
 }
 
-__device__ inline uint4 takeChunk(float (&x)[RUN]) {
+__device__ inline uint4 takeChunk(float (&x)[CHUNK]) {
     return {takeHalves(x[0], x[1]), takeHalves(x[2], x[3]), takeHalves(x[4], x[5]), takeHalves(x[6], x[7])};
 }
 
@@ -112,50 +112,51 @@ __device__ void splitLines(Source source, unsigned block, unsigned lines, Operan
     __shared__ unsigned largestBits[MOST_LINES], tinyCount[MOST_LINES], solidCount[MOST_LINES];
     Team team = Source::team(lines);
     unsigned own = team.line, line = block * lines + own;
-    int runs = tilesAlong(source.k) * RUNS_IN_TILE, firstUnkept = team.member + KEPT * team.size;
+    int chunks = tilesAlong(source.k) * CHUNKS_IN_TILE, firstUnkept = team.member + KEPT * team.size;
     if (team.member == 0) largestBits[own] = tinyCount[own] = solidCount[own] = 0;
     __syncthreads();
 
-    // Magnitudes order as their bits do, with a NaN above all others.
+    // Magnitudes order as their bits do, with a NaN above all others. The shift drops the sign.
     unsigned largest = 0;
-    auto measure = [&](const float (&x)[RUN]) {
+    auto measure = [&](const float (&x)[CHUNK]) {
         for (float value : x) largest = max(largest, __float_as_uint(value) << 1);
     };
-    float kept[KEPT][RUN], x[RUN];
+    float kept[KEPT][CHUNK], x[CHUNK];
 #pragma unroll
-    for (int i = 0; i < KEPT; i++) source.load(kept[i], line, (team.member + i * team.size) * RUN);
-    int run = firstUnkept;
+    for (int i = 0; i < KEPT; i++) source.load(kept[i], line, (team.member + i * team.size) * CHUNK);
+    int chunk = firstUnkept;
 #pragma unroll 2
-    for (; run < runs; run += team.size) source.load(x, line, run * RUN), measure(x);
+    for (; chunk < chunks; chunk += team.size) source.load(x, line, chunk * CHUNK), measure(x);
 #pragma unroll
     for (int i = 0; i < KEPT; i++) measure(kept[i]);
-    if (team.combine(largest, [](unsigned x, unsigned y) { return max(x, y); })) atomicMax(&largestBits[own], largest);
+    auto larger = [](unsigned x, unsigned y) { return max(x, y); };
+    if (team.combine(largest, larger)) atomicMax(&largestBits[own], largest);
     __syncthreads();
 
     // A line of very small values is scaled less, so that its unit and the inverse are both normal floats.
     bool allZero = largestBits[own] == 0;
     int exponent = allZero ? 0 : max(int(largestBits[own] >> 24) - 127 - TOP_EXPONENT, -126);
     unsigned tiny = 0, solid = 0;
-    auto write = [&](float (&x)[RUN], unsigned run) {
+    auto write = [&](float (&x)[CHUNK], unsigned chunk) {
         for (float& value : x) {
             bool nonZero = value != 0.0f;  // Asked first, since scaling down may underflow.
             value = __fmul_rn(value, powerOfTwo(-exponent));
             tiny += nonZero && fabsf(value) < guard.tinyBelow;
             solid += fabsf(value) >= SOLID;
         }
-        char* tile = to.tiles + tileOffset(line / TILE_LINES, run / RUNS_IN_TILE, source.k);
-        unsigned chunk = run % RUNS_IN_TILE;
-        *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, chunk)) = takeChunk(x);
-        *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, LOW_CHUNK + chunk)) = takeChunk(x);
+        char* tile = to.tiles + tileOffset(line / TILE_LINES, chunk / CHUNKS_IN_TILE, source.k);
+        unsigned place = chunk % CHUNKS_IN_TILE;
+        *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, place)) = takeChunk(x);
+        *reinterpret_cast<uint4*>(tile + chunkOffset(line % TILE_LINES, LOW_CHUNK + place)) = takeChunk(x);
     };
 #pragma unroll
     for (int i = 0; i < KEPT; i++) {
-        if (team.member + i * team.size < runs) write(kept[i], team.member + i * team.size);
+        if (team.member + i * team.size < chunks) write(kept[i], team.member + i * team.size);
     }
 #pragma unroll 4
-    for (run -= team.size; run >= firstUnkept; run -= team.size) {  // Backwards: the newest are likeliest to be cached.
-        source.load(x, line, run * RUN);
-        write(x, run);
+    for (chunk -= team.size; chunk >= firstUnkept; chunk -= team.size) {  // The newest may be cached.
+        source.load(x, line, chunk * CHUNK);
+        write(x, chunk);
     }
     auto plus = [](unsigned x, unsigned y) { return x + y; };
     if (team.combine(tiny, plus)) atomicAdd(&tinyCount[own], tiny);

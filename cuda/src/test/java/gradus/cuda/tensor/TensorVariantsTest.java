@@ -33,8 +33,8 @@ class TensorVariantsTest {
         assertThat(halves(new Shape(129, 1, 65))).isEqualTo((256 + 128) * (128 * 4 + 16));
         assertThat(halves(new Shape(Matrix.MAX_CELLS, 1, 1))).isEqualTo(((1L << 31) + 128) * (64 * 4 + 16));
         assertThat(halves(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(256 * ((4L << 31) + 16));
-        assertThat(Repairs.bytes(new Shape(129, 1, 65))).isEqualTo(32 + 80 * 4 + 129 * 4 + 4);
-        assertThat(Repairs.bytes(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(32 + (4L << 31) + 4 + 4);
+        assertThat(Repairs.bytes(new Shape(129, 1, 65))).isEqualTo(32 + 65 * 4 + 129 * 4 + 4);
+        assertThat(Repairs.bytes(new Shape(1, 1, Matrix.MAX_CELLS))).isEqualTo(32 + 4L * Matrix.MAX_CELLS + 4 + 4);
     }
 
     @Test
