@@ -6,7 +6,6 @@ import gradus.core.Rung;
 import gradus.core.Tier;
 import gradus.cuda.ep.device.BufferSizes;
 import gradus.cuda.ep.device.LayerKernels;
-import gradus.gpu.DeviceArena;
 
 /**
  * The definition, with a warp where the CPU had a loop. All the ranks share one GPU and one stream, so the end of a
@@ -22,18 +21,14 @@ public final class CudaSimpleEp extends OneGpuVariant {
     @Override
     Launches launches(LayerKernels kernels) {
         BufferSizes sizes = kernels.buffers().sizes();
-        DeviceArena arena = kernels.buffers().arena();
-        long ranks = sizes.shape().ranks(),
-                tokens = ranks * sizes.maxTokens(),
-                slots = tokens * sizes.shape().topK();
-        long rows = arena.allocate("The plan", slots * Integer.BYTES); // For each slot, its row or -1.
+        long ranks = sizes.shape().ranks(), tokens = ranks * sizes.maxTokens();
+        long slots = tokens * sizes.shape().topK();
 
-        Runnable layout = inOrder(
-                () -> arena.stream().fill(rows, -1, slots), kernels.warps("ep/simple.cu:simple_layout", ranks, rows));
-        Runnable send = kernels.warps("ep/simple.cu:simple_dispatch", slots, rows);
+        Runnable layout = inOrder(kernels.clearTrips(), kernels.warps("ep/simple.cu:simple_layout", ranks));
+        Runnable send = kernels.warps("ep/simple.cu:simple_dispatch", slots);
         Runnable combine = inOrder(
-                sizes.options().logFmt() ? kernels.warps("ep/simple.cu:simple_logfmt", slots, rows) : inOrder(),
-                kernels.warps("ep/simple.cu:simple_combine", tokens, rows));
+                sizes.options().logFmt() ? kernels.warps("ep/simple.cu:simple_logfmt", slots) : inOrder(),
+                kernels.warps("ep/simple.cu:simple_combine", tokens));
         return new Launches(layout, send, combine, "a channel for each lane");
     }
 }

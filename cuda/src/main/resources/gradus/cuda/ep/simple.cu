@@ -31,8 +31,8 @@ __device__ void label(const Layer& layer, int rank, int row, unsigned token, int
 }
 
 // A warp for each rank goes through every token, 32 at a time, and gives the next rows to those that it wants. In
-// low-latency mode it does so once for each expert. `rows` starts as -1, and gets the row of each slot that travels.
-KERNEL simple_layout(Layer layer, int* rows) {
+// low-latency mode it does so once for each expert. The trips start as zeros, and stay in the order of the slots.
+KERNEL simple_layout(Layer layer) {
     int atOnce = layer.order == LOW_LATENCY ? 1 : layer.localExperts;
     for (int rank = thisWarp(); rank < layer.ranks; rank += allWarps()) {
         int received = 0;
@@ -42,7 +42,9 @@ KERNEL simple_layout(Layer layer, int* rows) {
                 int slot = exists ? slotFor(layer, token, expert, atOnce) : -1;
                 int row = claim(slot >= 0, received);
                 if (slot >= 0) {
-                    rows[token * layer.topK + slot] = row;
+                    Trip& trip = layer.trips[token * layer.topK + slot];
+                    trip.row = layer.receivedRow(rank, row);
+                    trip.result = layer.ownResult(rank, row);
                     label(layer, rank, row, token, slot);
                 }
             }
@@ -52,11 +54,11 @@ KERNEL simple_layout(Layer layer, int* rows) {
 }
 
 // A warp for each slot copies its token to its row.
-KERNEL simple_dispatch(Layer layer, const int* rows) {
+KERNEL simple_dispatch(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        if (rows[i] < 0) continue;
+        char* row = layer.trips[i].row;
+        if (row == nullptr) continue;
         const Bf16* x = reinterpret_cast<const Bf16*>(layer.tokens + i / layer.topK * layer.pitch);
-        char* row = layer.receivedRow(layer.rankOf(layer.ids[i]), rows[i]);
         if (layer.format == BF16) {
             for (int c = lane(); c < layer.hidden; c += WARP) reinterpret_cast<Bf16*>(row)[c] = x[c];
             continue;
@@ -73,11 +75,12 @@ KERNEL simple_dispatch(Layer layer, const int* rows) {
 }
 
 // A warp for each slot encodes its result in LogFMT, and rerows it by what that decodes to.
-KERNEL simple_logfmt(Layer layer, const int* rows) {
+KERNEL simple_logfmt(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        if (rows[i] < 0) continue;
-        char* result = layer.ownResult(layer.rankOf(layer.ids[i]), rows[i]);
-        char* message = layer.returnedRow(layer.rankOf(layer.ids[i]), rows[i]);
+        if (layer.trips[i].row == nullptr) continue;
+        int rank = layer.rankOf(layer.ids[i]);
+        int row = (layer.trips[i].row - layer.receivedRow(rank, 0)) / layer.receivedPitch;
+        char *result = layer.ownResult(rank, row), *message = layer.returnedRow(rank, row);
         encodeLogFmt(result, layer.hidden, message);
         __syncwarp();
         for (int start = 0; start < layer.hidden; start += Sixteen::WARP_CHANNELS) {
@@ -91,7 +94,7 @@ KERNEL simple_logfmt(Layer layer, const int* rows) {
 }
 
 // A warp for each token, and a lane for each channel. Normal mode sums by rank, and low-latency mode by slot.
-KERNEL simple_combine(Layer layer, const int* rows) {
+KERNEL simple_combine(Layer layer) {
     bool bySlot = layer.order == LOW_LATENCY;
     for (unsigned token = thisWarp(); token < layer.ownTokens(); token += allWarps()) {
         if (!layer.exists(token)) continue;
@@ -100,9 +103,8 @@ KERNEL simple_combine(Layer layer, const int* rows) {
             for (int trip = 0; trip < (bySlot ? layer.topK : layer.ranks); trip++) {
                 int slot = bySlot ? trip : slotFor(layer, token, trip * layer.localExperts, layer.localExperts);
                 unsigned i = token * layer.topK + slot;
-                if (slot < 0 || rows[i] < 0) continue;
-                int rank = bySlot ? layer.rankOf(layer.ids[i]) : trip;
-                const Bf16* y = reinterpret_cast<const Bf16*>(layer.ownResult(rank, rows[i]));
+                const Bf16* y = slot < 0 ? nullptr : reinterpret_cast<const Bf16*>(layer.trips[i].result);
+                if (y == nullptr) continue;
                 sum = fmaf(bySlot ? layer.weights[i] : 1, fromBf16(y[c]), sum);
             }
             reinterpret_cast<Bf16*>(layer.out + token * layer.pitch)[c] = toBf16(sum);

@@ -4,13 +4,13 @@
 constexpr int VECTORS = 2;  // With more, decoding FP8 would run out of registers.
 
 KERNEL identity_experts(Inboxes in) {
-    sumOutputs<VECTORS>(in, [&](unsigned row, int, int, int first) { return in.input(row, first); });
+    sumOutputs<VECTORS>(in, [](uint4 x, unsigned, int, int) { return x; });
 }
 
 // `logicalExperts` says which of the model's experts each one here is a replica of.
 KERNEL scale_experts(Inboxes in, const int* logicalExperts) {
-    sumOutputs<VECTORS>(in, [&](unsigned row, int, int expert, int first) {
-        Eight y(in.input(row, first));
+    sumOutputs<VECTORS>(in, [&](uint4 x, unsigned, int expert, int) {
+        Eight y(x);
         for (float& value : y.values) value *= logicalExperts[expert] + 1;
         return y.rounded();
     });

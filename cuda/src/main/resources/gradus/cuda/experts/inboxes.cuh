@@ -33,8 +33,8 @@ struct Inboxes {
     }
 };
 
-// Writes each row's result, so many vectors for each lane. `output(row, slot, expert, first)` gives eight channels of
-// one expert's output, in BF16. The lanes look at the row's slots together, since most of them name no expert here.
+// Writes each row's result, so many vectors for each lane. `output(x, pair, expert, first)` gives eight channels of one
+// expert's output, in BF16. The lanes look at the row's slots together, since most of them name no expert here.
 template <int VECTORS, class Output>
 __device__ void sumOutputs(const Inboxes& in, Output output) {
     constexpr int STRIDE = WARP * Eight::CHANNELS;
@@ -42,15 +42,20 @@ __device__ void sumOutputs(const Inboxes& in, Output output) {
     for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
         unsigned row = i / spans, first = i % spans * VECTORS * STRIDE + lane() * Eight::CHANNELS;
         if (!in.exists(row)) continue;
+        uint4 x[VECTORS] = {};  // The compiler drops these loads if `output` has no use for them.
+        for (int v = 0; v < VECTORS; v++) {
+            if (first + v * STRIDE < in.hidden) x[v] = in.input(row, first + v * STRIDE);
+        }
         Eight sums[VECTORS];
         for (int base = 0; base < in.slots; base += WARP) {
             Label own = base + lane() < in.slots ? in.label(row, base + lane()) : Label{-1, 0};
             for (unsigned left = __ballot_sync(EVERY_LANE, own.expert >= 0); left != 0; left &= left - 1) {
                 int source = __ffs(left) - 1, expert = __shfl_sync(EVERY_LANE, own.expert, source);
                 float weight = __shfl_sync(EVERY_LANE, in.weighted ? own.weight : 1, source);
+                unsigned pair = row * in.slots + base + source;
                 uint4 y[VECTORS] = {};
                 for (int v = 0; v < VECTORS; v++) {
-                    if (first + v * STRIDE < in.hidden) y[v] = output(row, base + source, expert, first + v * STRIDE);
+                    if (first + v * STRIDE < in.hidden) y[v] = output(x[v], pair, expert, first + v * STRIDE);
                 }
                 for (int v = 0; v < VECTORS; v++) sums[v].add(weight, y[v]);
             }

@@ -68,7 +68,7 @@ KERNEL decode_inputs(Inboxes in) {
 }
 
 KERNEL sum_outputs(Inboxes in, RowList list) {
-    sumOutputs<4>(in, [&](unsigned row, int slot, int, int first) {
-        return loadVector(list.outputRows + __ldg(list.entries + row * in.slots + slot) * in.pitch + 2 * first);
+    sumOutputs<4>(in, [&](uint4, unsigned pair, int, int first) {
+        return loadVector(list.outputRows + __ldg(list.entries + pair) * in.pitch + 2 * first);
     });
 }

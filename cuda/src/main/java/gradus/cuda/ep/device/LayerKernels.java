@@ -4,6 +4,7 @@ import static gradus.cuda.ep.device.KernelLauncher.WARP;
 import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
 import gradus.core.ep.RowFormat;
+import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Order;
 import gradus.cuda.ep.device.DeviceErrorFlag.Awaited;
 import gradus.gpu.Kernel;
@@ -42,9 +43,15 @@ public final class LayerKernels {
         return buffers;
     }
 
-    /** A kernel with so many warps' worth of work, which takes the layer and one more buffer. */
-    public Runnable warps(String kernel, long warps, long buffer) {
-        return launcher.warps(kernel, warps, layer, buffer);
+    /** Any kernel that takes only the layer, with so many warps' worth of work. */
+    public Runnable warps(String kernel, long warps) {
+        return launcher.warps(kernel, warps, layer);
+    }
+
+    public Runnable clearTrips() {
+        long trips = buffers.address(Buffer.TRIPS, buffers.firstRank());
+        long words = sizes.ownRanks() * (long) sizes.bytes(Buffer.TRIPS) / Integer.BYTES;
+        return () -> buffers.arena().stream().fill(trips, 0, words);
     }
 
     public Runnable markTokens() {
@@ -61,23 +68,23 @@ public final class LayerKernels {
         Runnable plan = launcher.threads(
                 "ep/layout.cu:plan_trips", tokens * sizes.shape().topK(), layer);
         long padding = (long) sizes.ownRanks() * sizes.localExperts() * (sizes.alignment() - 1);
-        return padding == 0 ? plan : inOrder(plan, launcher.warps("ep/layout.cu:pad_experts", padding, layer));
+        return padding == 0 ? plan : inOrder(plan, warps("ep/layout.cu:pad_experts", padding));
     }
 
     /** Copies or casts each token into all of its rows. */
     public Runnable sendTokens() {
         if (sizes.options().format() != RowFormat.BF16) {
-            return launcher.warps("ep/dispatch.cu:dispatch_fp8", tokens * castSpans(), layer);
+            return warps("ep/dispatch.cu:dispatch_fp8", tokens * castSpans());
         }
         long warps = tokens * spans(sizes.pitch());
-        return usesBulkCopy() ? sendInBulk() : launcher.warps("ep/dispatch.cu:dispatch_bf16", warps, layer);
+        return usesBulkCopy() ? sendInBulk() : warps("ep/dispatch.cu:dispatch_bf16", warps);
     }
 
     /** The same with no layout before it, into rows that are reserved for each trip. */
     public Runnable sendToReservedRows() {
         boolean casts = sizes.options().format() != RowFormat.BF16;
         long warps = sizes.shape().experts() + tokens * (casts ? castSpans() : spans(sizes.pitch()));
-        return launcher.warps("ep/low_latency.cu:" + (casts ? "send_fp8" : "send_bf16"), warps, layer);
+        return warps("ep/low_latency.cu:" + (casts ? "send_fp8" : "send_bf16"), warps);
     }
 
     public Runnable listArrivals() {
@@ -91,25 +98,25 @@ public final class LayerKernels {
     /** Brings rows from a window in host memory onto the device. Nothing, if they are there already. */
     public Runnable unstageRows() {
         long warps = sizes.maxRows() * spans(sizes.receivedPitch());
-        return buffers.isStaged() ? launcher.warps("ep/peers.cu:unstage_rows", warps, layer) : inOrder();
+        return buffers.isStaged() ? warps("ep/peers.cu:unstage_rows", warps) : inOrder();
     }
 
     /** Puts the results where the sums read them. Nothing, unless they change their format or their memory. */
     public Runnable offerResults() {
         long rows = (long) sizes.ownRanks() * sizes.maxRows();
         if (sizes.options().logFmt()) {
-            return launcher.warps("ep/combine.cu:encode_logfmt", rows, layer);
+            return warps("ep/combine.cu:encode_logfmt", rows);
         }
         long warps = rows * spans(sizes.pitch());
-        return buffers.isStaged() ? launcher.warps("ep/peers.cu:stage_results", warps, layer) : inOrder();
+        return buffers.isStaged() ? warps("ep/peers.cu:stage_results", warps) : inOrder();
     }
 
     public Runnable sumResults() {
         if (sizes.options().logFmt()) {
-            return launcher.warps("ep/combine.cu:combine_logfmt", tokens * castSpans(), layer);
+            return warps("ep/combine.cu:combine_logfmt", tokens * castSpans());
         }
         String kernel = sizes.order() == Order.EXPANDED ? "combine_expanded" : "combine_rows";
-        return launcher.warps("ep/combine.cu:" + kernel, tokens * Math.ceilDiv(sizes.pitch(), SUM_BYTES), layer);
+        return warps("ep/combine.cu:" + kernel, tokens * Math.ceilDiv(sizes.pitch(), SUM_BYTES));
     }
 
     public Runnable signalPeers() {
