@@ -18,6 +18,12 @@ public interface GradedProblem {
     /** The names of the built-in suites of cases. */
     List<String> suites();
 
+    /** For the rubric's page, such as "sizes of 1, primes and thin shapes". */
+    String describeSuite(String suite);
+
+    /** For the rubric's page, such as "a 4×3 matrix times a 3×5 matrix". */
+    String describeShape(String shape);
+
     /** The part of the answer that a suite is there to judge. Empty for a suite that judges it all under strain. */
     Optional<SubmissionFailure.Part> partJudgedBy(String suite);
 

@@ -1,5 +1,6 @@
 package gradus.grading.assignment;
 
+import java.util.Map;
 import java.util.List;
 
 /** One line of the rubric. docs/assignment-file.md describes each kind. */
@@ -36,6 +37,37 @@ public sealed interface RubricItem {
         }
     }
 
+    /** All or nothing, for answers that stay right however the grader orders the threads. */
+    record Races(String name, double points, int threads) implements RubricItem {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("races", threads);
+        }
+    }
+
+    /** All or nothing, for threads that go on wherever one of them is paused. */
+    record LockFree(String name, double points, int threads) implements RubricItem {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("lock-free", threads);
+        }
+    }
+
+    /**
+     * All or nothing, for ranks whose messages keep within limits.
+     *
+     * @param which "all", "bulk" or "final"
+     * @param limits the most that each of the {@link #MEASURES} may be
+     */
+    record Messages(String name, double points, String shape, int ranks, String which, Map<String, Double> limits) implements RubricItem {
+        public static final List<String> MEASURES = List.of("messages", "bytes", "chain", "partners");
+
+        @Override
+        public List<Object> runSettings() {
+            return List.of("messages", shape, ranks, which);
+        }
+    }
+
     /** Points by a measured ratio: none at {@code zero}, and all at {@code full}. */
     sealed interface Scaled extends RubricItem {
         double zero();
@@ -49,6 +81,14 @@ public sealed interface RubricItem {
 
         default double ratioFor(double earned) {
             return zero() * Math.pow(full() / zero(), earned / points());
+        }
+    }
+
+    /** The ratio is of the program's work to its critical path, when it is asked for so many threads. */
+    record Parallelism(String name, double points, String shape, int threads, double zero, double full) implements Scaled {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("parallelism", shape, threads);
         }
     }
 

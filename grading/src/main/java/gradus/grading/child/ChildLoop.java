@@ -36,6 +36,7 @@ public final class ChildLoop {
         THREW,
         MISHAP,
         FATAL,
+ STUCK,
         REFUSED,
         UNAVAILABLE
     }
@@ -66,8 +67,17 @@ public final class ChildLoop {
 
         /** After a fatal one the child is of no more use, and the parent ends it. */
         public Mishap(String lines, boolean fatal) {
+            this(lines, fatal ? Status.FATAL : Status.MISHAP);
+        }
+
+        private Mishap(String lines, Status status) {
             super(lines);
-            status = fatal ? Status.FATAL : Status.MISHAP;
+            this.status = status;
+        }
+
+        /** The scheduler has found that the threads will never finish. The parent ends the child. */
+        public static Mishap stuck(String lines) {
+            return new Mishap(lines, Status.STUCK);
         }
     }
 

@@ -1,5 +1,6 @@
 package gradus.grading.child;
 
+import java.util.function.UnaryOperator;
 import gradus.course.Ranks;
 import gradus.grading.child.ChildLoop.Mishap;
 import java.nio.file.Path;
@@ -11,7 +12,8 @@ import java.util.concurrent.CompletionException;
 public final class RankCode {
     private final Path folder;
     private final List<Class<?>> provided;
-    private final List<StudentCode> copies = new ArrayList<>();
+    private final UnaryOperator<byte[]> rewriter;
+ private final List<StudentCode> copies = new ArrayList<>();
 
     /** What one rank does. */
     @FunctionalInterface
@@ -19,15 +21,16 @@ public final class RankCode {
         void run(int rank) throws Throwable;
     }
 
-    public RankCode(Path folder, List<Class<?>> provided) {
+    public RankCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
         this.folder = folder;
         this.provided = provided;
+ this.rewriter = rewriter;
     }
 
     /** The same copy every time, so that what the JIT compiler made of it lasts. */
     public StudentCode of(int rank) {
         while (copies.size() <= rank) {
-            copies.add(new StudentCode(folder, provided));
+            copies.add(new StudentCode(folder, provided, rewriter));
         }
         return copies.get(rank);
     }

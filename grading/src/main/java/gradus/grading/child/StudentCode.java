@@ -1,5 +1,7 @@
 package gradus.grading.child;
 
+import java.util.function.UnaryOperator;
+import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.child.ChildLoop.Refusal;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
@@ -15,17 +17,20 @@ import java.util.Optional;
 
 /** Loads a submission's classes so that they see the JDK and the provided classes, and nothing else of Gradus. */
 public final class StudentCode extends ClassLoader {
-    private static final String NAME = "submission";
+    private static final String NAME = ScheduledCalls.LOADER;
     private static final int MOST_CAUSES = 8;
     private static final int MOST_FRAMES = 4;
 
     private final Path folder;
     private final List<Class<?>> provided;
+ private final UnaryOperator<byte[]> rewriter;
 
-    public StudentCode(Path folder, List<Class<?>> provided) {
+    /** Each class file passes through the rewriter as it is loaded. */
+ public StudentCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
         super(NAME, getPlatformClassLoader());
         this.folder = folder;
         this.provided = provided;
+ this.rewriter = rewriter;
     }
 
     /** The static method with exactly this type. The class need not be public. */
@@ -52,7 +57,7 @@ public final class StudentCode extends ClassLoader {
             }
         }
         try {
-            byte[] bytes = Files.readAllBytes(folder.resolve(name.replace('.', '/') + ".class"));
+            byte[] bytes = rewriter.apply(Files.readAllBytes(folder.resolve(name.replace('.', '/') + ".class")));
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException e) {
             throw new ClassNotFoundException(name, e);

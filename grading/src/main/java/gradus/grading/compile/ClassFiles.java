@@ -67,8 +67,8 @@ final class ClassFiles {
     void enforce(ApiPolicy policy) {
         Map<String, String> breaches = new LinkedHashMap<>();
         classes.forEach((name, model) -> {
-            if (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus.")) {
-                // At run time the JDK's class would answer, but here its members would pass for the student's own.
+            if (name.startsWith("gradus.grading.") || (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus."))) {
+                // At run time the JDK's or the grader's class would answer, but here its members would pass for the student's own.
                 breaches.put("the name " + name, sourceFile(model));
             }
             parents(name).stream()

@@ -1,5 +1,7 @@
 package gradus.grading.course;
 
+import gradus.grading.assignment.GradedProblem;
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import gradus.grading.assignment.Assignment;
@@ -17,7 +19,7 @@ final class RubricPage {
     static String of(Assignment assignment) {
         SandboxLimits limits = assignment.limits();
         String items = assignment.rubric().stream()
-                .map(item -> "| " + item.name().replace("|", "\\|") + " | " + plain(item.points()) + " | " + rule(item)
+                .map(item -> "| " + item.name().replace("|", "\\|") + " | " + plain(item.points()) + " | " + rule(item, assignment.problem())
                         + " |")
                 .collect(joining("\n"));
         return """
@@ -28,16 +30,19 @@ final class RubricPage {
                 %s
                 | **Total** | **%s** | |
 
-                An item of cases is all or nothing, and the grader may add hidden shapes to it. The other items count only
-                once every case passes.
+                An item is all or nothing, unless its points begin at one figure and are full at another. Between two such
+                figures, every 10%% that you gain earns the same. The staff's grader may try a few more sizes than are
+                listed here.
 
-                Speed is a ratio to a public rung of Gradus that is timed in the same run, on the same machine. Between the
-                two thresholds, every 10%% that you gain earns the same. A machine that cannot judge an item withholds
-                its points, which are then neither earned nor lost.
+                Each item is lost only for its own mistake, with two exceptions. Nothing else can be judged while the main
+                result is wrong, and speed counts only once every answer is right.
+
+                Speed is compared with one of Gradus's own programs, which is timed in the same run on the same machine.
+                If a machine is too small or too busy to judge an item, its points are withheld: neither earned nor lost.
 
                 | Limit | |
                 |---|---|
-                | Cores for timing | %s |
+                | Cores that speed is measured on | %s |
                 | Time | %s for one call, and %s for all |
                 | Java heap | %s MB |
                 | Output | %s KB in one call |
@@ -53,24 +58,47 @@ final class RubricPage {
                         apis(assignment));
     }
 
-    private static String rule(RubricItem item) {
-        List<String> parts = new ArrayList<>();
-        switch (item) {
-            case RubricItem.Cases cases -> {
-                add(parts, "Pass the cases of ", cases.suites(), " and ");
-                add(parts, "Be right on ", cases.shapes(), " and ");
-            }
+    private static String rule(RubricItem item, GradedProblem problem) {
+        return switch (item) {
+            case RubricItem.Cases cases -> Stream.concat(cases.suites().stream().map(problem::describeSuite), cases.shapes().stream().map(problem::describeShape))
+                    .collect(joining("; ", "Get these right: ", "."));
             case RubricItem.Technique technique -> {
+                List<String> parts = new ArrayList<>();
                 add(parts, "Use ", technique.uses(), " or ");
                 add(parts, "Do without ", technique.avoids(), " and ");
+                yield String.join(" ", parts);
             }
-            case RubricItem.Manual manual ->
-                parts.add("Write your answers in `" + manual.file() + "`. The staff mark them.");
-            case RubricItem.Speed speed ->
-                parts.add("On `" + speed.shape() + "`, points begin at " + plain(speed.zero()) + " times the speed of `"
-                        + speed.baseline() + "`, and are full at " + plain(speed.full()) + " times.");
-        }
-        return String.join(" ", parts);
+            case RubricItem.Manual manual -> "Write your answers in `" + manual.file() + "`. The staff mark them.";
+            case RubricItem.Races races -> "Stay right on " + races.threads() + " threads, in whatever order the grader lets them run.";
+            case RubricItem.LockFree _ -> "When the grader pauses one thread, the others must still finish their work. They"
+                    + " may wait for its result, but not for a lock of any kind. This counts only without a race.";
+            case RubricItem.Parallelism parallel -> "Share the work. On " + parallel.threads() + " threads, for "
+                    + problem.describeShape(parallel.shape()) + ", the grader divides all your multiplications by those"
+                    + " that must happen one after another. That is the speedup which your program allows. " + scale(parallel, "");
+            case RubricItem.Messages messages -> messages(messages, problem);
+            case RubricItem.Speed speed -> "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
+                    + " that of Gradus's program named `" + speed.baseline() + "`. " + scale(speed, " times its speed");
+        };
+    }
+
+    private static String scale(RubricItem.Scaled item, String unit) {
+        return "Points begin at " + plain(item.zero()) + unit + ", and are full at " + plain(item.full()) + ".";
+    }
+
+    private static String messages(RubricItem.Messages item, GradedProblem problem) {
+        String which = switch (item.which()) {
+            case "bulk" -> "the messages of 1 KB or more";
+            case "final" -> "the small messages that follow a rank's last one of 1 KB or more";
+            default -> "all messages";
+        };
+        return RubricItem.Messages.MEASURES.stream()
+                .filter(item.limits()::containsKey)
+                .map(measure -> plain(item.limits().getOrDefault(measure, 0.0)) + switch (measure) {
+                    case "chain" -> " in the longest chain, in which each must wait for the one before";
+                    case "partners" -> " ranks that any one rank sends to, or receives from";
+                    default -> " " + measure + " in all";
+                })
+                .collect(joining("; ", "On " + item.ranks() + " ranks, for " + problem.describeShape(item.shape()) + ", the grader counts " + which + ". The limits are: ", "."));
     }
 
     private static String apis(Assignment assignment) {

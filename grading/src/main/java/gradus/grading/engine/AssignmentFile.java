@@ -70,7 +70,7 @@ public final class AssignmentFile {
                 top.texts("allow", ApiPolicy::requireKnown),
                 top.texts("deny", ApiPolicy::requireKnown),
                 limits,
-                new RubricReader(written.problem(), written.language(), limits).read(top),
+                new RubricReader(written.problem(), written.language(), written.checks(), limits).read(top),
                 top.has("late") ? late(top.section("late")) : null);
     }
 

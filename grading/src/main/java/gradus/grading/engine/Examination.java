@@ -1,5 +1,7 @@
 package gradus.grading.engine;
 
+import gradus.core.UnavailableException;
+import java.util.stream.Stream;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
@@ -18,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Takes one built submission through the rubric: public cases, how it works, hidden cases, and then its speed. */
-final class Examination {
+final class Examination implements AutoCloseable {
     private final Assignment assignment;
     private final Mode mode;
     private final SubmissionProcess submission;
@@ -27,13 +29,16 @@ final class Examination {
     private final Consumer<String> progress;
     private final FailureReport report;
     private final CaseResults cases;
+ private final ThreadItems threadItems;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
     private final SecureRandom seeds = new SecureRandom();
 
-    Examination(
-            Assignment assignment,
+    /** The process whose answers are judged: the submission's own, or a calm one if it has a race. */
+    private SubmissionProcess answering;
+
+    Examination(Assignment assignment,
             Mode mode,
             SubmissionProcess submission,
             TimingConditions conditions,
@@ -47,12 +52,17 @@ final class Examination {
         this.progress = progress;
         report = new FailureReport(mode);
         cases = new CaseResults(assignment, report, seeds::nextLong);
+ threadItems = new ThreadItems(assignment, submission);
+ answering = submission;
     }
 
     List<Item> all() {
-        cases.runPublic(submission, progress);
+        answering = threadItems.calmIfRacy().orElse(submission);
+        cases.runPublic(answering, progress);
+        judgeEach(RubricItem.Races.class::isInstance);
         judgeEach(item -> !(item instanceof RubricItem.Speed));
-        cases.runHidden(submission);
+        threadItems.close();
+        cases.runHidden(answering);
         judgeEach(RubricItem.Speed.class::isInstance);
         return assignment.rubric().stream().map(this::result).toList();
     }
@@ -66,13 +76,27 @@ final class Examination {
         }
     }
 
+    /** An item that watches the submission, without the cases. */
+    Item alone(RubricItem item) {
+        return judge(item);
+    }
+
+    @Override
+    public void close() {
+        threadItems.close();
+    }
+
     private void judgeEach(Predicate<RubricItem> wanted) {
         for (RubricItem item : assignment.rubric()) {
-            if (wanted.test(item)
-                    && !(item instanceof RubricItem.Cases)
-                    && cases.mainPartFailed().isEmpty()) {
+            boolean due = wanted.test(item) && !(item instanceof RubricItem.Cases) && !results.containsKey(item);
+            // A speed item that cannot count still has the answer on its shape to judge.
+            if (due && (item instanceof RubricItem.Speed ? cases.mainPartFailed() : unmet(item)).isEmpty()) {
                 progress.accept(item.name());
-                results.put(item, judge(item));
+                try {
+                    results.put(item, judge(item));
+                } catch (UnavailableException e) {
+                    results.put(item, Item.withheld(item, "this machine cannot judge it. " + e.getMessage()));
+                }
             }
         }
     }
@@ -82,6 +106,10 @@ final class Examination {
             case RubricItem.Cases each -> cases.of(each);
             case RubricItem.Manual manual -> Item.unmarked(manual);
             case RubricItem.Technique technique -> technique(technique);
+            case RubricItem.Races races -> threadItems.races(races, cases);
+            case RubricItem.LockFree lockFree -> threadItems.lockFree(lockFree);
+            case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
+            case RubricItem.Messages messages -> MessageItem.judge(messages, assignment, submission);
             case RubricItem.Speed speed -> drift.steady(speed, () -> timed(speed));
         };
     }
@@ -95,36 +123,41 @@ final class Examination {
         boolean failedByItself = judged != null && judged.outcome() == Outcome.FAILED;
         return unmet(item)
                 .filter(_ -> !failedByItself)
-                .map(other -> waitsFor(other, item))
+                .map(other -> Item.waitingFor(other, item))
                 .orElseGet(() -> Objects.requireNonNull(judged));
     }
 
-    /** Speed needs every answer right, since leaving work out is fast. How a program works needs only its main part. */
-    private Optional<? extends RubricItem> unmet(RubricItem item) {
-        return item instanceof RubricItem.Speed ? cases.firstFailed() : cases.mainPartFailed();
+    /**
+     * The failed item that this one depends on. How a program works needs only its main part to be right. Speed needs
+     * every answer right, since leaving work out is fast. Speed and lock-freedom are worth nothing with a race.
+     */
+    private Optional<RubricItem> unmet(RubricItem item) {
+        boolean speed = item instanceof RubricItem.Speed;
+        Stream<RubricItem> races = assignment.rubric().stream()
+                .filter(other -> other instanceof RubricItem.Races && (speed || item instanceof RubricItem.LockFree))
+                .filter(other -> results.containsKey(other) && results.get(other).outcome() == Outcome.FAILED);
+        return Stream.concat((speed ? cases.firstFailed() : cases.mainPartFailed()).stream(), races).findFirst();
     }
 
-    private static Item waitsFor(RubricItem other, RubricItem item) {
-        return Item.of(item, Outcome.FAILED, "It counts once \"" + other.name() + "\" passes.", List.of());
-    }
+    
 
     /** The answer on the timed shape is judged even where the speed is not, so that the machine cannot decide it. */
     private Item timed(RubricItem.Speed item) {
         SpeedMeasurement measurement =
-                new SpeedMeasurement(assignment, item, mode, submission, conditions, seeds::nextLong);
-        Optional<? extends RubricItem> unmet = unmet(item);
+                new SpeedMeasurement(assignment, item, mode, answering, conditions, seeds::nextLong);
+        Optional<RubricItem> unmet = unmet(item);
         try {
             if (unmet.isPresent()) {
                 measurement.checkAnswers();
-                return waitsFor(unmet.get(), item);
+                return Item.waitingFor(unmet.get(), item);
             }
             return measurement.run();
         } catch (SubmissionFailure failure) {
             if (failure.how() != Cause.WRONG && failure.how() != Cause.THREW) {
-                return report.of(item, measurement.latestTrial(), failure, false, submission);
+                return report.of(item, measurement.latestTrial(), failure, false, answering);
             }
-            cases.charge(measurement.latestTrial(), failure, submission);
-            return waitsFor(cases.firstFailed().orElseThrow(), item);
+            cases.charge(measurement.latestTrial(), failure, answering);
+            return Item.waitingFor(cases.firstFailed().orElseThrow(), item);
         }
     }
 

@@ -67,6 +67,10 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
             return of(item, Outcome.WITHHELD, "Withheld, since " + since, List.of());
         }
 
+        static Item waitingFor(RubricItem other, RubricItem item) {
+            return of(item, Outcome.FAILED, "It counts once \"" + other.name() + "\" passes.", List.of());
+        }
+
         static Item unmarked(RubricItem.Manual item) {
             return of(item, Outcome.UNMARKED, "The staff mark this by hand, from your " + item.file() + ".", List.of());
         }

@@ -68,8 +68,14 @@ public final class Grader implements AutoCloseable {
         return examine(assignment, assignment.rubric(), submission, progress, Examination::all);
     }
 
-    /** Runs the one case that a replay command names, as a grade of one item without points. */
+    /** Runs what a replay command names: one case, as an item without points, or the items of one kind of check. */
     public Grade replay(Assignment assignment, Path submission, String token) {
+        List<RubricItem> watching = assignment.rubric().stream()
+                .filter(item -> ThreadItems.threadsOf(item) > 0 && item.runSettings().getFirst().equals(token))
+                .toList();
+        if (!watching.isEmpty()) {
+            return examine(assignment, watching, submission, _ -> {}, examination -> watching.stream().map(examination::alone).toList());
+        }
         Trial trial = assignment.problem().replay(assignment, token);
         RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
         return examine(
@@ -92,17 +98,18 @@ public final class Grader implements AutoCloseable {
             Path folder = sandbox.newFolder();
             try {
                 progress.accept("compiling");
+ if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
+ sandbox.prepareScheduling();
+ }
                 Language.Program program = assignment
                         .language()
                         .build(new Workbench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
                 assignment.language().obstacle().ifPresent(obstacle -> {
                     throw new UnavailableException(obstacle);
                 });
-                try (SubmissionProcess candidate = new SubmissionProcess(sandbox, program, folder, assignment)) {
-                    return new Grade(
-                            work.apply(new Examination(assignment, mode, candidate, conditions, drift, progress)),
-                            null,
-                            protections);
+                try (SubmissionProcess process = new SubmissionProcess(sandbox, program, folder, assignment);
+                        Examination examination = new Examination(assignment, mode, process, conditions, drift, progress)) {
+                    return new Grade(work.apply(examination), null, protections);
                 }
             } finally {
                 Scratch.delete(folder);

@@ -1,5 +1,8 @@
 package gradus.grading.engine;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.Map;
 import gradus.core.BadInputException;
 import gradus.core.Variant;
 import gradus.core.Variants;
@@ -11,20 +14,25 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads the [[rubric]] items of an assignment file. */
-record RubricReader(GradedProblem problem, Language language, SandboxLimits limits) {
+record RubricReader(GradedProblem problem, Language language, List<String> ownChecks, SandboxLimits limits) {
     /** Those of every kind of item, so that a misspelt "check" is reported as such. */
     private static final String KEYS =
-            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file";
+            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks which max_messages max_bytes max_chain max_partners";
 
     List<RubricItem> read(TomlSection top) {
-        List<RubricItem> rubric = new ArrayList<>();
+        List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream()).toList();
+ List<RubricItem> rubric = new ArrayList<>();
         for (TomlSection section : top.sections("rubric")) {
             if (!section.has("check")) {
                 section.allowOnly(KEYS.split(" ", -1));
             }
-            RubricItem item = switch (section.choice("check", List.of("cases", "technique", "speed", "manual"))) {
+            RubricItem item = switch (section.choice("check", checks)) {
                 case "cases" -> cases(section);
                 case "technique" -> technique(section);
+                case "races" -> new RubricItem.Races(section.text("name"), points(section), onlyThreads(section));
+                case "lock-free" -> new RubricItem.LockFree(section.text("name"), points(section), onlyThreads(section));
+                case "parallelism" -> parallelism(section);
+                case "messages" -> messages(section);
                 case "manual" -> manual(section);
                 default -> speed(section);
             };
@@ -70,11 +78,40 @@ record RubricReader(GradedProblem problem, Language language, SandboxLimits limi
                 .toList();
         double zero = item.number("zero", 0.0001, 100_000);
         double full = item.number("full", 0.0001, 100_000);
+ requireScale(item, zero, full);
+        String shape = item.text("shape", this::requireShape);
+        return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
+    }
+
+    private static int onlyThreads(TomlSection item) {
+        item.allowOnly("name", "points", "check", "threads");
+        return item.count("threads", 2, 16, 4);
+    }
+
+    private RubricItem parallelism(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "threads", "zero", "full");
+        int threads = item.count("threads", 2, 32, 8);
+        double zero = item.number("zero", 1, threads), full = item.number("full", 1, threads);
+        requireScale(item, zero, full);
+        return new RubricItem.Parallelism(item.text("name"), points(item), item.text("shape", this::requireShape), threads, zero, full);
+    }
+
+    private RubricItem messages(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "ranks", "which", "max_messages", "max_bytes", "max_chain", "max_partners");
+        Map<String, Double> most = RubricItem.Messages.MEASURES.stream()
+                .filter(measure -> item.has("max_" + measure))
+                .collect(Collectors.toMap(measure -> measure, measure -> item.number("max_" + measure, 1, 1e15)));
+        if (most.isEmpty()) {
+            throw item.mistake("check", "This item needs max_messages, max_bytes, max_chain or max_partners.");
+        }
+        String which = item.has("which") ? item.choice("which", List.of("all", "bulk", "final")) : "all";
+        return new RubricItem.Messages(item.text("name"), points(item), item.text("shape", this::requireShape), item.count("ranks", 2, 64, 16), which, most);
+    }
+
+    private static void requireScale(TomlSection item, double zero, double full) {
         if (full <= zero) {
             throw item.mistake("full", "full must be more than zero, the ratio at which points begin.");
         }
-        String shape = item.text("shape", this::requireShape);
-        return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
     }
 
     private static RubricItem manual(TomlSection item) {

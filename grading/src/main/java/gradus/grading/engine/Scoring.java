@@ -91,7 +91,10 @@ public final class Scoring {
         if (seen != null && item instanceof RubricItem.Scaled scaled) {
             return score(scaled, seen, old.timing());
         }
-        double earned = old.outcome() == Outcome.PASSED ? item.points() : 0;
+        if (seen != null && item instanceof RubricItem.Messages messages) {
+ return MessageItem.score(messages, seen);
+ }
+ double earned = old.outcome() == Outcome.PASSED ? item.points() : 0;
         return new Item(
                 item.name(),
                 earned,

@@ -17,15 +17,29 @@ final class SubmissionProcess implements AutoCloseable {
     private final Language.Program program;
     private final Path folder;
     private final Assignment assignment;
+    
+    /** The cores that a child on the scheduler believes it has; 0 for an ordinary child. */
+    private final int simulatedCores;
+
     private Duration timeLeft;
     private @Nullable Child child;
 
     SubmissionProcess(Sandbox sandbox, Language.Program program, Path folder, Assignment assignment) {
+        this(sandbox, program, folder, assignment, 0);
+    }
+
+    private SubmissionProcess(Sandbox sandbox, Language.Program program, Path folder, Assignment assignment, int simulatedCores) {
+        this.simulatedCores = simulatedCores;
         this.sandbox = sandbox;
         this.program = program;
         this.folder = folder;
         this.assignment = assignment;
-        this.timeLeft = assignment.limits().total();
+        this.timeLeft = (simulatedCores > 0 ? assignment.limits().whenScheduled() : assignment.limits()).total();
+    }
+
+    /** The same submission in children whose threads run on the scheduler, with an allowance of their own. */
+    SubmissionProcess scheduled(int cores) {
+        return new SubmissionProcess(sandbox, program, folder, assignment, cores);
     }
 
     Set<String> uses() {
@@ -36,7 +50,7 @@ final class SubmissionProcess implements AutoCloseable {
     Child child() {
         if (child == null || !child.isAlive()) {
             close();
-            child = sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
+            child = simulatedCores > 0 ? sandbox.startScheduled(program.launch(), folder, assignment.limits().whenScheduled(), simulatedCores) : sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
             child.setTimeLeft(timeLeft);
         }
         return child;

@@ -1,5 +1,12 @@
 package gradus.grading.matmul;
 
+import gradus.grading.schedule.CallSize;
+import gradus.grading.instrument.Instrumenter;
+import java.util.function.UnaryOperator;
+import gradus.grading.schedule.ScheduledCalls;
+import gradus.grading.schedule.CodeHooks;
+import gradus.grading.schedule.jdk.ThreadHooks;
+import gradus.grading.child.ChildLoop.Mishap;
 import gradus.core.matmul.Shape;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.StudentCode;
@@ -27,19 +34,27 @@ public final class JavaChild implements MatmulChild.Multiplier {
 
     private final StudentCode code;
     private final String entry;
+ private final @Nullable ScheduledCalls scheduled;
+
     private final AtomicReference<@Nullable Throwable> uncaught = new AtomicReference<>();
     private @Nullable MethodHandle multiply;
     private Shape shape = Shape.square(1);
     private float[] a = {}, b = {}, c = {};
     private int threads;
 
-    private JavaChild(StudentCode code, String entry) {
-        this.code = code;
+    private JavaChild(Path classes, String entry) {
+        if (ThreadHooks.areInPlace()) {
+            code = new StudentCode(classes, List.of(CodeHooks.class, ThreadHooks.class), new Instrumenter(classes)::rewrite);
+            scheduled = new ScheduledCalls();
+        } else {
+            code = new StudentCode(classes, List.of(), UnaryOperator.identity());
+            scheduled = null;
+        }
         this.entry = entry;
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        JavaChild child = new JavaChild(new StudentCode(Path.of(args[0]), List.of()), args[1]);
+        JavaChild child = new JavaChild(Path.of(args[0]), args[1]);
         Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> {
             child.uncaught.compareAndSet(null, thrown);
             System.err.println(StudentCode.describe(thrown)); // In case the other threads now wait for ever.
@@ -67,12 +82,38 @@ public final class JavaChild implements MatmulChild.Multiplier {
     @Override
     public int @Nullable [] run() throws Throwable {
         uncaught.set(null);
-        int[] minima =
-                (int[]) Objects.requireNonNull(multiply).invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, threads);
+        int[] minima = scheduled == null ? call() : callOn(scheduled);
         Throwable inAWorker = uncaught.get();
         if (inAWorker != null) {
             throw inAWorker;
         }
         return minima;
+    }
+
+    @Override
+    public void settle() throws InterruptedException {
+        if (scheduled != null) {
+            scheduled.settle();
+        }
+    }
+
+    @Override
+    public String answer(List<String> words) {
+        return Objects.requireNonNull(scheduled).answer(words);
+    }
+
+    private int @Nullable [] call() throws Throwable {
+        return (int[]) Objects.requireNonNull(multiply).invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, threads);
+    }
+
+    private int @Nullable [] callOn(ScheduledCalls calls) throws Throwable {
+        AtomicReference<int @Nullable []> minima = new AtomicReference<>();
+        try {
+            calls.run(new CallSize((long) c.length * shape.k(), shape.bytes() / Float.BYTES), c, () -> minima.set(call()));
+        } catch (ScheduledCalls.Stuck stuck) {
+            Throwable cause = uncaught.get();
+            throw Mishap.stuck(stuck.getMessage() + (cause == null ? "" : "\nA thread had ended with " + StudentCode.describe(cause)));
+        }
+        return minima.get();
     }
 }

@@ -42,6 +42,14 @@ public final class MatmulChild implements ChildLoop.Handler {
 
         /** Brings C into the array, if it is not there already. */
         default void fetch() throws Throwable {}
+
+        /** Lets threads that the scheduler has stopped do what they would have done by now. */
+        default void settle() throws InterruptedException {}
+
+        /** Answers a request about how the product was run. */
+        default String answer(List<String> words) {
+            throw new IllegalArgumentException(words.getFirst());
+        }
     }
 
     private final Multiplier multiplier;
@@ -67,7 +75,8 @@ public final class MatmulChild implements ChildLoop.Handler {
                         Boolean.parseBoolean(words.get(3)),
                         exchange);
             case RUN -> run(exchange);
-            default -> finish(exchange);
+            case FINISH -> finish(exchange);
+ default -> multiplier.answer(words);
         };
     }
 
@@ -104,8 +113,9 @@ public final class MatmulChild implements ChildLoop.Handler {
     }
 
     private String finish(MemorySegment exchange) throws Throwable {
-        copyOut(exchange);
-        long aBytes = 4L * a.length;
+ multiplier.settle();
+ copyOut(exchange);
+ long aBytes = 4L * a.length;
         boolean intact = exchange.asSlice(0, aBytes).mismatch(MemorySegment.ofArray(a)) < 0
                 && exchange.asSlice(aBytes, 4L * b.length).mismatch(MemorySegment.ofArray(b)) < 0;
         return intact ? INTACT : "changed";

@@ -1,5 +1,6 @@
 package gradus.grading.matmul;
 
+import gradus.grading.assignment.ParallelProblem;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.grading.assignment.Assignment;
@@ -16,7 +17,7 @@ import java.util.Optional;
  *
  * @param resident whether the clock leaves out loading and fetching. Only for code that cannot run then, as on a GPU
  */
-public record MatmulProblem(boolean resident) implements GradedProblem {
+public record MatmulProblem(boolean resident) implements ParallelProblem {
 
     @Override
     public String workload() {
@@ -36,6 +37,23 @@ public record MatmulProblem(boolean resident) implements GradedProblem {
     @Override
     public List<String> suites() {
         return Suites.NAMES;
+    }
+
+    @Override
+    public String describeSuite(String suite) {
+        return switch (suite) {
+            case "shapes" -> "C on awkward sizes, from 1 to very long and thin";
+            case "accuracy" -> "C to full float precision";
+            case "minima" -> "the two minima, wherever they lie, ties included";
+            case "special" -> "NaN, infinities and signed zeros";
+            default -> "1 to 16 threads or ranks, even more than there are rows";
+        };
+    }
+
+    @Override
+    public String describeShape(String shape) {
+        Shape sizes = Shape.parse(shape);
+        return "a " + sizes.m() + "×" + sizes.k() + " matrix times a " + sizes.k() + "×" + sizes.n() + " matrix (`" + shape + "`)";
     }
 
     @Override
@@ -61,6 +79,33 @@ public record MatmulProblem(boolean resident) implements GradedProblem {
     public Trial timed(Assignment assignment, String shape, long seed) {
         return new MatmulTrial(
                 new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), assignment.threads(), seed, false), resident);
+    }
+
+    @Override
+    public Trial onWorkers(String shape, int workers) {
+        return new MatmulTrial(new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), workers, 1, false), resident);
+    }
+
+    @Override
+    public long operations(String shape) {
+        return (long) (Shape.parse(shape).flops() / 2);
+    }
+
+    @Override
+    public List<String> raceShapes() {
+        return List.of("8x4x4", "72x72x4", "2600x2x2", "300x300x24", "1100x1100x4", "4096x512x64");
+    }
+
+    /** Mostly random values, whose two minima may fall to any threads; sometimes ties, and minima that keep falling. */
+    @Override
+    public Trial raceCase(String shape, int threads, int index) {
+        InputPattern pattern = switch (index % 7) {
+            case 2 -> InputPattern.CONTENDED;
+            case 4 -> InputPattern.INTEGERS;
+            case 6 -> index % 2 == 0 ? InputPattern.APART : InputPattern.ENDS;
+            default -> InputPattern.UNIFORM;
+        };
+        return new MatmulTrial(new MatmulCase(pattern, Shape.parse(shape), threads, index, false), resident);
     }
 
     @Override

@@ -86,7 +86,7 @@ final class Suites {
                     add("1 2x31x5 53x47x9", count, InputPattern.INTEGERS);
                     add(RAGGED, count, InputPattern.NEIGHBOURS, InputPattern.ENDS, InputPattern.APART);
                 }
-                for (int count : new int[] {4, 5, 6, 8, 9, 16, 33}) {
+                for (int count : new int[] {4, 5, 6, 8, 9, 16}) {
                     add("71x37x5", count, InputPattern.INTEGERS, InputPattern.ENDS);
                 }
                 for (int repeat = 0; repeat < CONTENDED_REPEATS; repeat++) {

@@ -1,5 +1,7 @@
 package gradus.grading.mpi;
 
+import java.util.function.UnaryOperator;
+import static java.util.stream.Collectors.joining;
 import gradus.core.matmul.Shape;
 import gradus.course.Communicator;
 import gradus.course.Ranks;
@@ -67,11 +69,12 @@ public final class MpiChild implements MatmulChild.Multiplier {
     private final int usualThreads, usualRanks;
     private Shape shape = Shape.square(1);
     private World world = new World(1);
-    private List<Rank> ranks = List.of();
+    private MessageLog log = new MessageLog();
+ private List<Rank> ranks = List.of();
 
     private MpiChild(String[] args) {
-        code = new RankCode(Path.of(args[0]), PROVIDED);
-        entry = args[1];
+        code = new RankCode(Path.of(args[0]), PROVIDED, UnaryOperator.identity());
+ entry = args[1];
         usualThreads = Integer.parseInt(args[2]);
         usualRanks = Integer.parseInt(args[3]);
     }
@@ -85,8 +88,9 @@ public final class MpiChild implements MatmulChild.Multiplier {
         int size = threads == usualThreads ? usualRanks : threads;
         this.shape = shape;
         world = new World(size);
+ log = new MessageLog();
         ranks = IntStream.range(0, size)
-                .mapToObj(world::communicator)
+                .mapToObj(world::communicator).map(log::recording)
                 .map(mine -> new Rank(
                         multiply(mine.rank()),
                         mine,
@@ -107,6 +111,12 @@ public final class MpiChild implements MatmulChild.Multiplier {
             rank.c.gather();
         });
         return minima[0];
+    }
+
+    /** The request names the messages that count, and the answer has the measures of the latest product. */
+    @Override
+    public String answer(List<String> words) {
+        return log.measure(words.getLast()).stream().map(String::valueOf).collect(joining(" "));
     }
 
     private MethodHandle multiply(int rank) {

@@ -1,5 +1,8 @@
 package gradus.grading.ring;
 
+import gradus.grading.instrument.Instrumenter;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import gradus.course.Exchange;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
@@ -49,19 +52,22 @@ public final class RingChild implements ChildLoop.Handler {
         }
     }
 
-    private final RankCode code;
+    private final RankCode plainCode, watchedCode;
     private final String entry;
     private final List<Rank> ranks = new ArrayList<>();
     private Layer layer = new Layer(1, 1, 1, 1);
-    private Node node = new Node(layer, 1, false);
+    private boolean watched;
+ private Node node = new Node(layer, 1, false);
 
-    private RingChild(RankCode code, String entry) {
-        this.code = code;
+    private RingChild(Path classes, String entry) {
+        plainCode = new RankCode(classes, PROVIDED, UnaryOperator.identity());
+        watchedCode = new RankCode(classes, Stream.concat(PROVIDED.stream(), Stream.of(SlotWatch.class)).toList(),
+                bytes -> SlotWatch.rewrite(bytes, Instrumenter.classFileFor(classes)));
         this.entry = entry;
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        ChildLoop.serve(new RingChild(new RankCode(Path.of(args[0]), PROVIDED), args[1]));
+        ChildLoop.serve(new RingChild(Path.of(args[0]), args[1]));
     }
 
     @Override
@@ -76,7 +82,10 @@ public final class RingChild implements ChildLoop.Handler {
                         ranks.stream().map(rank -> rank.received.values()).toList(), numbers[0]);
                 return fingerprint + ranks.stream().map(rank -> " " + rank.rows).collect(Collectors.joining());
             }
-            case RingCodec.RECEIVED -> ranks.forEach(rank -> wire.put(rank.received));
+            case RingCodec.RACE -> {
+ return SlotWatch.firstRace();
+ }
+ case RingCodec.RECEIVED -> ranks.forEach(rank -> wire.put(rank.received));
             case RingCodec.RESULTS ->
                 ranks.forEach(rank -> {
                     rank.results = wire.floats(rank.rows * layer.hidden());
@@ -94,7 +103,9 @@ public final class RingChild implements ChildLoop.Handler {
 
     private void load(int[] numbers, RingCodec wire) {
         layer = new Layer(numbers[0], numbers[1], numbers[2], numbers[3]);
-        node = new Node(layer, numbers[4], numbers[5] != 0);
+        node = new Node(layer, numbers[4], numbers[5] != RingCodec.FAST);
+ watched = numbers[5] == RingCodec.WATCHED;
+ SlotWatch.reset();
         int[] tokens = Arrays.copyOfRange(numbers, 6, numbers.length);
         int room = Arrays.stream(tokens).sum();
         ranks.clear();
@@ -109,7 +120,7 @@ public final class RingChild implements ChildLoop.Handler {
     private void dispatch(int index) throws Throwable {
         Rank rank = ranks.get(index);
         try {
-            rank.exchange = rank.constructor.newInstance(layer, node.memory(index));
+            rank.exchange = rank.constructor.newInstance(layer, watched ? SlotWatch.watching(node.memory(index)) : node.memory(index));
         } catch (InvocationTargetException e) {
             throw Objects.requireNonNull(e.getCause());
         }
@@ -122,7 +133,7 @@ public final class RingChild implements ChildLoop.Handler {
 
     private Constructor<? extends Exchange> constructor(int rank) {
         try {
-            Class<? extends Exchange> type = code.of(rank).loadClass(entry).asSubclass(Exchange.class);
+            Class<? extends Exchange> type = (watched ? watchedCode : plainCode).of(rank).loadClass(entry).asSubclass(Exchange.class);
             Constructor<? extends Exchange> constructor = type.getDeclaredConstructor(Layer.class, SharedMemory.class);
             constructor.setAccessible(true);
             return constructor;

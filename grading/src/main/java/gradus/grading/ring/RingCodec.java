@@ -13,19 +13,23 @@ import java.util.List;
  * parent times dispatch and combine:
  *
  * <ul>
- *   <li>{@code load RANKS EXPERTS HIDDEN TOP-K SLOTS STRICT TOKENS...} reads each rank's tokens into new arrays.
+ *   <li>{@code load RANKS EXPERTS HIDDEN TOP-K SLOTS RINGS TOKENS...} reads each rank's tokens into new arrays.
  *   <li>{@code dispatch PHASE} answers with a {@link #fingerprint}, and each rank's count of rows.
  *   <li>{@code received} writes each rank's rows.
  *   <li>{@code results} reads as many results, which no rank could have known before.
  *   <li>{@code combine PHASE} answers with a fingerprint.
  *   <li>{@code combined} writes each rank's output.
+ *   <li>{@code race} answers with the first race that watched rings saw.
  * </ul>
  *
  * A submission gets no reference to an array before the timed request that is about it.
  */
 final class RingCodec {
     static final String LOAD = "load", DISPATCH = "dispatch", RECEIVED = "received";
-    static final String RESULTS = "results", COMBINE = "combine", COMBINED = "combined";
+    static final String RESULTS = "results", COMBINE = "combine", COMBINED = "combined", RACE = "race";
+
+ /** The kinds of rings. Watched ones are strict, and see each access to their slots. */
+ static final int FAST = 0, STRICT = 1, WATCHED = 2;
 
     /** A prime, dense enough to notice late rows, and too sparse to weigh on the clock. */
     static final int SAMPLE_STRIDE = 2039;

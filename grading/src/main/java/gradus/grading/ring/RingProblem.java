@@ -41,6 +41,16 @@ public final class RingProblem implements GradedProblem {
     }
 
     @Override
+    public String describeSuite(String suite) {
+        return suite.equals("pressure") ? "rings that are far too small, and uneven routing" : "the rows that " + suite + " delivers";
+    }
+
+    @Override
+    public String describeShape(String shape) {
+        return "the layer `" + shape + "`";
+    }
+
+    @Override
     public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
         return switch (suite) {
             case "dispatch" -> Optional.of(SubmissionFailure.Part.MAIN);

@@ -40,16 +40,43 @@ final class RingTrial implements Trial {
         return input.name();
     }
 
+    /** A race shows as garbage, a missing row or a deadlock. So after any of those, the case runs again, watched. */
     @Override
     public double run(Child child) {
+        try {
+            return run(child, input.run() == Run.TIMED ? RingCodec.FAST : RingCodec.STRICT);
+        } catch (SubmissionFailure failure) {
+            List<String> race = failure.how() == Cause.WRONG || failure.how() == Cause.THREW ? new RingTrial(input).race(child) : List.of();
+            if (race.size() > 1) {
+                boolean read = race.getFirst().equals("read");
+                fail(new RingFlaw("A race: a slot was " + (read ? "read" : "written") + " while it belonged to the other rank.",
+                        Optional.of(read ? Mistake.STALE_READ : Mistake.LATE_WRITE),
+                        race.stream().skip(1).map(line -> "  " + line).toList()), failure.part());
+            }
+            throw failure;
+        }
+    }
+
+    private List<String> race(Child child) {
+        try {
+            run(child, RingCodec.WATCHED);
+        } catch (SubmissionFailure expected) {
+            if (!child.isAlive()) {
+                return List.of();
+            }
+        }
+        return child.lines(RingCodec.RACE);
+    }
+
+    private double run(Child child, int rings) {
         RingTraffic traffic = new RingTraffic(input);
         Layer layer = traffic.layer;
         int room = traffic.origins().size();
         MemorySegment shared = child.exchange(4L * layer.ranks() * room * layer.slotFloats() + 1);
         traffic.tokens.forEach(new RingCodec(shared)::put);
-        int strict = input.run() == Run.TIMED ? 0 : 1;
+        
         Stream<Integer> numbers = Stream.concat(
-                Stream.of(layer.ranks(), layer.experts(), layer.hidden(), layer.topK(), input.slots(), strict),
+                Stream.of(layer.ranks(), layer.experts(), layer.hidden(), layer.topK(), input.slots(), rings),
                 traffic.routings.stream().map(routing -> routing.tokens()));
         child.call(Stream.concat(Stream.of(RingCodec.LOAD), numbers.map(String::valueOf))
                 .toArray(String[]::new));

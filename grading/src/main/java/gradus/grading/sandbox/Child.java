@@ -1,5 +1,6 @@
 package gradus.grading.sandbox;
 
+import java.util.stream.Stream;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.grading.child.ChildLoop;
@@ -74,6 +75,11 @@ public final class Child implements AutoCloseable {
             throw outOfTime(timeLeft);
         }
         return request(timeLeft.compareTo(limits.call()) < 0 ? timeLeft : limits.call(), words);
+    }
+
+    /** The lines of the answer, made safe to show. */
+    public List<String> lines(String... words) {
+        return Stream.of(call(words).text().split("\t", -1)).map(ChildOutput::printable).toList();
     }
 
     /** Waits until the child is ready. Nothing of the submission has run yet, so a failure is the grader's. */
@@ -181,6 +187,10 @@ public final class Child implements AutoCloseable {
         }
         if (parts[0].equals(Status.FATAL.name())) {
             throw stop(Cause.STOPPED, first);
+        }
+        if (parts[0].equals(Status.STUCK.name())) {
+            process.kill();
+            throw new SubmissionFailure(Cause.STUCK, first, details);
         }
         if (parts[0].equals(Status.REFUSED.name())) {
             throw new SubmissionFailure(Cause.REFUSED, first, details);

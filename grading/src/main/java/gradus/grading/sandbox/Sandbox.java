@@ -1,5 +1,10 @@
 package gradus.grading.sandbox;
 
+import gradus.grading.instrument.JdkPatch;
+import java.util.concurrent.FutureTask;
+import gradus.core.GradusException;
+import java.util.concurrent.ExecutionException;
+import gradus.core.RunFailedException;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.VectorModule;
@@ -29,6 +34,9 @@ public final class Sandbox implements AutoCloseable {
     private final Scratch owned;
     private final Map<Path, Path> copies = new HashMap<>();
 
+    /** The folder of the patch for java.base, which all scheduled children share. */
+    private final FutureTask<Path> jdkPatch = new FutureTask<>(this::writeJdkPatch);
+
     public Sandbox(Isolation isolation) throws IOException {
         this.isolation = isolation;
         this.owned = Scratch.folder("grading");
@@ -44,13 +52,27 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
+        return start(launch, List.of(built), limits, timedFlags(limits, cores));
+ }
+
+    /** Begins in the background what {@link #startScheduled} needs. */
+    public void prepareScheduling() {
+        Thread.ofPlatform().daemon().name("gradus-jdk-patch").start(jdkPatch);
+    }
+
+    /** Starts a submission's child on the patched JDK, where its threads run on the grader's scheduler. */
+    public Child startScheduled(Launch launch, Path built, SandboxLimits limits, int cores) {
         try {
-            if (isolation.user().isPresent()) {
-                Folders.openToAll(built);
-            }
-            return start(isolation, launch, List.of(built), limits, timedFlags(limits, cores), false);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            jdkPatch.run(); // It does nothing if it has run or is running.
+            Path patch = jdkPatch.get();
+            List<String> flags = new ArrayList<>(timedFlags(limits, cores));
+            flags.addAll(JdkPatch.jvmFlags(patch));
+            return start(launch, List.of(built, patch), limits, flags);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof GradusException known ? known : new RunFailedException("The JDK's thread classes could not be patched: " + e.getCause() + ".", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RunFailedException("The grading was interrupted.", e);
         }
     }
 
@@ -79,8 +101,24 @@ public final class Sandbox implements AutoCloseable {
         owned.close();
     }
 
-    private Child start(
-            Isolation confined,
+    private Path writeJdkPatch() throws IOException {
+        Path folder = newFolder();
+        JdkPatch.writeTo(folder);
+        return folder;
+    }
+
+    private Child start(Launch launch, List<Path> built, SandboxLimits limits, List<String> flags) {
+        try {
+            for (Path folder : isolation.user().isPresent() ? built : List.<Path>of()) {
+                Folders.openToAll(folder);
+            }
+            return start(isolation, launch, built, limits, flags, false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Child start(Isolation confined,
             Launch launch,
             List<Path> built,
             SandboxLimits limits,

@@ -15,4 +15,9 @@ import java.time.Duration;
 public record SandboxLimits(Duration call, Duration total, Duration timing, int memoryMb, int processes, int outputKb) {
     public static final SandboxLimits DEFAULT =
             new SandboxLimits(Duration.ofSeconds(5), Duration.ofSeconds(60), Duration.ofMillis(3500), 512, 256, 1024);
+
+    /** Instrumented code is slower, virtual threads become real ones, and pools that are never closed pile up. */
+    public SandboxLimits whenScheduled() {
+        return new SandboxLimits(call.multipliedBy(3), total.multipliedBy(3), timing, memoryMb + 256, processes + 4096, outputKb);
+    }
 }

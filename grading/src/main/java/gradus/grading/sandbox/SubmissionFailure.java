@@ -10,7 +10,8 @@ public final class SubmissionFailure extends RuntimeException {
         REFUSED("It was refused."),
         WRONG("The result is wrong."),
         THREW("It threw an exception."),
-        TOO_SLOW("It ran out of time."),
+        STUCK("Its threads stopped getting further."),
+ TOO_SLOW("It ran out of time."),
         STOPPED("It ended early or went past a limit.");
 
         public final String words;

@@ -1,0 +1,80 @@
+package gradus.grading.engine;
+
+import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.grading.schedule.ScheduledCalls;
+import java.util.Optional;
+import java.util.List;
+import gradus.grading.assignment.Trial;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.schedule.ScheduledCalls.Kind;
+
+/** The parent's side of the scheduler: runs trials under a schedule, and fetches what the child observed. */
+final class ScheduledRuns implements AutoCloseable {
+    /**
+     * A call on the simulated machine that has a core for every thread.
+     *
+     * @param workers the threads that did some of the work
+     * @param mistake what most likely keeps the speedup down
+     */
+    record Profile(long work, long span, int workers, Trial.Diagnosis mistake, List<String> timeline) {}
+
+    private final SubmissionProcess submission;
+
+    /** It takes the submission over, and closes it. */
+    ScheduledRuns(SubmissionProcess submission) {
+        this.submission = submission;
+    }
+
+    /** How the trial failed, if it did. */
+    Optional<SubmissionFailure> run(Trial trial, Kind schedule, int number) {
+        try {
+            submission.child().call(ScheduledCalls.SCHEDULE, schedule.name(), String.valueOf(number));
+            trial.run(submission.child());
+            return Optional.empty();
+        } catch (SubmissionFailure failure) {
+            return Optional.of(failure);
+        }
+    }
+
+    /** Whether the child has outlived the failure, and so can tell of the call. */
+    static boolean isSurvived(SubmissionFailure failure) {
+        return failure.how() == Cause.WRONG || failure.how() == Cause.THREW;
+    }
+
+    /** Whether a limit was passed, which the scheduler's own cost could explain. */
+    static boolean isLimit(SubmissionFailure failure) {
+        return failure.how() == Cause.TOO_SLOW || failure.how() == Cause.STOPPED;
+    }
+
+    List<String> observed() {
+        return submission.child().lines(ScheduledCalls.OBSERVED);
+    }
+
+    String ask(String question) {
+        return submission.child().call(question).text();
+    }
+
+    /** Of the latest call, which was in lockstep. */
+    Profile profile() {
+        List<String> lines = observed();
+        String[] words = lines.getFirst().split(" ", -1);
+        return new Profile(Long.parseLong(words[0]), Long.parseLong(words[1]), Integer.parseInt(words[2]),
+                new Trial.Diagnosis(words[3], lines.get(1)), lines.subList(2, lines.size()));
+    }
+
+    /** The submission, in a new child that disturbs nothing. */
+    SubmissionProcess calm() {
+        close();
+        return submission;
+    }
+
+    /** Ends the child. The next call gets a new one, and with it the same schedules as the first did. */
+    @Override
+    public void close() {
+        submission.close();
+    }
+
+    static List<String> indented(List<String> lines) {
+        return lines.stream().map(line -> "  " + line).toList();
+    }
+}
