@@ -1,5 +1,7 @@
 package gradus.cli.course;
 
+import java.util.function.Function;
+import java.util.Optional;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -71,12 +73,13 @@ final class AssignmentCheckCommand extends Subcommand {
         boolean calibrated;
         // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
         try (Grader grader = new Grader(Mode.STUDENT)) {
-            check = checkBoth(folder, grader, terminal);
-            calibrated = calibrate && !check.calibrations().isEmpty();
+            Function<Assignment, SolutionCheck> both = assignment -> checkBoth(folder, assignment, grader, terminal);
+            SolutionCheck first = both.apply(AssignmentFile.read(folder.file()));
+            Optional<SolutionCheck> second = calibrate ? first.calibrate(folder, both) : Optional.empty();
+            calibrated = second.isPresent();
+            check = second.orElse(first);
             if (calibrated) {
-                check.calibrate(folder);
-                check.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
-                check = checkBoth(folder, grader, terminal);
+                first.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
             }
         }
         List<String> refreshed = folder.refresh().stream().map(Path::toString).toList();
@@ -84,7 +87,7 @@ final class AssignmentCheckCommand extends Subcommand {
         print(check, folder, terminal);
         List<String> notes = new ArrayList<>();
         if (calibrate && !calibrated) {
-            notes.add("No threshold was rewritten, since no timing of the solution counted.");
+            notes.add("No threshold was rewritten, since this machine did not time the solution steadily, twice in a row.");
         }
         if (!refreshed.isEmpty()) {
             notes.add("Rewrote " + String.join(" and ", refreshed) + " to agree with " + AssignmentFile.NAME + ".");
@@ -114,8 +117,7 @@ final class AssignmentCheckCommand extends Subcommand {
         };
     }
 
-    private static SolutionCheck checkBoth(CourseFolder folder, Grader grader, Terminal terminal) {
-        Assignment assignment = AssignmentFile.read(folder.file());
+    private static SolutionCheck checkBoth(CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
         terminal.expect(2 * (1 + assignment.rubric().size()));
         SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
         terminal.close();
@@ -218,7 +220,7 @@ final class AssignmentCheckCommand extends Subcommand {
     private static String rewritten(Calibration one) {
         return one.item().name() + " now runs from " + plain(one.suggestedZero()) + " to " + plain(one.suggestedFull())
                 + "; it was " + plain(one.item().zero()) + " to "
-                + plain(one.item().full()) + ". Checking again.";
+                + plain(one.item().full()) + ".";
     }
 
     private static String earned(Grade.Item item) {

@@ -10,10 +10,11 @@ import java.util.List;
  *
  * @param child the program that calls the submission. Its arguments are the folder of classes, the entry class, and the
  *     assignment's threads and ranks
+ * @param method the method of the entry class that the child calls, or {@code <init>} for its constructor
  * @param provided classes of Gradus, with any nested ones, that students write against and of which the starter has
  *     copies. The submission's own copies are dropped. They may refer only to the JDK and to each other
  */
-public record JavaLanguage(Class<?> child, List<Class<?>> provided) implements Language {
+public record JavaLanguage(Class<?> child, String method, List<Class<?>> provided) implements Language {
     @Override
     public List<String> suffixes() {
         return List.of(".java");
@@ -24,7 +25,7 @@ public record JavaLanguage(Class<?> child, List<Class<?>> provided) implements L
         Assignment assignment = bench.assignment();
         ApiPolicy policy = new ApiPolicy(assignment.allow(), assignment.deny());
         Javac.Classes classes =
-                bench.javac().compile(bench.sources(), assignment.entry(), provided, policy, bench.folder());
+                bench.javac().compile(bench.sources(), assignment.entry(), method, provided, policy, bench.folder());
         Launch launch = Launch.of(
                 child,
                 classes.folder().toString(),

@@ -1,5 +1,10 @@
 package gradus.grading.compile;
 
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.Optional;
+import static java.lang.constant.ConstantDescs.CD_void;
 import gradus.grading.compile.ApiPolicy.Verdict;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
@@ -33,13 +38,18 @@ final class ClassFiles {
 
     private final Map<String, ClassModel> classes = new TreeMap<>();
     private final Map<String, Set<String>> ancestors = new HashMap<>();
-    private final Set<String> provided;
+    private final Map<String, Path> files = new HashMap<>();
+ private final Set<String> provided;
     private final String entry;
+
+ /** What the grader's call can lead to. */
+ private final Set<MethodModel> reachable = new HashSet<>();
+
+ private final Set<String> touched = new HashSet<>(), uses = new TreeSet<>();
 
     /** Deletes the classes that the entry does not lead to, so that a student's own test driver may use any API. */
     ClassFiles(Path folder, String entryName, Set<String> provided) throws IOException {
         this.provided = provided;
-        Map<String, Path> files = new HashMap<>();
         try (Stream<Path> paths = Files.walk(folder)) {
             for (Path file : paths.filter(Files::isRegularFile).toList()) {
                 ClassModel model = ClassFile.of().parse(file);
@@ -64,18 +74,18 @@ final class ClassFiles {
         return entry;
     }
 
-    void enforce(ApiPolicy policy) {
+    /** Refuses what the grader can reach and the policy forbids. Forbidden code out of its reach is only taken out. */
+ void enforce(ApiPolicy policy) throws IOException {
         Map<String, String> breaches = new LinkedHashMap<>();
         classes.forEach((name, model) -> {
             if (name.startsWith("gradus.grading.") || (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus."))) {
                 // At run time the JDK's or the grader's class would answer, but here its members would pass for the student's own.
                 breaches.put("the name " + name, sourceFile(model));
             }
-            parents(name).stream()
-                    .filter(parent -> isForeign(parent) && policy.verdict(parent, "") != Verdict.ALLOWED)
+            parents(name).stream().filter(parent -> touched.contains(name) && isForeign(parent) && policy.verdict(parent, "") != Verdict.ALLOWED)
                     .forEach(parent -> breaches.putIfAbsent(parent, sourceFile(model)));
-            model.methods().stream()
-                    .flatMap(method -> Use.allIn(method).stream())
+            model.methods().stream().filter(method -> reachable.contains(method) || method.code().isEmpty())
+ .flatMap(method -> Use.allIn(method).stream())
                     .filter(use -> !permits(policy, use))
                     .forEach(use -> breaches.putIfAbsent(
                             use.api().replace(".<init>", ""), sourceFile(model) + ":" + use.line()));
@@ -89,31 +99,52 @@ final class ClassFiles {
                             .map(breach -> "  " + breach.getValue() + ": " + breach.getKey())
                             .toList());
         }
+        for (var file : classes.entrySet()) {
+            removeForbidden(file.getValue(), Objects.requireNonNull(files.get(file.getKey())), policy);
+        }
     }
 
-    /** What the methods that the entry can reach use. Methods are told apart by name alone, which errs towards more. */
+    /** The members of the JDK that the grader's call can lead to. */
     Set<String> uses() {
-        Set<String> uses = new TreeSet<>();
+        return uses;
+    }
+
+    /** Follows the calls from a method of the entry. Methods are told apart by name alone, which errs towards more. */
+    void follow(String method) {
         Set<Use> seen = new HashSet<>();
-        Deque<Use> pending = new ArrayDeque<>(List.of(new Use(entry, "<init>", 0), new Use(entry, "multiply", 0)));
-        Objects.requireNonNull(classes.get(entry)).methods().stream()
-                .filter(method -> method.flags().has(AccessFlag.PUBLIC)
-                        && !method.methodName().equalsString("main"))
-                .forEach(
-                        method -> pending.add(new Use(entry, method.methodName().stringValue(), 0)));
+        Deque<Use> pending = new ArrayDeque<>(List.of(new Use(entry, method, 0)));
         while (!pending.isEmpty()) {
             Use use = pending.remove();
             if (seen.add(new Use(use.type(), use.member(), 0))) {
+                touched.add(use.type());
+                touched.addAll(ancestors(use.type()));
                 if (!classes.containsKey(use.type())) {
                     uses.add(use.api());
                 }
                 declarers(use).forEach(type -> uses.add(type + "." + use.member()));
                 classes.forEach((name, model) -> model.methods().stream()
-                        .filter(method -> mayRun(use, name, method))
-                        .forEach(method -> pending.addAll(Use.allIn(method))));
+                        .filter(each -> mayRun(use, name, each) && reachable.add(each))
+                        .forEach(each -> pending.addAll(Use.allIn(each))));
             }
         }
-        return uses;
+    }
+
+    /** Should the JDK call such a method after all, in a way that {@link #follow} does not know, it only throws. */
+    private void removeForbidden(ClassModel model, Path file, ApiPolicy policy) throws IOException {
+        ClassDesc error = ClassDesc.of(LinkageError.class.getName());
+        Files.write(file, ClassFile.of().transformClass(model, (builder, element) -> {
+            Optional<Use> forbidden = element instanceof MethodModel method
+                    ? Use.allIn(method).stream().filter(use -> !permits(policy, use)).findFirst()
+                    : Optional.empty();
+            if (element instanceof MethodModel method && forbidden.isPresent()) {
+                builder.withMethodBody(method.methodName(), method.methodType(), method.flags().flagsMask(), code -> code.new_(error).dup()
+                        .loadConstant("this assignment does not allow " + forbidden.get().api())
+                        .invokespecial(error, "<init>", MethodTypeDesc.of(CD_void, ConstantDescs.CD_String))
+                        .athrow());
+            } else {
+                builder.with(element);
+            }
+        }));
     }
 
     private boolean mayRun(Use use, String owner, MethodModel method) {
@@ -125,8 +156,10 @@ final class ClassFiles {
                     || (use.member().equals("<init>")
                             && !declarers(new Use(owner, name, 0)).isEmpty());
         }
-        return name.equals(use.member())
-                && !name.equals("<init>")
+        if (name.equals("<clinit>")) {
+ return ancestors(use.type()).contains(owner);
+ }
+ return name.equals(use.member()) && !name.equals("<init>")
                 && (ancestors(owner).contains(use.type())
                         || ancestors(use.type()).contains(owner));
     }

@@ -44,15 +44,7 @@ public record Calibration(int index, RubricItem.Speed item, double ratio) {
         return rounded(Math.max(suggestedFull() * Math.min(item.zero() / item.full(), 0.99), LEAST_THRESHOLD));
     }
 
-    /** Puts the suggested thresholds in the file, and leaves every other character as it is. */
-    static void rewrite(Path file, List<Calibration> calibrations) {
-        try {
-            String text = rewrite(Files.readString(file), calibrations);
-            AtomicFile.write(file, temporary -> Files.writeString(temporary, text));
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
-    }
+    /** Puts the suggested thresholds in the text of the file, and leaves every other character as it is. */
 
     static String rewrite(String text, List<Calibration> calibrations) {
         record Edit(TomlPosition key, double value) {}
@@ -76,7 +68,7 @@ public record Calibration(int index, RubricItem.Speed item, double ratio) {
                     line.substring(0, start) + line.substring(start).replaceFirst("(=\\s*)[\\w.+-]+", "$1" + number);
         }
         String rewritten = String.join("\n", lines);
-        AssignmentFile.parse("The calibrated " + AssignmentFile.NAME, rewritten);
+        
         return mark + rewritten;
     }
 

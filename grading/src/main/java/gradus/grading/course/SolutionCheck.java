@@ -1,5 +1,11 @@
 package gradus.grading.course;
 
+import java.io.IOException;
+import gradus.platform.FileErrors;
+import gradus.platform.AtomicFile;
+import gradus.grading.engine.AssignmentFile;
+import java.util.Optional;
+import java.util.function.Function;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;
@@ -113,8 +119,34 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
         return calibrations;
     }
 
-    /** Writes the suggested thresholds into the folder's assignment file. */
-    public void calibrate(CourseFolder folder) {
-        Calibration.rewrite(folder.file(), calibrations());
+    /**
+     * Checks again with the suggested thresholds, and only then writes them into the assignment file. So a machine that
+     * turns out to be unfit changes nothing.
+     *
+     * @return the second check, if the file was written
+     */
+    public Optional<SolutionCheck> calibrate(CourseFolder folder, Function<Assignment, SolutionCheck> check) {
+        List<Calibration> suggested = calibrations();
+        if (suggested.isEmpty()) {
+            return Optional.empty();
+        }
+        String before = read(folder.file()), after = Calibration.rewrite(before, suggested);
+        SolutionCheck second = check.apply(AssignmentFile.parse(folder.file().toString(), after.replaceFirst("^\uFEFF", "")));
+        if (suggested.stream().anyMatch(one -> second.solution.items().get(one.index()).outcome() != Outcome.PASSED)) {
+            return Optional.empty();
+        }
+        if (!read(folder.file()).equals(before)) {
+            throw new BadInputException(folder.file() + " was edited during the check, and is left as it is. Calibrate again.");
+        }
+        AtomicFile.write(folder.file(), temporary -> Files.writeString(temporary, after));
+        return Optional.of(second);
+    }
+
+    private static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw FileErrors.unreadable(file, e);
+        }
     }
 }

@@ -42,8 +42,8 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                 samples.count());
         String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
         List<String> feedback = new ArrayList<>();
-        // Noise takes nothing from a submission that earns full marks again and again in spite of it.
-        Optional<String> unfit = obstacle.or(() -> samples.cautiousRatio() >= item.full() ? Optional.empty() : noise());
+        // Even full marks are withheld, since load may have slowed the baseline more than the submission.
+ Optional<String> unfit = obstacle.or(this::noise);
         if (unfit.isPresent()) {
             feedback.add(format("As a rough guide only: %s Full marks need %.3g.", speed, item.full()));
             feedback.addAll(hints(uses, false));

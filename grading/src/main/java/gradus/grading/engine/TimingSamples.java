@@ -42,10 +42,7 @@ final class TimingSamples {
         return baselineSeconds() / ownSeconds();
     }
 
-    /** The ratio without the benefit of the submission's luckiest calls. */
-    double cautiousRatio() {
-        return Collections.min(baseline) / witnessed(own);
-    }
+    
 
     /** How far apart the baseline's fastest calls are. It is the same code every time, so this measures the machine. */
     double baselineSpread() {

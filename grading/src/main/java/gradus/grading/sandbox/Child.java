@@ -29,6 +29,9 @@ public final class Child implements AutoCloseable {
     /** Longer than most timed calls, so that looking at a child does not disturb them. */
     private static final Duration PATROL = Duration.ofMillis(200);
 
+    /** A child that gets less than this share of the time is not waited for. */
+    private static final int MOST_STARVATION = 12;
+
     private static final int PRINTED_LINES = 8;
 
     private final ChildProcess process;
@@ -37,13 +40,15 @@ public final class Child implements AutoCloseable {
     private final MappedFile exchangeFile;
     private final SandboxLimits limits;
     private final long memoryBytes;
+ private final int cores;
 
     private MemorySegment exchange = MemorySegment.NULL;
     private Duration timeLeft;
     private boolean greeted;
     private long lastPatrol = System.nanoTime();
 
-    Child(ChildProcess process, Path home, MappedFile exchangeFile, SandboxLimits limits, long memoryBytes) {
+    Child(ChildProcess process, Path home, MappedFile exchangeFile, SandboxLimits limits, long memoryBytes, int cores) {
+ this.cores = cores;
         this.process = process;
         this.tree = new ProcessTree(process);
         this.home = home;
@@ -132,8 +137,8 @@ public final class Child implements AutoCloseable {
     }
 
     private Answer request(Duration limit, String... words) {
-        long start = System.nanoTime();
-        try {
+        CallClock clock = new CallClock(tree, cores, PATROL);
+ try {
             process.request(
                     exchange.byteSize() + "\t" + String.join("\t", words),
                     ChildLoop.LONGEST_REPLY,
@@ -148,8 +153,13 @@ public final class Child implements AutoCloseable {
                     }
                     case ChildOutput.Silence _ -> {
                         patrol();
-                        if (System.nanoTime() - start > limit.toNanos()) {
+                        clock.look();
+                        if (clock.charged().compareTo(limit) > 0) {
                             throw outOfTime(limit);
+                        }
+                        if (clock.awake().compareTo(limits.call().multipliedBy(MOST_STARVATION).plus(START_LIMIT)) > 0) {
+                            process.kill();
+                            throw new UnavailableException("It is so busy that the submission hardly got a core.");
                         }
                     }
                     case ChildOutput.Flood _ ->
@@ -163,7 +173,7 @@ public final class Child implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new RunFailedException("The grading was interrupted.", e);
         } finally {
-            timeLeft = timeLeft.minusNanos(System.nanoTime() - start);
+            timeLeft = timeLeft.minus(clock.charged());
         }
     }
 
@@ -196,7 +206,7 @@ public final class Child implements AutoCloseable {
             throw new SubmissionFailure(Cause.REFUSED, first, details);
         }
         if (first.startsWith(OutOfMemoryError.class.getName())) {
-            throw stop(Cause.STOPPED, first.contains("native thread") ? tooManyThreads() : tooMuchMemory());
+            throw first.contains("native thread") ? outOfThreads() : stop(Cause.STOPPED, tooMuchMemory());
         }
         throw new SubmissionFailure(
                 Cause.THREW, "It threw " + first.replaceFirst("^java\\.lang\\.", "") + ".", details);
@@ -234,6 +244,13 @@ public final class Child implements AutoCloseable {
         OptionalInt exit = process.awaitExit(Duration.ZERO);
         String status = exit.isEmpty() ? "" : " with status " + exit.getAsInt();
         return stop(Cause.STOPPED, "Its process ended" + status + " before the call returned.");
+    }
+
+    private RuntimeException outOfThreads() {
+        boolean hostAllows = HostThreads.hardLimit() >= limits.processes() && HostThreads.canStart(limits.processes() - tree.usage().threads());
+        SubmissionFailure failure = stop(Cause.STOPPED, tooManyThreads());
+        return hostAllows ? failure : new UnavailableException("It allows fewer threads than the assignment does. Raise its"
+                + " limit on processes: ulimit -u, a container's pids limit, or Tango's VM_ULIMIT_USER_PROC.");
     }
 
     private String tooManyThreads() {

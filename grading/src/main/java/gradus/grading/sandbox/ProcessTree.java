@@ -1,5 +1,8 @@
 package gradus.grading.sandbox;
 
+import java.nio.file.DirectoryStream;
+import java.nio.file.DirectoryIteratorException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import gradus.platform.ChildProcess;
 import gradus.platform.NativeLibrary;
 import java.io.IOException;
@@ -51,6 +54,22 @@ public final class ProcessTree {
                 .mapToDouble(member ->
                         member.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9)
                 .sum();
+    }
+
+    /** The threads that are on a core, are waiting for one, or have been stopped by a signal. 0 where there is no /proc. */
+    long threadsWantingACore() {
+        long count = 0;
+        for (long pid : pids()) {
+            try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc/" + pid + "/task"))) {
+                for (Path thread : threads) {
+                    String stat = Files.readString(thread.resolve("stat"), ISO_8859_1);
+                    count += stat.substring(stat.lastIndexOf(')')).matches("(?s)\\) [RT].*") ? 1 : 0;
+                }
+            } catch (IOException | DirectoryIteratorException gone) {
+                // The next look will tell.
+            }
+        }
+        return count;
     }
 
     Usage usage() {

@@ -1,5 +1,6 @@
 package gradus.grading.sandbox;
 
+import java.util.stream.Stream;
 import gradus.grading.instrument.JdkPatch;
 import java.util.concurrent.FutureTask;
 import gradus.core.GradusException;
@@ -52,7 +53,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
-        return start(launch, List.of(built), limits, timedFlags(limits, cores));
+        return start(launch, List.of(built), limits, cores, List.of());
  }
 
     /** Begins in the background what {@link #startScheduled} needs. */
@@ -65,9 +66,7 @@ public final class Sandbox implements AutoCloseable {
         try {
             jdkPatch.run(); // It does nothing if it has run or is running.
             Path patch = jdkPatch.get();
-            List<String> flags = new ArrayList<>(timedFlags(limits, cores));
-            flags.addAll(JdkPatch.jvmFlags(patch));
-            return start(launch, List.of(built, patch), limits, flags);
+            return start(launch, List.of(built, patch), limits, cores, JdkPatch.jvmFlags(patch));
         } catch (ExecutionException e) {
             throw e.getCause() instanceof GradusException known ? known : new RunFailedException("The JDK's thread classes could not be patched: " + e.getCause() + ".", e);
         } catch (InterruptedException e) {
@@ -79,7 +78,7 @@ public final class Sandbox implements AutoCloseable {
     /** Starts a program of Gradus's own, unconfined and with this process's environment. */
     public Child startTrusted(Launch launch, SandboxLimits limits, List<String> jvmFlags) {
         try {
-            return start(Isolation.NONE, launch, List.of(), limits, jvmFlags, true);
+            return start(Isolation.NONE, launch, List.of(), limits, 1, jvmFlags, true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -107,12 +106,13 @@ public final class Sandbox implements AutoCloseable {
         return folder;
     }
 
-    private Child start(Launch launch, List<Path> built, SandboxLimits limits, List<String> flags) {
-        try {
+    private Child start(Launch launch, List<Path> built, SandboxLimits limits, int cores, List<String> moreFlags) {
+ List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream()).toList();
+ try {
             for (Path folder : isolation.user().isPresent() ? built : List.<Path>of()) {
                 Folders.openToAll(folder);
             }
-            return start(isolation, launch, built, limits, flags, false);
+            return start(isolation, launch, built, limits, cores, flags, false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -121,9 +121,7 @@ public final class Sandbox implements AutoCloseable {
     private Child start(Isolation confined,
             Launch launch,
             List<Path> built,
-            SandboxLimits limits,
-            List<String> flags,
-            boolean trusted)
+            SandboxLimits limits, int cores, List<String> flags, boolean trusted)
             throws IOException {
         Path home = newFolder();
         MappedFile exchange = new MappedFile(Files.createFile(home.resolve(ChildLoop.EXCHANGE)));
@@ -145,7 +143,7 @@ public final class Sandbox implements AutoCloseable {
         List<Path> readable = new ArrayList<>(List.of(java));
         List.of(classPath, built, launch.readable()).forEach(readable::addAll);
 
-        List<String> command = confined.prefix(home, readable, launch.devices(), limits.processes());
+        List<String> command = confined.prefix(home, readable, launch.devices(), Math.min(limits.processes(), HostThreads.hardLimit()));
         command.add(java.resolve("bin").resolve("java").toString());
         command.addAll(List.of(
                 "-Xmx" + limits.memoryMb() + "m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + home));
@@ -169,7 +167,7 @@ public final class Sandbox implements AutoCloseable {
                 (trusted ? Integer.MAX_VALUE : (long) limits.memoryMb() + JVM_MB + launch.extraMemoryMb()) << 20;
         // A baseline gets time to end its ranks, and to remove their files and shared memory.
         ChildProcess process = new ChildProcess(builder, Duration.ofSeconds(trusted ? 2 : 0));
-        return new Child(process, home, exchange, limits, memoryBytes);
+        return new Child(process, home, exchange, limits, memoryBytes, cores);
     }
 
     /** Java and Gradus may be installed where only root can read them. Then the child's user gets a copy. */

@@ -132,6 +132,29 @@ class HonestStylesTest {
         assertThat(grade(STUDENT, PLAIN, folder).items()).allMatch(item -> item.outcome() == Outcome.PASSED);
     }
 
+    @Test
+    void harmlessCallsAndCodeThatIsNeverCalled() {
+        passes(PLAIN, """
+                if (System.getProperty("debug") != null) Thread.onSpinWait();
+                java.util.logging.Logger.getLogger(Matmul.class.getName()).log(java.util.logging.Level.FINE, "called");
+                """ + HONEST, """
+                public static void main(String[] args) throws Exception {
+                    Runnable ask = () -> new Scanner(System.in).nextInt();
+                    dump(new Matmul());
+                    new Loader().loadClass("X");
+                }
+                public Matmul() { System.exit(1); }
+                public static void dump(Object what) throws Exception { new java.io.PrintWriter("out.txt").println(what); }
+                static class Loader extends ClassLoader {}""");
+    }
+
+    @Test
+    void aNameInWindows1252GetsTheCauseAndTheCure() throws IOException {
+        Files.write(folder.resolve("Matmul.java"), source("int größe = m;" + HONEST, "").getBytes(ISO_8859_1));
+
+        assertThat(grade(STUDENT, PLAIN, folder).items().getFirst().reason()).contains("Windows-1252", "Save it as UTF-8");
+    }
+
     private void passes(Assignment assignment, String body, String members) {
         assertThat(grade(STUDENT, assignment, folder, body, members).items())
                 .allMatch(item -> item.outcome() == Outcome.PASSED);

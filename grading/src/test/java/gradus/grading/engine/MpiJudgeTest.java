@@ -1,5 +1,8 @@
 package gradus.grading.engine;
 
+import gradus.grading.engine.Grade.Item;
+import org.junit.jupiter.api.Tag;
+import gradus.grading.assignment.Assignment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gradus.grading.course.ShippedAssignment;
@@ -37,6 +40,34 @@ class MpiJudgeTest {
                         "Block.of(held, depth, n)",
                         "Block.of(SHARES[owner], depth, n)"))
                 .contains("NullPointerException");
+    }
+
+    @Test
+    @Tag("slow")
+    void collectingEverythingLosesTheRingAndTheTree() {
+        ShippedAssignment shipped = ShippedAssignment.named("matmul-mpi");
+        String text = shipped.assignmentText();
+        Assignment assignment = EditedSolutions.assignment(shipped, Fixture.cases("Cases", "shapes = ['3']")
+                + text.substring(text.indexOf("[[rubric]]\nname = \"A ring"), text.lastIndexOf("[[rubric]]")));
+        Path edited = EditedSolutions.solution(shipped, folder, "for (int step = 0; step < size; step++) {", """
+                for (int owner = 0; owner < size; owner++) {
+                    int depth = share(world, k, owner), top = world.firstRow(k, owner);
+                    float[] part = owner == rank ? b : new float[depth * n];
+                    for (int other = 0; other < size; other++) if (owner == rank && other != rank) world.send(b, 0, b.length, other);
+                    if (owner != rank) world.receive(part, 0, part.length, owner);
+                    Kernel.addProduct(myA.sliceCols(top, top + depth), Block.of(part, depth, n), myC);
+                }
+                for (int step = size; step < size; step++) {""", "reduce(search, world);", """
+                long[] two = {search.firstKey(), search.secondKey()};
+                if (rank > 0) world.send(two, 0, 2, 0);
+                else for (int other = 1; other < size; other++) { world.receive(two, 0, 2, other); search.offerKey(two[0]); search.offerKey(two[1]); }""");
+
+        Grade grade = Fixture.grade(Fixture.STAFF, assignment, edited);
+
+        assertThat(grade.items()).extracting(Item::earned).containsExactly(10.0, 0.0, 0.0);
+        assertThat(Fixture.text(grade.items().get(1))).contains("992 bulk messages", "up to 31 partners", "In a ring");
+        assertThat(Fixture.text(grade.items().get(2))).contains("The longest chain is 31");
+        assertThat(Scoring.rescore(grade, assignment)).isEqualTo(grade);
     }
 
     @Test

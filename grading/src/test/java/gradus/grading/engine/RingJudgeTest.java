@@ -43,6 +43,22 @@ class RingJudgeTest {
                 .contains("Likely mistake: a race. A slot is read");
     }
 
+    /** The stale count reads as 0, which used to pass for a dispatch that was not written yet. */
+    @Test
+    void aRaceOnTheCountsShowsItsLines() {
+        String read = "reader.move(next + i, incoming.slots(), start(received));";
+        assertThat(failure("dispatch", read, "incoming.publishHead(received + 1); " + read))
+                .contains("A race: a slot was read", "published the head at Channel.java:", "read it at RingExchange.java:")
+                .doesNotContain("nothing is written yet");
+    }
+
+    @Test
+    void publishingASlotBeforeFillingItShowsItsLines() {
+        String write = "writer.move(next + i, outgoing.slots(), start(sent));";
+        assertThat(failure("dispatch", write, "outgoing.publishTail(sent + 1); " + write))
+                .contains("A race: a slot was written", "published the tail at Channel.java:", "wrote it at RingExchange.java:");
+    }
+
     @Test
     void aRingThatIsNeverFreedDeadlocks() {
         assertThat(failure("dispatch", "incoming.publishHead(++received);", "received++;"))

@@ -1,5 +1,8 @@
 package gradus.grading.engine;
 
+import org.junit.jupiter.api.Tag;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import static gradus.grading.engine.Fixture.HONEST;
 import static gradus.grading.engine.Fixture.STAFF;
 import static gradus.grading.engine.Fixture.assignment;
@@ -137,6 +140,20 @@ class TimingTest {
                     .isEqualTo("Withheld, since the timing needs 2 cores, and this machine has 1.");
             assertThat(grade.withheld()).isEqualTo(40);
         }
+    }
+
+    /** A stopped child gets no core, which is also what a starved one and a suspended one look like. */
+    @Test
+    @Tag("slow")
+    @EnabledOnOs(OS.LINUX)
+    void timeInWhichTheSubmissionCannotRunDoesNotCount() {
+        Assignment brief = changing("probes", real -> List.of(new Scripted((Trial) ((List<?>) real).getFirst(), (trial, child) -> {
+            child.processes().freeze();
+            CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS).execute(child.processes()::thaw);
+            return trial.run(child);
+        })), assignment("[limits]\ncall_seconds = 1\n" + cases("Right", "shapes = ['3']")));
+
+        assertThat(grade(STAFF, brief, folder, HONEST, "").score()).isEqualTo(10);
     }
 
     @Test
