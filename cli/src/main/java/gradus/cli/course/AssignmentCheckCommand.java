@@ -1,5 +1,7 @@
 package gradus.cli.course;
 
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.Optional;
 import gradus.cli.terminal.ExitStatus;
@@ -69,6 +71,7 @@ final class AssignmentCheckCommand extends Subcommand {
     @Override
     protected int run(Terminal terminal) {
         CourseFolder folder = CourseFolder.of(directory);
+ Set<Path> rewritten = new TreeSet<>(folder.refresh()); // First, since it may refuse.
         SolutionCheck check;
         boolean calibrated;
         // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
@@ -82,7 +85,8 @@ final class AssignmentCheckCommand extends Subcommand {
                 first.calibrations().forEach(one -> terminal.labelled("", 0, rewritten(one)));
             }
         }
-        List<String> refreshed = folder.refresh().stream().map(Path::toString).toList();
+        rewritten.addAll(folder.refresh());
+ List<String> refreshed = rewritten.stream().map(Path::toString).toList();
 
         print(check, folder, terminal);
         List<String> notes = new ArrayList<>();

@@ -1,5 +1,6 @@
 package gradus.grading.course;
 
+import gradus.platform.OutputFolder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.core.BadInputException;
@@ -21,7 +22,7 @@ import java.util.TreeMap;
 public record CourseFolder(Path file) {
     public static final String STARTER = "starter", SOLUTION = "solution";
 
-    private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Edits here are lost.";
+    private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Do not edit it here.";
 
     /** Takes an existing assignment's folder, or its file. */
     public static CourseFolder of(Path path) {
@@ -42,14 +43,14 @@ public record CourseFolder(Path file) {
         }
         try (Scratch scratch = Scratch.draft(Files.createDirectories(root))) {
             Path draft = scratch.path();
-            for (var file : shipped.files().entrySet()) {
-                Path path = draft.resolve(file.getKey());
-                Files.createDirectories(path.resolveSibling(""));
-                Files.writeString(path, file.getValue());
-            }
+            OutputFolder written = OutputFolder.open(draft);
+ shipped.files().forEach(written::writeString);
             for (String part : parts) {
-                Files.move(draft.resolve(part), root.resolve(part));
-            }
+ Files.move(draft.resolve(part), root.resolve(part));
+ }
+ if (!Files.exists(root.resolve(OutputFolder.MANIFEST))) {
+ Files.move(draft.resolve(OutputFolder.MANIFEST), root.resolve(OutputFolder.MANIFEST));
+ }
         } catch (IOException e) {
             throw new BadInputException(root + " cannot be written (" + FileErrors.reason(e) + "). Choose another.", e);
         }
@@ -66,20 +67,22 @@ public record CourseFolder(Path file) {
 
     /** A warning, if there is a starter and it no longer says what the assignment file says. */
     public Optional<String> staleness() {
-        return corrections().keySet().stream().noneMatch(Files::exists)
+        return corrections().keySet().stream().map(file::resolveSibling).noneMatch(Files::exists)
                 ? Optional.empty()
                 : Optional.of(starter() + " shows students another rubric than " + AssignmentFile.NAME
                         + " has. To update it, run 'gradus assignment check'.");
     }
 
-    /** Brings the starter's copy of the file and its rubric page up to date, and returns those that changed. */
+    /**
+     * Brings the starter's copy of the file and its rubric page up to date, and returns those that changed. It refuses
+     * to replace one that somebody has edited. Of a folder from release 0.1, it keeps the two in earlier/.
+     */
     public List<Path> refresh() {
-        List<Path> rewritten = new ArrayList<>();
-        corrections().forEach((copy, text) -> {
-            AtomicFile.write(copy, temporary -> Files.writeString(temporary, text));
-            rewritten.add(copy);
-        });
-        return rewritten;
+        Map<String, String> corrections = corrections();
+        OutputFolder folder = OutputFolder.open(file.toAbsolutePath().resolveSibling(""));
+        folder.setAsideUnlisted(corrections.keySet());
+        corrections.forEach(folder::writeString);
+        return corrections.keySet().stream().map(file::resolveSibling).toList();
     }
 
     /** What students see of the assignment file, by path within the folder. */
@@ -90,12 +93,12 @@ public record CourseFolder(Path file) {
                 STARTER + "/RUBRIC.md", "<!-- " + MADE + " -->\n" + rubric);
     }
 
-    private Map<Path, String> corrections() {
-        Map<Path, String> corrections = new TreeMap<>();
+    private Map<String, String> corrections() {
+ Map<String, String> corrections = new TreeMap<>();
         if (Files.isDirectory(starter())) {
             derivedFiles(AssignmentFile.publicCopy(file)).forEach((name, text) -> {
                 if (!holds(file.resolveSibling(name), text)) {
-                    corrections.put(file.resolveSibling(name), text);
+                    corrections.put(name, text);
                 }
             });
         }

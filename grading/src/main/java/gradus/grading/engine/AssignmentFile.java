@@ -1,5 +1,8 @@
 package gradus.grading.engine;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import static java.util.stream.Collectors.joining;
 import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.LatePolicy;
@@ -74,7 +77,7 @@ public final class AssignmentFile {
                 top.has("late") ? late(top.section("late")) : null);
     }
 
-    /** The text of the file without its hidden shapes: what students get. Takes the file or its folder. */
+    /** The text of the file without its hidden shapes and the comments that name them: what students get. Takes the file or its folder. */
     public static String publicCopy(Path path) {
         Path file = fileIn(path);
         return publicCopy(file.toString(), text(file));
@@ -96,6 +99,16 @@ public final class AssignmentFile {
                 } while (first < lines.size() && Toml.parse(removed.toString()).hasErrors());
             }
         }
+        Pattern secret = Pattern.compile(top(file, text).sections("rubric").stream()
+                .flatMap(item -> item.texts(HIDDEN, _ -> {}).stream())
+                .map(shape -> "|\\b" + Pattern.quote(shape) + "\\b")
+                .collect(joining("", HIDDEN, "")));
+        // A comment begins at the first # outside quotes.
+        Pattern comment = Pattern.compile("((?:[^#\"']|\"(?:\\\\.|[^\"\\\\])*+\"|'[^']*+')*+)(#.*)");
+        lines.replaceAll(line -> {
+            Matcher parts = comment.matcher(line);
+            return parts.matches() && secret.matcher(parts.group(2)).find() ? parts.group(1).stripTrailing() : line;
+        });
         String copy = String.join("\n", lines) + "\n";
         parse(file + " without " + HIDDEN, copy);
         return copy;

@@ -1,5 +1,6 @@
 package gradus.grading.sandbox;
 
+import java.io.IOException;
 import gradus.platform.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,10 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
 
     private static final long MOST_FILE_BYTES = 1L << 28;
 
+    /** RHEL 8's setpriv lacks this. A child also ends when its input closes, unless it is stopped just then. */
+    private static final String PARENT_DEATH =
+            isRoot() && ChildProcess.succeeds(List.of("setpriv", "--pdeathsig", "KILL", "true")) ? " --pdeathsig KILL" : "";
+
     public static Isolation detect() {
         // Ids that Linux systems keep free for short-lived users. One of its own keeps each grader's process count
         // apart.
@@ -61,13 +66,38 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
             lines.add(
                     "Missing: bubblewrap is not installed or cannot make namespaces here. Only the allowed APIs keep a"
                             + " submission from the network and from the files "
-                            + (user.isPresent() ? "that every user may read." : "of the user who runs Gradus."));
+                            + (user.isPresent() ? "that every user may read." : "of the user who runs Gradus.") + " " + namespaceCure(Path.of("/proc/sys"), ChildProcess.succeeds(List.of("bwrap", "--version"))));
         }
         if (user.isEmpty() && isRoot()) {
             lines.add(
-                    "Missing: setpriv is not installed or cannot change the user here, so a submission runs as root.");
+                    "Missing: setpriv is not installed or cannot change the user here, so a submission runs as root. Install util-linux, or run Gradus as an ordinary user.");
         }
         return lines;
+    }
+
+    /** @param settings the kernel's, as under /proc/sys */
+    static String namespaceCure(Path settings, boolean installed) {
+        if (!installed) {
+            return Files.exists(settings) ? "Install the package bubblewrap." : "Grade a class on Linux.";
+        }
+        if (holds(settings.resolve("kernel/apparmor_restrict_unprivileged_userns"), "1")) {
+            return "AppArmor forbids the namespaces. Install the package apparmor-profiles, and as root copy"
+ + " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d and run: systemctl reload apparmor";
+        }
+        if (holds(settings.resolve("user/max_user_namespaces"), "0")) {
+            return "As root, allow namespaces with: sysctl user.max_user_namespaces=10000";
+        }
+        return holds(settings.resolve("kernel/unprivileged_userns_clone"), "0")
+                ? "As root, allow namespaces with: sysctl kernel.unprivileged_userns_clone=1"
+                : "Most containers forbid namespaces, so grade a class outside one.";
+    }
+
+    private static boolean holds(Path setting, String value) {
+        try {
+            return Files.readAllLines(setting).contains(value);
+        } catch (IOException notOnThisSystem) {
+            return false;
+        }
     }
 
     /** The words that go before a command. It may write only in {@code home}. */
@@ -80,7 +110,7 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
                     user.isPresent()
                             ? "--cap-drop ALL --cap-add CAP_SETUID --cap-add CAP_SETGID"
                             : "--unshare-user --cap-drop ALL");
-            add(words, "--proc /proc --dev /dev --perms 1777 --tmpfs /dev/shm --perms 1777 --tmpfs /tmp");
+            add(words, "--proc /proc --dev /dev --tmpfs /dev/shm --tmpfs /tmp"); // No --perms, which RHEL 8 lacks.
             Stream.concat(SYSTEM.stream().map(Path::of), readable.stream())
                     .forEach(path -> mount(words, "--ro-bind", path));
             devices.forEach(device -> mount(words, "--dev-bind", device));
@@ -88,7 +118,7 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
             words.addAll(List.of("--chdir", home.toString(), "--"));
         }
         user.ifPresent(id -> add(
-                words, "setpriv --reuid " + id + " --regid " + id + " --clear-groups --no-new-privs --pdeathsig KILL"));
+                words, "setpriv --reuid " + id + " --regid " + id + " --clear-groups --no-new-privs" + PARENT_DEATH));
         if (limits) {
             // The kernel counts all processes of a user, so the limit is the child's own only under a new id or
             // namespace.

@@ -1,5 +1,6 @@
 package gradus.grading.course;
 
+import gradus.platform.OutputFolder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -73,6 +74,19 @@ class CourseFolderTest {
                 .hasSize(2)
                 .allSatisfy(copy -> assertThat(copy).content().contains("777").doesNotContain("41x42x43"));
         assertThat(folder.staleness()).isEmpty();
+    }
+
+    @Test
+    void anEditedRubricPageIsNeverLost() throws IOException {
+        CourseFolder folder = CourseFolder.create(ShippedAssignment.named("matmul-vector"), root);
+        Path page = Files.writeString(root.resolve("starter/RUBRIC.md"), "mine");
+
+        assertThatThrownBy(folder::refresh).hasMessageContaining("has been edited");
+        assertThat(page).hasContent("mine");
+
+        Files.delete(root.resolve(OutputFolder.MANIFEST)); // As release 0.1 left a folder.
+        assertThat(folder.refresh()).containsExactly(page);
+        assertThat(root.resolve("earlier/starter/RUBRIC.md")).hasContent("mine");
     }
 
     @Test
