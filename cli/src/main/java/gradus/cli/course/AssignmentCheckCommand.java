@@ -1,9 +1,5 @@
 package gradus.cli.course;
 
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.Optional;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -25,6 +21,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -71,7 +71,7 @@ final class AssignmentCheckCommand extends Subcommand {
     @Override
     protected int run(Terminal terminal) {
         CourseFolder folder = CourseFolder.of(directory);
- Set<Path> rewritten = new TreeSet<>(folder.refresh()); // First, since it may refuse.
+        Set<Path> rewritten = new TreeSet<>(folder.refresh()); // First, since it may refuse.
         SolutionCheck check;
         boolean calibrated;
         // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
@@ -86,12 +86,13 @@ final class AssignmentCheckCommand extends Subcommand {
             }
         }
         rewritten.addAll(folder.refresh());
- List<String> refreshed = rewritten.stream().map(Path::toString).toList();
+        List<String> refreshed = rewritten.stream().map(Path::toString).toList();
 
         print(check, folder, terminal);
         List<String> notes = new ArrayList<>();
         if (calibrate && !calibrated) {
-            notes.add("No threshold was rewritten, since this machine did not time the solution steadily, twice in a row.");
+            notes.add(
+                    "No threshold was rewritten, since this machine did not time the solution steadily, twice in a row.");
         }
         if (!refreshed.isEmpty()) {
             notes.add("Rewrote " + String.join(" and ", refreshed) + " to agree with " + AssignmentFile.NAME + ".");
@@ -121,7 +122,8 @@ final class AssignmentCheckCommand extends Subcommand {
         };
     }
 
-    private static SolutionCheck checkBoth(CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
+    private static SolutionCheck checkBoth(
+            CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
         terminal.expect(2 * (1 + assignment.rubric().size()));
         SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
         terminal.close();

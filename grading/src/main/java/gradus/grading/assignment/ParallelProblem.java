@@ -1,6 +1,7 @@
 package gradus.grading.assignment;
 
 import java.util.List;
+
 /** A problem whose calls say how many threads or ranks to use, so that the grader can watch them share the work. */
 public interface ParallelProblem extends GradedProblem {
     /** A call that is the same in every grading. */

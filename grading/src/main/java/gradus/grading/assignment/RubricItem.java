@@ -1,7 +1,7 @@
 package gradus.grading.assignment;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 
 /** One line of the rubric. docs/assignment-file.md describes each kind. */
 public sealed interface RubricItem {
@@ -59,7 +59,8 @@ public sealed interface RubricItem {
      * @param which "all", "bulk" or "final"
      * @param limits the most that each of the {@link #MEASURES} may be
      */
-    record Messages(String name, double points, String shape, int ranks, String which, Map<String, Double> limits) implements RubricItem {
+    record Messages(String name, double points, String shape, int ranks, String which, Map<String, Double> limits)
+            implements RubricItem {
         public static final List<String> MEASURES = List.of("messages", "bytes", "chain", "partners");
 
         @Override
@@ -85,7 +86,8 @@ public sealed interface RubricItem {
     }
 
     /** The ratio is of the program's work to its critical path, when it is asked for so many threads. */
-    record Parallelism(String name, double points, String shape, int threads, double zero, double full) implements Scaled {
+    record Parallelism(String name, double points, String shape, int threads, double zero, double full)
+            implements Scaled {
         @Override
         public List<Object> runSettings() {
             return List.of("parallelism", shape, threads);

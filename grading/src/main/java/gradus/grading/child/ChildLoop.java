@@ -36,7 +36,7 @@ public final class ChildLoop {
         THREW,
         MISHAP,
         FATAL,
- STUCK,
+        STUCK,
         REFUSED,
         UNAVAILABLE
     }

@@ -1,19 +1,19 @@
 package gradus.grading.child;
 
-import java.util.function.UnaryOperator;
 import gradus.course.Ranks;
 import gradus.grading.child.ChildLoop.Mishap;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.UnaryOperator;
 
 /** A copy of a submission's classes for each rank. No copy can name another's, so static fields share nothing. */
 public final class RankCode {
     private final Path folder;
     private final List<Class<?>> provided;
     private final UnaryOperator<byte[]> rewriter;
- private final List<StudentCode> copies = new ArrayList<>();
+    private final List<StudentCode> copies = new ArrayList<>();
 
     /** What one rank does. */
     @FunctionalInterface
@@ -24,7 +24,7 @@ public final class RankCode {
     public RankCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
         this.folder = folder;
         this.provided = provided;
- this.rewriter = rewriter;
+        this.rewriter = rewriter;
     }
 
     /** The same copy every time, so that what the JIT compiler made of it lasts. */

@@ -1,8 +1,7 @@
 package gradus.grading.child;
 
-import java.util.function.UnaryOperator;
-import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.child.ChildLoop.Refusal;
+import gradus.grading.schedule.ScheduledCalls;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Loads a submission's classes so that they see the JDK and the provided classes, and nothing else of Gradus. */
 public final class StudentCode extends ClassLoader {
@@ -23,14 +23,14 @@ public final class StudentCode extends ClassLoader {
 
     private final Path folder;
     private final List<Class<?>> provided;
- private final UnaryOperator<byte[]> rewriter;
+    private final UnaryOperator<byte[]> rewriter;
 
     /** Each class file passes through the rewriter as it is loaded. */
- public StudentCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
+    public StudentCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
         super(NAME, getPlatformClassLoader());
         this.folder = folder;
         this.provided = provided;
- this.rewriter = rewriter;
+        this.rewriter = rewriter;
     }
 
     /** The static method with exactly this type. The class need not be public. */

@@ -31,11 +31,17 @@ public final class ApiPolicy {
                             + " Integer Long Float Double Character Boolean Void Enum Record Comparable Iterable Runnable Cloneable"
                             + " AutoCloseable ThreadLocal StackTraceElement IO.print IO.println Runtime.getRuntime"
                             + " Runtime.availableProcessors ref.Reference ref.SoftReference ref.WeakReference invoke.SerializedLambda"),
-            in("java.lang.System.", "arraycopy nanoTime currentTimeMillis identityHashCode lineSeparator out err getProperty getLogger"),
-            in("java.lang.", "Thread.onSpinWait Thread.yield System$Logger Runtime.totalMemory Runtime.freeMemory Runtime.maxMemory"),
-            in("java.util.logging.", "Level Logger.getLogger Logger.getGlobal Logger.getAnonymousLogger Logger.setLevel Logger.isLoggable"
-                    + " Logger.log Logger.severe Logger.warning Logger.info Logger.config Logger.fine Logger.finer Logger.finest"
-                    + " Logger.entering Logger.exiting Logger.throwing"),
+            in(
+                    "java.lang.System.",
+                    "arraycopy nanoTime currentTimeMillis identityHashCode lineSeparator out err getProperty getLogger"),
+            in(
+                    "java.lang.",
+                    "Thread.onSpinWait Thread.yield System$Logger Runtime.totalMemory Runtime.freeMemory Runtime.maxMemory"),
+            in(
+                    "java.util.logging.",
+                    "Level Logger.getLogger Logger.getGlobal Logger.getAnonymousLogger Logger.setLevel Logger.isLoggable"
+                            + " Logger.log Logger.severe Logger.warning Logger.info Logger.config Logger.fine Logger.finer Logger.finest"
+                            + " Logger.entering Logger.exiting Logger.throwing"),
             in("java.lang.Class.", "desiredAssertionStatus getName getSimpleName isInstance cast"),
             in("java.io.PrintStream.", "print println printf format append write flush"),
             in("java.", "io.Serializable io.Closeable util.concurrent.ThreadLocalRandom util.concurrent.TimeUnit"),

@@ -1,10 +1,7 @@
 package gradus.grading.compile;
 
-import java.lang.constant.ConstantDescs;
-import java.lang.constant.ClassDesc;
-import java.lang.constant.MethodTypeDesc;
-import java.util.Optional;
 import static java.lang.constant.ConstantDescs.CD_void;
+
 import gradus.grading.compile.ApiPolicy.Verdict;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
@@ -14,7 +11,9 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.constantpool.Utf8Entry;
-import java.lang.reflect.AccessFlag;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -27,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -39,13 +39,13 @@ final class ClassFiles {
     private final Map<String, ClassModel> classes = new TreeMap<>();
     private final Map<String, Set<String>> ancestors = new HashMap<>();
     private final Map<String, Path> files = new HashMap<>();
- private final Set<String> provided;
+    private final Set<String> provided;
     private final String entry;
 
- /** What the grader's call can lead to. */
- private final Set<MethodModel> reachable = new HashSet<>();
+    /** What the grader's call can lead to. */
+    private final Set<MethodModel> reachable = new HashSet<>();
 
- private final Set<String> touched = new HashSet<>(), uses = new TreeSet<>();
+    private final Set<String> touched = new HashSet<>(), uses = new TreeSet<>();
 
     /** Deletes the classes that the entry does not lead to, so that a student's own test driver may use any API. */
     ClassFiles(Path folder, String entryName, Set<String> provided) throws IOException {
@@ -75,17 +75,24 @@ final class ClassFiles {
     }
 
     /** Refuses what the grader can reach and the policy forbids. Forbidden code out of its reach is only taken out. */
- void enforce(ApiPolicy policy) throws IOException {
+    void enforce(ApiPolicy policy) throws IOException {
         Map<String, String> breaches = new LinkedHashMap<>();
         classes.forEach((name, model) -> {
-            if (name.startsWith("gradus.grading.") || (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus."))) {
-                // At run time the JDK's or the grader's class would answer, but here its members would pass for the student's own.
+            if (name.startsWith("gradus.grading.")
+                    || (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus."))) {
+                // At run time the JDK's or the grader's class would answer, but here its members would pass for the
+                // student's own.
                 breaches.put("the name " + name, sourceFile(model));
             }
-            parents(name).stream().filter(parent -> touched.contains(name) && isForeign(parent) && policy.verdict(parent, "") != Verdict.ALLOWED)
+            parents(name).stream()
+                    .filter(parent -> touched.contains(name)
+                            && isForeign(parent)
+                            && policy.verdict(parent, "") != Verdict.ALLOWED)
                     .forEach(parent -> breaches.putIfAbsent(parent, sourceFile(model)));
-            model.methods().stream().filter(method -> reachable.contains(method) || method.code().isEmpty())
- .flatMap(method -> Use.allIn(method).stream())
+            model.methods().stream()
+                    .filter(method ->
+                            reachable.contains(method) || method.code().isEmpty())
+                    .flatMap(method -> Use.allIn(method).stream())
                     .filter(use -> !permits(policy, use))
                     .forEach(use -> breaches.putIfAbsent(
                             use.api().replace(".<init>", ""), sourceFile(model) + ":" + use.line()));
@@ -134,13 +141,21 @@ final class ClassFiles {
         ClassDesc error = ClassDesc.of(LinkageError.class.getName());
         Files.write(file, ClassFile.of().transformClass(model, (builder, element) -> {
             Optional<Use> forbidden = element instanceof MethodModel method
-                    ? Use.allIn(method).stream().filter(use -> !permits(policy, use)).findFirst()
+                    ? Use.allIn(method).stream()
+                            .filter(use -> !permits(policy, use))
+                            .findFirst()
                     : Optional.empty();
             if (element instanceof MethodModel method && forbidden.isPresent()) {
-                builder.withMethodBody(method.methodName(), method.methodType(), method.flags().flagsMask(), code -> code.new_(error).dup()
-                        .loadConstant("this assignment does not allow " + forbidden.get().api())
-                        .invokespecial(error, "<init>", MethodTypeDesc.of(CD_void, ConstantDescs.CD_String))
-                        .athrow());
+                builder.withMethodBody(
+                        method.methodName(),
+                        method.methodType(),
+                        method.flags().flagsMask(),
+                        code -> code.new_(error)
+                                .dup()
+                                .loadConstant("this assignment does not allow "
+                                        + forbidden.get().api())
+                                .invokespecial(error, "<init>", MethodTypeDesc.of(CD_void, ConstantDescs.CD_String))
+                                .athrow());
             } else {
                 builder.with(element);
             }
@@ -157,9 +172,10 @@ final class ClassFiles {
                             && !declarers(new Use(owner, name, 0)).isEmpty());
         }
         if (name.equals("<clinit>")) {
- return ancestors(use.type()).contains(owner);
- }
- return name.equals(use.member()) && !name.equals("<init>")
+            return ancestors(use.type()).contains(owner);
+        }
+        return name.equals(use.member())
+                && !name.equals("<init>")
                 && (ancestors(owner).contains(use.type())
                         || ancestors(use.type()).contains(owner));
     }

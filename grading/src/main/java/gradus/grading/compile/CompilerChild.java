@@ -91,11 +91,14 @@ final class CompilerChild {
 
     private static Refusal refusal(List<Diagnostic<? extends JavaFileObject>> errors) {
         // Where a file is not UTF-8, reading it has left this character.
-        boolean misread = errors.stream().anyMatch(error -> error.getCode().endsWith("illegal.char") && error.toString().contains("\uFFFD"));
-        StringBuilder lines = new StringBuilder(misread
-                ? "It does not compile, since a source file is not saved as UTF-8 but as Windows-1252 or the like. Save it"
-                        + " as UTF-8 in your editor, or keep names to the letters a to z."
-                : "It does not compile.");
+        boolean misread = errors.stream()
+                .anyMatch(error -> error.getCode().endsWith("illegal.char")
+                        && error.toString().contains("\uFFFD"));
+        StringBuilder lines = new StringBuilder(
+                misread
+                        ? "It does not compile, since a source file is not saved as UTF-8 but as Windows-1252 or the like. Save it"
+                                + " as UTF-8 in your editor, or keep names to the letters a to z."
+                        : "It does not compile.");
         for (var error : errors.subList(0, Math.min(errors.size(), SHOWN_ERRORS))) {
             // javac's own words, with the line and a caret, but without the scratch folder.
             lines.append('\n')

@@ -27,7 +27,8 @@ public final class Javac implements AutoCloseable {
     private static final SandboxLimits LIMITS = new SandboxLimits(LIMIT, LIMIT, LIMIT, 512, 1024, 1024);
 
     /** A short run never earns C2's work back. The JVM's own threads must not grow with the host, which may limit them. */
-    private static final List<String> FLAGS = List.of("-XX:TieredStopAtLevel=1", "-Xss16m", "-XX:ActiveProcessorCount=2");
+    private static final List<String> FLAGS =
+            List.of("-XX:TieredStopAtLevel=1", "-Xss16m", "-XX:ActiveProcessorCount=2");
 
     /**
      * A submission's compiled classes, which keep to the allowed APIs.
@@ -48,12 +49,17 @@ public final class Javac implements AutoCloseable {
 
     /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
     public Classes compile(
-            Map<String, String> sources, String entry, String method, List<Class<?>> provided, ApiPolicy policy, Path folder) {
+            Map<String, String> sources,
+            String entry,
+            String method,
+            List<Class<?>> provided,
+            ApiPolicy policy,
+            Path folder) {
         try {
             Path output = folder.resolve("classes");
             ClassFiles classes = compileTo(output, sources, entry, provided, folder);
             classes.follow(method);
- classes.enforce(policy);
+            classes.enforce(policy);
             return new Classes(output, classes.entry(), classes.uses());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,15 +1,9 @@
 package gradus.grading.course;
 
 import gradus.grading.assignment.RubricItem;
-import gradus.grading.engine.AssignmentFile;
-import gradus.platform.AtomicFile;
-import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -45,7 +39,6 @@ public record Calibration(int index, RubricItem.Speed item, double ratio) {
     }
 
     /** Puts the suggested thresholds in the text of the file, and leaves every other character as it is. */
-
     static String rewrite(String text, List<Calibration> calibrations) {
         record Edit(TomlPosition key, double value) {}
         String mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
@@ -68,7 +61,7 @@ public record Calibration(int index, RubricItem.Speed item, double ratio) {
                     line.substring(0, start) + line.substring(start).replaceFirst("(=\\s*)[\\w.+-]+", "$1" + number);
         }
         String rewritten = String.join("\n", lines);
-        
+
         return mark + rewritten;
     }
 

@@ -1,18 +1,16 @@
 package gradus.grading.course;
 
-import gradus.platform.OutputFolder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.core.BadInputException;
 import gradus.grading.engine.AssignmentFile;
-import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
+import gradus.platform.OutputFolder;
 import gradus.platform.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,13 +42,13 @@ public record CourseFolder(Path file) {
         try (Scratch scratch = Scratch.draft(Files.createDirectories(root))) {
             Path draft = scratch.path();
             OutputFolder written = OutputFolder.open(draft);
- shipped.files().forEach(written::writeString);
+            shipped.files().forEach(written::writeString);
             for (String part : parts) {
- Files.move(draft.resolve(part), root.resolve(part));
- }
- if (!Files.exists(root.resolve(OutputFolder.MANIFEST))) {
- Files.move(draft.resolve(OutputFolder.MANIFEST), root.resolve(OutputFolder.MANIFEST));
- }
+                Files.move(draft.resolve(part), root.resolve(part));
+            }
+            if (!Files.exists(root.resolve(OutputFolder.MANIFEST))) {
+                Files.move(draft.resolve(OutputFolder.MANIFEST), root.resolve(OutputFolder.MANIFEST));
+            }
         } catch (IOException e) {
             throw new BadInputException(root + " cannot be written (" + FileErrors.reason(e) + "). Choose another.", e);
         }
@@ -94,7 +92,7 @@ public record CourseFolder(Path file) {
     }
 
     private Map<String, String> corrections() {
- Map<String, String> corrections = new TreeMap<>();
+        Map<String, String> corrections = new TreeMap<>();
         if (Files.isDirectory(starter())) {
             derivedFiles(AssignmentFile.publicCopy(file)).forEach((name, text) -> {
                 if (!holds(file.resolveSibling(name), text)) {

@@ -1,16 +1,16 @@
 package gradus.grading.course;
 
-import gradus.grading.assignment.GradedProblem;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** An assignment's points and limits, in Markdown. A handout links to this, and so holds no figure that could go stale. */
 final class RubricPage {
@@ -19,8 +19,8 @@ final class RubricPage {
     static String of(Assignment assignment) {
         SandboxLimits limits = assignment.limits();
         String items = assignment.rubric().stream()
-                .map(item -> "| " + item.name().replace("|", "\\|") + " | " + plain(item.points()) + " | " + rule(item, assignment.problem())
-                        + " |")
+                .map(item -> "| " + item.name().replace("|", "\\|") + " | " + plain(item.points()) + " | "
+                        + rule(item, assignment.problem()) + " |")
                 .collect(joining("\n"));
         return """
                 # Rubric: %s
@@ -60,8 +60,11 @@ final class RubricPage {
 
     private static String rule(RubricItem item, GradedProblem problem) {
         return switch (item) {
-            case RubricItem.Cases cases -> Stream.concat(cases.suites().stream().map(problem::describeSuite), cases.shapes().stream().map(problem::describeShape))
-                    .collect(joining("; ", "Get these right: ", "."));
+            case RubricItem.Cases cases ->
+                Stream.concat(
+                                cases.suites().stream().map(problem::describeSuite),
+                                cases.shapes().stream().map(problem::describeShape))
+                        .collect(joining("; ", "Get these right: ", "."));
             case RubricItem.Technique technique -> {
                 List<String> parts = new ArrayList<>();
                 add(parts, "Use ", technique.uses(), " or ");
@@ -69,15 +72,22 @@ final class RubricPage {
                 yield String.join(" ", parts);
             }
             case RubricItem.Manual manual -> "Write your answers in `" + manual.file() + "`. The staff mark them.";
-            case RubricItem.Races races -> "Stay right on " + races.threads() + " threads, in whatever order the grader lets them run.";
-            case RubricItem.LockFree _ -> "When the grader pauses one thread, the others must still finish their work. They"
-                    + " may wait for its result, but not for a lock of any kind. This counts only without a race.";
-            case RubricItem.Parallelism parallel -> "Share the work. On " + parallel.threads() + " threads, for "
-                    + problem.describeShape(parallel.shape()) + ", the grader divides all your multiplications by those"
-                    + " that must happen one after another. That is the speedup which your program allows. " + scale(parallel, "");
+            case RubricItem.Races races ->
+                "Stay right on " + races.threads() + " threads, in whatever order the grader lets them run.";
+            case RubricItem.LockFree _ ->
+                "When the grader pauses one thread, the others must still finish their work. They"
+                        + " may wait for its result, but not for a lock of any kind. This counts only without a race.";
+            case RubricItem.Parallelism parallel ->
+                "Share the work. On " + parallel.threads() + " threads, for "
+                        + problem.describeShape(parallel.shape())
+                        + ", the grader divides all your multiplications by those"
+                        + " that must happen one after another. That is the speedup which your program allows. "
+                        + scale(parallel, "");
             case RubricItem.Messages messages -> messages(messages, problem);
-            case RubricItem.Speed speed -> "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
-                    + " that of Gradus's program named `" + speed.baseline() + "`. " + scale(speed, " times its speed");
+            case RubricItem.Speed speed ->
+                "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
+                        + " that of Gradus's program named `" + speed.baseline() + "`. "
+                        + scale(speed, " times its speed");
         };
     }
 
@@ -93,12 +103,17 @@ final class RubricPage {
         };
         return RubricItem.Messages.MEASURES.stream()
                 .filter(item.limits()::containsKey)
-                .map(measure -> plain(item.limits().getOrDefault(measure, 0.0)) + switch (measure) {
-                    case "chain" -> " in the longest chain, in which each must wait for the one before";
-                    case "partners" -> " ranks that any one rank sends to, or receives from";
-                    default -> " " + measure + " in all";
-                })
-                .collect(joining("; ", "On " + item.ranks() + " ranks, for " + problem.describeShape(item.shape()) + ", the grader counts " + which + ". The limits are: ", "."));
+                .map(measure -> plain(item.limits().getOrDefault(measure, 0.0))
+                        + switch (measure) {
+                            case "chain" -> " in the longest chain, in which each must wait for the one before";
+                            case "partners" -> " ranks that any one rank sends to, or receives from";
+                            default -> " " + measure + " in all";
+                        })
+                .collect(joining(
+                        "; ",
+                        "On " + item.ranks() + " ranks, for " + problem.describeShape(item.shape())
+                                + ", the grader counts " + which + ". The limits are: ",
+                        "."));
     }
 
     private static String apis(Assignment assignment) {

@@ -1,23 +1,23 @@
 package gradus.grading.course;
 
-import java.io.IOException;
-import gradus.platform.FileErrors;
-import gradus.platform.AtomicFile;
-import gradus.grading.engine.AssignmentFile;
-import java.util.Optional;
-import java.util.function.Function;
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
+import gradus.platform.AtomicFile;
+import gradus.platform.FileErrors;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The staff's solution and the starter, graded as a student's work would be.
@@ -131,12 +131,15 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
             return Optional.empty();
         }
         String before = read(folder.file()), after = Calibration.rewrite(before, suggested);
-        SolutionCheck second = check.apply(AssignmentFile.parse(folder.file().toString(), after.replaceFirst("^\uFEFF", "")));
-        if (suggested.stream().anyMatch(one -> second.solution.items().get(one.index()).outcome() != Outcome.PASSED)) {
+        SolutionCheck second =
+                check.apply(AssignmentFile.parse(folder.file().toString(), after.replaceFirst("^\uFEFF", "")));
+        if (suggested.stream()
+                .anyMatch(one -> second.solution.items().get(one.index()).outcome() != Outcome.PASSED)) {
             return Optional.empty();
         }
         if (!read(folder.file()).equals(before)) {
-            throw new BadInputException(folder.file() + " was edited during the check, and is left as it is. Calibrate again.");
+            throw new BadInputException(
+                    folder.file() + " was edited during the check, and is left as it is. Calibrate again.");
         }
         AtomicFile.write(folder.file(), temporary -> Files.writeString(temporary, after));
         return Optional.of(second);

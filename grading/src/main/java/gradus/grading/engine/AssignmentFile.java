@@ -1,8 +1,7 @@
 package gradus.grading.engine;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static java.util.stream.Collectors.joining;
+
 import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.LatePolicy;
@@ -16,6 +15,8 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -107,7 +108,9 @@ public final class AssignmentFile {
         Pattern comment = Pattern.compile("((?:[^#\"']|\"(?:\\\\.|[^\"\\\\])*+\"|'[^']*+')*+)(#.*)");
         lines.replaceAll(line -> {
             Matcher parts = comment.matcher(line);
-            return parts.matches() && secret.matcher(parts.group(2)).find() ? parts.group(1).stripTrailing() : line;
+            return parts.matches() && secret.matcher(parts.group(2)).find()
+                    ? parts.group(1).stripTrailing()
+                    : line;
         });
         String copy = String.join("\n", lines) + "\n";
         parse(file + " without " + HIDDEN, copy);

@@ -1,7 +1,6 @@
 package gradus.grading.engine;
 
 import gradus.core.UnavailableException;
-import java.util.stream.Stream;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
@@ -18,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Takes one built submission through the rubric: public cases, how it works, hidden cases, and then its speed. */
 final class Examination implements AutoCloseable {
@@ -29,7 +29,7 @@ final class Examination implements AutoCloseable {
     private final Consumer<String> progress;
     private final FailureReport report;
     private final CaseResults cases;
- private final ThreadItems threadItems;
+    private final ThreadItems threadItems;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
@@ -38,7 +38,8 @@ final class Examination implements AutoCloseable {
     /** The process whose answers are judged: the submission's own, or a calm one if it has a race. */
     private SubmissionProcess answering;
 
-    Examination(Assignment assignment,
+    Examination(
+            Assignment assignment,
             Mode mode,
             SubmissionProcess submission,
             TimingConditions conditions,
@@ -52,8 +53,8 @@ final class Examination implements AutoCloseable {
         this.progress = progress;
         report = new FailureReport(mode);
         cases = new CaseResults(assignment, report, seeds::nextLong);
- threadItems = new ThreadItems(assignment, submission);
- answering = submission;
+        threadItems = new ThreadItems(assignment, submission);
+        answering = submission;
     }
 
     List<Item> all() {
@@ -135,11 +136,11 @@ final class Examination implements AutoCloseable {
         boolean speed = item instanceof RubricItem.Speed;
         Stream<RubricItem> races = assignment.rubric().stream()
                 .filter(other -> other instanceof RubricItem.Races && (speed || item instanceof RubricItem.LockFree))
-                .filter(other -> results.containsKey(other) && results.get(other).outcome() == Outcome.FAILED);
-        return Stream.concat((speed ? cases.firstFailed() : cases.mainPartFailed()).stream(), races).findFirst();
+                .filter(other ->
+                        results.containsKey(other) && results.get(other).outcome() == Outcome.FAILED);
+        return Stream.concat((speed ? cases.firstFailed() : cases.mainPartFailed()).stream(), races)
+                .findFirst();
     }
-
-    
 
     /** The answer on the timed shape is judged even where the speed is not, so that the machine cannot decide it. */
     private Item timed(RubricItem.Speed item) {

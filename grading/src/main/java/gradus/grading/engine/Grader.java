@@ -71,10 +71,16 @@ public final class Grader implements AutoCloseable {
     /** Runs what a replay command names: one case, as an item without points, or the items of one kind of check. */
     public Grade replay(Assignment assignment, Path submission, String token) {
         List<RubricItem> watching = assignment.rubric().stream()
-                .filter(item -> ThreadItems.threadsOf(item) > 0 && item.runSettings().getFirst().equals(token))
+                .filter(item -> ThreadItems.threadsOf(item) > 0
+                        && item.runSettings().getFirst().equals(token))
                 .toList();
         if (!watching.isEmpty()) {
-            return examine(assignment, watching, submission, _ -> {}, examination -> watching.stream().map(examination::alone).toList());
+            return examine(
+                    assignment,
+                    watching,
+                    submission,
+                    _ -> {},
+                    examination -> watching.stream().map(examination::alone).toList());
         }
         Trial trial = assignment.problem().replay(assignment, token);
         RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
@@ -98,9 +104,9 @@ public final class Grader implements AutoCloseable {
             Path folder = sandbox.newFolder();
             try {
                 progress.accept("compiling");
- if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
- sandbox.prepareScheduling();
- }
+                if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
+                    sandbox.prepareScheduling();
+                }
                 Language.Program program = assignment
                         .language()
                         .build(new Workbench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
@@ -108,7 +114,8 @@ public final class Grader implements AutoCloseable {
                     throw new UnavailableException(obstacle);
                 });
                 try (SubmissionProcess process = new SubmissionProcess(sandbox, program, folder, assignment);
-                        Examination examination = new Examination(assignment, mode, process, conditions, drift, progress)) {
+                        Examination examination =
+                                new Examination(assignment, mode, process, conditions, drift, progress)) {
                     return new Grade(work.apply(examination), null, protections);
                 }
             } finally {

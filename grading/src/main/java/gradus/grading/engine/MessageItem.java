@@ -1,19 +1,20 @@
 package gradus.grading.engine;
 
-import java.util.TreeMap;
+import static gradus.grading.engine.Scoring.format;
+
+import gradus.core.Words;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
-import java.util.ArrayList;
-import java.util.List;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
-import gradus.grading.assignment.Assignment;
-import gradus.grading.sandbox.SubmissionFailure;
-import java.util.Map;
-import gradus.grading.assignment.ParallelProblem;
-import gradus.core.Words;
-import gradus.grading.engine.Grade.Outcome;
-import static gradus.grading.engine.Scoring.format;
 import gradus.grading.engine.Grade.Observation;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.sandbox.SubmissionFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Counts the messages of one product, for an item with {@code check = "messages"}. */
 final class MessageItem {
@@ -25,37 +26,64 @@ final class MessageItem {
             trial.run(submission.child());
         } catch (SubmissionFailure failure) {
             if (failure.part() == SubmissionFailure.Part.MAIN) {
-                return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details()).withMistake(Words.of(failure.how()));
+                return Item.of(
+                                item,
+                                Outcome.FAILED,
+                                "Case " + trial.name() + ". " + failure.reason(),
+                                failure.details())
+                        .withMistake(Words.of(failure.how()));
             }
         }
-        String[] figures = submission.child().call("messages", item.which()).text().split(" ", -1);
+        String[] figures =
+                submission.child().call("messages", item.which()).text().split(" ", -1);
         Map<String, Double> measures = new TreeMap<>();
         RubricItem.Messages.MEASURES.forEach(name -> measures.put(name, Double.valueOf(figures[measures.size()])));
-        String summary = format("On %d ranks it sends %s %s, of %s bytes in all. The longest chain is %s, and one rank has up to %s partners.",
-                item.ranks(), figures[0], item.which().equals("all") ? "messages" : item.which() + " messages", figures[1], figures[2], figures[3]);
+        String summary = format(
+                "On %d ranks it sends %s %s, of %s bytes in all. The longest chain is %s, and one rank has up to %s partners.",
+                item.ranks(),
+                figures[0],
+                item.which().equals("all") ? "messages" : item.which() + " messages",
+                figures[1],
+                figures[2],
+                figures[3]);
         return score(item, new Observation(measures, summary, "", List.of()));
     }
 
     static Item score(RubricItem.Messages item, Observation seen) {
         List<String> over = RubricItem.Messages.MEASURES.stream()
-                .filter(name -> seen.measures().getOrDefault(name, 0.0) > item.limits().getOrDefault(name, Double.MAX_VALUE))
+                .filter(name ->
+                        seen.measures().getOrDefault(name, 0.0) > item.limits().getOrDefault(name, Double.MAX_VALUE))
                 .toList();
-        List<String> feedback = new ArrayList<>(over.stream().map(name -> advice(name, item.limits().getOrDefault(name, 0.0))).toList());
+        List<String> feedback = new ArrayList<>(over.stream()
+                .map(name -> advice(name, item.limits().getOrDefault(name, 0.0)))
+                .toList());
         String mistake = over.isEmpty() ? null : "too-many-" + over.getFirst().replace("chain", "rounds");
         if (seen.measures().getOrDefault("messages", 0.0) == 0) {
             feedback.add("There is no such message at all. RUBRIC.md says which messages this item counts.");
             mistake = "no-messages";
         }
-        return new Item(item.name(), mistake == null ? item.points() : 0, item.points(), mistake == null ? Outcome.PASSED : Outcome.PARTIAL, seen.summary(), feedback, null, mistake, seen);
+        return new Item(
+                item.name(),
+                mistake == null ? item.points() : 0,
+                item.points(),
+                mistake == null ? Outcome.PASSED : Outcome.PARTIAL,
+                seen.summary(),
+                feedback,
+                null,
+                mistake,
+                seen);
     }
 
     private static String advice(String measure, double limit) {
-        return format(switch (measure) {
-            case "messages" -> "The limit is %.0f messages. Each costs a latency, so send whole blocks.";
-            case "bytes" -> "The limit is %.0f bytes. Send each rank only what it needs, and only once.";
-            case "chain" -> "The limit is a chain of %.0f. A rank sends one message at a time and receives one at a time, so"
-                    + " a loop over all ranks is a long chain. In a ring or a tree, many messages travel at once.";
-            default -> "The limit is %.0f partners. In a ring, a rank talks only to its neighbours.";
-        }, limit);
+        return format(
+                switch (measure) {
+                    case "messages" -> "The limit is %.0f messages. Each costs a latency, so send whole blocks.";
+                    case "bytes" -> "The limit is %.0f bytes. Send each rank only what it needs, and only once.";
+                    case "chain" ->
+                        "The limit is a chain of %.0f. A rank sends one message at a time and receives one at a time, so"
+                                + " a loop over all ranks is a long chain. In a ring or a tree, many messages travel at once.";
+                    default -> "The limit is %.0f partners. In a ring, a rank talks only to its neighbours.";
+                },
+                limit);
     }
 }

@@ -1,14 +1,14 @@
 package gradus.grading.engine;
 
-import java.util.function.Predicate;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
-import gradus.grading.schedule.ScheduledCalls;
-import java.util.Optional;
-import java.util.List;
+import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.SubmissionFailure;
-import gradus.grading.assignment.ParallelProblem;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.schedule.ScheduledCalls.Kind;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Runs small cases under many schedules, and looks for a wrong answer or a lock. Inputs and schedules are the same in
@@ -49,7 +49,8 @@ final class RaceSearch {
     Optional<Finding> find(Predicate<SubmissionFailure> excused) {
         int searched = 0;
         for (String shape : problem.raceShapes()) {
-            // A third worker is worth one more small shape, but only a program that has not shared its work needs a large one.
+            // A third worker is worth one more small shape, but only a program that has not shared its work needs a
+            // large one.
             int enough = mostWorkers >= Math.min(threads, 3) ? 2 : 3;
             if (searched >= enough || (searched > 0 && problem.operations(shape) > OPERATIONS_FOR_A_SHAPE)) {
                 break;
@@ -61,7 +62,8 @@ final class RaceSearch {
                 searched++;
                 found = disturb(shape, excused);
             }
-            found = found.or(() -> inLockstep.filter(excused.negate()).map(failure -> finding(first, failure, List.of())));
+            found = found.or(
+                    () -> inLockstep.filter(excused.negate()).map(failure -> finding(first, failure, List.of())));
             if (found.isPresent()) {
                 // What was searched so far stands, if a larger shape is too slow on the scheduler.
                 return found.filter(each -> !ScheduledRuns.isLimit(each.failure) || schedules < FEWEST_SCHEDULES);
@@ -83,7 +85,7 @@ final class RaceSearch {
     List<String> findLock() {
         for (String shape : problem.raceShapes()) {
             if (!sawWorkers()) {
- observe(problem.raceCase(shape, threads, 0), Kind.LOCKSTEP, threads);
+                observe(problem.raceCase(shape, threads, 0), Kind.LOCKSTEP, threads);
                 hasWorkers(shape);
             }
         }
@@ -96,19 +98,21 @@ final class RaceSearch {
         int sites = Math.min(Integer.parseInt(runs.ask(ScheduledCalls.SITES)), MOST_PAUSED_SITES);
         for (int site = 0; site < sites; site++) {
             observe(problem.raceCase(busiestShape, threads, site), Kind.PAUSED, site);
- List<String> story = runs.observed();
- if (story.size() > 1) {
- return story;
- }
+            List<String> story = runs.observed();
+            if (story.size() > 1) {
+                return story;
+            }
         }
         return List.of();
     }
 
     /** A wrong answer is another item's business, but a failure that ends the child ends the search too. */
     private void observe(Trial trial, Kind schedule, int number) {
-        runs.run(trial, schedule, number).filter(failure -> !ScheduledRuns.isSurvived(failure)).ifPresent(failure -> {
-            throw failure;
-        });
+        runs.run(trial, schedule, number)
+                .filter(failure -> !ScheduledRuns.isSurvived(failure))
+                .ifPresent(failure -> {
+                    throw failure;
+                });
     }
 
     private boolean hasWorkers(String shape) {
@@ -132,15 +136,20 @@ final class RaceSearch {
             boolean collided = Boolean.parseBoolean(runs.ask(ScheduledCalls.COLLIDED));
             if (collided || failure.filter(excused.negate()).isPresent()) {
                 List<String> lines = runs.observed(), story = lines.subList(1, lines.size());
-                return Optional.of(collided
-                        ? new Finding(trial, new SubmissionFailure(Cause.WRONG, lines.getFirst()), story, false)
-                        : finding(trial, failure.orElseThrow(), story));
+                return Optional.of(
+                        collided
+                                ? new Finding(trial, new SubmissionFailure(Cause.WRONG, lines.getFirst()), story, false)
+                                : finding(trial, failure.orElseThrow(), story));
             }
         }
         return Optional.empty();
     }
 
     private Finding finding(Trial trial, SubmissionFailure failure, List<String> story) {
-        return new Finding(trial, failure, story, ScheduledRuns.isLimit(failure) || runs.run(trial, Kind.CALM, 0).isPresent());
+        return new Finding(
+                trial,
+                failure,
+                story,
+                ScheduledRuns.isLimit(failure) || runs.run(trial, Kind.CALM, 0).isPresent());
     }
 }

@@ -1,8 +1,5 @@
 package gradus.grading.engine;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.Map;
 import gradus.core.BadInputException;
 import gradus.core.Variant;
 import gradus.core.Variants;
@@ -12,6 +9,9 @@ import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the [[rubric]] items of an assignment file. */
 record RubricReader(GradedProblem problem, Language language, List<String> ownChecks, SandboxLimits limits) {
@@ -20,8 +20,9 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
             "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks which max_messages max_bytes max_chain max_partners";
 
     List<RubricItem> read(TomlSection top) {
-        List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream()).toList();
- List<RubricItem> rubric = new ArrayList<>();
+        List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream())
+                .toList();
+        List<RubricItem> rubric = new ArrayList<>();
         for (TomlSection section : top.sections("rubric")) {
             if (!section.has("check")) {
                 section.allowOnly(KEYS.split(" ", -1));
@@ -30,7 +31,8 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
                 case "cases" -> cases(section);
                 case "technique" -> technique(section);
                 case "races" -> new RubricItem.Races(section.text("name"), points(section), onlyThreads(section));
-                case "lock-free" -> new RubricItem.LockFree(section.text("name"), points(section), onlyThreads(section));
+                case "lock-free" ->
+                    new RubricItem.LockFree(section.text("name"), points(section), onlyThreads(section));
                 case "parallelism" -> parallelism(section);
                 case "messages" -> messages(section);
                 case "manual" -> manual(section);
@@ -78,7 +80,7 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
                 .toList();
         double zero = item.number("zero", 0.0001, 100_000);
         double full = item.number("full", 0.0001, 100_000);
- requireScale(item, zero, full);
+        requireScale(item, zero, full);
         String shape = item.text("shape", this::requireShape);
         return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
     }
@@ -93,11 +95,22 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         int threads = item.count("threads", 2, 32, 8);
         double zero = item.number("zero", 1, threads), full = item.number("full", 1, threads);
         requireScale(item, zero, full);
-        return new RubricItem.Parallelism(item.text("name"), points(item), item.text("shape", this::requireShape), threads, zero, full);
+        return new RubricItem.Parallelism(
+                item.text("name"), points(item), item.text("shape", this::requireShape), threads, zero, full);
     }
 
     private RubricItem messages(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "ranks", "which", "max_messages", "max_bytes", "max_chain", "max_partners");
+        item.allowOnly(
+                "name",
+                "points",
+                "check",
+                "shape",
+                "ranks",
+                "which",
+                "max_messages",
+                "max_bytes",
+                "max_chain",
+                "max_partners");
         Map<String, Double> most = RubricItem.Messages.MEASURES.stream()
                 .filter(measure -> item.has("max_" + measure))
                 .collect(Collectors.toMap(measure -> measure, measure -> item.number("max_" + measure, 1, 1e15)));
@@ -105,7 +118,13 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
             throw item.mistake("check", "This item needs max_messages, max_bytes, max_chain or max_partners.");
         }
         String which = item.has("which") ? item.choice("which", List.of("all", "bulk", "final")) : "all";
-        return new RubricItem.Messages(item.text("name"), points(item), item.text("shape", this::requireShape), item.count("ranks", 2, 64, 16), which, most);
+        return new RubricItem.Messages(
+                item.text("name"),
+                points(item),
+                item.text("shape", this::requireShape),
+                item.count("ranks", 2, 64, 16),
+                which,
+                most);
     }
 
     private static void requireScale(TomlSection item, double zero, double full) {

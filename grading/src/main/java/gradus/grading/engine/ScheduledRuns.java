@@ -1,12 +1,12 @@
 package gradus.grading.engine;
 
-import gradus.grading.sandbox.SubmissionFailure.Cause;
-import gradus.grading.schedule.ScheduledCalls;
-import java.util.Optional;
-import java.util.List;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.schedule.ScheduledCalls.Kind;
+import java.util.List;
+import java.util.Optional;
 
 /** The parent's side of the scheduler: runs trials under a schedule, and fetches what the child observed. */
 final class ScheduledRuns implements AutoCloseable {
@@ -58,8 +58,12 @@ final class ScheduledRuns implements AutoCloseable {
     Profile profile() {
         List<String> lines = observed();
         String[] words = lines.getFirst().split(" ", -1);
-        return new Profile(Long.parseLong(words[0]), Long.parseLong(words[1]), Integer.parseInt(words[2]),
-                new Trial.Diagnosis(words[3], lines.get(1)), lines.subList(2, lines.size()));
+        return new Profile(
+                Long.parseLong(words[0]),
+                Long.parseLong(words[1]),
+                Integer.parseInt(words[2]),
+                new Trial.Diagnosis(words[3], lines.get(1)),
+                lines.subList(2, lines.size()));
     }
 
     /** The submission, in a new child that disturbs nothing. */

@@ -92,9 +92,9 @@ public final class Scoring {
             return score(scaled, seen, old.timing());
         }
         if (seen != null && item instanceof RubricItem.Messages messages) {
- return MessageItem.score(messages, seen);
- }
- double earned = old.outcome() == Outcome.PASSED ? item.points() : 0;
+            return MessageItem.score(messages, seen);
+        }
+        double earned = old.outcome() == Outcome.PASSED ? item.points() : 0;
         return new Item(
                 item.name(),
                 earned,

@@ -70,19 +70,19 @@ final class SpeedMeasurement {
                 assignment, item, samples, conditions.usableCores().size());
 
         long start = System.nanoTime();
- try (PauseDetector pauses = new PauseDetector()) {
- round();
+        try (PauseDetector pauses = new PauseDetector()) {
+            round();
             if (mode == Mode.STAFF && score.isWithin(SECOND_ROUND)) {
                 round();
                 boolean hasTime = since(start) < 2.5 * roundSeconds;
                 if (hasTime && score.isWithin(THIRD_ROUND)) {
                     round();
- }
- }
- if (pauses.wasPaused()) {
- return withheld("the grader was paused during the timing.");
- }
- } catch (UnavailableException e) {
+                }
+            }
+            if (pauses.wasPaused()) {
+                return withheld("the grader was paused during the timing.");
+            }
+        } catch (UnavailableException e) {
             return withheld(String.valueOf(e.getMessage()));
         } catch (SubmissionFailure failure) {
             if (failure.how() == Cause.TOO_SLOW && obstacle.isPresent()) {

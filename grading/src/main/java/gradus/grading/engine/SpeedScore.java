@@ -43,7 +43,7 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
         String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
         List<String> feedback = new ArrayList<>();
         // Even full marks are withheld, since load may have slowed the baseline more than the submission.
- Optional<String> unfit = obstacle.or(this::noise);
+        Optional<String> unfit = obstacle.or(this::noise);
         if (unfit.isPresent()) {
             feedback.add(format("As a rough guide only: %s Full marks need %.3g.", speed, item.full()));
             feedback.addAll(hints(uses, false));

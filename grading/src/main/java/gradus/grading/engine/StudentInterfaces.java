@@ -14,13 +14,25 @@ import java.util.List;
 /** What an assignment's {@code interface} can name: each is a problem, in a language. */
 final class StudentInterfaces {
     /** @param checks the kinds of rubric item that it has, beside those that every interface has */
- record Entry(String name, GradedProblem problem, Language language, List<String> checks) {}
+    record Entry(String name, GradedProblem problem, Language language, List<String> checks) {}
 
     static final List<Entry> ALL = List.of(
-            new Entry("java-matmul", new MatmulProblem(false), new JavaLanguage(JavaChild.class, "multiply", List.of()), List.of("races", "parallelism", "lock-free")),
+            new Entry(
+                    "java-matmul",
+                    new MatmulProblem(false),
+                    new JavaLanguage(JavaChild.class, "multiply", List.of()),
+                    List.of("races", "parallelism", "lock-free")),
             new Entry("cuda-matmul", new MatmulProblem(true), new CudaLanguage(), List.of()),
-            new Entry("mpi-matmul", new MatmulProblem(false), new JavaLanguage(MpiChild.class, "multiply", MpiChild.PROVIDED), List.of("messages")),
-            new Entry("ring-ep", new RingProblem(), new JavaLanguage(RingChild.class, "<init>", RingChild.PROVIDED), List.of()));
+            new Entry(
+                    "mpi-matmul",
+                    new MatmulProblem(false),
+                    new JavaLanguage(MpiChild.class, "multiply", MpiChild.PROVIDED),
+                    List.of("messages")),
+            new Entry(
+                    "ring-ep",
+                    new RingProblem(),
+                    new JavaLanguage(RingChild.class, "<init>", RingChild.PROVIDED),
+                    List.of()));
 
     private StudentInterfaces() {}
 }

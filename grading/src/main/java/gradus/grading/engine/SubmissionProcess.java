@@ -17,7 +17,7 @@ final class SubmissionProcess implements AutoCloseable {
     private final Language.Program program;
     private final Path folder;
     private final Assignment assignment;
-    
+
     /** The cores that a child on the scheduler believes it has; 0 for an ordinary child. */
     private final int simulatedCores;
 
@@ -28,7 +28,8 @@ final class SubmissionProcess implements AutoCloseable {
         this(sandbox, program, folder, assignment, 0);
     }
 
-    private SubmissionProcess(Sandbox sandbox, Language.Program program, Path folder, Assignment assignment, int simulatedCores) {
+    private SubmissionProcess(
+            Sandbox sandbox, Language.Program program, Path folder, Assignment assignment, int simulatedCores) {
         this.simulatedCores = simulatedCores;
         this.sandbox = sandbox;
         this.program = program;
@@ -50,7 +51,10 @@ final class SubmissionProcess implements AutoCloseable {
     Child child() {
         if (child == null || !child.isAlive()) {
             close();
-            child = simulatedCores > 0 ? sandbox.startScheduled(program.launch(), folder, assignment.limits().whenScheduled(), simulatedCores) : sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
+            child = simulatedCores > 0
+                    ? sandbox.startScheduled(
+                            program.launch(), folder, assignment.limits().whenScheduled(), simulatedCores)
+                    : sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
             child.setTimeLeft(timeLeft);
         }
         return child;

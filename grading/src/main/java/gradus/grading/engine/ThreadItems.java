@@ -1,27 +1,28 @@
 package gradus.grading.engine;
 
-import gradus.grading.sandbox.SubmissionFailure.Cause;
-import java.util.HashMap;
-import gradus.grading.sandbox.SubmissionFailure;
-import gradus.core.UnavailableException;
-import java.util.ArrayList;
-import java.util.Optional;
-import gradus.grading.assignment.Trial;
-import java.util.stream.Stream;
-import gradus.grading.assignment.ParallelProblem;
-import java.util.List;
-import gradus.grading.assignment.Assignment;
-import gradus.grading.assignment.RubricItem;
-import gradus.grading.engine.Grade.Item;
-import java.util.Map;
-import gradus.core.Words;
-import gradus.grading.engine.Grade.Outcome;
 import static gradus.grading.engine.Scoring.format;
+
+import gradus.core.UnavailableException;
+import gradus.core.Words;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.ParallelProblem;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
+import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.RaceSearch.Finding;
 import gradus.grading.engine.ScheduledRuns.Profile;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.grading.sandbox.SubmissionFailure.Part;
 import gradus.grading.schedule.ScheduledCalls.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Judges the items that watch a submission's threads on the scheduler: races, parallelism and lock-freedom. */
 final class ThreadItems implements AutoCloseable {
@@ -35,7 +36,10 @@ final class ThreadItems implements AutoCloseable {
 
     ThreadItems(Assignment assignment, SubmissionProcess submission) {
         this.assignment = assignment;
-        runs = new ScheduledRuns(submission.scheduled(assignment.rubric().stream().mapToInt(ThreadItems::threadsOf).max().orElse(0)));
+        runs = new ScheduledRuns(submission.scheduled(assignment.rubric().stream()
+                .mapToInt(ThreadItems::threadsOf)
+                .max()
+                .orElse(0)));
     }
 
     /** The threads that an item asks for; 0 for one that needs no scheduler. */
@@ -65,15 +69,20 @@ final class ThreadItems implements AutoCloseable {
 
     Item races(RubricItem.Races item, CaseResults cases) {
         Optional<Finding> found = finding(item);
-        if (found.filter(each -> each.failure().part() == Part.DETAIL).isPresent() && cases.failedOwner(Part.DETAIL).isPresent()) {
+        if (found.filter(each -> each.failure().part() == Part.DETAIL).isPresent()
+                && cases.failedOwner(Part.DETAIL).isPresent()) {
             searches.remove(item.threads());
             found = search(item.threads()).find(failure -> failure.part() == Part.DETAIL);
         }
         if (found.isEmpty()) {
             RaceSearch search = search(item.threads());
-            return Item.of(item, Outcome.PASSED, search.sawWorkers()
-                    ? "It is right under all " + search.schedules() + " schedules that the grader forced."
-                    : "One thread does all the work, so nothing can race.", List.of());
+            return Item.of(
+                    item,
+                    Outcome.PASSED,
+                    search.sawWorkers()
+                            ? "It is right under all " + search.schedules() + " schedules that the grader forced."
+                            : "One thread does all the work, so nothing can race.",
+                    List.of());
         }
         Finding finding = found.get();
         Optional<RubricItem.Cases> other = cases.firstFailed().filter(_ -> finding.evenWhenCalm());
@@ -91,19 +100,31 @@ final class ThreadItems implements AutoCloseable {
         } catch (SubmissionFailure failure) {
             return ScheduledRuns.isLimit(failure)
                     ? notObservable(item, failure)
-                    : Item.of(item, Outcome.FAILED, "With one thread paused for a while, it never finishes.", failure.details()).withMistake("stuck");
+                    : Item.of(
+                                    item,
+                                    Outcome.FAILED,
+                                    "With one thread paused for a while, it never finishes.",
+                                    failure.details())
+                            .withMistake("stuck");
         }
         if (!search.sawWorkers()) {
             return Item.of(item, Outcome.PARTIAL, "It counts once two threads share the work.", List.of());
         }
         if (story.isEmpty()) {
-            return Item.of(item, Outcome.PASSED, "Wherever one thread is paused, the others finish their work.", List.of());
+            return Item.of(
+                    item, Outcome.PASSED, "Wherever one thread is paused, the others finish their work.", List.of());
         }
         List<String> feedback = new ArrayList<>(ScheduledRuns.indented(story));
-        feedback.add("Whatever lets only one thread in at a time is a lock, a semaphore or a spin on a flag too. Make each"
-                + " update one atomic step, such as compareAndSet, and try again if another thread came first.");
+        feedback.add(
+                "Whatever lets only one thread in at a time is a lock, a semaphore or a spin on a flag too. Make each"
+                        + " update one atomic step, such as compareAndSet, and try again if another thread came first.");
         feedback.addAll(replay(item));
-        return Item.of(item, Outcome.PARTIAL, "It uses a lock: while one thread is paused, the others cannot go on.", feedback).withMistake("lock");
+        return Item.of(
+                        item,
+                        Outcome.PARTIAL,
+                        "It uses a lock: while one thread is paused, the others cannot go on.",
+                        feedback)
+                .withMistake("lock");
     }
 
     Item parallelism(RubricItem.Parallelism item) {
@@ -114,19 +135,33 @@ final class ThreadItems implements AutoCloseable {
             return notObservable(item, failure.get());
         }
         // Wrong minima, and a race, cost the points of their own items.
-        if (failure.filter(each -> each.part() == Part.MAIN && !(racy && each.how() == Cause.WRONG)).isPresent()) {
-            return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.get().reason(), failure.get().details()).withMistake(Words.of(failure.get().how()));
+        if (failure.filter(each -> each.part() == Part.MAIN && !(racy && each.how() == Cause.WRONG))
+                .isPresent()) {
+            return Item.of(
+                            item,
+                            Outcome.FAILED,
+                            "Case " + trial.name() + ". " + failure.get().reason(),
+                            failure.get().details())
+                    .withMistake(Words.of(failure.get().how()));
         }
         Profile profile = runs.profile();
         long work = Math.min(profile.work(), mostWork(item, profile.work()));
-        Trial.Diagnosis mistake = work == profile.work() ? profile.mistake() : new Trial.Diagnosis("repeated-work", format(
-                "the threads repeat each other's work. Together they do %.1f times what one does alone.", MOST_EXTRA_WORK * profile.work() / work));
+        Trial.Diagnosis mistake = work == profile.work()
+                ? profile.mistake()
+                : new Trial.Diagnosis(
+                        "repeated-work",
+                        format(
+                                "the threads repeat each other's work. Together they do %.1f times what one does alone.",
+                                MOST_EXTRA_WORK * profile.work() / work));
         // One decimal, so that the last few operations of a call cannot move the points.
         double speedup = Math.clamp(Math.round(10.0 * work / Math.max(1, profile.span())) / 10.0, 1, item.threads());
-        List<String> hints = new ArrayList<>(List.of("Likely mistake: " + mistake.words(), "Over time, with # working, ~ busy with something else, x waiting for a lock and . waiting:"));
+        List<String> hints = new ArrayList<>(List.of(
+                "Likely mistake: " + mistake.words(),
+                "Over time, with # working, ~ busy with something else, x waiting for a lock and . waiting:"));
         hints.addAll(ScheduledRuns.indented(profile.timeline()));
         hints.addAll(replay(item));
-        String summary = format("On %d threads, its work over its critical path allows a speedup of %.1f.", item.threads(), speedup);
+        String summary = format(
+                "On %d threads, its work over its critical path allows a speedup of %.1f.", item.threads(), speedup);
         return Scoring.score(item, Observation.ofRatio(speedup, summary, mistake.name(), hints), null);
     }
 
@@ -138,7 +173,9 @@ final class ThreadItems implements AutoCloseable {
     /** Work beyond what the problem needs may be padding, which one thread would do too, or it may be repeated. */
     private long mostWork(RubricItem.Parallelism item, long work) {
         if (work <= MOST_EXTRA_WORK * problem().operations(item.shape())
-                || runs.run(problem().onWorkers(item.shape(), 1), Kind.LOCKSTEP, item.threads()).filter(failure -> failure.part() == Part.MAIN).isPresent()) {
+                || runs.run(problem().onWorkers(item.shape(), 1), Kind.LOCKSTEP, item.threads())
+                        .filter(failure -> failure.part() == Part.MAIN)
+                        .isPresent()) {
             return work;
         }
         return (long) (MOST_EXTRA_WORK * runs.profile().work());
@@ -150,10 +187,16 @@ final class ThreadItems implements AutoCloseable {
             feedback.add("The grader paused one thread while another ran, as any computer may:");
             feedback.addAll(ScheduledRuns.indented(finding.story()));
         }
-        feedback.add("Threads must not share a variable unless each test and update of it is one atomic step, or is under a"
-                + " lock. And the caller must wait for every thread before it reads their results.");
+        feedback.add(
+                "Threads must not share a variable unless each test and update of it is one atomic step, or is under a"
+                        + " lock. And the caller must wait for every thread before it reads their results.");
         feedback.addAll(replay(item));
-        return Item.of(item, Outcome.FAILED, "A race, on case " + finding.trial().name() + ". " + finding.failure().reason(), feedback)
+        return Item.of(
+                        item,
+                        Outcome.FAILED,
+                        "A race, on case " + finding.trial().name() + ". "
+                                + finding.failure().reason(),
+                        feedback)
                 .withMistake(finding.failure().how() == Cause.STUCK ? "deadlock" : "race");
     }
 
@@ -162,11 +205,14 @@ final class ThreadItems implements AutoCloseable {
     }
 
     private static List<String> replay(RubricItem item) {
-        return List.of("To see this again:", "  gradus check --replay " + item.runSettings().getFirst());
+        return List.of(
+                "To see this again:",
+                "  gradus check --replay " + item.runSettings().getFirst());
     }
 
     private Optional<Finding> finding(RubricItem.Races item) {
-        return findings.computeIfAbsent(item.threads(), threads -> search(threads).find(_ -> false));
+        return findings.computeIfAbsent(
+                item.threads(), threads -> search(threads).find(_ -> false));
     }
 
     private RaceSearch search(int threads) {

@@ -42,8 +42,6 @@ final class TimingSamples {
         return baselineSeconds() / ownSeconds();
     }
 
-    
-
     /** How far apart the baseline's fastest calls are. It is the same code every time, so this measures the machine. */
     double baselineSpread() {
         return witnessed(baseline) / Collections.min(baseline);

@@ -1,34 +1,35 @@
 package gradus.grading.instrument;
 
-import java.lang.constant.DynamicCallSiteDesc;
+import java.io.IOException;
 import java.io.InputStream;
-import java.lang.constant.ConstantDesc;
+import java.lang.classfile.AccessFlags;
+import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassHierarchyResolver;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.ClassTransform;
+import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.MethodModel;
-import java.util.function.Consumer;
-import java.lang.classfile.AccessFlags;
-import java.lang.classfile.CodeBuilder;
-import java.lang.classfile.TypeKind;
-import java.lang.constant.DirectMethodHandleDesc;
-import java.util.ArrayList;
-import java.nio.file.Files;
 import java.lang.classfile.Opcode;
-import java.lang.classfile.ClassTransform;
+import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
-import java.lang.constant.MethodHandleDesc;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.lang.classfile.ClassFile;
-import java.nio.file.Path;
-import java.lang.constant.MethodTypeDesc;
-import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassHierarchyResolver;
-import java.util.List;
-import java.lang.constant.ClassDesc;
 import java.lang.classfile.instruction.LineNumber;
-import java.lang.classfile.ClassModel;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.DynamicCallSiteDesc;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.AccessFlag;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Rewrites a submission's classes so that they count their steps, announce their accesses, and lock on the scheduler. */
 public final class Instrumenter {
     private final ClassFile classFile;
@@ -36,12 +37,14 @@ public final class Instrumenter {
     /** @param folder holds the submission's classes */
     public Instrumenter(Path folder) {
         classFile = classFileFor(folder);
- }
+    }
 
- /** A rewriter that can work out the stack maps of the classes in this folder. */
- public static ClassFile classFileFor(Path folder) {
- return ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(ClassHierarchyResolver.ofResourceParsing(type -> open(folder, type))
-                .orElse(ClassHierarchyResolver.defaultResolver()).cached()));
+    /** A rewriter that can work out the stack maps of the classes in this folder. */
+    public static ClassFile classFileFor(Path folder) {
+        return ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(
+                ClassHierarchyResolver.ofResourceParsing(type -> open(folder, type))
+                        .orElse(ClassHierarchyResolver.defaultResolver())
+                        .cached()));
     }
 
     public byte[] rewrite(byte[] bytes) {
@@ -54,7 +57,9 @@ public final class Instrumenter {
     }
 
     static String sourceFile(ClassModel type) {
-        return type.findAttribute(Attributes.sourceFile()).map(file -> file.sourceFile().stringValue()).orElse("?");
+        return type.findAttribute(Attributes.sourceFile())
+                .map(file -> file.sourceFile().stringValue())
+                .orElse("?");
     }
 
     private byte[] rewrite(ClassModel type, boolean withAccesses) {
@@ -63,7 +68,8 @@ public final class Instrumenter {
                 builder.transformMethod(method, (rewritten, part) -> {
                     switch (part) {
                         case AccessFlags flags -> rewritten.withFlags(flags.flagsMask() & ~ClassFile.ACC_SYNCHRONIZED);
-                        case CodeModel code -> rewritten.transformCode(code, new MethodHooks(type, method, withAccesses));
+                        case CodeModel code ->
+                            rewritten.transformCode(code, new MethodHooks(type, method, withAccesses));
                         default -> rewritten.with(part);
                     }
                 });
@@ -84,7 +90,8 @@ public final class Instrumenter {
             if (element instanceof InvokeDynamicInstruction dynamic
                     && dynamic.bootstrapMethod().methodName().equals("metafactory")
                     && dynamic.bootstrapArgs().get(1) instanceof DirectMethodHandleDesc target
-                    && (target.kind() == DirectMethodHandleDesc.Kind.VIRTUAL || target.kind() == DirectMethodHandleDesc.Kind.INTERFACE_VIRTUAL)
+                    && (target.kind() == DirectMethodHandleDesc.Kind.VIRTUAL
+                            || target.kind() == DirectMethodHandleDesc.Kind.INTERFACE_VIRTUAL)
                     && target.owner().packageName().startsWith("java.util")) {
                 MethodTypeDesc captured = dynamic.typeSymbol();
                 MethodTypeDesc signature = captured.parameterCount() == 0
@@ -92,18 +99,28 @@ public final class Instrumenter {
                         : target.invocationType().changeParameterType(0, captured.parameterType(0));
                 String name = "reference$" + lambdas.size();
                 int at = line[0];
-                lambdas.add(builder -> builder.withMethodBody(name, signature, ClassFile.ACC_PRIVATE | ClassFile.ACC_STATIC | ClassFile.ACC_SYNTHETIC,
+                lambdas.add(builder -> builder.withMethodBody(
+                        name,
+                        signature,
+                        ClassFile.ACC_PRIVATE | ClassFile.ACC_STATIC | ClassFile.ACC_SYNTHETIC,
                         body -> forward(body.lineNumber(at), signature, target)));
                 ConstantDesc[] arguments = dynamic.bootstrapArgs().toArray(ConstantDesc[]::new);
                 arguments[1] = MethodHandleDesc.ofMethod(
-                        type.flags().has(AccessFlag.INTERFACE) ? DirectMethodHandleDesc.Kind.INTERFACE_STATIC : DirectMethodHandleDesc.Kind.STATIC,
-                        type.thisClass().asSymbol(), name, signature);
-                code.invokedynamic(DynamicCallSiteDesc.of(dynamic.bootstrapMethod(), dynamic.name().stringValue(), captured, arguments));
+                        type.flags().has(AccessFlag.INTERFACE)
+                                ? DirectMethodHandleDesc.Kind.INTERFACE_STATIC
+                                : DirectMethodHandleDesc.Kind.STATIC,
+                        type.thisClass().asSymbol(),
+                        name,
+                        signature);
+                code.invokedynamic(DynamicCallSiteDesc.of(
+                        dynamic.bootstrapMethod(), dynamic.name().stringValue(), captured, arguments));
             } else {
                 code.with(element);
             }
         });
-        return classFile.transformClass(type, calls.andThen(ClassTransform.endHandler(builder -> lambdas.forEach(each -> each.accept(builder)))));
+        return classFile.transformClass(
+                type,
+                calls.andThen(ClassTransform.endHandler(builder -> lambdas.forEach(each -> each.accept(builder)))));
     }
 
     private static void forward(CodeBuilder code, MethodTypeDesc signature, DirectMethodHandleDesc target) {
@@ -111,8 +128,12 @@ public final class Instrumenter {
             code.loadLocal(TypeKind.from(signature.parameterType(index)), code.parameterSlot(index));
         }
         boolean inInterface = target.isOwnerInterface();
-        code.invoke(inInterface ? Opcode.INVOKEINTERFACE : Opcode.INVOKEVIRTUAL, target.owner(), target.methodName(),
-                        MethodTypeDesc.ofDescriptor(target.lookupDescriptor()), inInterface)
+        code.invoke(
+                        inInterface ? Opcode.INVOKEINTERFACE : Opcode.INVOKEVIRTUAL,
+                        target.owner(),
+                        target.methodName(),
+                        MethodTypeDesc.ofDescriptor(target.lookupDescriptor()),
+                        inInterface)
                 .return_(TypeKind.from(signature.returnType()));
     }
 

@@ -1,37 +1,43 @@
 package gradus.grading.instrument;
 
-import java.lang.classfile.MethodTransform;
-import java.io.InputStream;
-import gradus.grading.schedule.jdk.ThreadHooks;
-import java.lang.classfile.CodeModel;
-import java.nio.file.FileSystems;
-import java.lang.classfile.instruction.ReturnInstruction;
-import java.lang.classfile.MethodModel;
-import java.lang.classfile.CodeBuilder;
-import java.net.URI;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.lang.classfile.ClassFile;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.lang.constant.MethodTypeDesc;
-import java.lang.classfile.instruction.InvokeInstruction;
-import java.util.stream.Stream;
-import gradus.core.UnavailableException;
-import java.util.Objects;
-import java.lang.classfile.CodeElement;
-import java.util.List;
-import java.lang.constant.ClassDesc;
-import java.util.TreeSet;
-import java.lang.classfile.ClassModel;
-import java.util.Set;
-import java.lang.classfile.CodeTransform;
-import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_Object;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.CD_boolean;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import gradus.core.UnavailableException;
+import gradus.grading.schedule.jdk.ThreadHooks;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.CodeTransform;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.MethodTransform;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.net.URI;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ForkJoinPool;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * Writes a patch for java.base, in which the JDK's thread classes call {@link ThreadHooks}. It is made from the running
  * JDK's own class files. Unlike an agent, a patch needs no module beyond java.base.
@@ -61,7 +67,8 @@ public final class JdkPatch {
         Path base = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules/java.base");
         JdkPatch patch = new JdkPatch();
         List<Path> files = new ArrayList<>(List.of(
-                base.resolve("java/lang/Thread.class"), base.resolve("java/lang/ThreadBuilders$BoundVirtualThread.class")));
+                base.resolve("java/lang/Thread.class"),
+                base.resolve("java/lang/ThreadBuilders$BoundVirtualThread.class")));
         try (Stream<Path> concurrent = Files.walk(base.resolve("java/util/concurrent"))) {
             concurrent.filter(Files::isRegularFile).forEach(files::add);
         }
@@ -75,8 +82,8 @@ public final class JdkPatch {
             }
         }
         if (!patch.missing.isEmpty()) {
-            throw new UnavailableException("The grader cannot control the threads of Java " + Runtime.version().feature()
-                    + ", which has no " + patch.missing + ". Run Gradus on Java 25.");
+            throw new UnavailableException("The grader cannot control the threads of Java "
+                    + Runtime.version().feature() + ", which has no " + patch.missing + ". Run Gradus on Java 25.");
         }
         for (Class<?> type : ThreadHooks.class.getNestMembers()) {
             String file = type.getName().replace('.', '/') + ".class";
@@ -93,17 +100,25 @@ public final class JdkPatch {
 
     private static boolean needsHooks(ClassModel type, MethodModel method) {
         return !entryOf(type, method).isEmpty()
-                || method.code().stream().flatMap(CodeModel::elementStream).anyMatch(element -> !callOf(element).isEmpty());
+                || method.code().stream()
+                        .flatMap(CodeModel::elementStream)
+                        .anyMatch(element -> !callOf(element).isEmpty());
     }
 
-    /** The name of the method if its entry or its end needs a hook; otherwise empty. */
+    /** The name of the method if it needs a hook of its own; otherwise empty. */
     private static String entryOf(ClassModel type, MethodModel method) {
-        String name = method.methodName().stringValue(), signature = name + method.methodType().stringValue();
+        String name = method.methodName().stringValue(),
+                signature = name + method.methodType().stringValue();
         if (type.thisClass().matches(THREAD)) {
-            return Set.of("run()V", "exit()V", "interrupt()V", "join(J)V", "sleepNanos(J)V").contains(signature) ? name : "";
+            return Set.of("run()V", "exit()V", "interrupt()V", "join(J)V", "sleepNanos(J)V")
+                            .contains(signature)
+                    ? name
+                    : "";
         }
-        boolean isThread = type.superclass().filter(parent -> parent.asInternalName().endsWith("Thread")).isPresent();
-        return isThread && signature.equals("run()V") ? name : "";
+        boolean isThread = type.superclass()
+                .filter(parent -> parent.asInternalName().endsWith("Thread"))
+                .isPresent();
+        return (isThread && signature.equals("run()V")) || signature.equals("tryCompensate(J)I") ? name : "";
     }
 
     /** The name of the method that is called, if the call needs a hook; otherwise empty. */
@@ -113,8 +128,11 @@ public final class JdkPatch {
         }
         String name = call.name().stringValue();
         return switch (call.owner().asInternalName() + "." + name) {
-            case "java/lang/Thread.start0", "jdk/internal/misc/Unsafe.park", "jdk/internal/misc/Unsafe.unpark",
-                    "java/lang/System.nanoTime", "java/lang/System.currentTimeMillis" -> name;
+            case "java/lang/Thread.start0",
+                    "jdk/internal/misc/Unsafe.park",
+                    "jdk/internal/misc/Unsafe.unpark",
+                    "java/lang/System.nanoTime",
+                    "java/lang/System.currentTimeMillis" -> name;
             default -> "";
         };
     }
@@ -131,6 +149,7 @@ public final class JdkPatch {
 
     private final class Hooked implements CodeTransform {
         private final String method;
+        private boolean hasUnpackedLeast;
 
         Hooked(String method) {
             this.method = method;
@@ -142,8 +161,11 @@ public final class JdkPatch {
             switch (method) {
                 case "run" -> hook(code, "started", CD_void);
                 case "interrupt" -> hook(code.aload(0), "interrupting", CD_void, THREAD);
-                case "join" -> hook(code.aload(0).lload(1), "join", CD_boolean, THREAD, CD_long).ifThen(CodeBuilder::return_);
-                case "sleepNanos" -> hook(code.lload(0), "sleep", CD_boolean, CD_long).ifThen(CodeBuilder::return_);
+                case "join" ->
+                    hook(code.aload(0).lload(1), "join", CD_boolean, THREAD, CD_long)
+                            .ifThen(CodeBuilder::return_);
+                case "sleepNanos" ->
+                    hook(code.lload(0), "sleep", CD_boolean, CD_long).ifThen(CodeBuilder::return_);
                 default -> {}
             }
         }
@@ -158,10 +180,25 @@ public final class JdkPatch {
             switch (called) {
                 case "start0" -> hook(code.dup(), "starting", CD_void, THREAD).with(element);
                 // The stack goes from (absolute, time) to (absolute, time, absolute).
-                case "park" -> hook(code.dup2_x1().pop2().dup_x2(), "park", CD_long, CD_long, CD_boolean).with(element);
+                case "park" ->
+                    hook(code.dup2_x1().pop2().dup_x2(), "park", CD_long, CD_long, CD_boolean)
+                            .with(element);
                 case "unpark" -> hook(code, "unpark", CD_Object, CD_Object).with(element);
                 case "nanoTime", "currentTimeMillis" -> hook(code, called, CD_long);
                 default -> code.with(element);
+            }
+            // The first short that this method unpacks is the least number of active workers.
+            if (method.equals("tryCompensate")
+                    && !hasUnpackedLeast
+                    && element instanceof Instruction cast
+                    && cast.opcode() == Opcode.I2S) {
+                hasUnpackedLeast = true;
+                code.aload(0)
+                        .invokevirtual(
+                                ClassDesc.of(ForkJoinPool.class.getName()),
+                                "getParallelism",
+                                MethodTypeDesc.of(CD_int));
+                hook(code, "leastActiveWorkers", CD_int, CD_int, CD_int);
             }
         }
     }

@@ -1,41 +1,42 @@
 package gradus.grading.instrument;
 
-import java.lang.classfile.instruction.OperatorInstruction;
-import gradus.grading.schedule.CodeHooks;
-import gradus.grading.schedule.jdk.ThreadHooks;
-import java.lang.classfile.instruction.FieldInstruction;
-import java.lang.classfile.instruction.ReturnInstruction;
-import java.lang.classfile.MethodModel;
-import java.lang.classfile.CodeBuilder;
-import java.lang.classfile.attribute.CodeAttribute;
-import java.lang.classfile.TypeKind;
-import java.lang.classfile.Opcode;
-import java.lang.classfile.Label;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.lang.classfile.instruction.ArrayLoadInstruction;
-import java.lang.constant.MethodTypeDesc;
-import java.lang.classfile.instruction.InvokeInstruction;
-import java.lang.classfile.instruction.ArrayStoreInstruction;
-import java.util.Objects;
-import java.lang.classfile.CodeElement;
-import java.lang.classfile.Attributes;
-import java.util.List;
-import java.lang.constant.ClassDesc;
-import java.lang.classfile.instruction.LineNumber;
-import java.lang.classfile.ClassModel;
-import java.lang.classfile.instruction.MonitorInstruction;
-import java.util.HashSet;
-import java.lang.classfile.instruction.BranchInstruction;
-import java.util.Set;
-import java.lang.classfile.CodeTransform;
-import java.lang.classfile.instruction.LabelTarget;
-import java.lang.reflect.AccessFlag;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
-import gradus.grading.schedule.CodeSite.Kind;
+
+import gradus.grading.schedule.CodeHooks;
 import gradus.grading.schedule.CodeSite;
+import gradus.grading.schedule.CodeSite.Kind;
+import gradus.grading.schedule.jdk.ThreadHooks;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeTransform;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.ArrayLoadInstruction;
+import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.BranchInstruction;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.MonitorInstruction;
+import java.lang.classfile.instruction.OperatorInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.AccessFlag;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the calls of {@link CodeHooks} into one method. */
 final class MethodHooks implements CodeTransform {
@@ -45,12 +46,17 @@ final class MethodHooks implements CodeTransform {
     /** The slots of {@link CodeHooks#access} that are not an array's. Those of fields lie below them. */
     private static final int WHOLE_OBJECT = -1, MONITOR = -2;
 
-    private static final Pattern THREAD_SAFE = Pattern.compile("java/util/concurrent/(?!TimeUnit|ThreadLocalRandom).*|java/lang/invoke/VarHandle");
-    private static final Pattern COLLECTION = Pattern.compile("java/util/\\w*(Collection|List|Set|Map|Queue|Deque|Vector|Stack|Hashtable)");
-    private static final Pattern READS = Pattern.compile("get(?!And).*|\\w+Value|sum|size|is\\w+|peek\\w*|contains\\w*|first\\w*|last\\w*|iterator|stream|toArray|forEach");
+    private static final Pattern THREAD_SAFE =
+            Pattern.compile("java/util/concurrent/(?!TimeUnit|ThreadLocalRandom).*|java/lang/invoke/VarHandle");
+    private static final Pattern COLLECTION =
+            Pattern.compile("java/util/\\w*(Collection|List|Set|Map|Queue|Deque|Vector|Stack|Hashtable)");
+    private static final Pattern READS = Pattern.compile(
+            "get(?!And).*|\\w+Value|sum|size|is\\w+|peek\\w*|contains\\w*|first\\w*|last\\w*|iterator|stream|toArray|forEach");
     private static final Pattern OVERWRITES = Pattern.compile("set\\w*|lazySet");
-    private static final Pattern RESIZES = Pattern.compile("(add|offer|put|poll|remove|compute)\\w*|push|pop|merge|clear|sort");
-    private static final Pattern VECTOR_PRODUCT = Pattern.compile("jdk/incubator/vector/(Float|Double|)Vector\\.(mul|fma|lanewise)");
+    private static final Pattern RESIZES =
+            Pattern.compile("(add|offer|put|poll|remove|compute)\\w*|push|pop|merge|clear|sort");
+    private static final Pattern VECTOR_PRODUCT =
+            Pattern.compile("jdk/incubator/vector/(Float|Double|)Vector\\.(mul|fma|lanewise)");
 
     private final ClassModel type;
     private final MethodModel method;
@@ -69,7 +75,11 @@ final class MethodHooks implements CodeTransform {
         isInitialiser = method.methodName().equalsString("<clinit>");
         CodeAttribute code = method.findAttribute(Attributes.code()).orElseThrow();
         firstFreeLocal = code.maxLocals();
-        line = code.elementStream().filter(LineNumber.class::isInstance).mapToInt(each -> ((LineNumber) each).line()).findFirst().orElse(0);
+        line = code.elementStream()
+                .filter(LineNumber.class::isInstance)
+                .mapToInt(each -> ((LineNumber) each).line())
+                .findFirst()
+                .orElse(0);
     }
 
     @Override
@@ -99,11 +109,14 @@ final class MethodHooks implements CodeTransform {
             case LabelTarget target -> passed.add(target.label());
             case BranchInstruction branch when passed.contains(branch.target()) -> hook(code, "step");
             case ReturnInstruction _ -> leave(code);
-            case OperatorInstruction operator when operator.opcode() == Opcode.FMUL || operator.opcode() == Opcode.DMUL ->
+            case OperatorInstruction operator
+            when operator.opcode() == Opcode.FMUL || operator.opcode() == Opcode.DMUL ->
                 hook(code.iconst_1(), "multiplied", CD_int);
             case FieldInstruction field when withAccesses -> field(code, field);
             case ArrayLoadInstruction load when withAccesses -> element(code, load.typeKind(), Kind.READ);
-            case ArrayStoreInstruction store when withAccesses -> under(code, List.of(store.typeKind()), () -> element(code, store.typeKind(), Kind.WRITE));
+            case ArrayStoreInstruction store
+            when withAccesses ->
+                under(code, List.of(store.typeKind()), () -> element(code, store.typeKind(), Kind.WRITE));
             case MonitorInstruction monitor -> {
                 monitor(code, monitor.opcode() == Opcode.MONITORENTER ? "monitorEnter" : "monitorExit");
                 return;
@@ -123,23 +136,36 @@ final class MethodHooks implements CodeTransform {
         MethodTypeDesc signature = call.typeSymbol();
         boolean onObject = call.opcode() != Opcode.INVOKESTATIC && !name.equals("<init>");
         // A subclass of Thread inherits its static methods.
-        String known = onObject ? name + signature.descriptorString() : name.matches("yield|onSpinWait|holdsLock") && !declares(call) ? name : owner + "." + name;
+        String known = onObject
+                ? name + signature.descriptorString()
+                : name.matches("yield|onSpinWait|holdsLock") && !declares(call) ? name : owner + "." + name;
         switch (known) {
-            case "wait()V", "wait(J)V", "wait(JI)V" -> code.invokestatic(HOOKS, "monitorWait", signature.insertParameterTypes(0, CD_Object));
+            case "wait()V", "wait(J)V", "wait(JI)V" ->
+                code.invokestatic(HOOKS, "monitorWait", signature.insertParameterTypes(0, CD_Object));
             case "notify()V" -> hook(code, "monitorNotify", CD_Object);
             case "notifyAll()V" -> hook(code, "monitorNotifyAll", CD_Object);
             case "holdsLock" -> code.invokestatic(HOOKS, name, signature);
             case "yield", "onSpinWait" -> hook(code, "yielded");
-            case "java/lang/System.nanoTime", "java/lang/System.currentTimeMillis" -> code.invokestatic(CLOCK, name, signature);
-            case "java/lang/Math.fma", "java/lang/StrictMath.fma" -> hook(code.iconst_1(), "multiplied", CD_int).with(call);
+            case "java/lang/System.nanoTime", "java/lang/System.currentTimeMillis" ->
+                code.invokestatic(CLOCK, name, signature);
+            case "java/lang/Math.fma", "java/lang/StrictMath.fma" ->
+                hook(code.iconst_1(), "multiplied", CD_int).with(call);
             default -> {
                 boolean collection = COLLECTION.matcher(owner).matches();
                 if (onObject && (collection || THREAD_SAFE.matcher(owner).matches() || known.startsWith("join("))) {
-                    under(code, signature.parameterList().stream().map(TypeKind::from).toList(), () -> receiver(code, call, collection));
+                    under(
+                            code,
+                            signature.parameterList().stream()
+                                    .map(TypeKind::from)
+                                    .toList(),
+                            () -> receiver(code, call, collection));
                 }
                 code.with(call);
                 if (VECTOR_PRODUCT.matcher(owner + "." + name).matches()) {
-                    hook(code.dup().invokevirtual(call.owner().asSymbol(), "length", MethodTypeDesc.of(CD_int)), "multiplied", CD_int);
+                    hook(
+                            code.dup().invokevirtual(call.owner().asSymbol(), "length", MethodTypeDesc.of(CD_int)),
+                            "multiplied",
+                            CD_int);
                 }
             }
         }
@@ -147,15 +173,20 @@ final class MethodHooks implements CodeTransform {
 
     /** Whether the call is of a method of the submission's own that merely has the name of one of Thread's. */
     private boolean declares(InvokeInstruction call) {
-        boolean extendsThread = type.superclass().filter(parent -> parent.asInternalName().equals("java/lang/Thread")).isPresent();
-        return !call.owner().asInternalName().equals("java/lang/Thread") && !(extendsThread && call.owner().equals(type.thisClass()));
+        boolean extendsThread = type.superclass()
+                .filter(parent -> parent.asInternalName().equals("java/lang/Thread"))
+                .isPresent();
+        return !call.owner().asInternalName().equals("java/lang/Thread")
+                && !(extendsThread && call.owner().equals(type.thisClass()));
     }
 
     private void receiver(CodeBuilder code, InvokeInstruction call, boolean collection) {
         String name = call.name().stringValue();
-        Kind kind = READS.matcher(name).matches() ? Kind.READ
-                : OVERWRITES.matcher(name).matches() ? Kind.WRITE
-                : collection && RESIZES.matcher(name).matches() ? Kind.RESIZE : Kind.ATOMIC;
+        Kind kind = READS.matcher(name).matches()
+                ? Kind.READ
+                : OVERWRITES.matcher(name).matches()
+                        ? Kind.WRITE
+                        : collection && RESIZES.matcher(name).matches() ? Kind.RESIZE : Kind.ATOMIC;
         ClassDesc owner = call.owner().asSymbol();
         access(code.dup().loadConstant(WHOLE_OBJECT), names.take(owner::equals, owner.displayName()), kind);
         if (collection) {
@@ -167,25 +198,34 @@ final class MethodHooks implements CodeTransform {
         String name = field.name().stringValue();
         int slot = MONITOR - 1 - (name.hashCode() >>> 2);
         // An object under construction is not yet shared, and may not be passed to a method.
-        boolean initialises = isInitialiser || (method.methodName().equalsString("<init>") && field.owner().equals(type.thisClass()));
+        boolean initialises = isInitialiser
+                || (method.methodName().equalsString("<init>") && field.owner().equals(type.thisClass()));
         switch (field.opcode()) {
             case GETFIELD -> access(code.dup().loadConstant(slot), name, Kind.READ);
             case PUTFIELD -> {
                 if (!initialises) {
-                    under(code, List.of(TypeKind.from(field.typeSymbol())), () -> access(code.dup().loadConstant(slot), name, Kind.WRITE));
+                    under(
+                            code,
+                            List.of(TypeKind.from(field.typeSymbol())),
+                            () -> access(code.dup().loadConstant(slot), name, Kind.WRITE));
                 }
             }
             default -> {
                 String owner = field.owner().asInternalName(); // The interned string stands for the class.
                 if (!isInitialiser && !owner.matches("(java|jdk)/.*")) {
-                    access(code.loadConstant(owner).loadConstant(slot), name, field.opcode() == Opcode.GETSTATIC ? Kind.READ : Kind.WRITE);
+                    access(
+                            code.loadConstant(owner).loadConstant(slot),
+                            name,
+                            field.opcode() == Opcode.GETSTATIC ? Kind.READ : Kind.WRITE);
                 }
             }
         }
     }
 
     private void element(CodeBuilder code, TypeKind kind, Kind how) {
-        String name = names.take(array -> array.isArray() && TypeKind.from(array.componentType()).asLoadable() == kind.asLoadable(), "array");
+        String name = names.take(
+                array -> array.isArray() && TypeKind.from(array.componentType()).asLoadable() == kind.asLoadable(),
+                "array");
         access(code.dup2(), name, how);
     }
 

@@ -1,18 +1,19 @@
 package gradus.grading.instrument;
 
-import java.util.function.Predicate;
-import java.lang.classfile.Label;
-import java.util.List;
-import java.lang.constant.ClassDesc;
-import java.lang.classfile.instruction.LocalVariable;
-import java.lang.classfile.instruction.LoadInstruction;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.lang.classfile.Opcode;
-import java.util.Set;
 import java.lang.classfile.CodeElement;
+import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LoadInstruction;
+import java.lang.classfile.instruction.LocalVariable;
+import java.lang.constant.ClassDesc;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
 /** Follows a method's loads of fields and local variables, to tell the name of the array or object that is used next. */
 final class VariableNames {
     private record Load(ClassDesc type, String name) {}
@@ -25,12 +26,18 @@ final class VariableNames {
         switch (element) {
             case LocalVariable local -> locals.add(local);
             case LabelTarget target -> passed.add(target.label());
-            case FieldInstruction field when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->
-                loads.add(new Load(field.typeSymbol(), field.name().stringValue().replace("val$", "")));
-            case LoadInstruction load -> locals.stream()
-                    .filter(local -> local.slot() == load.slot() && passed.contains(local.startScope()) && !passed.contains(local.endScope()))
-                    .findFirst()
-                    .ifPresent(local -> loads.add(new Load(local.typeSymbol(), local.name().stringValue())));
+            case FieldInstruction field
+            when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->
+                loads.add(
+                        new Load(field.typeSymbol(), field.name().stringValue().replace("val$", "")));
+            case LoadInstruction load ->
+                locals.stream()
+                        .filter(local -> local.slot() == load.slot()
+                                && passed.contains(local.startScope())
+                                && !passed.contains(local.endScope()))
+                        .findFirst()
+                        .ifPresent(local -> loads.add(
+                                new Load(local.typeSymbol(), local.name().stringValue())));
             default -> {}
         }
     }

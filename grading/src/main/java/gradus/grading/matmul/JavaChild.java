@@ -1,15 +1,14 @@
 package gradus.grading.matmul;
 
-import gradus.grading.schedule.CallSize;
-import gradus.grading.instrument.Instrumenter;
-import java.util.function.UnaryOperator;
-import gradus.grading.schedule.ScheduledCalls;
-import gradus.grading.schedule.CodeHooks;
-import gradus.grading.schedule.jdk.ThreadHooks;
-import gradus.grading.child.ChildLoop.Mishap;
 import gradus.core.matmul.Shape;
+import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.StudentCode;
+import gradus.grading.instrument.Instrumenter;
+import gradus.grading.schedule.CallSize;
+import gradus.grading.schedule.CodeHooks;
+import gradus.grading.schedule.ScheduledCalls;
+import gradus.grading.schedule.jdk.ThreadHooks;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ public final class JavaChild implements MatmulChild.Multiplier {
 
     private final StudentCode code;
     private final String entry;
- private final @Nullable ScheduledCalls scheduled;
+    private final @Nullable ScheduledCalls scheduled;
 
     private final AtomicReference<@Nullable Throwable> uncaught = new AtomicReference<>();
     private @Nullable MethodHandle multiply;
@@ -44,7 +44,8 @@ public final class JavaChild implements MatmulChild.Multiplier {
 
     private JavaChild(Path classes, String entry) {
         if (ThreadHooks.areInPlace()) {
-            code = new StudentCode(classes, List.of(CodeHooks.class, ThreadHooks.class), new Instrumenter(classes)::rewrite);
+            code = new StudentCode(
+                    classes, List.of(CodeHooks.class, ThreadHooks.class), new Instrumenter(classes)::rewrite);
             scheduled = new ScheduledCalls();
         } else {
             code = new StudentCode(classes, List.of(), UnaryOperator.identity());
@@ -109,10 +110,14 @@ public final class JavaChild implements MatmulChild.Multiplier {
     private int @Nullable [] callOn(ScheduledCalls calls) throws Throwable {
         AtomicReference<int @Nullable []> minima = new AtomicReference<>();
         try {
-            calls.run(new CallSize((long) c.length * shape.k(), shape.bytes() / Float.BYTES), c, () -> minima.set(call()));
+            calls.run(
+                    new CallSize((long) c.length * shape.k(), shape.bytes() / Float.BYTES),
+                    c,
+                    () -> minima.set(call()));
         } catch (ScheduledCalls.Stuck stuck) {
             Throwable cause = uncaught.get();
-            throw Mishap.stuck(stuck.getMessage() + (cause == null ? "" : "\nA thread had ended with " + StudentCode.describe(cause)));
+            throw Mishap.stuck(stuck.getMessage()
+                    + (cause == null ? "" : "\nA thread had ended with " + StudentCode.describe(cause)));
         }
         return minima.get();
     }

@@ -76,7 +76,7 @@ public final class MatmulChild implements ChildLoop.Handler {
                         exchange);
             case RUN -> run(exchange);
             case FINISH -> finish(exchange);
- default -> multiplier.answer(words);
+            default -> multiplier.answer(words);
         };
     }
 
@@ -113,9 +113,9 @@ public final class MatmulChild implements ChildLoop.Handler {
     }
 
     private String finish(MemorySegment exchange) throws Throwable {
- multiplier.settle();
- copyOut(exchange);
- long aBytes = 4L * a.length;
+        multiplier.settle();
+        copyOut(exchange);
+        long aBytes = 4L * a.length;
         boolean intact = exchange.asSlice(0, aBytes).mismatch(MemorySegment.ofArray(a)) < 0
                 && exchange.asSlice(aBytes, 4L * b.length).mismatch(MemorySegment.ofArray(b)) < 0;
         return intact ? INTACT : "changed";

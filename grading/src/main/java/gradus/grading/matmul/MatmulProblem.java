@@ -1,10 +1,9 @@
 package gradus.grading.matmul;
 
-import gradus.grading.assignment.ParallelProblem;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.grading.assignment.Assignment;
-import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SubmissionFailure;
@@ -53,7 +52,8 @@ public record MatmulProblem(boolean resident) implements ParallelProblem {
     @Override
     public String describeShape(String shape) {
         Shape sizes = Shape.parse(shape);
-        return "a " + sizes.m() + "×" + sizes.k() + " matrix times a " + sizes.k() + "×" + sizes.n() + " matrix (`" + shape + "`)";
+        return "a " + sizes.m() + "×" + sizes.k() + " matrix times a " + sizes.k() + "×" + sizes.n() + " matrix (`"
+                + shape + "`)";
     }
 
     @Override

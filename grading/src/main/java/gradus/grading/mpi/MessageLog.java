@@ -1,14 +1,15 @@
 package gradus.grading.mpi;
 
-import java.util.BitSet;
-import java.util.ArrayList;
 import gradus.course.Communicator;
-import java.util.Set;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.function.Function;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /** What each rank sent, received and waited for during one product, and what that would cost on a network. */
 final class MessageLog {
     /** Smaller messages carry keys or counts, not parts of a matrix. */
@@ -77,29 +78,40 @@ final class MessageLog {
      */
     List<Long> measure(String which) {
         Map<List<Integer>, Message> messages = new LinkedHashMap<>();
-        Function<Call, Message> messageOf = call -> messages.computeIfAbsent(List.of(call.from, call.to, call.nth), _ -> new Message(call.from, call.to));
+        Function<Call, Message> messageOf = call ->
+                messages.computeIfAbsent(List.of(call.from, call.to, call.nth), _ -> new Message(call.from, call.to));
         for (List<Call> own : calls) {
             boolean bulkFollows = false;
             for (Call call : own.reversed().stream().filter(Call::sends).toList()) {
                 Message message = messageOf.apply(call);
                 bulkFollows |= call.bytes >= BULK_BYTES;
                 message.bytes = call.bytes;
-                message.counts = call.from != call.to && switch (which) {
-                    case "bulk" -> call.bytes >= BULK_BYTES;
-                    case "final" -> !bulkFollows && call.bytes > 0;
-                    default -> true;
-                };
+                message.counts = call.from != call.to
+                        && switch (which) {
+                            case "bulk" -> call.bytes >= BULK_BYTES;
+                            case "final" -> !bulkFollows && call.bytes > 0;
+                            default -> true;
+                        };
             }
         }
-        List<Message> counted = messages.values().stream().filter(message -> message.counts).toList();
-        return List.of((long) counted.size(), counted.stream().mapToLong(message -> message.bytes).sum(), longestChain(messageOf),
+        List<Message> counted =
+                messages.values().stream().filter(message -> message.counts).toList();
+        return List.of(
+                (long) counted.size(),
+                counted.stream().mapToLong(message -> message.bytes).sum(),
+                longestChain(messageOf),
                 Math.max(partners(counted, message -> message.from), partners(counted, message -> message.to)));
     }
 
     private static long partners(List<Message> messages, Function<Message, Integer> rank) {
         return messages.stream()
-                .collect(Collectors.groupingBy(rank, Collectors.mapping(message -> message.from ^ message.to, Collectors.toSet())))
-                .values().stream().mapToLong(Set::size).max().orElse(0);
+                .collect(Collectors.groupingBy(
+                        rank, Collectors.mapping(message -> message.from ^ message.to, Collectors.toSet())))
+                .values()
+                .stream()
+                .mapToLong(Set::size)
+                .max()
+                .orElse(0);
     }
 
     /**
@@ -113,7 +125,8 @@ final class MessageLog {
             for (boolean moved = true; moved; ) {
                 moved = false;
                 for (int rank = 0; rank < next.length; rank++) {
-                    while (next[rank] < calls.get(rank).size() && passes(calls.get(rank).get(next[rank]), messageOf, ready)) {
+                    while (next[rank] < calls.get(rank).size()
+                            && passes(calls.get(rank).get(next[rank]), messageOf, ready)) {
                         next[rank]++;
                         moved = true;
                     }

@@ -1,7 +1,7 @@
 package gradus.grading.mpi;
 
-import java.util.function.UnaryOperator;
 import static java.util.stream.Collectors.joining;
+
 import gradus.core.matmul.Shape;
 import gradus.course.Communicator;
 import gradus.course.Ranks;
@@ -15,6 +15,7 @@ import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,11 +71,11 @@ public final class MpiChild implements MatmulChild.Multiplier {
     private Shape shape = Shape.square(1);
     private World world = new World(1);
     private MessageLog log = new MessageLog();
- private List<Rank> ranks = List.of();
+    private List<Rank> ranks = List.of();
 
     private MpiChild(String[] args) {
         code = new RankCode(Path.of(args[0]), PROVIDED, UnaryOperator.identity());
- entry = args[1];
+        entry = args[1];
         usualThreads = Integer.parseInt(args[2]);
         usualRanks = Integer.parseInt(args[3]);
     }
@@ -88,9 +89,10 @@ public final class MpiChild implements MatmulChild.Multiplier {
         int size = threads == usualThreads ? usualRanks : threads;
         this.shape = shape;
         world = new World(size);
- log = new MessageLog();
+        log = new MessageLog();
         ranks = IntStream.range(0, size)
-                .mapToObj(world::communicator).map(log::recording)
+                .mapToObj(world::communicator)
+                .map(log::recording)
                 .map(mine -> new Rank(
                         multiply(mine.rank()),
                         mine,

@@ -1,8 +1,5 @@
 package gradus.grading.ring;
 
-import gradus.grading.instrument.Instrumenter;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import gradus.course.Exchange;
 import gradus.course.Exchange.Layer;
 import gradus.course.Exchange.Tokens;
@@ -13,6 +10,7 @@ import gradus.course.SharedMemory;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.RankCode;
+import gradus.grading.instrument.Instrumenter;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Constructor;
@@ -22,7 +20,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the requests that {@link RingCodec} lists. The arguments are the folder of classes and the entry class. */
@@ -57,11 +57,13 @@ public final class RingChild implements ChildLoop.Handler {
     private final List<Rank> ranks = new ArrayList<>();
     private Layer layer = new Layer(1, 1, 1, 1);
     private boolean watched;
- private Node node = new Node(layer, 1, false);
+    private Node node = new Node(layer, 1, false);
 
     private RingChild(Path classes, String entry) {
         plainCode = new RankCode(classes, PROVIDED, UnaryOperator.identity());
-        watchedCode = new RankCode(classes, Stream.concat(PROVIDED.stream(), Stream.of(SlotWatch.class)).toList(),
+        watchedCode = new RankCode(
+                classes,
+                Stream.concat(PROVIDED.stream(), Stream.of(SlotWatch.class)).toList(),
                 bytes -> SlotWatch.rewrite(bytes, Instrumenter.classFileFor(classes)));
         this.entry = entry;
     }
@@ -83,9 +85,9 @@ public final class RingChild implements ChildLoop.Handler {
                 return fingerprint + ranks.stream().map(rank -> " " + rank.rows).collect(Collectors.joining());
             }
             case RingCodec.RACE -> {
- return SlotWatch.firstRace();
- }
- case RingCodec.RECEIVED -> ranks.forEach(rank -> wire.put(rank.received));
+                return SlotWatch.firstRace();
+            }
+            case RingCodec.RECEIVED -> ranks.forEach(rank -> wire.put(rank.received));
             case RingCodec.RESULTS ->
                 ranks.forEach(rank -> {
                     rank.results = wire.floats(rank.rows * layer.hidden());
@@ -104,8 +106,8 @@ public final class RingChild implements ChildLoop.Handler {
     private void load(int[] numbers, RingCodec wire) {
         layer = new Layer(numbers[0], numbers[1], numbers[2], numbers[3]);
         node = new Node(layer, numbers[4], numbers[5] != RingCodec.FAST);
- watched = numbers[5] == RingCodec.WATCHED;
- SlotWatch.reset();
+        watched = numbers[5] == RingCodec.WATCHED;
+        SlotWatch.reset();
         int[] tokens = Arrays.copyOfRange(numbers, 6, numbers.length);
         int room = Arrays.stream(tokens).sum();
         ranks.clear();
@@ -120,7 +122,8 @@ public final class RingChild implements ChildLoop.Handler {
     private void dispatch(int index) throws Throwable {
         Rank rank = ranks.get(index);
         try {
-            rank.exchange = rank.constructor.newInstance(layer, watched ? SlotWatch.watching(node.memory(index)) : node.memory(index));
+            rank.exchange = rank.constructor.newInstance(
+                    layer, watched ? SlotWatch.watching(node.memory(index)) : node.memory(index));
         } catch (InvocationTargetException e) {
             throw Objects.requireNonNull(e.getCause());
         }
@@ -133,7 +136,10 @@ public final class RingChild implements ChildLoop.Handler {
 
     private Constructor<? extends Exchange> constructor(int rank) {
         try {
-            Class<? extends Exchange> type = (watched ? watchedCode : plainCode).of(rank).loadClass(entry).asSubclass(Exchange.class);
+            Class<? extends Exchange> type = (watched ? watchedCode : plainCode)
+                    .of(rank)
+                    .loadClass(entry)
+                    .asSubclass(Exchange.class);
             Constructor<? extends Exchange> constructor = type.getDeclaredConstructor(Layer.class, SharedMemory.class);
             constructor.setAccessible(true);
             return constructor;

@@ -28,8 +28,8 @@ final class RingCodec {
     static final String LOAD = "load", DISPATCH = "dispatch", RECEIVED = "received";
     static final String RESULTS = "results", COMBINE = "combine", COMBINED = "combined", RACE = "race";
 
- /** The kinds of rings. Watched ones are strict, and see each access to their slots. */
- static final int FAST = 0, STRICT = 1, WATCHED = 2;
+    /** The kinds of rings. Watched ones are strict, and see each access to their slots. */
+    static final int FAST = 0, STRICT = 1, WATCHED = 2;
 
     /** A prime, dense enough to notice late rows, and too sparse to weigh on the clock. */
     static final int SAMPLE_STRIDE = 2039;

@@ -14,9 +14,10 @@ record RingFlaw(String sentence, Optional<Mistake> mistake, List<String> lines) 
         STALE_READ(
                 "a race. A slot is read before the tail has passed it, or after the head has freed it. Read the tail,"
                         + " then the slot, and only then publish the head."),
-        LATE_WRITE("a race. A slot is written before the head has freed it, or after the tail has passed it. Read the head,"
- + " then fill the slot, and only then publish the tail."),
- LATE("the call returns before its work is done."),
+        LATE_WRITE(
+                "a race. A slot is written before the head has freed it, or after the tail has passed it. Read the head,"
+                        + " then fill the slot, and only then publish the tail."),
+        LATE("the call returns before its work is done."),
         COUNT("the rows are right, but dispatch returns another count."),
         ORDER("a wrong row order. Rows go by source rank and then by token, not as they arrive. Exchange counts first,"
                 + " so that each row's place is known."),

@@ -42,7 +42,9 @@ public final class RingProblem implements GradedProblem {
 
     @Override
     public String describeSuite(String suite) {
-        return suite.equals("pressure") ? "rings that are far too small, and uneven routing" : "the rows that " + suite + " delivers";
+        return suite.equals("pressure")
+                ? "rings that are far too small, and uneven routing"
+                : "the rows that " + suite + " delivers";
     }
 
     @Override

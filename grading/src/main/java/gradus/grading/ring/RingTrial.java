@@ -46,12 +46,18 @@ final class RingTrial implements Trial {
         try {
             return run(child, input.run() == Run.TIMED ? RingCodec.FAST : RingCodec.STRICT);
         } catch (SubmissionFailure failure) {
-            List<String> race = failure.how() == Cause.WRONG || failure.how() == Cause.THREW ? new RingTrial(input).race(child) : List.of();
+            List<String> race = failure.how() == Cause.WRONG || failure.how() == Cause.THREW
+                    ? new RingTrial(input).race(child)
+                    : List.of();
             if (race.size() > 1) {
                 boolean read = race.getFirst().equals("read");
-                fail(new RingFlaw("A race: a slot was " + (read ? "read" : "written") + " while it belonged to the other rank.",
-                        Optional.of(read ? Mistake.STALE_READ : Mistake.LATE_WRITE),
-                        race.stream().skip(1).map(line -> "  " + line).toList()), failure.part());
+                fail(
+                        new RingFlaw(
+                                "A race: a slot was " + (read ? "read" : "written")
+                                        + " while it belonged to the other rank.",
+                                Optional.of(read ? Mistake.STALE_READ : Mistake.LATE_WRITE),
+                                race.stream().skip(1).map(line -> "  " + line).toList()),
+                        failure.part());
             }
             throw failure;
         }
@@ -74,7 +80,7 @@ final class RingTrial implements Trial {
         int room = traffic.origins().size();
         MemorySegment shared = child.exchange(4L * layer.ranks() * room * layer.slotFloats() + 1);
         traffic.tokens.forEach(new RingCodec(shared)::put);
-        
+
         Stream<Integer> numbers = Stream.concat(
                 Stream.of(layer.ranks(), layer.experts(), layer.hidden(), layer.topK(), input.slots(), rings),
                 traffic.routings.stream().map(routing -> routing.tokens()));

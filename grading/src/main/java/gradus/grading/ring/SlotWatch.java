@@ -1,23 +1,25 @@
 package gradus.grading.ring;
 
-import org.jspecify.annotations.Nullable;
-import java.lang.classfile.ClassFile;
-import java.util.IdentityHashMap;
-import gradus.grading.schedule.ScheduledCalls;
-import java.lang.classfile.ClassTransform;
-import gradus.course.SharedMemory;
-import java.util.Collections;
-import java.util.Objects;
-import java.lang.constant.MethodTypeDesc;
-import java.lang.classfile.instruction.InvokeInstruction;
-import java.lang.classfile.Instruction;
-import java.util.concurrent.atomic.AtomicReference;
-import java.lang.constant.ClassDesc;
-import java.lang.classfile.Opcode;
-import java.util.Map;
-import static java.lang.constant.ConstantDescs.CD_void;
-import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_float;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_void;
+
+import gradus.course.SharedMemory;
+import gradus.grading.schedule.ScheduledCalls;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassTransform;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the lines of a race on a ring. A failed case is run again on rewritten classes, which tell this class of each
  * access to a float array. Each end of a strict ring has an array of its own, so only one thread touches an {@link End}.
@@ -54,7 +56,8 @@ public final class SlotWatch {
 
         void touch(int index) {
             int slot = index / memory.slotFloats();
-            boolean inFlight = Math.floorMod(slot - (sends ? seen : published), memory.capacity()) < (sends ? published - seen : seen - published);
+            boolean inFlight = Math.floorMod(slot - (sends ? seen : published), memory.capacity())
+                    < (sends ? published - seen : seen - published);
             if (index >= 0 && slot < memory.capacity() && inFlight == sends) {
                 FIRST_RACE.compareAndSet(null, story(slot));
             }
@@ -62,9 +65,11 @@ public final class SlotWatch {
 
         private String story(int slot) {
             String rank = "rank " + memory.rank(), other = "rank " + peer;
-            return (sends ? "write" : "read") + "\n" + (handedOverAt[slot] == null
+            return (sends ? "write" : "read") + "\n"
+                    + (handedOverAt[slot] == null
                             ? rank + " had not seen the tail pass slot " + slot + ";"
-                            : rank + " published the " + (sends ? "tail" : "head") + " at " + handedOverAt[slot] + ", which gave slot " + slot + " away;")
+                            : rank + " published the " + (sends ? "tail" : "head") + " at " + handedOverAt[slot]
+                                    + ", which gave slot " + slot + " away;")
                     + "\n" + other + " may " + (sends ? "read" : "write") + " that slot at any moment;\n"
                     + rank + (sends ? " wrote" : " read") + " it at " + place() + ".";
         }
@@ -94,9 +99,15 @@ public final class SlotWatch {
         ClassDesc floats = CD_float.arrayType();
         return files.transformClass(files.parse(bytes), ClassTransform.transformingMethodBodies((code, element) -> {
             switch (element) {
-                case Instruction load when load.opcode() == Opcode.FALOAD -> code.invokestatic(SELF, "load", MethodTypeDesc.of(CD_float, floats, CD_int));
-                case Instruction store when store.opcode() == Opcode.FASTORE -> code.invokestatic(SELF, "store", MethodTypeDesc.of(CD_void, floats, CD_int, CD_float));
-                case InvokeInstruction call when call.name().equalsString("arraycopy") && call.owner().asInternalName().equals("java/lang/System") ->
+                case Instruction load
+                when load.opcode() == Opcode.FALOAD ->
+                    code.invokestatic(SELF, "load", MethodTypeDesc.of(CD_float, floats, CD_int));
+                case Instruction store
+                when store.opcode() == Opcode.FASTORE ->
+                    code.invokestatic(SELF, "store", MethodTypeDesc.of(CD_void, floats, CD_int, CD_float));
+                case InvokeInstruction call
+                when call.name().equalsString("arraycopy")
+                        && call.owner().asInternalName().equals("java/lang/System") ->
                     code.invokestatic(SELF, "arraycopy", call.typeSymbol());
                 default -> code.with(element);
             }

@@ -1,6 +1,7 @@
 package gradus.grading.sandbox;
 
 import java.time.Duration;
+
 /**
  * The time that counts against a call's limit. It leaves out a pause of the grader, as by Ctrl-Z, and the time in which
  * the child was ready to run but got no core. So neither can turn a right program into an endless loop.

@@ -1,6 +1,5 @@
 package gradus.grading.sandbox;
 
-import java.util.stream.Stream;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.grading.child.ChildLoop;
@@ -21,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** A running child program, as the parent sees it. The parent holds the clock and enforces the limits. */
 public final class Child implements AutoCloseable {
@@ -40,7 +40,7 @@ public final class Child implements AutoCloseable {
     private final MappedFile exchangeFile;
     private final SandboxLimits limits;
     private final long memoryBytes;
- private final int cores;
+    private final int cores;
 
     private MemorySegment exchange = MemorySegment.NULL;
     private Duration timeLeft;
@@ -48,7 +48,7 @@ public final class Child implements AutoCloseable {
     private long lastPatrol = System.nanoTime();
 
     Child(ChildProcess process, Path home, MappedFile exchangeFile, SandboxLimits limits, long memoryBytes, int cores) {
- this.cores = cores;
+        this.cores = cores;
         this.process = process;
         this.tree = new ProcessTree(process);
         this.home = home;
@@ -84,7 +84,9 @@ public final class Child implements AutoCloseable {
 
     /** The lines of the answer, made safe to show. */
     public List<String> lines(String... words) {
-        return Stream.of(call(words).text().split("\t", -1)).map(ChildOutput::printable).toList();
+        return Stream.of(call(words).text().split("\t", -1))
+                .map(ChildOutput::printable)
+                .toList();
     }
 
     /** Waits until the child is ready. Nothing of the submission has run yet, so a failure is the grader's. */
@@ -138,7 +140,7 @@ public final class Child implements AutoCloseable {
 
     private Answer request(Duration limit, String... words) {
         CallClock clock = new CallClock(tree, cores, PATROL);
- try {
+        try {
             process.request(
                     exchange.byteSize() + "\t" + String.join("\t", words),
                     ChildLoop.LONGEST_REPLY,
@@ -157,7 +159,11 @@ public final class Child implements AutoCloseable {
                         if (clock.charged().compareTo(limit) > 0) {
                             throw outOfTime(limit);
                         }
-                        if (clock.awake().compareTo(limits.call().multipliedBy(MOST_STARVATION).plus(START_LIMIT)) > 0) {
+                        if (clock.awake()
+                                        .compareTo(limits.call()
+                                                .multipliedBy(MOST_STARVATION)
+                                                .plus(START_LIMIT))
+                                > 0) {
                             process.kill();
                             throw new UnavailableException("It is so busy that the submission hardly got a core.");
                         }
@@ -247,10 +253,13 @@ public final class Child implements AutoCloseable {
     }
 
     private RuntimeException outOfThreads() {
-        boolean hostAllows = HostThreads.hardLimit() >= limits.processes() && HostThreads.canStart(limits.processes() - tree.usage().threads());
+        boolean hostAllows = HostThreads.hardLimit() >= limits.processes()
+                && HostThreads.canStart(limits.processes() - tree.usage().threads());
         SubmissionFailure failure = stop(Cause.STOPPED, tooManyThreads());
-        return hostAllows ? failure : new UnavailableException("It allows fewer threads than the assignment does. Raise its"
-                + " limit on processes: ulimit -u, a container's pids limit, or Tango's VM_ULIMIT_USER_PROC.");
+        return hostAllows
+                ? failure
+                : new UnavailableException("It allows fewer threads than the assignment does. Raise its"
+                        + " limit on processes: ulimit -u, a container's pids limit, or Tango's VM_ULIMIT_USER_PROC.");
     }
 
     private String tooManyThreads() {

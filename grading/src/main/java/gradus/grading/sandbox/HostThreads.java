@@ -2,10 +2,11 @@ package gradus.grading.sandbox;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.regex.Matcher;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** The limit that the host puts on threads, such as Autolab's 100 for a user. Running into it is no student's fault. */
 final class HostThreads {
     private static final Pattern HARD_LIMIT = Pattern.compile("Max processes +\\S+ +(\\d{1,9}) ");

@@ -1,7 +1,7 @@
 package gradus.grading.sandbox;
 
-import java.io.IOException;
 import gradus.platform.ChildProcess;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,7 +42,9 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
 
     /** RHEL 8's setpriv lacks this. A child also ends when its input closes, unless it is stopped just then. */
     private static final String PARENT_DEATH =
-            isRoot() && ChildProcess.succeeds(List.of("setpriv", "--pdeathsig", "KILL", "true")) ? " --pdeathsig KILL" : "";
+            isRoot() && ChildProcess.succeeds(List.of("setpriv", "--pdeathsig", "KILL", "true"))
+                    ? " --pdeathsig KILL"
+                    : "";
 
     public static Isolation detect() {
         // Ids that Linux systems keep free for short-lived users. One of its own keeps each grader's process count
@@ -66,7 +68,9 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
             lines.add(
                     "Missing: bubblewrap is not installed or cannot make namespaces here. Only the allowed APIs keep a"
                             + " submission from the network and from the files "
-                            + (user.isPresent() ? "that every user may read." : "of the user who runs Gradus.") + " " + namespaceCure(Path.of("/proc/sys"), ChildProcess.succeeds(List.of("bwrap", "--version"))));
+                            + (user.isPresent() ? "that every user may read." : "of the user who runs Gradus.") + " "
+                            + namespaceCure(
+                                    Path.of("/proc/sys"), ChildProcess.succeeds(List.of("bwrap", "--version"))));
         }
         if (user.isEmpty() && isRoot()) {
             lines.add(
@@ -82,7 +86,7 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
         }
         if (holds(settings.resolve("kernel/apparmor_restrict_unprivileged_userns"), "1")) {
             return "AppArmor forbids the namespaces. Install the package apparmor-profiles, and as root copy"
- + " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d and run: systemctl reload apparmor";
+                    + " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d and run: systemctl reload apparmor";
         }
         if (holds(settings.resolve("user/max_user_namespaces"), "0")) {
             return "As root, allow namespaces with: sysctl user.max_user_namespaces=10000";

@@ -1,11 +1,12 @@
 package gradus.grading.sandbox;
 
-import java.nio.file.DirectoryStream;
-import java.nio.file.DirectoryIteratorException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import gradus.platform.ChildProcess;
 import gradus.platform.NativeLibrary;
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

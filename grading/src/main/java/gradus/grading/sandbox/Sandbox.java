@@ -1,15 +1,12 @@
 package gradus.grading.sandbox;
 
-import java.util.stream.Stream;
-import gradus.grading.instrument.JdkPatch;
-import java.util.concurrent.FutureTask;
-import gradus.core.GradusException;
-import java.util.concurrent.ExecutionException;
-import gradus.core.RunFailedException;
 import static java.util.stream.Collectors.joining;
 
+import gradus.core.GradusException;
+import gradus.core.RunFailedException;
 import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
+import gradus.grading.instrument.JdkPatch;
 import gradus.platform.ChildProcess;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
@@ -24,6 +21,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** Starts child programs, each in a folder of its own under one scratch folder, which goes when this is closed. */
 public final class Sandbox implements AutoCloseable {
@@ -54,7 +54,7 @@ public final class Sandbox implements AutoCloseable {
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
         return start(launch, List.of(built), limits, cores, List.of());
- }
+    }
 
     /** Begins in the background what {@link #startScheduled} needs. */
     public void prepareScheduling() {
@@ -68,7 +68,9 @@ public final class Sandbox implements AutoCloseable {
             Path patch = jdkPatch.get();
             return start(launch, List.of(built, patch), limits, cores, JdkPatch.jvmFlags(patch));
         } catch (ExecutionException e) {
-            throw e.getCause() instanceof GradusException known ? known : new RunFailedException("The JDK's thread classes could not be patched: " + e.getCause() + ".", e);
+            throw e.getCause() instanceof GradusException known
+                    ? known
+                    : new RunFailedException("The JDK's thread classes could not be patched: " + e.getCause() + ".", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RunFailedException("The grading was interrupted.", e);
@@ -107,8 +109,9 @@ public final class Sandbox implements AutoCloseable {
     }
 
     private Child start(Launch launch, List<Path> built, SandboxLimits limits, int cores, List<String> moreFlags) {
- List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream()).toList();
- try {
+        List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream())
+                .toList();
+        try {
             for (Path folder : isolation.user().isPresent() ? built : List.<Path>of()) {
                 Folders.openToAll(folder);
             }
@@ -118,10 +121,14 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    private Child start(Isolation confined,
+    private Child start(
+            Isolation confined,
             Launch launch,
             List<Path> built,
-            SandboxLimits limits, int cores, List<String> flags, boolean trusted)
+            SandboxLimits limits,
+            int cores,
+            List<String> flags,
+            boolean trusted)
             throws IOException {
         Path home = newFolder();
         MappedFile exchange = new MappedFile(Files.createFile(home.resolve(ChildLoop.EXCHANGE)));
@@ -143,7 +150,8 @@ public final class Sandbox implements AutoCloseable {
         List<Path> readable = new ArrayList<>(List.of(java));
         List.of(classPath, built, launch.readable()).forEach(readable::addAll);
 
-        List<String> command = confined.prefix(home, readable, launch.devices(), Math.min(limits.processes(), HostThreads.hardLimit()));
+        List<String> command = confined.prefix(
+                home, readable, launch.devices(), Math.min(limits.processes(), HostThreads.hardLimit()));
         command.add(java.resolve("bin").resolve("java").toString());
         command.addAll(List.of(
                 "-Xmx" + limits.memoryMb() + "m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + home));

@@ -18,6 +18,7 @@ public record SandboxLimits(Duration call, Duration total, Duration timing, int 
 
     /** Instrumented code is slower, virtual threads become real ones, and pools that are never closed pile up. */
     public SandboxLimits whenScheduled() {
-        return new SandboxLimits(call.multipliedBy(3), total.multipliedBy(3), timing, memoryMb + 256, processes + 4096, outputKb);
+        return new SandboxLimits(
+                call.multipliedBy(3), total.multipliedBy(3), timing, memoryMb + 256, processes + 4096, outputKb);
     }
 }

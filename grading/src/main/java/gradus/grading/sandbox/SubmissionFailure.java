@@ -11,7 +11,7 @@ public final class SubmissionFailure extends RuntimeException {
         WRONG("The result is wrong."),
         THREW("It threw an exception."),
         STUCK("Its threads stopped getting further."),
- TOO_SLOW("It ran out of time."),
+        TOO_SLOW("It ran out of time."),
         STOPPED("It ended early or went past a limit.");
 
         public final String words;

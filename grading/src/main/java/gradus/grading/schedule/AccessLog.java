@@ -1,12 +1,13 @@
 package gradus.grading.schedule;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Arrays;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** The reads and writes of one call, in the order in which they happened. It finds the sites at which threads meet. */
 final class AccessLog {
     /** A race shows in a thread's first passes through a line, and a hot loop would otherwise fill the log. */
@@ -78,7 +79,9 @@ final class AccessLog {
 
     /** What was done before a thread started cannot race with it. */
     private void meet(@Nullable Access earlier, Access later) {
-        if (earlier != null && !earlier.isBy(later.thread) && earlier.index >= startedAt.getOrDefault(later.thread, 0)) {
+        if (earlier != null
+                && !earlier.isBy(later.thread)
+                && earlier.index >= startedAt.getOrDefault(later.thread, 0)) {
             contended.set(earlier.site.id());
             contended.set(later.site.id());
         }

@@ -1,8 +1,9 @@
 package gradus.grading.schedule;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a submission's instrumented code calls. The counters are plain static fields, since only one thread runs at a
  * time, and so the JIT compiler can keep the hot loops fast.

@@ -1,7 +1,8 @@
 package gradus.grading.schedule;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 /**
  * A place in the submission's code that reads or writes memory.
  *

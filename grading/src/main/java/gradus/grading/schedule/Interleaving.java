@@ -1,23 +1,23 @@
 package gradus.grading.schedule;
 
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.HashMap;
+import gradus.grading.schedule.ManagedThread.State;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.ArrayDeque;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.PriorityQueue;
-import java.util.TreeMap;
-import java.util.List;
-import java.util.TreeSet;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.SplittableRandom;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
-import gradus.grading.schedule.ManagedThread.State;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One seeded order of the threads, for finding races. A thread runs until it waits, unless the tactic pauses it. Pauses
@@ -45,8 +45,16 @@ class Interleaving extends Policy {
     private static final int YIELDS_PER_SPIN = 64;
 
     private static final Set<Class<?>> NOT_THREAD_SAFE = Set.of(
-            ArrayList.class, LinkedList.class, ArrayDeque.class, PriorityQueue.class, HashMap.class, LinkedHashMap.class,
-            TreeMap.class, HashSet.class, LinkedHashSet.class, TreeSet.class);
+            ArrayList.class,
+            LinkedList.class,
+            ArrayDeque.class,
+            PriorityQueue.class,
+            HashMap.class,
+            LinkedHashMap.class,
+            TreeMap.class,
+            HashSet.class,
+            LinkedHashSet.class,
+            TreeSet.class);
 
     /** A thread that is paused at its call on a collection. */
     private record Resizing(Object collection, int site) {}
@@ -92,7 +100,9 @@ class Interleaving extends Policy {
         int[] sites = contended.stream().toArray();
         Tactic tactic = index < ScheduledCalls.LEARNING_CALLS || sites.length == 0
                 ? Tactic.SHORT_TURNS
-                : index < ScheduledCalls.LEARNING_CALLS + Math.min(sites.length, 12) ? Tactic.HOLD_ONE : mixed[index % mixed.length];
+                : index < ScheduledCalls.LEARNING_CALLS + Math.min(sites.length, 12)
+                        ? Tactic.HOLD_ONE
+                        : mixed[index % mixed.length];
         SplittableRandom random = new SplittableRandom(-index);
         int trap = sites.length == 0 ? -1 : sites[index < 16 ? index % sites.length : random.nextInt(sites.length)];
         return new Interleaving(tactic, size, contended, index + 1L, trap, random.nextInt(1 << random.nextInt(4)));
@@ -103,7 +113,9 @@ class Interleaving extends Policy {
         if (goesOn != null) {
             return goesOn;
         }
-        List<ManagedThread> free = runnable.stream().filter(each -> !held.contains(each) && !spinning.contains(each)).toList();
+        List<ManagedThread> free = runnable.stream()
+                .filter(each -> !held.contains(each) && !spinning.contains(each))
+                .toList();
         if (free.isEmpty()) {
             spinning.clear();
             if (!held.isEmpty()) {
@@ -161,12 +173,12 @@ class Interleaving extends Policy {
     }
 
     @Override
- void returned() {
- returnedAt = log.all().size();
- }
+    void returned() {
+        returnedAt = log.all().size();
+    }
 
- @Override
- boolean tracksAccesses() {
+    @Override
+    boolean tracksAccesses() {
         return tactic != Tactic.CALM;
     }
 
@@ -201,9 +213,13 @@ class Interleaving extends Policy {
             resizing.forEach((other, call) -> {
                 if (call.collection == target && collision.isEmpty()) {
                     collision = List.of(
-                            "Two threads change one " + target.getClass().getSimpleName() + " at once, and it is not thread-safe.",
-                            nameOf(other) + " began to change `" + CodeSite.of(call.site).variable() + "` at " + CodeSite.of(call.site).place() + ";",
-                            nameOf(thread) + " changed it at " + CodeSite.of(site).place() + " meanwhile.");
+                            "Two threads change one " + target.getClass().getSimpleName()
+                                    + " at once, and it is not thread-safe.",
+                            nameOf(other) + " began to change `"
+                                    + CodeSite.of(call.site).variable() + "` at "
+                                    + CodeSite.of(call.site).place() + ";",
+                            nameOf(thread) + " changed it at "
+                                    + CodeSite.of(site).place() + " meanwhile.");
                 }
             });
         }
@@ -217,7 +233,8 @@ class Interleaving extends Policy {
     @Override
     List<String> report() {
         return collision.isEmpty()
-                ? Stream.concat(Stream.of(""), RaceStory.of(log.all(), returnedAt, this::nameOf).stream()).toList()
+                ? Stream.concat(Stream.of(""), RaceStory.of(log.all(), returnedAt, this::nameOf).stream())
+                        .toList()
                 : collision;
     }
 

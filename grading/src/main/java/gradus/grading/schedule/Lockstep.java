@@ -1,14 +1,14 @@
 package gradus.grading.schedule;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.List;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Arrays;
-import java.util.SplittableRandom;
 import gradus.grading.schedule.ManagedThread.State;
 import gradus.grading.schedule.ThreadTimeline.Activity;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 
 /**
  * Simulates a machine with a core for every thread. Each thread has a clock, which its multiplications advance, and the

@@ -1,10 +1,10 @@
 package gradus.grading.schedule;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
-import java.util.List;
-import java.util.Arrays;
-import java.util.ArrayList;
+
 /** A thread of the submission, as the scheduler knows it. Only the thread whose turn it is changes these fields. */
 final class ManagedThread {
     enum State {
@@ -40,8 +40,8 @@ final class ManagedThread {
     }
 
     Optional<String> place() {
- return ScheduledCalls.placeOf(thread);
- }
+        return ScheduledCalls.placeOf(thread);
+    }
 
     /** Whether the submission itself called LockSupport, with no class of the JDK in between. */
     boolean parkedByItself() {

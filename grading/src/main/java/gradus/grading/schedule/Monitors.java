@@ -1,14 +1,13 @@
 package gradus.grading.schedule;
 
-import java.util.IdentityHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
-import java.util.Vector;
+import gradus.grading.schedule.ManagedThread.State;
 import java.util.ArrayList;
 import java.util.Hashtable;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Objects;
-import gradus.grading.schedule.ManagedThread.State;
+import java.util.Vector;
+import org.jspecify.annotations.Nullable;
 
 /** The monitors of {@code synchronized}, on the scheduler. A real one could stay locked by a thread that is paused. */
 final class Monitors {

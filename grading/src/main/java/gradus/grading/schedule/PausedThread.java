@@ -1,17 +1,17 @@
 package gradus.grading.schedule;
 
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.List;
-import java.util.Comparator;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Set;
 import gradus.grading.schedule.AccessLog.Access;
 import gradus.grading.schedule.ManagedThread.State;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pauses the first thread that reaches one contended site, and sees whether it keeps the others out, as a lock would.
@@ -58,14 +58,16 @@ final class PausedThread extends Interleaving {
 
     private void note(ManagedThread thread, String place) {
         List<Access> own = log.by(thread);
-        if (thread.state == State.WAITING_FOR_LOCK || (thread.state == State.ESCAPED && thread.thread.getState() == Thread.State.BLOCKED)) {
+        if (thread.state == State.WAITING_FOR_LOCK
+                || (thread.state == State.ESCAPED && thread.thread.getState() == Thread.State.BLOCKED)) {
             behindJdkLock.put(thread, place);
         } else if (!own.isEmpty()) {
             boolean spins = thread.state == State.RUNNABLE;
             if (spins || own.getLast().site().place().equals(place) || thread.parkedByItself()) {
                 List<Access> at = own.subList(Math.max(0, own.size() - (spins ? SPIN_WINDOW : 1)), own.size());
                 Set<CodeSite> loop = at.stream().map(Access::site).collect(Collectors.toSet());
-                boolean firstTime = own.stream().dropWhile(access -> !access.site().equals(at.getLast().site()))
+                boolean firstTime = own.stream()
+                        .dropWhile(access -> !access.site().equals(at.getLast().site()))
                         .allMatch(access -> loop.contains(access.site()));
                 stuck.add(new Stuck(thread, at, firstTime));
             }
@@ -81,25 +83,36 @@ final class PausedThread extends Interleaving {
         Map<ManagedThread, String> keptOut = new LinkedHashMap<>(behindJdkLock);
         List<Access> own = log.by(paused);
         for (Stuck each : stuck) {
-            each.at.stream().filter(access -> isLock(access, own)).findFirst()
+            each.at.stream()
+                    .filter(access -> isLock(access, own))
+                    .findFirst()
                     .ifPresent(access -> keptOut.put(each.thread, access.site().place()));
         }
         if (keptOut.isEmpty()) {
             return List.of();
         }
-        List<String> lines = new ArrayList<>(List.of(nameOf(paused) + " was paused at " + CodeSite.of(trap).place() + ";"));
-        keptOut.entrySet().stream().limit(3).forEach(entry -> lines.add(nameOf(entry.getKey()) + " could not get past " + entry.getValue() + ";"));
+        List<String> lines = new ArrayList<>(
+                List.of(nameOf(paused) + " was paused at " + CodeSite.of(trap).place() + ";"));
+        keptOut.entrySet().stream()
+                .limit(3)
+                .forEach(entry -> lines.add(nameOf(entry.getKey()) + " could not get past " + entry.getValue() + ";"));
         lines.add("only when " + nameOf(paused) + " went on could the others.");
         return lines;
     }
 
     private boolean isLock(Access waiting, List<Access> ofPaused) {
         CodeSite site = waiting.site();
-        return ofPaused.stream().anyMatch(access -> access.index() < resumedAt && access.site().equals(site))
-                && stuck.stream().allMatch(each -> each.firstTime || each.at.stream().noneMatch(at -> at.site().equals(site)))
+        return ofPaused.stream()
+                        .anyMatch(access ->
+                                access.index() < resumedAt && access.site().equals(site))
+                && stuck.stream()
+                        .allMatch(each -> each.firstTime
+                                || each.at.stream().noneMatch(at -> at.site().equals(site)))
                 && ofPaused.stream()
-                        .filter(access -> access.index() >= resumedAt && access.location().equals(waiting.location()))
+                        .filter(access ->
+                                access.index() >= resumedAt && access.location().equals(waiting.location()))
                         .limit(1)
-                        .anyMatch(access -> access.site().writes() && !access.site().equals(site));
+                        .anyMatch(access ->
+                                access.site().writes() && !access.site().equals(site));
     }
 }

@@ -1,9 +1,10 @@
 package gradus.grading.schedule;
 
-import java.util.Map;
-import java.util.List;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+
 /** Decides which thread runs next during one call, and keeps what is to be learnt from that call. */
 abstract class Policy {
     /** How long a multiplication takes on the simulated clock, which only sleeps and timeouts look at. */
@@ -35,8 +36,8 @@ abstract class Policy {
 
     void started(ManagedThread thread) {}
 
- /** The call has returned, though threads may go on. */
- void returned() {}
+    /** The call has returned, though threads may go on. */
+    void returned() {}
 
     /** Whether {@link #pausesAt} and {@link #accessed} are to be called. */
     boolean tracksAccesses() {

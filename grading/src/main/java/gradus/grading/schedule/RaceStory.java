@@ -1,15 +1,15 @@
 package gradus.grading.schedule;
 
-import java.util.Optional;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.List;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.function.Function;
-import java.util.ArrayList;
 import gradus.grading.schedule.AccessLog.Access;
 import gradus.grading.schedule.AccessLog.Location;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Picks, from the log of a call that went wrong, the two or three accesses that most likely raced. */
 final class RaceStory {
@@ -18,7 +18,7 @@ final class RaceStory {
 
     private static final int LOST_UPDATE = 6;
 
- private RaceStory() {}
+    private RaceStory() {}
 
     /**
      * A line for each access; empty if nothing looks like a race.
@@ -27,19 +27,31 @@ final class RaceStory {
      */
     static List<String> of(List<Access> log, int returnedAt, Function<ManagedThread, String> names) {
         Map<Location, List<Access>> byLocation = new LinkedHashMap<>();
-        log.forEach(access -> byLocation.computeIfAbsent(access.location(), _ -> new ArrayList<>()).add(access));
+        log.forEach(access -> byLocation
+                .computeIfAbsent(access.location(), _ -> new ArrayList<>())
+                .add(access));
         Optional<Suspect> likeliest = byLocation.values().stream()
                 .flatMap(accesses -> overtakings(accesses).stream())
-                .max(Comparator.comparingInt(Suspect::weight).thenComparingInt(suspect -> suspect.accesses.getLast().index()));
-        Optional<Access> late = log.stream().skip(returnedAt)
-                .filter(access -> access.site().writes() && byLocation.getOrDefault(access.location(), List.of()).stream()
-                        .anyMatch(earlier -> earlier.index() < returnedAt && !earlier.site().writes() && !earlier.isBy(access.thread())))
+                .max(Comparator.comparingInt(Suspect::weight)
+                        .thenComparingInt(suspect -> suspect.accesses.getLast().index()));
+        Optional<Access> late = log.stream()
+                .skip(returnedAt)
+                .filter(access -> access.site().writes()
+                        && byLocation.getOrDefault(access.location(), List.of()).stream()
+                                .anyMatch(earlier -> earlier.index() < returnedAt
+                                        && !earlier.site().writes()
+                                        && !earlier.isBy(access.thread())))
                 .findFirst();
         if (late.isPresent() && likeliest.map(Suspect::weight).orElse(0) < LOST_UPDATE) {
-            return List.of("the caller returned without waiting for " + names.apply(late.get().thread()) + ";",
+            return List.of(
+                    "the caller returned without waiting for "
+                            + names.apply(late.get().thread()) + ";",
                     tell(List.of(late.get()), names).getFirst().replaceFirst("\\.$", " only afterwards."));
         }
-        return likeliest.filter(suspect -> suspect.weight > 0).map(suspect -> tell(suspect.accesses, names)).orElse(List.of());
+        return likeliest
+                .filter(suspect -> suspect.weight > 0)
+                .map(suspect -> tell(suspect.accesses, names))
+                .orElse(List.of());
     }
 
     /** A thread is overtaken if another thread writes between two of its accesses. */
@@ -80,7 +92,8 @@ final class RaceStory {
             };
             int slot = access.location().slot();
             String what = first ? "`" + access.site().variable() + (slot < 0 ? "`" : "[" + slot + "]`") : "it";
-            lines.add(names.apply(access.thread()) + " " + verb + " " + what + " at " + access.site().place() + (last ? "." : ";"));
+            lines.add(names.apply(access.thread()) + " " + verb + " " + what + " at "
+                    + access.site().place() + (last ? "." : ";"));
         }
         return lines;
     }

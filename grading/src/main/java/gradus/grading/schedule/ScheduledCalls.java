@@ -1,15 +1,17 @@
 package gradus.grading.schedule;
 
+import static java.util.stream.Collectors.joining;
+
+import gradus.grading.schedule.jdk.ThreadHooks;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.Comparator;
-import gradus.grading.schedule.jdk.ThreadHooks;
-import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import java.util.List;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Calls a submission on the scheduler. The parent sets the schedule of the following calls with the request {@code
  * schedule KIND NUMBER}, and asks for {@code observed} afterwards.
@@ -19,7 +21,6 @@ public final class ScheduledCalls {
     public static final String LOADER = "submission";
 
     public static final String SCHEDULE = "schedule", OBSERVED = "observed", COLLIDED = "collided", SITES = "sites";
-    
 
     /** So many disturbed calls find the sites at which threads meet. */
     public static final int LEARNING_CALLS = 4;
@@ -109,8 +110,8 @@ public final class ScheduledCalls {
         }
         Throwable failure = thrown.get();
         if (failure != null) {
- settle();
- throw failure;
+            settle();
+            throw failure;
         }
     }
 
@@ -122,15 +123,20 @@ public final class ScheduledCalls {
     private static Stuck stuck(Policy policy, Scheduler.Halt halt) {
         Stream<String> places = policy.threadsThatRan().stream()
                 .sorted(Comparator.comparingInt(thread -> thread.id))
-                .flatMap(thread -> thread.place().stream().map(place -> policy.nameOf(thread)
-                        + switch (thread.state) {
-                            case RUNNABLE -> " spins at ";
-                            case WAITING_FOR_LOCK -> " waits for a lock at ";
-                            default -> " waits at ";
-                        } + place))
+                .flatMap(thread -> thread.place().stream()
+                        .map(place -> policy.nameOf(thread)
+                                + switch (thread.state) {
+                                    case RUNNABLE -> " spins at ";
+                                    case WAITING_FOR_LOCK -> " waits for a lock at ";
+                                    default -> " waits at ";
+                                }
+                                + place))
                 .limit(SHOWN_THREADS);
-        Stream<String> story = policy instanceof Interleaving ? policy.report().stream().skip(1) : Stream.empty();
-        String reason = halt == Scheduler.Halt.DEADLOCK ? "Deadlock: every thread waits for another." : "It loops without end, and gets no further.";
+        Stream<String> story =
+                policy instanceof Interleaving ? policy.report().stream().skip(1) : Stream.empty();
+        String reason = halt == Scheduler.Halt.DEADLOCK
+                ? "Deadlock: every thread waits for another."
+                : "It loops without end, and gets no further.";
         return new Stuck(Stream.concat(places, story).collect(joining("\n", reason + "\n", "")));
     }
 }

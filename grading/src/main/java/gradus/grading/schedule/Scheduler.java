@@ -1,16 +1,16 @@
 package gradus.grading.schedule;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.Map;
+import gradus.grading.schedule.ManagedThread.State;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.LockSupport;
-import java.util.List;
-import java.util.Collections;
-import gradus.grading.schedule.ManagedThread.State;
 
 /**
  * Lets one thread run at a time. The others are parked here until the {@link Policy} chooses them. A thread that would
@@ -34,7 +34,9 @@ final class Scheduler {
     }
 
     private final Map<Long, ManagedThread> byThreadId = new ConcurrentHashMap<>();
-    private final List<ManagedThread> runnable = new ArrayList<>(), timed = new ArrayList<>(), escaped = new ArrayList<>();
+    private final List<ManagedThread> runnable = new ArrayList<>(),
+            timed = new ArrayList<>(),
+            escaped = new ArrayList<>();
 
     private volatile @Nullable ManagedThread running;
     private Policy policy = Interleaving.calm(new CallSize(0, 0));
@@ -170,7 +172,7 @@ final class Scheduler {
     void halt(ManagedThread self) {
         synchronized (this) {
             halt = Halt.RETURNED;
- policy.returned();
+            policy.returned();
         }
         preempt(self, false);
     }
@@ -191,7 +193,8 @@ final class Scheduler {
         while (halt == null || running != null) {
             wait(POLL_MILLIS);
             ManagedThread current = running;
-            boolean quiet = current == null || (!current.inScheduler && current.thread.getState() != Thread.State.RUNNABLE);
+            boolean quiet =
+                    current == null || (!current.inScheduler && current.thread.getState() != Thread.State.RUNNABLE);
             quietPolls = quiet && turns == seenTurns ? quietPolls + 1 : 0;
             seenTurns = turns;
             if (current != null && quietPolls > 1) {
@@ -292,7 +295,10 @@ final class Scheduler {
     }
 
     private void passTimeouts(long time) {
-        timed.stream().filter(thread -> thread.deadline <= time).toList().forEach(thread -> makeRunnable(thread, thread.deadline));
+        timed.stream()
+                .filter(thread -> thread.deadline <= time)
+                .toList()
+                .forEach(thread -> makeRunnable(thread, thread.deadline));
     }
 
     private static long earliest(List<ManagedThread> threads, ToLongFunction<ManagedThread> time) {

@@ -1,11 +1,11 @@
 package gradus.grading.schedule;
 
+import gradus.grading.schedule.ManagedThread.State;
 import gradus.grading.schedule.jdk.ThreadHooks;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.TimeUnit;
-import gradus.grading.schedule.ManagedThread.State;
 
 /** Start, park, join, sleep and the clock, on the scheduler. Threads that are not the submission's keep the JDK's own. */
 final class ThreadOperations implements ThreadHooks.Listener {
@@ -17,8 +17,8 @@ final class ThreadOperations implements ThreadHooks.Listener {
     /** So that a loop which waits for the clock ends. */
     private static final long NANOS_PER_READING = 1000;
 
-    private static final Pattern LOCK = Pattern.compile(
-            "java\\.util\\.concurrent\\.locks\\.(ReentrantLock|ReentrantReadWriteLock|StampedLock).*");
+    private static final Pattern LOCK =
+            Pattern.compile("java\\.util\\.concurrent\\.locks\\.(ReentrantLock|ReentrantReadWriteLock|StampedLock).*");
 
     private final Scheduler scheduler;
     private final long startMillis = System.currentTimeMillis();
@@ -66,7 +66,8 @@ final class ThreadOperations implements ThreadHooks.Listener {
             boolean expired = nanos < 0 || (absolute && nanos == 0);
             if (!self.permit && !expired && !Thread.currentThread().isInterrupted()) {
                 Object blocker = LockSupport.getBlocker(self.thread);
-                boolean lock = blocker != null && LOCK.matcher(blocker.getClass().getName()).matches();
+                boolean lock = blocker != null
+                        && LOCK.matcher(blocker.getClass().getName()).matches();
                 scheduler.block(self, lock ? State.WAITING_FOR_LOCK : State.WAITING, nanos);
             }
             self.permit = false;
@@ -102,7 +103,8 @@ final class ThreadOperations implements ThreadHooks.Listener {
             ManagedThread target = scheduler.find(thread);
             if (target != null) {
                 target.joiners.add(self);
-                interrupted[0] = await(scheduler, self, TimeUnit.MILLISECONDS.toNanos(millis), () -> target.state == State.ENDED);
+                interrupted[0] = await(
+                        scheduler, self, TimeUnit.MILLISECONDS.toNanos(millis), () -> target.state == State.ENDED);
                 target.joiners.remove(self);
             }
             if (target == null || target.state == State.ENDED) {
@@ -123,6 +125,11 @@ final class ThreadOperations implements ThreadHooks.Listener {
             scheduler.inTurn(self -> await(scheduler, self, nanos, () -> false));
         }
         return done(Thread.currentThread().isInterrupted());
+    }
+
+    @Override
+    public boolean hasSpareCores() {
+        return scheduler.policy() instanceof Lockstep;
     }
 
     @Override

@@ -1,13 +1,14 @@
 package gradus.grading.schedule;
 
-import java.util.Optional;
-import java.util.Map;
-import java.util.List;
-import java.util.EnumMap;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import java.util.ArrayList;
+
 /** What one thread did during a call, in simulated time. */
 final class ThreadTimeline {
     enum Activity {
@@ -72,12 +73,17 @@ final class ThreadTimeline {
     }
 
     List<Interval> intervals(Activity activity) {
-        Stream<Interval> open = stillWaiting ? Stream.of(new Interval(inBetween, lastEnd, Long.MAX_VALUE)) : Stream.empty();
-        return Stream.concat(intervals.stream(), open).filter(interval -> interval.activity == activity).toList();
+        Stream<Interval> open =
+                stillWaiting ? Stream.of(new Interval(inBetween, lastEnd, Long.MAX_VALUE)) : Stream.empty();
+        return Stream.concat(intervals.stream(), open)
+                .filter(interval -> interval.activity == activity)
+                .toList();
     }
 
     long time(Activity activity, long from, long to) {
-        return intervals(activity).stream().mapToLong(interval -> interval.within(from, to)).sum();
+        return intervals(activity).stream()
+                .mapToLong(interval -> interval.within(from, to))
+                .sum();
     }
 
     long operations() {
@@ -89,7 +95,8 @@ final class ThreadTimeline {
         StringBuilder marks = new StringBuilder();
         for (int column = 0; column < columns; column++) {
             long start = from + (to - from) * column / columns, end = from + (to - from) * (column + 1) / columns;
-            Activity most = Collections.max(List.of(Activity.values()), Comparator.comparingLong(each -> time(each, start, end)));
+            Activity most = Collections.max(
+                    List.of(Activity.values()), Comparator.comparingLong(each -> time(each, start, end)));
             marks.append(time(most, start, end) == 0 ? ' ' : most.mark);
         }
         return marks.toString();
@@ -97,7 +104,9 @@ final class ThreadTimeline {
 
     private void add(Activity activity, long start, long end) {
         if (end > start) {
-            boolean continues = !intervals.isEmpty() && intervals.getLast().activity == activity && intervals.getLast().end == start;
+            boolean continues = !intervals.isEmpty()
+                    && intervals.getLast().activity == activity
+                    && intervals.getLast().end == start;
             intervals.add(new Interval(activity, continues ? intervals.removeLast().start : start, end));
         }
     }

@@ -1,20 +1,22 @@
 package gradus.grading.course;
 
-import gradus.grading.engine.Grade.Timing;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gradus.grading.assignment.Assignment;
+import gradus.grading.engine.AssignmentFile;
+import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.engine.Grade.Timing;
+import java.io.IOException;
 import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.io.TempDir;
-import gradus.grading.engine.AssignmentFile;
 import java.util.List;
-import gradus.grading.assignment.Assignment;
 import java.util.Optional;
-import gradus.grading.engine.Grade;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CalibrationTest {
     @TempDir
     Path root;
@@ -25,10 +27,15 @@ class CalibrationTest {
         CourseFolder folder = CourseFolder.create(ShippedAssignment.named("matmul-blocking"), root);
         String before = Files.readString(folder.file());
 
-        Optional<SolutionCheck> again = check(AssignmentFile.read(root), first).calibrate(folder, calibrated -> check(calibrated, second));
+        Optional<SolutionCheck> again =
+                check(AssignmentFile.read(root), first).calibrate(folder, calibrated -> check(calibrated, second));
 
         assertThat(again.isPresent()).isEqualTo(written);
-        assertThat(folder.file()).hasContent(written ? before.replace("zero = 0.3", "zero = 0.45").replace("full = 1.05", "full = 1.6") : before);
+        assertThat(folder.file())
+                .hasContent(
+                        written
+                                ? before.replace("zero = 0.3", "zero = 0.45").replace("full = 1.05", "full = 1.6")
+                                : before);
     }
 
     private static SolutionCheck check(Assignment assignment, Outcome speed) {

@@ -74,9 +74,12 @@ class AssignmentFileTest {
 
     @Test
     void aCommentCannotGiveAHiddenShapeAway() {
-        String text = sample.replace("points = 25", "points = 25 # 67x131x45 is the hard one\n# hidden_shapes = [\"9x9x99\"]");
+        String text = sample.replace(
+                "points = 25", "points = 25 # 67x131x45 is the hard one\n# hidden_shapes = [\"9x9x99\"]");
 
-        assertThat(AssignmentFile.publicCopy("a.toml", text)).contains("points = 25\n").doesNotContain("67x131x45", "9x9x99");
+        assertThat(AssignmentFile.publicCopy("a.toml", text))
+                .contains("points = 25\n")
+                .doesNotContain("67x131x45", "9x9x99");
     }
 
     @Test

@@ -150,9 +150,12 @@ class HonestStylesTest {
 
     @Test
     void aNameInWindows1252GetsTheCauseAndTheCure() throws IOException {
-        Files.write(folder.resolve("Matmul.java"), source("int größe = m;" + HONEST, "").getBytes(ISO_8859_1));
+        Files.write(
+                folder.resolve("Matmul.java"),
+                source("int größe = m;" + HONEST, "").getBytes(ISO_8859_1));
 
-        assertThat(grade(STUDENT, PLAIN, folder).items().getFirst().reason()).contains("Windows-1252", "Save it as UTF-8");
+        assertThat(grade(STUDENT, PLAIN, folder).items().getFirst().reason())
+                .contains("Windows-1252", "Save it as UTF-8");
     }
 
     private void passes(Assignment assignment, String body, String members) {

@@ -1,12 +1,12 @@
 package gradus.grading.engine;
 
-import gradus.grading.engine.Grade.Item;
-import org.junit.jupiter.api.Tag;
-import gradus.grading.assignment.Assignment;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gradus.grading.assignment.Assignment;
 import gradus.grading.course.ShippedAssignment;
+import gradus.grading.engine.Grade.Item;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,9 +47,12 @@ class MpiJudgeTest {
     void collectingEverythingLosesTheRingAndTheTree() {
         ShippedAssignment shipped = ShippedAssignment.named("matmul-mpi");
         String text = shipped.assignmentText();
-        Assignment assignment = EditedSolutions.assignment(shipped, Fixture.cases("Cases", "shapes = ['3']")
-                + text.substring(text.indexOf("[[rubric]]\nname = \"A ring"), text.lastIndexOf("[[rubric]]")));
-        Path edited = EditedSolutions.solution(shipped, folder, "for (int step = 0; step < size; step++) {", """
+        Assignment assignment = EditedSolutions.assignment(
+                shipped,
+                Fixture.cases("Cases", "shapes = ['3']")
+                        + text.substring(text.indexOf("[[rubric]]\nname = \"A ring"), text.lastIndexOf("[[rubric]]")));
+        Path edited = EditedSolutions.solution(
+                shipped, folder, "for (int step = 0; step < size; step++) {", """
                 for (int owner = 0; owner < size; owner++) {
                     int depth = share(world, k, owner), top = world.firstRow(k, owner);
                     float[] part = owner == rank ? b : new float[depth * n];

@@ -48,7 +48,10 @@ class RingJudgeTest {
     void aRaceOnTheCountsShowsItsLines() {
         String read = "reader.move(next + i, incoming.slots(), start(received));";
         assertThat(failure("dispatch", read, "incoming.publishHead(received + 1); " + read))
-                .contains("A race: a slot was read", "published the head at Channel.java:", "read it at RingExchange.java:")
+                .contains(
+                        "A race: a slot was read",
+                        "published the head at Channel.java:",
+                        "read it at RingExchange.java:")
                 .doesNotContain("nothing is written yet");
     }
 
@@ -56,7 +59,10 @@ class RingJudgeTest {
     void publishingASlotBeforeFillingItShowsItsLines() {
         String write = "writer.move(next + i, outgoing.slots(), start(sent));";
         assertThat(failure("dispatch", write, "outgoing.publishTail(sent + 1); " + write))
-                .contains("A race: a slot was written", "published the tail at Channel.java:", "wrote it at RingExchange.java:");
+                .contains(
+                        "A race: a slot was written",
+                        "published the tail at Channel.java:",
+                        "wrote it at RingExchange.java:");
     }
 
     @Test

@@ -61,9 +61,9 @@ class SpeedScoreTest {
         assertThat(item().outcome()).as("one lucky call").isEqualTo(Outcome.WITHHELD);
 
         add(2, 0.01, 0.1);
- assertThat(item().outcome()).isEqualTo(Outcome.WITHHELD);
- samples.foreignSeconds = 0;
- assertThat(item().outcome()).isEqualTo(Outcome.PASSED);
+        assertThat(item().outcome()).isEqualTo(Outcome.WITHHELD);
+        samples.foreignSeconds = 0;
+        assertThat(item().outcome()).isEqualTo(Outcome.PASSED);
     }
 
     @Test

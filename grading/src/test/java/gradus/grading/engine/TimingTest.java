@@ -1,8 +1,5 @@
 package gradus.grading.engine;
 
-import org.junit.jupiter.api.Tag;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import static gradus.grading.engine.Fixture.HONEST;
 import static gradus.grading.engine.Fixture.STAFF;
 import static gradus.grading.engine.Fixture.assignment;
@@ -32,9 +29,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleBiFunction;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -147,11 +147,14 @@ class TimingTest {
     @Tag("slow")
     @EnabledOnOs(OS.LINUX)
     void timeInWhichTheSubmissionCannotRunDoesNotCount() {
-        Assignment brief = changing("probes", real -> List.of(new Scripted((Trial) ((List<?>) real).getFirst(), (trial, child) -> {
-            child.processes().freeze();
-            CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS).execute(child.processes()::thaw);
-            return trial.run(child);
-        })), assignment("[limits]\ncall_seconds = 1\n" + cases("Right", "shapes = ['3']")));
+        Assignment brief = changing(
+                "probes",
+                real -> List.of(new Scripted((Trial) ((List<?>) real).getFirst(), (trial, child) -> {
+                    child.processes().freeze();
+                    CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS).execute(child.processes()::thaw);
+                    return trial.run(child);
+                })),
+                assignment("[limits]\ncall_seconds = 1\n" + cases("Right", "shapes = ['3']")));
 
         assertThat(grade(STAFF, brief, folder, HONEST, "").score()).isEqualTo(10);
     }

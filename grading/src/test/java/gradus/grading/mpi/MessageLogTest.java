@@ -1,12 +1,14 @@
 package gradus.grading.mpi;
 
-import java.util.function.Consumer;
-import gradus.course.World;
-import java.util.stream.IntStream;
-import gradus.course.Communicator;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import gradus.course.Communicator;
+import gradus.course.World;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 /** Textbook patterns on 8 ranks, whose figures can be counted by hand. */
 class MessageLogTest {
     private static final int RANKS = 8, SHARE = 256;
@@ -37,26 +39,31 @@ class MessageLogTest {
     @Test
     void aTreeAfterTheRingIsCountedApart() {
         assertThat(measure("final", world -> {
-            ring(world);
-            for (int distance = 1; distance < RANKS && world.rank() % distance == 0; distance *= 2) {
-                if (world.rank() % (2 * distance) == 0) {
-                    world.receive(new long[2], 0, 2, world.rank() + distance);
-                } else {
-                    world.send(new long[2], 0, 2, world.rank() - distance);
-                }
-            }
-        })).containsExactly(7L, 7 * 16L, 3L, 3L);
+                    ring(world);
+                    for (int distance = 1; distance < RANKS && world.rank() % distance == 0; distance *= 2) {
+                        if (world.rank() % (2 * distance) == 0) {
+                            world.receive(new long[2], 0, 2, world.rank() + distance);
+                        } else {
+                            world.send(new long[2], 0, 2, world.rank() - distance);
+                        }
+                    }
+                }))
+                .containsExactly(7L, 7 * 16L, 3L, 3L);
     }
 
     @Test
     void oneRankReceivesOneMessageAtATimeEvenIfItPostsThemAll() {
         assertThat(measure("all", world -> {
-            if (world.rank() > 0) {
-                world.send(new int[1], 0, 1, 0);
-            } else {
-                IntStream.range(1, RANKS).mapToObj(other -> world.beginReceive(new int[1], 0, 1, other)).toList().forEach(Communicator.Request::await);
-            }
-        })).containsExactly(7L, 28L, 7L, 7L);
+                    if (world.rank() > 0) {
+                        world.send(new int[1], 0, 1, 0);
+                    } else {
+                        IntStream.range(1, RANKS)
+                                .mapToObj(other -> world.beginReceive(new int[1], 0, 1, other))
+                                .toList()
+                                .forEach(Communicator.Request::await);
+                    }
+                }))
+                .containsExactly(7L, 28L, 7L, 7L);
     }
 
     private static void ring(Communicator world) {
@@ -70,7 +77,10 @@ class MessageLogTest {
     private static List<Long> measure(String which, Consumer<Communicator> program) {
         World world = new World(RANKS);
         MessageLog log = new MessageLog();
-        List<Communicator> ranks = IntStream.range(0, RANKS).mapToObj(world::communicator).map(log::recording).toList();
+        List<Communicator> ranks = IntStream.range(0, RANKS)
+                .mapToObj(world::communicator)
+                .map(log::recording)
+                .toList();
         world.run(rank -> program.accept(ranks.get(rank)));
         return log.measure(which);
     }

@@ -1,6 +1,7 @@
 package gradus.grading.schedule.jdk;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * What the patched JDK calls where a thread starts, waits, wakes another or ends. Every executor, lock, barrier, future
  * and stream is built on these few operations, so none of them needs a model of its own.
@@ -25,6 +26,8 @@ public final class ThreadHooks {
         boolean join(Thread thread, long millis) throws InterruptedException;
 
         boolean sleep(long nanos) throws InterruptedException;
+
+        boolean hasSpareCores();
 
         long nanoTime();
 
@@ -92,6 +95,15 @@ public final class ThreadHooks {
     public static boolean sleep(long nanos) throws InterruptedException {
         Listener listener = installed;
         return listener != null && listener.sleep(nanos);
+    }
+
+    /**
+     * The workers that a ForkJoinPool keeps running while others wait in a join. By default it is content with one, and
+     * the idle cores would be blamed on the program.
+     */
+    public static int leastActiveWorkers(int least, int parallelism) {
+        Listener listener = installed;
+        return least == 1 && listener != null && listener.hasSpareCores() ? parallelism : least;
     }
 
     public static long nanoTime() {
