@@ -19,5 +19,11 @@
       <artifactId>gradus-gpu</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>gradus</groupId>
+      <artifactId>gradus-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

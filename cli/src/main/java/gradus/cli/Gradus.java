@@ -10,6 +10,7 @@ import gradus.cli.course.GradeCommand;
 import gradus.cli.ep.EpCommand;
 import gradus.cli.lab.LabCommand;
 import gradus.cli.matmul.MatmulCommand;
+import gradus.cli.simulate.SimulateCommand;
 import gradus.cli.survey.DoctorCommand;
 import gradus.cli.survey.ListCommand;
 import gradus.cli.survey.VerifyCommand;
@@ -49,6 +50,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CompletionCommand.class,
             MatmulCommand.class,
             EpCommand.class,
+            SimulateCommand.class,
             LabCommand.class,
             VerifyCommand.class,
             BenchCommand.class,

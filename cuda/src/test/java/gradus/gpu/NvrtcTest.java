@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.RunFailedException;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,13 +26,13 @@ class NvrtcTest {
     void anEditedKernelOrHeaderOrAnotherTargetIsCompiledAfresh(@TempDir Path folder) {
         Nvrtc nvrtc = InstalledNvrtc.get();
         KernelCache cache = new KernelCache(folder);
-        byte[] first = nvrtc.compile(source(KERNEL, "1"), "sm_75", cache);
+        byte[] first = cache.compile(nvrtc, source(KERNEL, "1"), "sm_75");
 
-        assertThat(nvrtc.compile(source(KERNEL, "1"), "sm_75", cache)).isEqualTo(first);
-        assertThat(nvrtc.compile(source(KERNEL, "2"), "sm_75", cache)).isNotEqualTo(first);
-        assertThat(nvrtc.compile(source(KERNEL.replace("*p =", "*p +="), "1"), "sm_75", cache))
+        assertThat(cache.compile(nvrtc, source(KERNEL, "1"), "sm_75")).isEqualTo(first);
+        assertThat(cache.compile(nvrtc, source(KERNEL, "2"), "sm_75")).isNotEqualTo(first);
+        assertThat(cache.compile(nvrtc, source(KERNEL.replace("*p =", "*p +="), "1"), "sm_75"))
                 .isNotEqualTo(first);
-        assertThat(nvrtc.compile(source(KERNEL, "1"), "sm_80", cache)).isNotEqualTo(first);
+        assertThat(cache.compile(nvrtc, source(KERNEL, "1"), "sm_80")).isNotEqualTo(first);
         assertThat(folder.toFile().list()).hasSize(4);
     }
 
@@ -52,21 +50,6 @@ class NvrtcTest {
     void aSourceBringsTheHeadersOfItsHeaders() {
         assertThat(KernelSource.load("naive.cu").headers()).containsOnlyKeys("product.cuh", "search.cuh");
         assertThatThrownBy(() -> KernelSource.load("absent.cu")).hasMessageStartingWith("There is no kernel file");
-    }
-
-    @Test
-    void librariesAreSoughtOnTheLoadersPathAndThenUnderEachRoot(@TempDir Path root) throws IOException {
-        Path toolkit = Files.createFile(
-                Files.createDirectories(root.resolve("toolkit/bin/x64")).resolve("x.dll"));
-        Path conda = Files.createFile(
-                Files.createDirectories(root.resolve("conda/Library/bin")).resolve("x.dll"));
-        Map<String, String> environment = Map.of(
-                "CUDA_HOME", root.resolve("absent").toString(),
-                "CUDA_PATH", root.resolve("toolkit").toString(),
-                "CONDA_PREFIX", root.resolve("conda").toString());
-
-        assertThat(CudaToolkit.candidates("x.dll", environment))
-                .containsExactly("x.dll", toolkit.toString(), conda.toString());
     }
 
     private static KernelSource source(String text, String value) {

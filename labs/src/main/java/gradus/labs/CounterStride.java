@@ -74,7 +74,7 @@ final class CounterStride implements Lab<CounterStride.Measured> {
 
     @Override
     public Measured measure(Setup setup) {
-        Optional<String> noGpu = Gpu.obstacle(setup.settings());
+        Optional<String> noGpu = Gpu.hardwareObstacle(setup.settings());
         return noGpu.isPresent()
                 ? new Measured(setup.threads(), onCpu(setup, setup.seconds()), null, noGpu.get())
                 : new Measured(setup.threads(), onCpu(setup, setup.seconds() * 0.7), onGpu(setup), null);

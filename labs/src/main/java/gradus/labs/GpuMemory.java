@@ -17,7 +17,10 @@ import java.util.Optional;
  * <p>{@code ./gradus lab gpu-memory}
  */
 final class GpuMemory implements Lab<GpuMemory.Measured> {
-    private static final String FILE = "labs/memory.cu";
+    static final String FILE = "labs/memory.cu";
+    static final List<Integer> GLOBAL_STRIDES = List.of(1, 2, 4, 8, 16, 32);
+    static final List<Integer> SHARED_STRIDES = List.of(1, 2, 4, 8, 16, 32, 33);
+
     private static final int WARP = 32;
     private static final int THREADS = 256;
 
@@ -60,6 +63,11 @@ final class GpuMemory implements Lab<GpuMemory.Measured> {
     }
 
     @Override
+    public Optional<Lab<?>> simulated() {
+        return Optional.of(new GpuMemoryCounts());
+    }
+
+    @Override
     public Measured measure(Setup setup) {
         try (GpuProbe probe = new GpuProbe(setup.settings())) {
             return new Measured(
@@ -68,29 +76,43 @@ final class GpuMemory implements Lab<GpuMemory.Measured> {
     }
 
     private static Map<Integer, Estimate> global(GpuProbe probe, double budget) {
-        long words = probe.allocate(4L * WORDS), total = probe.allocate(Long.BYTES);
-        probe.time(1, probe.gpu().kernel(FILE, "number"), WORDS / THREADS, THREADS, words);
+        long words = numberedWords(probe, WORDS), total = probe.allocate(Long.BYTES);
         Kernel read = probe.gpu().kernel(FILE, "readGlobal");
-        int blocks = WORDS / (THREADS * LOADS);
-        return Rounds.estimate(budget, List.of(1, 2, 4, 8, 16, 32), stride -> {
-            probe.clear(total, Long.BYTES);
-            double seconds = probe.time(LAUNCHES, read, blocks, THREADS, words, WORD_BITS, stride, LOADS, total);
-            probe.require(total, LAUNCHES * sumBelow(WORDS));
-            return 4.0 * WORDS * LAUNCHES / seconds / 1e9;
-        });
+        return Rounds.estimate(
+                budget, GLOBAL_STRIDES, stride -> readGlobal(probe, read, words, WORD_BITS, stride, LAUNCHES, total));
     }
 
     private static Map<Integer, Estimate> shared(GpuProbe probe, double budget) {
         long total = probe.allocate(Long.BYTES);
         Kernel read = probe.gpu().kernel(FILE, "readShared");
         int blocks = 4 * probe.gpu().multiprocessors();
-        long warpPasses = (long) blocks * (THREADS / WARP) * PASSES;
-        return Rounds.estimate(budget, List.of(1, 2, 4, 8, 16, 32, 33), stride -> {
-            probe.clear(total, Long.BYTES);
-            double seconds = probe.time(1, read, blocks, THREADS, stride, PASSES, total);
-            probe.require(total, warpPasses * WARP * sumBelow(WARP) * (stride + 1));
-            return 4.0 * warpPasses * WARP * WARP / seconds / 1e9;
-        });
+        return Rounds.estimate(
+                budget, SHARED_STRIDES, stride -> readShared(probe, read, blocks, PASSES, stride, total));
+    }
+
+    /** The address of words that each hold their own index. */
+    static long numberedWords(GpuProbe probe, int count) {
+        long words = probe.allocate(4L * count);
+        probe.time(1, probe.gpu().kernel(FILE, "number"), count / THREADS, THREADS, words);
+        return words;
+    }
+
+    /** Reads 2^bits words in each launch, checks their total, and returns GB/s. */
+    static double readGlobal(GpuProbe probe, Kernel read, long words, int bits, int stride, int launches, long total) {
+        int count = 1 << bits;
+        probe.clear(total, Long.BYTES);
+        double seconds =
+                probe.time(launches, read, count / (THREADS * LOADS), THREADS, words, bits, stride, LOADS, total);
+        probe.require(total, launches * sumBelow(count));
+        return 4.0 * count * launches / seconds / 1e9;
+    }
+
+    static double readShared(GpuProbe probe, Kernel read, int blocks, int passes, int stride, long total) {
+        long warpPasses = (long) blocks * (THREADS / WARP) * passes;
+        probe.clear(total, Long.BYTES);
+        double seconds = probe.time(1, read, blocks, THREADS, stride, passes, total);
+        probe.require(total, warpPasses * WARP * sumBelow(WARP) * (stride + 1));
+        return 4.0 * warpPasses * WARP * WARP / seconds / 1e9;
     }
 
     private static long sumBelow(long end) {

@@ -2,6 +2,7 @@ package gradus.labs;
 
 import gradus.core.BadInputException;
 import gradus.core.Settings;
+import gradus.gpu.KernelCounts;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,7 +41,17 @@ public interface Lab<M> {
         return Optional.empty();
     }
 
+    /** The same experiment for the simulated GPU, if it has one. */
+    default Optional<Lab<?>> simulated() {
+        return Optional.empty();
+    }
+
     M measure(Setup setup);
+
+    /** What the simulated GPU counted during a measurement. */
+    default List<KernelCounts> counts(M measured) {
+        return List.of();
+    }
 
     List<Picture> draw(M measured);
 

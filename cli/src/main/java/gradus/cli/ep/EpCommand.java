@@ -3,6 +3,8 @@ package gradus.cli.ep;
 import static java.util.Objects.requireNonNullElse;
 
 import gradus.cli.options.GpuLimits;
+import gradus.cli.simulate.SimulateOption;
+import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -11,6 +13,7 @@ import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
 import gradus.core.ep.LayerLimits;
+import gradus.core.ep.SimulatedLayer;
 import gradus.formats.batch.ResultFolder;
 import gradus.harness.WrongResultException;
 import gradus.harness.ep.bench.CheckedLayer;
@@ -62,29 +65,41 @@ public final class EpCommand extends Subcommand {
     @Nullable
     Path out;
 
+    @Mixin
+    SimulateOption simulate = new SimulateOption();
+
     /** A wrong result gets no time. */
     private record Wrong(String variant, int ranks, boolean verified, String error) {}
 
     @Override
     protected int run(Terminal terminal) {
-        Settings settings = gpu.applyTo(inputs.settings().withThreads(threads));
+        Settings settings = simulate.applyTo(gpu.applyTo(inputs.settings().withThreads(threads)));
         EpOptions options = inputs.options(seed);
-        String name = requireNonNullElse(chosen, inputs.asksForMpi() ? "mpi" : "threads");
+        String name = requireNonNullElse(
+                chosen, simulate.isOn() ? SimulateOption.DEFAULT_VARIANT : inputs.asksForMpi() ? "mpi" : "threads");
         EpVariant variant = Ep.variant(name);
+        if (simulate.isOn()) {
+            SimulateOption.requireGpuRung(variant);
+            inputs.mostDefaultTokens = SimulateOption.DEFAULT_TOKENS;
+        }
         if (repeat != null) {
             LayerLimits.within("--repeat", repeat, 1, 1_000_000);
         }
         EpInput input = EpInput.of(inputs.source(tokens, seed), options);
+        if (simulate.isOn()) {
+            SimulatedLayer.requireQuick(input.shape(), options);
+            var _ = SimulatedRun.take();
+        }
         ResultFolder folder = out == null ? null : new ResultFolder(out, input.shape(), options.mode());
         terminal.expect(CheckedLayer.STEPS - (folder == null ? 1 : 0));
         try {
             new EpReport(CheckedLayer.of(variant, input, settings, repeat, folder, terminal::begin), options, terminal)
-                    .print(out);
+                    .print(out, simulate);
             return ExitStatus.DONE;
         } catch (WrongResultException e) {
             String problem = name + " gave a wrong result: " + e.getMessage() + ".";
             terminal.error(problem);
-            terminal.result(new Wrong(name, input.shape().ranks(), false, problem));
+            terminal.result(simulate.labelled(new Wrong(name, input.shape().ranks(), false, problem)));
             return ExitStatus.FAILED;
         }
     }

@@ -35,6 +35,9 @@ public final class EpInputs {
     private static final int HIDDEN = 1024;
     private static final int TOP_K = 8;
 
+    /** A command may lower the default for tokens. */
+    int mostDefaultTokens = Integer.MAX_VALUE;
+
     @Parameters(
             arity = "0..1",
             paramLabel = "DIR",
@@ -230,7 +233,7 @@ public final class EpInputs {
     private int defaultTokens(long rankCount, int rowsPerToken) {
         boolean normal = mode() == Mode.NORMAL;
         long roomFor = (1 << 17) / (rankCount * rankCount * (normal ? 1 : rowsPerToken));
-        return Math.clamp(roomFor, 1, normal ? 1024 : 128);
+        return Math.clamp(roomFor, 1, Math.min(mostDefaultTokens, normal ? 1024 : 128));
     }
 
     private Mode mode() {

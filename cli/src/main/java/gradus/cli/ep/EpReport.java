@@ -1,5 +1,6 @@
 package gradus.cli.ep;
 
+import gradus.cli.simulate.SimulateOption;
 import gradus.cli.terminal.Terminal;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
     private static final int MOST_NAMED = 4;
 
-    void print(@Nullable Path out) {
+    void print(@Nullable Path out, SimulateOption simulate) {
         EpLayer layer = result.layer();
         terminal.labelled("layer", layer.sizes() + " experts; routing: " + layer.routing());
         terminal.labelled("variant", result.variant() + ": " + options);
@@ -42,9 +43,11 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
         printLoad("ranks", result.rowsPerRank(), "rows each", result.rankImbalance());
         terminal.line("");
         terminal.labelled("saved", savings());
-        terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
-        terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
-        terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
+        if (!simulate.isOn()) {
+            terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
+            terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
+            terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
+        }
         if (result.layerSeconds() != null) {
             terminal.labelled(
                     "in all",
@@ -59,7 +62,7 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
             terminal.labelled("wrote", out.resolve("rank0") + (layer.ranks() > 1 ? " and on" : ""));
         }
         terminal.notes(result.notes(), result.doubts());
-        terminal.result(result);
+        simulate.finish(result, terminal);
     }
 
     private void printLoad(String label, List<Long> counts, String unit, double imbalance) {

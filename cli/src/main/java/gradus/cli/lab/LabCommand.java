@@ -1,10 +1,13 @@
 package gradus.cli.lab;
 
+import gradus.cli.simulate.SimulateOption;
+import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.survey.Hardware;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
+import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.Words;
@@ -28,6 +31,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -55,6 +59,9 @@ public final class LabCommand extends Subcommand {
 
     @Option(names = "--budget", paramLabel = "SECONDS", description = "Roughly how long to measure (default: 5).")
     double budgetSeconds = 5;
+
+    @Mixin
+    SimulateOption simulate = new SimulateOption();
 
     static final class Names implements Iterable<String> {
         @Override
@@ -92,13 +99,21 @@ public final class LabCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        Setup setup = new Setup(Settings.defaults().withThreads(threads).withDevices(devices), seed, budgetSeconds);
+        Setup setup = new Setup(
+                simulate.applyTo(Settings.defaults().withThreads(threads).withDevices(devices)), seed, budgetSeconds);
         if (name == null) {
             list(setup.settings(), terminal);
         } else {
-            run(Lab.named(name), setup, terminal);
+            Lab<?> lab = simulate.isOn() ? simulated(Lab.named(name)) : Lab.named(name);
+            run(lab, setup, terminal);
         }
         return ExitStatus.DONE;
+    }
+
+    private static Lab<?> simulated(Lab<?> lab) {
+        return lab.simulated()
+                .orElseThrow(() -> new BadInputException("The lab " + lab.name()
+                        + " has nothing for the simulated GPU to count. Leave out --simulate, or try gpu-memory."));
     }
 
     private static void list(Settings settings, Terminal terminal) {
@@ -156,7 +171,7 @@ public final class LabCommand extends Subcommand {
         section("Explanation", lab.card().concept(), terminal);
         pause(terminal);
         section("In this run", explanation.paragraphs(), terminal);
-        terminal.result(new Report(
+        Report report = new Report(
                 lab.name(),
                 lab.card().question(),
                 machine,
@@ -167,7 +182,8 @@ public final class LabCommand extends Subcommand {
                 pictures.stream().map(PictureJson::of).toList(),
                 explanation.shown(),
                 Stream.concat(lab.card().concept().stream(), explanation.paragraphs().stream())
-                        .toList()));
+                        .toList());
+        terminal.result(simulate.isOn() ? new SimulatedRun(lab.counts(measured)).json(report) : report);
     }
 
     /** A lab runs for its budget, so the progress line follows the clock. */

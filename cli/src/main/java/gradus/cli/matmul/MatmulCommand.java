@@ -6,6 +6,8 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.matmul.MatmulInputs.Operands;
 import gradus.cli.options.RankOptions;
 import gradus.cli.options.WorkerOptions;
+import gradus.cli.simulate.SimulateOption;
+import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -15,6 +17,7 @@ import gradus.core.matmul.Cell;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
+import gradus.core.matmul.SimulatedProduct;
 import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.bench.CheckedProduct;
@@ -38,8 +41,12 @@ public final class MatmulCommand extends Subcommand {
     @Mixin
     MatmulInputs inputs = new MatmulInputs();
 
-    @Option(names = "--variant", paramLabel = "V", description = "One from 'gradus list' (default: auto).")
-    String name = Matmul.AUTO;
+    @Option(
+            names = "--variant",
+            paramLabel = "V",
+            description = "One from 'gradus list' (default: auto, or cuda with --simulate).")
+    @Nullable
+    String chosen;
 
     @Mixin
     WorkerOptions workers = new WorkerOptions();
@@ -50,6 +57,9 @@ public final class MatmulCommand extends Subcommand {
 
     @Mixin
     RankOptions placement = new RankOptions();
+
+    @Mixin
+    SimulateOption simulate = new SimulateOption();
 
     /** A wrong result gets no time. */
     private record Wrong(
@@ -62,8 +72,12 @@ public final class MatmulCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        Settings settings = workers.applyTo(placement.settings());
-        MatmulVariant asked = Matmul.variant(name);
+        Settings settings = simulate.applyTo(workers.applyTo(placement.settings()));
+        MatmulVariant asked = Matmul.variant(name());
+        if (simulate.isOn()) {
+            SimulateOption.requireGpuRung(asked);
+            inputs.defaultSize = SimulateOption.DEFAULT_SIZE;
+        }
         MatmulVariant likely = inputs.seededShape()
                 .map(shape -> asked.resolveOnce(shape, settings))
                 .orElse(asked);
@@ -72,7 +86,8 @@ public final class MatmulCommand extends Subcommand {
             MatrixFiles.requireWritable(out);
         }
         asked.requireAvailable(settings);
-        CompletableFuture<Void> warmUp = inputs.bytes() < WARM_UP_BYTES
+        boolean warmsUp = inputs.bytes() >= WARM_UP_BYTES && !simulate.isOn();
+        CompletableFuture<Void> warmUp = !warmsUp
                 ? CompletableFuture.completedFuture(null)
                 : CompletableFuture.runAsync(() -> likely.warmUp(settings), Thread.ofPlatform()::start);
 
@@ -81,10 +96,14 @@ public final class MatmulCommand extends Subcommand {
         List<String> notes = new ArrayList<>();
         Operands operands = inputs.read(notes::add);
         Shape shape = Shape.of(operands.a(), operands.b());
+        if (simulate.isOn()) {
+            SimulatedProduct.requireQuick(shape);
+            var _ = SimulatedRun.take();
+        }
         MatmulVariant variant = asked.resolveOnce(shape, settings);
         Runnable awaitWarmKernel = () -> {
             warmUp.join();
-            if (inputs.bytes() >= WARM_UP_BYTES) {
+            if (warmsUp) {
                 variant.warmUp(settings); // Quick, unless the files' shape called for another variant than expected.
             }
         };
@@ -108,23 +127,29 @@ public final class MatmulCommand extends Subcommand {
         } catch (WrongResultException e) {
             String problem = variant.name() + " gave a wrong result: " + e.getMessage() + ".";
             terminal.error(problem + (out == null ? "" : " Nothing was written."));
-            terminal.result(new Wrong(variant.name(), shape, List.of(), false, null, problem));
+            terminal.result(simulate.labelled(new Wrong(variant.name(), shape, List.of(), false, null, problem)));
             return ExitStatus.FAILED;
         }
     }
 
+    private String name() {
+        return Objects.requireNonNullElse(chosen, simulate.isOn() ? SimulateOption.DEFAULT_VARIANT : Matmul.AUTO);
+    }
+
     private void print(CheckedProduct result, Terminal terminal) {
         int m = result.shape().m(), n = result.shape().n(), k = result.shape().k();
-        String chosen = result.variant().equals(name) ? "" : ", chosen by " + name;
+        String chooser = result.variant().equals(name()) ? "" : ", chosen by " + name();
         String speed = Figures.seconds(result.seconds()) + ", " + Figures.number(result.gflops()) + " GFLOP/s";
         String phases = Figures.phases(result.phases());
         terminal.labelled("product", "C (%sx%s) = A (%sx%s) * B (%sx%s)".formatted(m, n, m, k, k, n));
-        terminal.labelled("variant", result.variant() + chosen + parenthesised(Objects.toString(result.detail(), "")));
+        terminal.labelled("variant", result.variant() + chooser + parenthesised(Objects.toString(result.detail(), "")));
         terminal.labelled("fallback", Objects.toString(result.fallback(), ""));
         terminal.labelled("repaired", Figures.repaired(result.repairedCells()));
         terminal.labelled("minima", result.minima().stream().map(Cell::toString).collect(joining(" and ")));
-        terminal.labelled("time", speed + parenthesised(result.deployment() == null ? phases : "start-up aside"));
-        terminal.labelled("phases", result.deployment() == null ? "" : phases + ", on the slowest rank");
+        if (!simulate.isOn()) {
+            terminal.labelled("time", speed + parenthesised(result.deployment() == null ? phases : "start-up aside"));
+            terminal.labelled("phases", result.deployment() == null ? "" : phases + ", on the slowest rank");
+        }
         String error = "relative error " + Figures.error(result.relativeError()) + " against float64";
         boolean unchecked = result.doubts().stream().anyMatch(doubt -> doubt.kind() == Doubt.Kind.UNCHECKED);
         terminal.verdict(unchecked ? "no cell could be checked" : error, result.doubts());
@@ -132,7 +157,7 @@ public final class MatmulCommand extends Subcommand {
             terminal.line("wrote     " + out);
         }
         terminal.notes(result.notes(), result.doubts());
-        terminal.result(result);
+        simulate.finish(result, terminal);
     }
 
     private static String parenthesised(String text) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 /** Where A and B come from: two files, or a size and a seed. */
 final class MatmulInputs {
-    private static final Shape DEFAULT_SIZE = Shape.square(1024);
+    Shape defaultSize = Shape.square(1024);
 
     @Parameters(
             arity = "0..2",
@@ -31,7 +31,10 @@ final class MatmulInputs {
             description = "Two files: .npy, Matrix Market or delimited text.")
     List<Path> files = List.of();
 
-    @Option(names = "--size", paramLabel = "S", description = "Random inputs of size N or MxNxK (default: 1024).")
+    @Option(
+            names = "--size",
+            paramLabel = "S",
+            description = "Random inputs of size N or MxNxK (default: 1024; simulated, 256).")
     @Nullable
     Shape size;
 
@@ -73,7 +76,7 @@ final class MatmulInputs {
         if (!files.isEmpty() && size != null) {
             throw new BadInputException("Give either two files or --size, not both.");
         }
-        return files.isEmpty() ? Optional.of(Objects.requireNonNullElse(size, DEFAULT_SIZE)) : Optional.empty();
+        return files.isEmpty() ? Optional.of(Objects.requireNonNullElse(size, defaultSize)) : Optional.empty();
     }
 
     /** Roughly the bytes of A and B, known at once. */

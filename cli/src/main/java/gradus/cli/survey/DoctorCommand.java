@@ -11,6 +11,8 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.cuda.CudaInstallation;
+import gradus.gpu.CommandCompiler;
+import gradus.gpu.KernelCompiler;
 import gradus.harness.results.Machine;
 import gradus.ranks.launch.Transport;
 import gradus.report.text.Figures;
@@ -42,6 +44,7 @@ public final class DoctorCommand extends Subcommand {
         checks.add(throughVariant("Vector API", Matmul.variant("simd-packed")));
         checks.add(throughVariant("OpenBLAS", Matmul.variant("openblas")));
         checks.addAll(cuda(CudaInstallation.inspect()));
+        checks.add(simulator());
         Stream.of(Transport.values()).map(DoctorCommand::transport).forEach(checks::add);
         for (Check check : checks) {
             String state = check.ok ? terminal.styled(Style.GOOD, "ok") : terminal.styled(Style.WARNING, "--");
@@ -71,6 +74,15 @@ public final class DoctorCommand extends Subcommand {
             checks.add(new Check("cuBLAS", cuda.cublas().usable(), cuda.cublas().detail()));
         }
         return checks;
+    }
+
+    private static Check simulator() {
+        return KernelCompiler.findForSimulator()
+                .map(compiler -> new Check(
+                        "Simulated GPU",
+                        true,
+                        "--simulate compiles with " + compiler.name() + " (" + compiler.location() + ")"))
+                .orElseGet(() -> new Check("Simulated GPU", false, CommandCompiler.missing()));
     }
 
     private static Check transport(Transport transport) {

@@ -3,6 +3,7 @@ package gradus.cli.survey;
 import gradus.cli.options.GpuLimits;
 import gradus.cli.options.RankOptions;
 import gradus.cli.options.WorkerOptions;
+import gradus.cli.simulate.SimulateOption;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -49,6 +50,9 @@ public final class VerifyCommand extends Subcommand {
     @Mixin
     GpuLimits gpu = new GpuLimits();
 
+    @Mixin
+    SimulateOption simulate = new SimulateOption();
+
     static final class Ids implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
@@ -68,10 +72,17 @@ public final class VerifyCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        Settings settings = gpu.applyTo(workers.applyTo(placement.settings()));
+        Settings settings = simulate.applyTo(gpu.applyTo(workers.applyTo(placement.settings())));
         List<Workload> workloads = workload == null ? Workload.ALL : List.of(Workload.named(workload));
         List<Variant> variants = Variants.select(
                 workloads.stream().flatMap(own -> own.variants().stream()).toList(), names);
+        if (simulate.isOn()) {
+            variants = variants.stream()
+                    .filter(variant -> !names.isEmpty() || variant.rung().tier().onGpu())
+                    .toList();
+            variants.forEach(SimulateOption::requireGpuRung);
+            terminal.line("On the simulated GPU, with the cases that are small enough for it:");
+        }
         List<Entry> entries = new ArrayList<>();
         Footnotes notes = new Footnotes();
         terminal.expect(variants.size());
@@ -84,7 +95,7 @@ public final class VerifyCommand extends Subcommand {
         }
         terminal.print(notes);
         int status = ExitStatus.of(entries.stream().map(Entry::status).toList());
-        terminal.result(new Report(status == ExitStatus.DONE, entries));
+        terminal.result(simulate.labelled(new Report(status == ExitStatus.DONE, entries)));
         return status;
     }
 

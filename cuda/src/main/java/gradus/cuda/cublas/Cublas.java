@@ -4,6 +4,7 @@ import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
+import gradus.gpu.Gpu;
 import java.util.Optional;
 
 /** The GPU rungs' yardstick: NVIDIA's SGEMM in true FP32, and then a search of C. */
@@ -24,7 +25,7 @@ public class Cublas extends GpuVariant {
 
     @Override
     public Optional<String> obstacle(Settings settings) {
-        return super.obstacle(settings)
+        return Gpu.hardwareObstacle(settings)
                 .or(() -> CublasLibrary.find().isEmpty() ? Optional.of(CublasLibrary.missing()) : Optional.empty());
     }
 

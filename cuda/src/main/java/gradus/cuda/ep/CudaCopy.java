@@ -50,7 +50,7 @@ public final class CudaCopy implements EpVariant {
 
     @Override
     public Optional<String> obstacle(Settings settings) {
-        return Gpu.obstacle(settings);
+        return Gpu.hardwareObstacle(settings);
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class CudaTensor extends GpuVariant {
 
     @Override
     public Optional<String> obstacle(Settings settings) {
-        return super.obstacle(settings)
+        return Gpu.hardwareObstacle(settings)
                 .or(() -> obstacle(Gpu.of(settings).name(), Gpu.of(settings).capability()));
     }
 

@@ -23,7 +23,7 @@ public final class Settings implements Serializable {
     private final @Nullable String transport;
     private final GpuShare gpu;
 
-    private record GpuShare(int multiprocessors, Set<GpuFeature> withheld) implements Serializable {}
+    private record GpuShare(int multiprocessors, Set<GpuFeature> withheld, boolean simulated) implements Serializable {}
 
     private Settings(
             int threads, List<Integer> devices, Duration timeout, int ranks, @Nullable String transport, GpuShare gpu) {
@@ -37,7 +37,7 @@ public final class Settings implements Serializable {
 
     /** Every core that this process may use, which the JVM works out from affinity and container quotas. */
     public static Settings defaults() {
-        return new Settings(UNSET, List.of(), Duration.ofMinutes(2), UNSET, null, new GpuShare(UNSET, Set.of()));
+        return new Settings(UNSET, List.of(), Duration.ofMinutes(2), UNSET, null, new GpuShare(UNSET, Set.of(), false));
     }
 
     public int threads() {
@@ -79,6 +79,11 @@ public final class Settings implements Serializable {
         return !gpu.withheld.contains(feature);
     }
 
+    /** Whether CUDA rungs run on the simulated GPU. Their times then mean nothing. */
+    public boolean simulated() {
+        return gpu.simulated;
+    }
+
     public Settings withThreads(int threads) {
         return new Settings(count("thread", threads), devices, timeout, ranks, transport, gpu);
     }
@@ -106,14 +111,25 @@ public final class Settings implements Serializable {
     }
 
     public Settings withMultiprocessors(int multiprocessors) {
-        GpuShare share = new GpuShare(count("multiprocessor", multiprocessors), gpu.withheld);
+        GpuShare share = new GpuShare(count("multiprocessor", multiprocessors), gpu.withheld, gpu.simulated);
         return new Settings(threads, devices, timeout, ranks, transport, share);
     }
 
     public Settings without(GpuFeature feature) {
         Set<GpuFeature> withheld = EnumSet.of(feature);
         withheld.addAll(gpu.withheld);
-        return new Settings(threads, devices, timeout, ranks, transport, new GpuShare(gpu.multiprocessors, withheld));
+        return new Settings(
+                threads,
+                devices,
+                timeout,
+                ranks,
+                transport,
+                new GpuShare(gpu.multiprocessors, withheld, gpu.simulated));
+    }
+
+    public Settings withSimulation() {
+        GpuShare share = new GpuShare(gpu.multiprocessors, gpu.withheld, true);
+        return new Settings(threads, devices, timeout, ranks, transport, share);
     }
 
     private static int count(String what, int count) {

@@ -1,4 +1,4 @@
-/** A GPU simulated on the CPU, by interpreting PTX. */
+/** The CUDA driver's interface on the CPU: devices, streams and events. docs/simulator.md describes the model. */
 @NullMarked
 package gradus.simulator;
 

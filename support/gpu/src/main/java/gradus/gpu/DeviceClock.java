@@ -1,8 +1,9 @@
 package gradus.gpu;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
-/** Times work by the GPU's own clock. */
+/** Times work by the GPU's own clock. On the simulated GPU, all work takes the least time that this reports. */
 public final class DeviceClock {
     /**
      * The stream idles this long first, so that the work is queued before its time starts, as in a model whose host
@@ -12,14 +13,14 @@ public final class DeviceClock {
 
     private final DeviceArena workspace;
     private final Duration timeout;
-    private final Kernel pause;
+    private final @Nullable Kernel pause;
     private final GpuEvent start;
     private final GpuEvent end;
 
     public DeviceClock(DeviceArena workspace, Duration timeout) {
         this.workspace = workspace;
         this.timeout = timeout;
-        pause = workspace.gpu().kernel("ep/copy.cu", "pause_stream");
+        pause = workspace.gpu().isSimulated() ? null : workspace.gpu().kernel("ep/copy.cu", "pause_stream");
         start = workspace.event(true);
         end = workspace.event(true);
     }
@@ -27,7 +28,9 @@ public final class DeviceClock {
     /** Waits for what {@code launches} queues on the workspace's stream, and returns how long that ran. */
     public double seconds(String activity, Runnable launches) {
         GpuStream stream = workspace.stream();
-        pause.launch(stream, 1, 1, PAUSE_NANOS);
+        if (pause != null) {
+            pause.launch(stream, 1, 1, PAUSE_NANOS);
+        }
         stream.record(start);
         launches.run();
         stream.record(end);

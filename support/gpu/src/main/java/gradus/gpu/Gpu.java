@@ -10,6 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** One device, shared by every job and thread of the process. Reading its properties creates no context. */
 public final class Gpu {
     private static final Version OLDEST = new Version(7, 5);
+    private static final String SIMULATION_OFFER =
+            " Or add --simulate to matmul, ep, verify or lab, which runs the kernels on the CPU.";
     private static final Map<Place, Gpu> ALL = new ConcurrentHashMap<>();
 
     private record Place(Driver driver, int ordinal) {}
@@ -31,6 +33,23 @@ public final class Gpu {
     }
 
     public static Optional<String> obstacle(Settings settings, int ordinal) {
+        if (!settings.simulated()) {
+            return hardwareObstacle(settings, ordinal).map(obstacle -> obstacle + SIMULATION_OFFER);
+        } else if (ordinal >= count(settings)) {
+            return Optional.of(
+                    "there is no simulated GPU " + ordinal + ". There are " + count(settings) + ", numbered from 0.");
+        }
+        return KernelCompiler.findForSimulator().isEmpty() ? Optional.of(CommandCompiler.missing()) : Optional.empty();
+    }
+
+    /** The same for work that the simulator cannot do, such as cuBLAS's or a timing. */
+    public static Optional<String> hardwareObstacle(Settings settings) {
+        return settings.simulated()
+                ? Optional.of("it needs a real GPU, and the simulated one cannot stand in. Leave out --simulate.")
+                : hardwareObstacle(settings, firstOrdinal(settings));
+    }
+
+    private static Optional<String> hardwareObstacle(Settings settings, int ordinal) {
         if (NvidiaDriver.obstacle().isPresent()) {
             return NvidiaDriver.obstacle();
         }
@@ -60,8 +79,10 @@ public final class Gpu {
         return driver(settings).deviceCount();
     }
 
-    @SuppressWarnings("UnusedVariable") // One driver serves all settings.
     private static Driver driver(Settings settings) {
+        if (settings.simulated()) {
+            return Simulator.get();
+        }
         NvidiaDriver.obstacle().ifPresent(obstacle -> {
             throw new UnavailableException(obstacle);
         });
@@ -74,6 +95,10 @@ public final class Gpu {
 
     public int ordinal() {
         return ordinal;
+    }
+
+    public boolean isSimulated() {
+        return driver instanceof Simulator;
     }
 
     public String name() {
@@ -131,7 +156,7 @@ public final class Gpu {
 
     /** The same with these macros defined, so that a file of templates is compiled only for the case at hand. */
     public Kernel kernel(String file, String name, Map<String, String> macros) {
-        return kernel(file, name, macros, nvrtc().target(capability().digits()));
+        return kernel(file, name, macros, target());
     }
 
     /** The same as the oldest GPU would get it, as PTX that the driver finishes for this one. */
@@ -144,21 +169,35 @@ public final class Gpu {
         return new Kernel(this, bind().loadModule(name, code), name);
     }
 
+    /** The code of a source that is not among the resources. It is not cached. */
+    public byte[] compile(KernelSource source) {
+        return compiler().compile(source, target());
+    }
+
     @Override
     public String toString() {
-        return "GPU " + ordinal;
+        return (isSimulated() ? "simulated GPU " : "GPU ") + ordinal;
     }
 
     private Kernel kernel(String file, String name, Map<String, String> macros, String target) {
         long module = modules.computeIfAbsent(
                 file + " " + macros + " " + target,
-                _ -> bind().loadModule(
-                                file,
-                                nvrtc().compile(
-                                                KernelSource.load(file).defining(macros),
-                                                target,
-                                                KernelCache.ofUser())));
+                _ -> bind().loadModule(file, compileResource(file, macros, target)));
         return new Kernel(this, module, name);
+    }
+
+    private byte[] compileResource(String file, Map<String, String> macros, String target) {
+        return KernelCache.ofUser().compile(compiler(), KernelSource.load(file).defining(macros), target);
+    }
+
+    private String target() {
+        return isSimulated()
+                ? "compute_" + capability().digits()
+                : nvrtc().target(capability().digits());
+    }
+
+    private KernelCompiler compiler() {
+        return isSimulated() ? KernelCompiler.forSimulator() : nvrtc();
     }
 
     private static Nvrtc nvrtc() {

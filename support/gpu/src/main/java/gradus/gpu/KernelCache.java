@@ -1,17 +1,14 @@
 package gradus.gpu;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gradus.core.GradusException;
 import gradus.platform.AtomicFile;
+import gradus.platform.Sha256;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,9 +34,16 @@ record KernelCache(Path folder) {
         return new KernelCache(root.resolve("gradus").resolve(FORMAT));
     }
 
+    /** The code of a source for a target, from the cache if it is there. */
+    byte[] compile(KernelCompiler compiler, KernelSource source, String target) {
+        List<String> key = new ArrayList<>(List.of(compiler.name(), source.name(), source.text()));
+        key.addAll(compiler.options(target));
+        source.headers().forEach((name, text) -> key.addAll(List.of(name, text)));
+        return get(key, () -> compiler.compile(source, target));
+    }
+
     byte[] get(List<String> key, Supplier<byte[]> compiler) {
-        Path entry = folder.resolve(
-                HexFormat.of().formatHex(sha256(String.join("\0", key).getBytes(UTF_8))));
+        Path entry = folder.resolve(Sha256.of(String.join("\0", key)));
         return read(entry).orElseGet(() -> {
             byte[] code = compiler.get();
             write(entry, code);
@@ -71,10 +75,6 @@ record KernelCache(Path folder) {
     }
 
     private static byte[] sha256(byte[] bytes) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
-        }
+        return Sha256.newDigest().digest(bytes);
     }
 }

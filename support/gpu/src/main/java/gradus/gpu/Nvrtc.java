@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** NVIDIA's run-time compiler, which turns CUDA C++ into machine code. It needs no GPU and no driver. */
-public final class Nvrtc {
+public final class Nvrtc implements KernelCompiler {
     private static final int COMPILATION_ERROR = 6;
     private static final Map<Integer, Optional<Nvrtc>> BY_MAJOR_VERSION = new ConcurrentHashMap<>();
 
@@ -58,6 +58,12 @@ public final class Nvrtc {
         return version;
     }
 
+    @Override
+    public String name() {
+        return "NVRTC " + version;
+    }
+
+    @Override
     public String location() {
         return library.location();
     }
@@ -82,14 +88,7 @@ public final class Nvrtc {
         return "compute_" + known.stream().filter(older -> older < capability).reduce(75, Math::max);
     }
 
-    /** The code of a source for a {@link #target}, from the cache if it is there. */
-    public byte[] compile(KernelSource source, String target, KernelCache cache) {
-        List<String> key = new ArrayList<>(List.of(version.toString(), source.name(), source.text()));
-        key.addAll(options(target));
-        source.headers().forEach((name, text) -> key.addAll(List.of(name, text)));
-        return cache.get(key, () -> compile(source, target));
-    }
-
+    @Override
     public byte[] compile(KernelSource source, String target) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment handle = arena.allocate(ADDRESS);
@@ -108,10 +107,12 @@ public final class Nvrtc {
                 if (status != 0) {
                     String log = new String(output(arena, program, "nvrtcGetProgramLog"), UTF_8).trim();
                     String cause = status == COMPILATION_ERROR ? "" : " (status " + status + ")";
-                    throw new RunFailedException(source.name() + " does not compile for " + target + ". NVRTC "
-                            + version + " says" + cause + ":\n" + log);
+                    throw new RunFailedException(source.name() + " does not compile for " + target + ". " + name()
+                            + " says" + cause + ":\n" + log);
                 }
-                return output(arena, program, target.startsWith("sm_") ? "nvrtcGetCUBIN" : "nvrtcGetPTX");
+                return target.startsWith("sm_")
+                        ? output(arena, program, "nvrtcGetCUBIN")
+                        : source.withOwnFileNames(output(arena, program, "nvrtcGetPTX"));
             } finally {
                 call("nvrtcDestroyProgram", handle);
             }
@@ -119,7 +120,8 @@ public final class Nvrtc {
     }
 
     /** No fast-math: it would flush subnormals. Line numbers cost no speed, and ncu and the sanitizer show them. */
-    private List<String> options(String target) {
+    @Override
+    public List<String> options(String target) {
         List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target, "--std=c++17"));
         // With line numbers, the assembler of 12.0 crashes the process on some kernels for Hopper.
         if (!(version.equals(new Version(12, 0)) && target.startsWith("sm_90"))) {

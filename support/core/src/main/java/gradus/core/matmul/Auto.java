@@ -51,6 +51,9 @@ public final class Auto implements MatmulVariant {
             if (variant.role() != Role.RUNG || !(variant.accuracy() instanceof Accuracy.PerCell)) {
                 continue;
             }
+            if (settings.simulated() && variant.rung().tier().onGpu()) {
+                continue; // The simulated GPU runs only what is asked for by name.
+            }
             double start = startSeconds.applyAsDouble(variant);
             // Looking for an obstacle may start a driver, so a rung that cannot win is not asked.
             if (start + variant.leastSeconds(shape) >= bestSeconds

@@ -6,6 +6,7 @@ import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
+import gradus.core.ep.SimulatedLayer;
 import gradus.core.ep.layer.NetworkedVariant;
 import gradus.harness.ConformanceReport;
 import gradus.harness.WrongResultException;
@@ -15,6 +16,9 @@ import java.util.Map;
 
 /** The one suite that every ep variant must pass, in its module's tests and in {@code gradus verify}. */
 public final class EpConformance {
+    /** On the simulated GPU, only the cases up to this size run. Those over a fiftieth of it run once, not thrice. */
+    private static final double SIMULATED_STEPS = 7e6;
+
     private EpConformance() {}
 
     /** Runs every case whose ranks the variant can run. Those with two hops are only for rungs with a network. */
@@ -23,6 +27,7 @@ public final class EpConformance {
         Map<String, Runnable> cases = new LinkedHashMap<>();
         EpCases.all().stream()
                 .filter(test -> suits(variant, test.batch().ranks(), test.options(), settings))
+                .filter(test -> simulatedSteps(test.batch(), test.options(), settings) <= SIMULATED_STEPS)
                 .forEach(test -> cases.put(test.name(), () -> check(variant, test.batch(), test.options(), settings)));
         return ConformanceReport.of(cases);
     }
@@ -37,10 +42,18 @@ public final class EpConformance {
         try (Arena arena = Arena.ofShared();
                 EpJob job = variant.prepare(batch.shape(options.mode()), options, settings)) {
             EpRig rig = new EpRig(job, variant.role(), batch, options, arena);
+            if (simulatedSteps(batch, options, settings) > SIMULATED_STEPS / 50) {
+                rig.verify();
+                return;
+            }
             leaveStaleState(job, batch, arena);
             rig.verify();
             rig.runAgain();
         }
+    }
+
+    private static double simulatedSteps(Batch batch, EpOptions options, Settings settings) {
+        return settings.simulated() ? SimulatedLayer.steps(batch.shape(options.mode()), options) : 0;
     }
 
     private static boolean suits(EpVariant variant, int ranks, EpOptions options, Settings settings) {

@@ -8,6 +8,7 @@ import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.Shape;
+import gradus.core.matmul.SimulatedProduct;
 import gradus.harness.ConformanceReport;
 import gradus.harness.WrongResultException;
 import java.util.Arrays;
@@ -19,6 +20,9 @@ import java.util.function.Function;
 public final class Conformance {
     /** One-thread rungs skip the largest cases, on which the triple loop would spend minutes. */
     private static final double ONE_THREAD_FLOPS = 1e9;
+
+    /** On the simulated GPU, only the cases up to this size run. Those over a tenth of it run once, not thrice. */
+    private static final double SIMULATED_STEPS = 8e5;
 
     private Conformance() {}
 
@@ -42,17 +46,21 @@ public final class Conformance {
         Map<String, Runnable> cases = new LinkedHashMap<>();
         Cases.all().stream()
                 .filter(test -> test.shape().flops() <= maxFlops)
+                .filter(test -> !settings.simulated() || SimulatedProduct.steps(test.shape()) <= SIMULATED_STEPS)
                 .forEach(test -> cases.put(test.name(), () -> run(variant, settings, test)));
         return ConformanceReport.of(cases);
     }
 
     private static void run(MatmulVariant variant, Settings settings, Case test) {
         try (MatmulJob job = variant.prepare(test.shape(), test.settings().apply(settings))) {
-            leaveStaleState(job, test.shape());
+            boolean once = settings.simulated() && SimulatedProduct.steps(test.shape()) > SIMULATED_STEPS / 10;
+            if (!once) {
+                leaveStaleState(job, test.shape());
+            }
             Trial trial = new Trial(variant, job, test, test.a().get(), test.b().get());
             Outcome whole = trial.multiply();
             trial.judge(whole);
-            Outcome inSteps = trial.loadRunFetch();
+            Outcome inSteps = once ? whole : trial.loadRunFetch();
             if (!inSteps.sameBits(whole)) {
                 // The two routes may differ, as when one works in panels, but each must be right and repeat itself.
                 trial.judge(inSteps);

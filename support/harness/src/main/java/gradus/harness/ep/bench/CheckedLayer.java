@@ -88,9 +88,11 @@ public record CheckedLayer(
             progress.accept("making the batch");
             EpRig rig = new EpRig(job, variant.role(), input.source().load(arena), options, arena);
             progress.accept("verifying");
-            rig.verify();
-            progress.accept("timing");
-            List<Round> rounds = time(rig, repeat);
+            List<Round> rounds = List.of(rig.verify());
+            if (!settings.simulated()) { // The simulated GPU has no time, and counts the verified round.
+                progress.accept("timing");
+                rounds = time(rig, repeat);
+            }
             rig.requireSameAsVerified();
 
             List<Doubt> doubts = input.doubts(rig);
