@@ -4,6 +4,7 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.HostJob;
+import gradus.core.matmul.LongSums;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
@@ -33,12 +34,6 @@ public final class Blocked implements MatmulVariant {
     }
 
     @Override
-    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
-        double innerLoops = (double) shape.m() * shape.k() * Math.ceilDiv(shape.n(), NC);
-        return OptionalDouble.of(200e-9 + innerLoops * 8e-9 + shape.flops() / 25e9 + shape.bytes() / 4e9);
-    }
-
-    @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
         return HostJob.of(shape, Blocked::multiply);
     }
@@ -47,7 +42,8 @@ public final class Blocked implements MatmulVariant {
         int m = shape.m(), n = shape.n(), k = shape.k();
         TwoSmallest search = new TwoSmallest();
         float[][] block = new float[Math.min(KC, k)][Math.min(NC, n)];
-        float[] sums = new float[Math.min(NC, n)];
+        float[] sums = new float[Math.min(NC, n)], earlier = new float[sums.length];
+        LongSums longSums = new LongSums(m * n, k, KC);
         Arrays.fill(c, 0f);
         for (int col = 0, cols; col < n; col += cols) {
             cols = Math.min(NC, n - col);
@@ -57,13 +53,19 @@ public final class Blocked implements MatmulVariant {
                     System.arraycopy(b, (top + p) * n + col, block[p], 0, cols);
                 }
                 for (int i = 0; i < m; i++) {
-                    System.arraycopy(c, i * n + col, sums, 0, cols);
+                    Arrays.fill(sums, 0f); // Not from C: a large sum would round these small terms away.
                     for (int p = 0; p < depth; p++) {
                         addScaled(a[i * k + top + p], block[p], sums, cols);
                     }
-                    System.arraycopy(sums, 0, c, i * n + col, cols);
+                    int cell = i * n + col;
+                    System.arraycopy(c, cell, earlier, 0, cols);
+                    addScaled(1, earlier, sums, cols);
+                    System.arraycopy(sums, 0, c, cell, cols);
+                    if (longSums.isDue(top, top + depth)) {
+                        longSums.carry(c, cell, cell, cols, top + depth);
+                    }
                     if (top + depth == k) {
-                        search.offerRange(c, i * n + col, i * n + col + cols);
+                        search.offerRange(c, cell, cell + cols);
                     }
                 }
             }
@@ -75,5 +77,11 @@ public final class Blocked implements MatmulVariant {
         for (int j = 0; j < count; j++) {
             sums[j] += factor * row[j];
         }
+    }
+
+    @Override
+    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        double innerLoops = (double) shape.m() * shape.k() * Math.ceilDiv(shape.n(), NC);
+        return OptionalDouble.of(200e-9 + innerLoops * 8e-9 + shape.flops() / 25e9 + shape.bytes() / 4e9);
     }
 }

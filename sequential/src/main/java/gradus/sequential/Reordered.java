@@ -4,6 +4,7 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.HostJob;
+import gradus.core.matmul.LongSums;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
@@ -28,12 +29,6 @@ public final class Reordered implements MatmulVariant {
         return new Rung("reordered", Tier.SEQUENTIAL, 20, "walk memory in the order it is laid out");
     }
 
-    /** It sets nothing up, so it wins on a handful of cells, and it runs on any JVM. */
-    @Override
-    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
-        return OptionalDouble.of(20e-9 + (double) shape.m() * shape.k() * 3e-9 + shape.flops() / 3.5e9);
-    }
-
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
         return HostJob.of(shape, Reordered::multiply);
@@ -53,5 +48,13 @@ public final class Reordered implements MatmulVariant {
             search.offerRange(c, i * n, (i + 1) * n);
         }
         return search.minima(n);
+    }
+
+    /** It sets nothing up, so it wins on a handful of cells. Its single running sums rule out a large k. */
+    @Override
+    public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        return shape.k() > LongSums.MAX_TERMS
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(20e-9 + (double) shape.m() * shape.k() * 3e-9 + shape.flops() / 3.5e9);
     }
 }

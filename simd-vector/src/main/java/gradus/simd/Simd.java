@@ -7,6 +7,7 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.HostJob;
+import gradus.core.matmul.LongSums;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
@@ -158,9 +159,12 @@ public final class Simd implements VectorVariant {
         WarmUp.untilCompiled(shape, new Job(shape));
     }
 
-    /** With nothing to pack, it wins on the smallest products. */
+    /** With nothing to pack, it wins on the smallest products. Its single running sums rule out a large k. */
     @Override
     public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+        if (shape.k() > LongSums.MAX_TERMS) {
+            return OptionalDouble.empty();
+        }
         int m = shape.m(), n = shape.n();
         int tiles = (m / Job.MR) * (n / Job.NR);
         double edgeCells = m * n - tiles * Job.MR * Job.NR;

@@ -2,6 +2,7 @@ package gradus.simd.gemm;
 
 import static gradus.simd.gemm.Blocking.SUMS_STRIDE;
 
+import gradus.core.matmul.LongSums;
 import gradus.core.matmul.TwoSmallest;
 
 /**
@@ -16,25 +17,26 @@ import gradus.core.matmul.TwoSmallest;
  *
  * @param firstIndex the search knows cell (i, j) as number {@code firstIndex + i * indexStride + j}
  */
-public record Output(Block c, long k, long firstK, float sign, int firstIndex, int indexStride) implements Sink {
+public record Output(Block c, long k, long firstK, float sign, int firstIndex, int indexStride, LongSums longSums)
+        implements Sink {
 
     /** The search knows each cell by its index in the block's own array. */
     public Output(Block c, long k) {
-        this(c, k, 0, 1, c.offset(), c.stride());
+        this(c, k, 0, 1, c.offset(), c.stride(), new LongSums(c.rows() * c.cols(), k, Blocking.MAX_KC));
     }
 
     /** The same block, for a product that supplies the terms from number {@code firstK} on. */
     public Output from(long firstK) {
-        return new Output(c, k, firstK, sign, firstIndex, indexStride);
+        return new Output(c, k, firstK, sign, firstIndex, indexStride, longSums);
     }
 
     /** The same block, for a product that is added (1) or subtracted (-1). */
     public Output withSign(float sign) {
-        return new Output(c, k, firstK, sign, firstIndex, indexStride);
+        return new Output(c, k, firstK, sign, firstIndex, indexStride, longSums);
     }
 
     public Output searchedAs(int firstIndex, int indexStride) {
-        return new Output(c, k, firstK, sign, firstIndex, indexStride);
+        return new Output(c, k, firstK, sign, firstIndex, indexStride, longSums);
     }
 
     @Override
@@ -42,14 +44,18 @@ public record Output(Block c, long k, long firstK, float sign, int firstIndex, i
         int row = rows.start(), col = cols.start();
         int count = Math.min(cols.end(), c.cols()) - col;
         int height = count > 0 ? Math.min(rows.end(), c.rows()) - row : 0;
+        long start = firstK + depth.start(), end = start + depth.size();
         for (int i = 0; i < height; i++) {
-            if (firstK + depth.start() == 0) {
+            if (start == 0) {
                 FloatRuns.scale(sign, sums, i * SUMS_STRIDE, c.data(), c.index(row + i, col), count);
             } else {
                 FloatRuns.addScaled(sign, sums, i * SUMS_STRIDE, c.data(), c.index(row + i, col), count);
             }
         }
-        for (int i = row; i < row + height && firstK + depth.end() == k; i++) {
+        for (int i = row; longSums.isDue(start, end) && i < row + height; i++) {
+            longSums.carry(c.data(), c.index(i, col), i * c.cols() + col, count, end);
+        }
+        for (int i = row; end == k && i < row + height; i++) {
             VectorSearch.offer(c.data(), c.index(i, col), count, firstIndex + i * indexStride + col, search);
         }
     }
