@@ -214,7 +214,7 @@ public final class EpBuffer implements AutoCloseable {
             throw checks.refusal("worstRows must be from 0 to maxReceivedRows, which is " + config.receivedRows
                     + ", not " + worstRows + ".");
         }
-        return new Planner(rank(), config, exchange, routing).plan(format, worstRows, mover, outgoing);
+        return new Planner(rank(), config, exchange, routing).plan(format, worstRows, mover);
     }
 
     private Received send(Rows x, Handle handle) {

@@ -96,7 +96,7 @@ final class MemoryMap {
 
     /** A label is followed by its token's index at the source. */
     static long labelBytes(EpConfig config) {
-        return Labels.bytes(config.topK()) + Integer.BYTES;
+        return Labels.bytes(config.topK()) + Long.BYTES;
     }
 
     private Region next(long items, long itemBytes) {

@@ -10,6 +10,7 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.epcomm.Mover.Area;
 import gradus.epcomm.Mover.Lines;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
@@ -45,7 +46,7 @@ final class Planner {
     }
 
     /** Plans for an output of exactly {@code fixedRows} rows, or if that is 0, of as many as arrive. */
-    Handle plan(RowFormat format, int fixedRows, Mover mover, GrowingBuffer scratch) {
+    Handle plan(RowFormat format, int fixedRows, Mover mover) {
         long needed = exchange.collective(() -> {
             sendCounts(format);
             return sendOffsets(fixedRows > 0 ? fixedRows : config.receivedRows);
@@ -58,7 +59,7 @@ final class Planner {
                         + ". Raise worstRows if it is given, or else maxReceivedRows.");
             }
         }
-        return exchange.collective(() -> sendLabels(fixedRows > 0 ? fixedRows : (int) needed, mover, scratch));
+        return exchange.collective(() -> sendLabels(fixedRows > 0 ? fixedRows : (int) needed, mover));
     }
 
     private void sendCounts(RowFormat format) {
@@ -99,7 +100,7 @@ final class Planner {
         return needed;
     }
 
-    private Handle sendLabels(int rows, Mover mover, GrowingBuffer scratch) {
+    private Handle sendLabels(int rows, Mover mover) {
         // Both plans read the offsets now, because sending the labels is the next exchange.
         long id = exchange.number();
         int[] firstAtRank = new int[config.ranks], firstAtExpert = new int[config.expanded ? placement.experts() : 0];
@@ -108,16 +109,18 @@ final class Planner {
         Plan trips = toRanks.startingAt(firstAtRank);
         Route route = new Route(trips, firstArrival, trips, null);
 
-        long pitch = MemoryMap.labelBytes(config), index = Labels.bytes(config.topK());
-        Labels sent = new Labels(scratch.atLeast(routing.tokens() * pitch), config.topK(), pitch);
-        Labels got = new Labels(mover.area(Area.LABELS, route.arrivals() * pitch), config.topK(), pitch);
+        Labels sent = new Labels(routing.tokens(), config.topK(), 1),
+                got = new Labels(route.arrivals(), config.topK(), 1);
+        long pitch = sent.pitch(), index = Labels.bytes(config.topK());
+        MemorySegment out = sent.memory(), in = mover.area(Area.LABELS, route.arrivals() * pitch);
         for (int token = 0; token < routing.tokens(); token++) {
             sent.set(token, routing, token);
-            sent.memory().set(JAVA_INT, token * pitch + index, token);
+            out.set(JAVA_INT, token * pitch + index, token);
         }
-        mover.scatter(route, new Lines(sent.memory(), pitch, pitch), new Lines(got.memory(), pitch, pitch));
+        mover.scatter(route, new Lines(out, pitch, pitch), new Lines(in, pitch, pitch));
+        got.memory().copyFrom(in.asSlice(0, route.arrivals() * pitch));
         int[] sourceTokens = new int[route.arrivals()];
-        Arrays.setAll(sourceTokens, arrival -> got.memory().get(JAVA_INT, arrival * pitch + index));
+        Arrays.setAll(sourceTokens, arrival -> in.get(JAVA_INT, arrival * pitch + index));
         Routing arrived = got.readBy(rank, placement, route.arrivals());
 
         if (!config.expanded) {

@@ -123,8 +123,8 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
             }
 
             // Labels travel while the rows are packed.
-            Labels mine = Labels.allocate(sent.total(), routing.topK());
-            Labels theirs = Labels.allocate(received.total(), routing.topK());
+            Labels mine = new Labels(sent.total(), routing.topK());
+            Labels theirs = new Labels(received.total(), routing.topK());
             for (int row = 0; row < tokens.length; row++) {
                 mine.set(row, routing, tokens[row]);
             }

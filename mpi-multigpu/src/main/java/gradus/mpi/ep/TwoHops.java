@@ -89,7 +89,7 @@ final class TwoHops extends MessagePath {
         }
         node.barrier();
         return mode == Mode.NORMAL
-                ? node.labels().readBy(node.localRank(), placement, incoming[0])
+                ? node.labels(incoming[0]).readBy(node.localRank(), placement, incoming[0])
                 : Labels.ofGroups(incoming, incoming.length);
     }
 

@@ -32,7 +32,12 @@ public final class NodeMemory {
     private final int rowsPerRank;
     private final Rows inboxes;
     private final Rows results;
-    private final Labels labels;
+    private final MemorySegment labels;
+    private final int topK;
+
+    /** One label on its way into the file. */
+    private final Labels label;
+
     private long bytes;
 
     /** All ranks call this together. Every {@code size} consecutive ranks are a node. */
@@ -51,7 +56,9 @@ public final class NodeMemory {
         processor.adopt(memory);
         inboxes = new Rows(memory, rows, shape.hidden(), format, pitch);
         results = new Rows(memory.asSlice(resultsAt), rows, shape.hidden(), RowFormat.BF16, resultPitch);
-        labels = new Labels(memory.asSlice(labelsAt), shape.topK(), Labels.bytes(shape.topK()));
+        labels = memory.asSlice(labelsAt);
+        topK = shape.topK();
+        label = new Labels(1, topK);
     }
 
     public Comm group() {
@@ -81,14 +88,16 @@ public final class NodeMemory {
     }
 
     public void putLabel(int row, Routing routing, int token) {
-        labels.set(row, routing, token);
-        count(row, labels.pitch());
+        label.set(0, routing, token);
+        MemorySegment.copy(label.memory(), 0, labels, row * label.pitch(), label.pitch());
+        count(row, label.pitch());
     }
 
-    /** Those of this rank's inbox. */
-    public Labels labels() {
-        return new Labels(
-                labels.memory().asSlice(firstRowOf(localRank()) * labels.pitch()), labels.topK(), labels.pitch());
+    /** Those of the first rows of this rank's inbox. */
+    public Labels labels(int rows) {
+        Labels mine = new Labels(rows, topK);
+        mine.memory().copyFrom(labels.asSlice(firstRowOf(localRank()) * mine.pitch(), rows * mine.pitch()));
+        return mine;
     }
 
     /** Everybody's results, for a caller that will read these rows. */

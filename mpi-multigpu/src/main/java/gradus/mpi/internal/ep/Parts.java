@@ -70,10 +70,13 @@ public final class Parts {
 
         /** The other ranks' entries back to back, beginning with the next rank's. */
         public int[] ofAllBut(int[] byRow, int rank) {
-            int ranks = parts.starts.length - 1;
-            return IntStream.range(1, ranks)
-                    .flatMap(step -> IntStream.of(of(byRow, (rank + step) % ranks)))
-                    .toArray();
+            int ranks = parts.starts.length - 1, length = 0;
+            int[] entries = new int[Math.min(ranks * rows, parts.total())];
+            for (int peer = (rank + 1) % ranks; peer != rank; peer = (peer + 1) % ranks) {
+                System.arraycopy(byRow, start(peer), entries, length, count(peer));
+                length += count(peer);
+            }
+            return Arrays.copyOf(entries, length);
         }
 
         private int start(int rank) {

@@ -1,23 +1,29 @@
 package gradus.core.ep;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * What travels with each row in normal mode, to say which experts it is for: its token's ids, then their weights. This
- * is a view of memory. Threads may set different rows at once.
- *
- * @param pitch the bytes from the start of one label to the start of the next
+ * What travels with each row in normal mode, to say which experts it is for: the id and the weight in each of its
+ * token's slots. Threads may set different rows at once.
  */
-public record Labels(MemorySegment memory, int topK, long pitch) {
+public final class Labels {
+    private final int topK;
+    private final int stride;
 
-    /** Room on the heap for the labels of so many rows. */
-    public static Labels allocate(int rows, int topK) {
-        return new Labels(MemorySegment.ofArray(new long[rows * topK]), topK, bytes(topK));
+    /** A slot's id is the low half of its word, and the bits of its weight are the high half. */
+    private final long[] words;
+
+    public Labels(int rows, int topK) {
+        this(rows, topK, 0);
+    }
+
+    /** With so many words after each label, for the caller's own use. */
+    public Labels(int rows, int topK, int spareWords) {
+        this.topK = topK;
+        stride = topK + spareWords;
+        words = new long[Math.multiplyExact(rows, stride)];
     }
 
     /** The bytes in one label. */
@@ -39,26 +45,36 @@ public record Labels(MemorySegment memory, int topK, long pitch) {
         return new Routing(1, ids, ones);
     }
 
+    /** The labels back to back, to send or to receive into. */
+    public MemorySegment memory() {
+        return MemorySegment.ofArray(words);
+    }
+
+    /** The bytes from the start of one label to the start of the next. */
+    public long pitch() {
+        return bytes(stride);
+    }
+
     public void set(int row, Routing routing, int token) {
-        MemorySegment.copy(routing.experts, token * topK, memory, JAVA_INT, row * pitch, topK);
-        MemorySegment.copy(routing.weights, token * topK, memory, JAVA_FLOAT, row * pitch + 4L * topK, topK);
+        for (int slot = 0, from = token * topK, to = row * stride; slot < topK; slot++) {
+            long weight = Float.floatToRawIntBits(routing.weights[from + slot]);
+            words[to + slot] = (weight << 32) | Integer.toUnsignedLong(routing.experts[from + slot]);
+        }
     }
 
     /** The first labels as a rank reads them: its own experts by local id, and in every other slot -1 and weight 0. */
     public Routing readBy(int rank, Placement placement, int rows) {
         int[] ids = new int[rows * topK];
         float[] weights = new float[rows * topK];
-        for (int row = 0; row < rows; row++) {
-            MemorySegment.copy(memory, JAVA_INT, row * pitch, ids, row * topK, topK);
-            MemorySegment.copy(memory, JAVA_FLOAT, row * pitch + 4L * topK, weights, row * topK, topK);
-        }
         int experts = placement.localExperts(), first = rank * experts;
-        for (int slot = 0; slot < ids.length; slot++) {
-            int local = ids[slot] - first;
-            // All ones, which is also NONE, for an expert elsewhere. No predictor could learn that as a branch.
-            int elsewhere = (local | (experts - 1 - local)) >> 31;
-            ids[slot] = local | elsewhere;
-            weights[slot] = Float.intBitsToFloat(Float.floatToRawIntBits(weights[slot]) & ~elsewhere);
+        for (int row = 0, to = 0; row < rows; row++) {
+            for (int from = row * stride; from < row * stride + topK; from++, to++) {
+                int local = (int) words[from] - first;
+                // All ones, which is also NONE, for an expert elsewhere. No predictor could learn that as a branch.
+                int elsewhere = (local | (experts - 1 - local)) >> 31;
+                ids[to] = local | elsewhere;
+                weights[to] = Float.intBitsToFloat((int) (words[from] >> 32) & ~elsewhere);
+            }
         }
         return new Routing(topK, ids, weights);
     }

@@ -2,7 +2,6 @@ package gradus.core.ep;
 
 import gradus.core.ep.EpOptions.Mode;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * Where one rank's tokens go, known before any row moves. Immutable.
@@ -87,7 +86,7 @@ public final class Plan {
     public static Plan toExperts(Routing routing, Placement placement) {
         int[] firstTrips = new int[routing.tokens() + 1], destinations = routing.experts();
         float[] weights = routing.weights();
-        for (int token = 0, trip = 0; token < routing.tokens(); firstTrips[++token] = trip) {
+        for (int token = 0, trip = 0; token < firstTrips.length - 1; firstTrips[++token] = trip) {
             for (int slot = token * routing.topK(); slot < (token + 1) * routing.topK(); slot++) {
                 if (destinations[slot] != Routing.NONE) {
                     destinations[trip] = destinations[slot];
@@ -144,7 +143,9 @@ public final class Plan {
 
     /** The row of each trip. */
     public int[] rows() {
-        return IntStream.range(0, trips()).map(this::row).toArray();
+        int[] rows = new int[trips()];
+        Arrays.setAll(rows, this::row);
+        return rows;
     }
 
     /** The weight of each trip. */

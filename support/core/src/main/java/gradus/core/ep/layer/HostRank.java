@@ -39,7 +39,7 @@ public abstract class HostRank extends EpRank {
         placement = shape.placement();
         lowLatency = options.mode() == Mode.LOW_LATENCY;
         inbox = Rows.allocate(arena, shape.maxRows(), shape.hidden(), options.format());
-        labels = Labels.allocate(lowLatency ? 0 : shape.maxRows(), shape.topK());
+        labels = new Labels(lowLatency ? 0 : shape.maxRows(), shape.topK());
         results = options.format() == RowFormat.BF16
                 ? inbox
                 : Rows.allocate(arena, shape.maxRows(), shape.hidden(), RowFormat.BF16);
