@@ -9,8 +9,6 @@ import gradus.platform.NativeLibrary;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,20 +27,21 @@ final class LineWriter {
      */
     private static final long BLOCK_BYTES = 448 << 10;
 
-    private record Source(MemorySegment memory, long offset) {}
-
     private final Lines inbox;
     private final @Nullable GrowingBuffer gathered;
 
-    /** What belongs in the lines from {@code first} on. */
-    private final List<Source> pending = new ArrayList<>(0);
-
+    // Where the rows lie that belong in the pending lines, which are those from the first on.
+    private final MemorySegment[] sources;
+    private final long[] offsets;
     private int first;
+    private int pending;
 
     /** With a buffer to gather in, which writers of one thread may share, it streams. */
     LineWriter(Lines inbox, @Nullable GrowingBuffer gathered) {
         this.inbox = inbox;
         this.gathered = gathered;
+        sources = new MemorySegment[gathered == null ? 0 : block(inbox.pitch())];
+        offsets = new long[sources.length];
     }
 
     /** How many lines of this pitch make a block. */
@@ -56,25 +55,26 @@ final class LineWriter {
             MemorySegment.copy(from, offset, inbox.memory(), inbox.at(line), inbox.bytes());
             return;
         }
-        if (line != first + pending.size() || pending.size() == block(inbox.pitch())) {
+        if (line != first + pending || pending == sources.length) {
             flush();
             first = line;
         }
-        pending.add(new Source(from, offset));
+        sources[pending] = from;
+        offsets[pending++] = offset;
     }
 
     void flush() {
-        if (gathered == null || pending.isEmpty()) {
+        if (gathered == null || pending == 0) {
             return;
         }
-        long bytes = inbox.at(pending.size() - 1) + inbox.bytes();
-        MemorySegment run = gathered.atLeast(inbox.at(block(inbox.pitch()))),
+        long bytes = inbox.at(pending - 1) + inbox.bytes();
+        MemorySegment run = gathered.atLeast(inbox.at(sources.length)),
                 target = inbox.memory().asSlice(inbox.at(first), bytes);
-        for (int line = 0; line < pending.size(); line++) {
-            MemorySegment.copy(pending.get(line).memory, pending.get(line).offset, run, inbox.at(line), inbox.bytes());
+        for (int line = 0; line < pending; line++) {
+            MemorySegment.copy(sources[line], offsets[line], run, inbox.at(line), inbox.bytes());
         }
-        first += pending.size();
-        pending.clear();
+        first += pending;
+        pending = 0;
         try {
             Libc.MEMCPY.invokeExact(target, run, bytes);
         } catch (Throwable e) {

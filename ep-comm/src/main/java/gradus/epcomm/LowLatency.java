@@ -51,6 +51,9 @@ public final class LowLatency {
     private final long[] rowsPerExpert;
     private int turn;
 
+    /** Kept between calls: fresh heap memory costs page faults, and one late rank holds up all. */
+    private int[] peerIds = new int[0];
+
     LowLatency(Window window, EpConfig config, SignalExchange exchange, RowKernels kernels) {
         this.window = window;
         this.config = config;
@@ -192,17 +195,21 @@ public final class LowLatency {
     }
 
     private ExpertRows pack(int half, Routing sent, RowFormat format) {
-        int[][] ids = new int[config.ranks][];
+        int[] firstId = new int[config.ranks + 1];
         Rows[] slots = new Rows[config.ranks];
         BitSet heard = new BitSet();
         for (int peer = 0; peer < config.ranks; peer++) {
             heard.set(peer, !peers.isMasked(peer));
-            ids[peer] = new int[heard.get(peer) ? (int) exchange.field(peer, TOKENS) * config.topK() : 0];
+            int count = heard.get(peer) ? (int) exchange.field(peer, TOKENS) * config.topK() : 0;
+            firstId[peer + 1] = firstId[peer] + count;
+            if (peerIds.length < firstId[peer + 1]) {
+                peerIds = Arrays.copyOf(peerIds, Math.max(firstId[peer + 1], 2 * peerIds.length));
+            }
             MemorySegment.copy(
-                    window.memoryOf(peer), JAVA_INT, config.map.expertIds.at(half), ids[peer], 0, ids[peer].length);
+                    window.memoryOf(peer), JAVA_INT, config.map.expertIds.at(half), peerIds, firstId[peer], count);
             slots[peer] = tokenSlots(peer, half, format);
         }
-        Packing packing = new Packing(window.rank(), config, ids, heard);
+        Packing packing = new Packing(window.rank(), config, peerIds, firstId, heard);
         Rows rows = packed[turn].rows(packing.copyOrder.length, config.hidden(), format);
         // Streaming stores need consecutive rows. Otherwise a token's copies are made together, while it is in the
         // cache.

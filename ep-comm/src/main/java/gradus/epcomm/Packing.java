@@ -19,8 +19,8 @@ final class Packing {
     private final int ranks;
     private final int[] starts;
 
-    /** Takes each source's global expert ids, row-major. */
-    Packing(int rank, EpConfig config, int[][] ids, BitSet heard) {
+    /** Source s has the global expert ids from {@code firstId[s]} up to {@code firstId[s + 1]}, row-major. */
+    Packing(int rank, EpConfig config, int[] ids, int[] firstId, BitSet heard) {
         this.heard = heard;
         ranks = config.ranks;
         localExperts = config.placement().localExperts();
@@ -28,9 +28,9 @@ final class Packing {
 
         starts = new int[localExperts * ranks + 1];
         for (int source = 0; source < ranks; source++) {
-            for (int id : ids[source]) {
-                if (Integer.compareUnsigned(id - firstExpert, localExperts) < 0) {
-                    starts[(id - firstExpert) * ranks + source + 1]++;
+            for (int slot = firstId[source]; slot < firstId[source + 1]; slot++) {
+                if (Integer.compareUnsigned(ids[slot] - firstExpert, localExperts) < 0) {
+                    starts[(ids[slot] - firstExpert) * ranks + source + 1]++;
                 }
             }
         }
@@ -45,12 +45,11 @@ final class Packing {
         int[] next = starts.clone();
         for (int i = 0; i < ranks; i++) {
             int source = (rank + i) % ranks;
-            for (int slot = 0; slot < ids[source].length; slot++) {
-                int local = ids[source][slot] - firstExpert;
-                if (Integer.compareUnsigned(local, localExperts) < 0) {
-                    int row = next[local * ranks + source]++;
+            for (int slot = firstId[source]; slot < firstId[source + 1]; slot++) {
+                if (Integer.compareUnsigned(ids[slot] - firstExpert, localExperts) < 0) {
+                    int row = next[(ids[slot] - firstExpert) * ranks + source]++;
                     sourceRanks[row] = source;
-                    sourceTokens[row] = slot / config.topK();
+                    sourceTokens[row] = (slot - firstId[source]) / config.topK();
                     copyOrder[placed++] = row;
                 }
             }
