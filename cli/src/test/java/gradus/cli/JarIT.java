@@ -1,9 +1,16 @@
 package gradus.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gradus.cli.terminal.ShellCommand;
+import gradus.core.Variant;
+import gradus.core.matmul.Matmul;
 import gradus.harness.bench.Fork;
+import gradus.platform.ChildProcess;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +45,33 @@ class JarIT {
         assertThat(auto.status()).isZero();
         assertThat(simd.status()).isEqualTo(3);
         assertThat(simd.err()).contains("--add-modules jdk.incubator.vector");
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "needs /dev/full")
+    void aFullDiskUnderStandardOutputFailsTheCommand() throws Exception {
+        Run run =
+                Run.process(java("-jar", JAR, "matmul", "--size", "2", "--json").redirectOutput(new File("/dev/full")));
+
+        assertThat(run.status()).isEqualTo(1);
+        assertThat(run.err()).contains("Standard output could not be written");
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "needs util-linux's script for a terminal")
+    void onATerminalAnErrorBreaksOnlyBetweenWords() throws Exception {
+        assumeTrue(ChildProcess.succeeds(List.of("script", "--version")), "script is not installed");
+        String command = java("-jar", JAR, "matmul", "--variant", "none").command().stream()
+                .map(ShellCommand::quote)
+                .collect(joining(" "));
+        Run run = Run.process(new ProcessBuilder("script", "-qec", command, "/dev/null"));
+
+        assertThat(run.out().lines()).hasSizeGreaterThan(2).allMatch(line -> line.length() <= 80);
+        assertThat(run.out().split("[\\s,.]+", -1))
+                .containsAll(Matmul.variants().stream()
+                        .map(Variant::name)
+                        .filter(name -> !name.equals(Faulty.NAME))
+                        .toList());
     }
 
     @Test

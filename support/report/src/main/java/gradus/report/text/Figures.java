@@ -24,6 +24,9 @@ public final class Figures {
         }
         double rounded = BigDecimal.valueOf(value).round(new MathContext(3)).doubleValue();
         int decimals = rounded >= 100 ? 0 : rounded >= 10 ? 1 : rounded >= 0.1 ? 2 : 3;
+        if (rounded > 0 && rounded < 0.001) { // It would be shown as 0.
+            return error(value);
+        }
         return String.format(Locale.ROOT, "%,." + decimals + "f", value);
     }
 
