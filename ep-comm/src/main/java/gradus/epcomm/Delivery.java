@@ -43,7 +43,9 @@ public final class Delivery {
         return LineWriter.block(rows.pitch());
     }
 
-    /** Sends a row to a trip's place in its rank's inbox. As with {@code MPI_Put}, it must not change before the flush. */
+    /**
+     * Sends a row to a trip's place in its rank's inbox. As with {@code MPI_Put}, it must not change before the flush.
+     */
     public void put(int trip, Rows from, int row) {
         requireOwner();
         if (sent[trip] || from.format() != rows.format() || from.hidden() != rows.hidden()) {
@@ -60,7 +62,10 @@ public final class Delivery {
         exchange.collective(() -> peers.forEach(LineWriter::flush));
     }
 
-    /** Flushes. Then a release store in every rank's memory: whoever sees it also sees all the rows that this rank has put. */
+    /**
+     * Flushes. Then a release store in every rank's memory: whoever sees it also sees all the rows that this rank has
+     * put.
+     */
     public void signal() {
         requireOwner();
         if (signalled || puts < sent.length) {

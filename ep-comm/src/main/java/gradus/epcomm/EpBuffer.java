@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import gradus.core.UnavailableException;
 import gradus.core.VectorModule;
 import gradus.core.ep.Lease;
-import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
@@ -22,8 +21,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's end of dispatch and combine, for one thread at a time: a second is refused. Calls are collective: every rank makes the same
- * ones in the same order, even with nothing to send.
+ * One rank's end of dispatch and combine, for one thread at a time: a second is refused. Calls are collective: every
+ * rank makes the same ones in the same order, even with nothing to send.
  *
  * <p>A {@link gradus.core.BadInputException} comes before any row moves, and the buffer stays usable: the peers wait
  * until the call is made again, the buffer is closed, or their timeout. After a {@link gradus.core.RunFailedException}
@@ -122,8 +121,8 @@ public final class EpBuffer implements AutoCloseable {
 
     /**
      * BF16 rows for the experts' results, which combine reads where they are. So it does the received rows, if the
-     * experts overwrite those; any other rows cost the direct path a copy. There is one such buffer. The rows last until
-     * it is given to another dispatch, or until a combine of other rows needs it.
+     * experts overwrite those; any other rows cost the direct path a copy. There is one such buffer. The rows last
+     * until it is given to another dispatch, or until a combine of other rows needs it.
      */
     @SuppressWarnings("ReferenceEquality")
     public Rows combineBuffer(Received received) {
@@ -186,7 +185,10 @@ public final class EpBuffer implements AutoCloseable {
         }
     }
 
-    /** Leaves the group, so that no peer waits for this rank, and frees the memory of its results. It never waits, and is refused while another thread is in a call. */
+    /**
+     * Leaves the group, so that no peer waits for this rank, and frees the memory of its results. It never waits, and
+     * it is refused while another thread is in a call.
+     */
     @Override
     public void close() {
         try (var _ = exchange.use.enter()) {
@@ -253,28 +255,17 @@ public final class EpBuffer implements AutoCloseable {
                 checks.bf16("a bias", bias, handle.route().tokens());
                 checks.apart("a bias", bias, "the combine buffer", config.map.results.all(window.local()));
             }
-            Lines lines = Lines.of(byArrival(handle, results, weighted));
+            Rows byArrival = results;
+            if (config.expanded) {
+                byArrival = rowsIn(Area.RESULTS, handle.route().arrivals(), RowFormat.BF16);
+                handle.sumByArrival(results, weighted, sum, byArrival);
+            }
+            Lines lines = Lines.of(byArrival);
             if (mover instanceof DirectPath direct && !direct.isExposed(lines)) {
                 resultsLease.end("a combine of other rows has reused their memory. Combine a combineBuffer first.");
             }
             gather(handle, lines, Phase.COMBINE, Area.RESULTS, new RowReducer(sum, out, List.of(biases)));
         }
-    }
-
-    /** One result for each arrival. In the expanded layout that is the sum of the arrival's rows. */
-    private Rows byArrival(Handle handle, Rows results, boolean weighted) {
-        Plan expansion = handle.route().expansion();
-        if (expansion == null) {
-            return results;
-        }
-        Rows sums = rowsIn(Area.RESULTS, expansion.tokens(), RowFormat.BF16);
-        for (int arrival = 0; arrival < sums.count(); arrival++) {
-            for (int trip = expansion.firstTrip(arrival); trip < expansion.firstTrip(arrival + 1); trip++) {
-                sum.add(results, expansion.row(trip), weighted ? expansion.weight(trip) : 1);
-            }
-            sum.writeTo(sums, arrival);
-        }
-        return sums;
     }
 
     private void gather(Handle handle, Lines lines, Phase phase, Area staging, Reducer reducer) {

@@ -24,7 +24,9 @@ public final class EpConfig {
      */
     private static final long RING_BYTES = 1 << 20;
 
-    /** Fewer rows than this, on all ranks together, are better left in the cache, where the experts will look for them. */
+    /**
+     * Fewer rows than this, on all ranks together, are better left in the cache, where the experts will look for them.
+     */
     private static final long STREAMED_BYTES = 64 << 20;
 
     final int ranks;

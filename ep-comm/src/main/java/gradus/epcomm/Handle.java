@@ -2,6 +2,9 @@ package gradus.epcomm;
 
 import gradus.core.ep.Plan;
 import gradus.core.ep.Routing;
+import gradus.core.ep.RowSum;
+import gradus.core.ep.Rows;
+import java.util.Objects;
 
 /**
  * All that a normal dispatch learned, which is all that a combine or a repeat of it needs. It owns its arrays.
@@ -27,6 +30,17 @@ record Handle(
 
     int rows() {
         return byRow.tokens();
+    }
+
+    /** In the expanded layout: sums each arrival's rows, slots ascending. */
+    void sumByArrival(Rows results, boolean weighted, RowSum sum, Rows sums) {
+        Plan expansion = Objects.requireNonNull(route.expansion());
+        for (int arrival = 0; arrival < sums.count(); arrival++) {
+            for (int trip = expansion.firstTrip(arrival); trip < expansion.firstTrip(arrival + 1); trip++) {
+                sum.add(results, expansion.row(trip), weighted ? expansion.weight(trip) : 1);
+            }
+            sum.writeTo(sums, arrival);
+        }
     }
 
     /** A value for each slot of each arrival. In the expanded layout each row's value goes to the slot that made it. */

@@ -12,13 +12,13 @@ import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the lines of one inbox, with ordinary stores or with streaming ones. An ordinary store first reads its cache line
- * from memory, so every row crosses the bus twice. A streaming store goes straight to memory.
+ * Fills the lines of one inbox, with ordinary stores or with streaming ones. An ordinary store first reads its cache
+ * line from memory, so every row crosses the bus twice. A streaming store goes straight to memory.
  *
- * <p>Java has no streaming store. The C library's {@code memcpy} uses them for runs of more than 16 KB, if the process was
- * started with {@link gradus.core.ep.StreamingStores}. A row is shorter than that, so consecutive rows are gathered in a
- * buffer that stays in the cache, and leave it in one {@code memcpy}. That call ends with a store fence, so a later signal
- * cannot overtake it.
+ * <p>Java has no streaming store. The C library's {@code memcpy} uses them for runs of more than 16 KB, if the process
+ * was started with {@link gradus.core.ep.StreamingStores}. A row is shorter than that, so consecutive rows are gathered
+ * in a buffer that stays in the cache, and leave it in one {@code memcpy}. That call ends with a store fence, so a
+ * later signal cannot overtake it.
  */
 final class LineWriter {
     /**

@@ -21,8 +21,8 @@ import java.util.function.Supplier;
  * Low-latency mode, for the small batches of decoding. Slots are reserved for the worst case, so a call needs no
  * layout, no counts and no flow control: a rank fills its slots, signals once, and its peers fetch what is theirs.
  *
- * <p>The slots exist twice, and no call uses the half of the call before it. A peer's signal for call n + 1 proves that it has
- * finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
+ * <p>The slots exist twice, and no call uses the half of the call before it. A peer's signal for call n + 1 proves that
+ * it has finished reading call n, so call n + 2 may overwrite that half and nothing is ever acknowledged.
  */
 public final class LowLatency {
     /** The field of dispatch's message. */

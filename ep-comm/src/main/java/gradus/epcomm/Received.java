@@ -9,8 +9,8 @@ import java.util.Objects;
  * What a normal dispatch brought to one rank, and the handle for combining or repeating it. Rows are ordered by source
  * rank, then source token; in the expanded layout, by local expert first.
  *
- * <p>The rows lie in the buffer and last until its next normal dispatch, after which any use of them is refused. Everything else, and the handle, lasts for
- * good.
+ * <p>The rows lie in the buffer and last until its next normal dispatch, after which any use of them is refused.
+ * Everything else, and the handle, lasts for good.
  */
 public final class Received {
     final EpBuffer owner;

@@ -4,8 +4,8 @@ import gradus.core.ep.Plan;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's plans for moving rows in normal mode, in both directions. An <em>arrival</em> is a token that comes to this
- * rank. Arrivals are numbered by source rank and then by source token.
+ * One rank's plans for moving rows in normal mode, in both directions. An <em>arrival</em> is a token that comes to
+ * this rank. Arrivals are numbered by source rank and then by source token.
  *
  * @param toRanks this rank's trips; a trip's row is its number among the arrivals at its rank
  * @param firstArrival for each source rank, and one past the last: where its arrivals begin here

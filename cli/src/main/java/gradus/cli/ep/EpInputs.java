@@ -84,8 +84,7 @@ public final class EpInputs {
     @Option(
             names = "--trace",
             paramLabel = "FILE",
-            description =
-                    "Replay a routing log: JSON Lines, or a .npy of expert ids. Its routes are dealt to the ranks in order.")
+            description = "Replay a routing log: JSON Lines, or a .npy of expert ids.")
     @Nullable
     Path trace;
 
@@ -103,8 +102,7 @@ public final class EpInputs {
     @Option(
             names = "--spare-experts",
             paramLabel = "N",
-            description =
-                    "Add N experts that replicate the hot ones, and place all to even the load. A multiple of the ranks.")
+            description = "Replicate hot experts in N more places, to even the load.")
     @Nullable
     Integer spareExperts;
 
@@ -212,7 +210,9 @@ public final class EpInputs {
         return new SeededBatch(r, e, t, requireNonNullElse(hidden, HIDDEN), k, router, seed);
     }
 
-    /** By default about one for each core, but a count that divides these experts and the spare ones; 0 fits any count. */
+    /**
+     * By default about one for each core, but a count that divides these experts and the spare ones; 0 fits any count.
+     */
     private int rankCount(int fixedExperts) {
         int step = requireNonNullElse(ranksPerNode, 1), most = Math.max(2, defaultRanks() / step) * step;
         int fitting = IntStream.iterate(most, r -> r > 1, r -> r - step)

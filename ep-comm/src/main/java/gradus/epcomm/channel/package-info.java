@@ -1,4 +1,4 @@
-/** The one-sided writes, signals and rings under the library, and a simulated network. They may change in any release. */
+/** The one-sided writes, signals and rings under the library. They may change in any release. */
 @NullMarked
 package gradus.epcomm.channel;
 

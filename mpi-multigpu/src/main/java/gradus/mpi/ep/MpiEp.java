@@ -66,7 +66,9 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
         });
     }
 
-    /** Rows go straight to the ranks that want them. Each source's rows are one part of the inbox, so none is sorted. */
+    /**
+     * Rows go straight to the ranks that want them. Each source's rows are one part of the inbox, so none is sorted.
+     */
     @SuppressWarnings("NullAway.Init") // Dispatch sets what combine reads.
     static final class OneHop extends MessagePath {
         private static final int TAG = 0;

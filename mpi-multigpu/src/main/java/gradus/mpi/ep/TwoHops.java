@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 
 /**
  * Two hops, for a network that is slower than the memory inside a node. A token crosses the network once for each node
- * that wants it, to the rank that has the sender's local rank. That rank forwards it through shared memory,
- * straight into its final rows. Combine retraces the path: the forwarder sums its node's results and sends one row back.
+ * that wants it, to the rank that has the sender's local rank. That rank forwards it through shared memory, straight
+ * into its final rows. Combine retraces the path: the forwarder sums its node's results and sends one row back.
  *
  * <p>The ranks with the same local rank are a <em>rail</em>. The first hop is simply {@link MpiEp.OneHop} on a rail, as
  * if each node were one rank with all of its experts.
@@ -94,8 +94,8 @@ final class TwoHops extends MessagePath {
     }
 
     /**
-     * The forwarders pool their counts, and each takes the same prefix sum. Source ranks ascend by node and then by local
-     * rank, so the forwarders take turns, and the inbox is what one hop would have made it.
+     * The forwarders pool their counts, and each takes the same prefix sum. Source ranks ascend by node and then by
+     * local rank, so the forwarders take turns, and the inbox is what one hop would have made it.
      *
      * @return the rows for each of this rank's own destinations
      */

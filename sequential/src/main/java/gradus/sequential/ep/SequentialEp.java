@@ -17,7 +17,8 @@ import gradus.core.ep.layer.ResultSum;
 import gradus.sequential.Reordered;
 
 /**
- * The definition of dispatch and combine. The ranks take turns on one thread, and every other rung must give these bits.
+ * The definition of dispatch and combine. The ranks take turns on one thread, and every other rung must give these
+ * bits.
  *
  * <p>In dispatch a rank looks through everybody's tokens, by source rank and then by token, and copies those that it
  * wants into its inbox. In combine a rank goes through its own tokens in the same order, so it only has to count to

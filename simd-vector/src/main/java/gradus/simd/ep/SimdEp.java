@@ -105,7 +105,9 @@ public final class SimdEp implements VectorEpVariant {
                 plan = Plan.of(options.mode(), routing, placement);
             }
 
-            /** Casts each token into its first row, and copies it from there, while it is in the cache, to the others. */
+            /**
+             * Casts each token into its first row, and copies it from there, while it is in the cache, to the others.
+             */
             public void send(int firstToken, int endToken) {
                 for (int token = firstToken; token < endToken; token++) {
                     Rows from = x;

@@ -79,7 +79,9 @@ public abstract class BufferRank extends EpRank {
         buffer.close();
     }
 
-    /** Normal mode. This dispatch is one call of the library, which takes the rows in the format that they travel in. */
+    /**
+     * Normal mode. This dispatch is one call of the library, which takes the rows in the format that they travel in.
+     */
     static class Normal extends BufferRank {
         /** Room for tokens that have been cast to FP8. */
         private final Rows cast;

@@ -25,7 +25,7 @@ import java.util.Map;
 /**
  * Gives each rank a thread. No rank sees another's routing any more, just as on separate GPUs. So the ranks tell each
  * other their counts, write their rows into each other's inboxes, and then raise a signal that says the rows are there.
- * Combine is the mirror image: a signal that the results are ready, and then the reads ({@code gradus.epcomm.DirectPath}).
+ * Combine, in ep-comm's {@code DirectPath}, is the mirror image: a signal that the results are ready, then the reads.
  *
  * <p>Removes: the one core. Every rank's loads and stores are in flight at once.
  *

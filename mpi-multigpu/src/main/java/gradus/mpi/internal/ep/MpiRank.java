@@ -51,7 +51,10 @@ public final class MpiRank extends EpRank {
         }
     }
 
-    /** The layer as a rail of two hops sees it. A forwarder gets no more than its rail has, and no more than its node receives. */
+    /**
+     * The layer as a rail of two hops sees it. A forwarder gets no more than its rail has, and no more than its node
+     * receives.
+     */
     public static EpShape railShape(EpShape shape, int perNode) {
         int nodes = shape.ranks() / perNode;
         long rows = Math.min((long) nodes * shape.maxTokens(), (long) perNode * shape.maxRows());

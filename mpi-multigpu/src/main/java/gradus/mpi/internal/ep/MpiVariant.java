@@ -2,14 +2,15 @@ package gradus.mpi.internal.ep;
 
 import gradus.core.BadInputException;
 import gradus.core.Settings;
+import gradus.core.Traits;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
 import gradus.core.ep.LayerMemory;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
-import gradus.core.ep.layer.NetworkedVariant;
 import gradus.core.ep.layer.Step;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
@@ -24,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A variant whose ranks exchange messages. It says what one rank does, and inherits the launch and the byte counts. */
-public abstract class MpiVariant implements NetworkedVariant {
+public abstract class MpiVariant implements EpVariant {
 
     /** Runs on each rank. The arena outlives the work. */
     protected abstract EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena);
@@ -49,7 +50,9 @@ public abstract class MpiVariant implements NetworkedVariant {
 
     @Override
     public final boolean canPlace(int ranks, EpOptions options, Settings settings) {
-        if (!isLaunched(settings)) {
+        if (role() != Role.RUNG && options.ranksPerNode().isPresent()) {
+            return false;
+        } else if (!isLaunched(settings)) {
             return ranks <= Transport.of(settings).maxRanks();
         }
         if (ranks > UserLaunch.ranks().orElseThrow()) {
@@ -61,8 +64,13 @@ public abstract class MpiVariant implements NetworkedVariant {
     }
 
     @Override
-    public final boolean isTiedToThisJvm() {
-        return UserLaunch.ranks().isPresent();
+    public final Traits traits() {
+        return Traits.ofRanks(UserLaunch.ranks().isPresent());
+    }
+
+    @Override
+    public final int threads(int ranks, Settings settings) {
+        return ranks;
     }
 
     @Override

@@ -22,8 +22,8 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 
 /**
- * The memory that the ranks of a node share: a file that each maps, with everybody's inbox, labels and results. Rows are
- * numbered through all the inboxes. Whatever touches another rank's is counted.
+ * The memory that the ranks of a node share: a file that each maps, with everybody's inbox, labels and results. Rows
+ * are numbered through all the inboxes. Whatever touches another rank's is counted.
  */
 public final class NodeMemory {
     private static final int NAME_BYTES = 4096;

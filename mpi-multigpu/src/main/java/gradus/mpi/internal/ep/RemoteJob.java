@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A job whose ranks are elsewhere. It sends each {@link RemoteRank} its tokens, has them take each step, and times it. */
+/**
+ * A job whose ranks are elsewhere. It sends each {@link RemoteRank} its tokens, has them take each step, and times it.
+ */
 public class RemoteJob extends SteppedJob {
     /** What a JVM takes before it holds any rows. */
     private static final long JVM_BYTES = 128L << 20;
@@ -38,7 +40,9 @@ public class RemoteJob extends SteppedJob {
         ranks = group.create("join", world -> new RemoteRank(world, factory, shape, options));
     }
 
-    /** For so many ranks in so many JVMs: their own copies of the tokens and the output, and the caller's of one inbox. */
+    /**
+     * For so many ranks in so many JVMs: their own copies of the tokens and the output, and the caller's of one inbox.
+     */
     public static double memoryBytes(EpShape shape, int ranks, int jvms) {
         long copies = 2L * ranks * shape.maxTokens() + shape.maxRows();
         return (double) jvms * JVM_BYTES + LayerMemory.rowBytes(copies, shape.hidden());

@@ -55,8 +55,8 @@ final class RemoteRank implements AutoCloseable {
     }
 
     /**
-     * Returns the step's start and finish on the wall clock, the only one that processes are sure to share. Hosts do not
-     * share even that, so there every rank starts at zero when it leaves the barrier.
+     * Returns the step's start and finish on the wall clock, the only one that processes are sure to share. Hosts do
+     * not share even that, so there every rank starts at zero when it leaves the barrier.
      */
     long[] take(Step step) {
         // Ranks may doze in the first barrier, while orders are still being handed out. They leave the second together.

@@ -46,7 +46,10 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Repl
         this(experts, tokens, routings, Replicas.NONE);
     }
 
-    /** The same layer with so many more experts, which replicate the hot ones. All are placed to even out this batch's load. */
+    /**
+     * The same layer with so many more experts, which replicate the hot ones. All are placed to even out this batch's
+     * load.
+     */
     public Batch withSpareExperts(int spare) {
         long[] load = new RoutingLoad(experts, routings, hidden()).tokensPerExpert();
         return withReplicas(Replicas.balance(load, ranks(), spare));

@@ -19,7 +19,10 @@ public interface EpJob extends AutoCloseable {
     /** Takes the tokens to their experts' ranks, with the layout, the count exchange and any cast. */
     double dispatch();
 
-    /** What a rank holds between dispatch and the experts. The rows last until the next call on this job, and a later use is refused. */
+    /**
+     * What a rank holds between dispatch and the experts. The rows last until the next call on this job, and a later
+     * use is refused.
+     */
     Arrivals received(int rank);
 
     /** Rounds each expert's output to BF16, and in normal mode weights and sums them into one row for each token. */

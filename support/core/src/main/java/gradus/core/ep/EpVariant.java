@@ -36,4 +36,9 @@ public interface EpVariant extends Variant {
     default int maxRanks() {
         return LayerLimits.RANKS;
     }
+
+    /** Whether it can have so many ranks here, in the nodes that the options ask for. Only a network has nodes. */
+    default boolean canPlace(int ranks, EpOptions options, Settings settings) {
+        return options.ranksPerNode().isEmpty() && ranks <= maxRanks();
+    }
 }

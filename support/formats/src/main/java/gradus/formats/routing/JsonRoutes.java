@@ -25,14 +25,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A routing log in JSON Lines. A route is a line with {@code topk_ids}, and perhaps {@code topk_weights} and {@code
- * layer}. A line whose {@code type} is {@code meta} may give {@code num_experts}. Other keys are passed over, but no line
- * is: a line that is neither kind is refused.
+ * layer}. A line whose {@code type} is {@code meta} may give {@code num_experts}. Other keys are passed over, but no
+ * line is: a line that is neither kind is refused.
  */
 final class JsonRoutes {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN, and a refusal can then name it.
             .build();
+
+    private static final String FORMATS = "A routing log has one object on each line, or is a .npy array";
 
     private final Path file;
     private final JsonParser parser;
@@ -73,8 +75,7 @@ final class JsonRoutes {
             }
         } catch (JsonProcessingException e) {
             line = line > 0 ? line : parser.currentLocation().getLineNr();
-            throw refusal(
-                    "is not a whole JSON object. A routing log is JSON Lines, with one object on each line, or a .npy array");
+            throw refusal("is not a whole JSON object. " + FORMATS);
         }
         if (chosenLayer == null || layers.isEmpty()) {
             throw new BadInputException(file + " has no routes. A route is a line such as {\"topk_ids\": [3, 7]}.");
@@ -93,8 +94,7 @@ final class JsonRoutes {
 
     private void readLine() throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
-            throw refusal(
-                    "is not a JSON object. A routing log is JSON Lines, with one object on each line, or a .npy array");
+            throw refusal("is not a JSON object. " + FORMATS);
         }
         boolean meta = false;
         int layer = 0;

@@ -1,13 +1,11 @@
 package gradus.harness.ep;
 
 import gradus.core.Settings;
-import gradus.core.Variant.Role;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpVariant;
 import gradus.core.ep.SimulatedLayer;
-import gradus.core.ep.layer.NetworkedVariant;
 import gradus.harness.ConformanceReport;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
@@ -26,7 +24,7 @@ public final class EpConformance {
         variant.requireAvailable(settings);
         Map<String, Runnable> cases = new LinkedHashMap<>();
         EpCases.all().stream()
-                .filter(test -> suits(variant, test.batch().ranks(), test.options(), settings))
+                .filter(test -> variant.canPlace(test.batch().ranks(), test.options(), settings))
                 .filter(test -> simulatedSteps(test.batch(), test.options(), settings) <= SIMULATED_STEPS)
                 .forEach(test -> cases.put(test.name(), () -> check(variant, test.batch(), test.options(), settings)));
         return ConformanceReport.of(cases);
@@ -54,13 +52,6 @@ public final class EpConformance {
 
     private static double simulatedSteps(Batch batch, EpOptions options, Settings settings) {
         return settings.simulated() ? SimulatedLayer.steps(batch.shape(options.mode()), options) : 0;
-    }
-
-    private static boolean suits(EpVariant variant, int ranks, EpOptions options, Settings settings) {
-        boolean oneHop = options.ranksPerNode().isEmpty();
-        return variant instanceof NetworkedVariant networked
-                ? (oneHop || variant.role() == Role.RUNG) && networked.canPlace(ranks, options, settings)
-                : oneHop && ranks <= variant.maxRanks();
     }
 
     /**

@@ -1,4 +1,4 @@
-/** Batches that a seed decides, so that any process can make the same one. */
+/** Where batches come from: a seed, so that any process can make the same one, or another batch once balanced. */
 @NullMarked
 package gradus.core.ep.inputs;
 

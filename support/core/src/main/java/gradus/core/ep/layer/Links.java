@@ -7,8 +7,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes that one round put on each kind of link, counted as they were sent: rows, labels and counts, over all ranks.
- * What a rank keeps for itself is on no link. The components are JSON keys.
+ * The bytes that one round put on each kind of link, counted as they were sent: rows, labels and counts, over all
+ * ranks. What a rank keeps for itself is on no link. The components are JSON keys.
  *
  * @param ranksPerNode null if the rows took one hop; a node is then a host
  * @param flatLinkBytes of the same batch on one hop, between the same nodes

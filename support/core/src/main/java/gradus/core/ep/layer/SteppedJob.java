@@ -120,7 +120,9 @@ public abstract class SteppedJob implements EpJob {
         }
     }
 
-    /** Does the work of a call if no other thread is in the job, and if the last step was {@code before}; null for any. */
+    /**
+     * Does the work of a call if no other thread is in the job, and if the last step was {@code before}; null for any.
+     */
     protected final <T> T after(@Nullable Step before, String call, Supplier<T> work) {
         try (var _ = use.enter()) {
             requireOpen();

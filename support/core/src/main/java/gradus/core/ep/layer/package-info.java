@@ -1,4 +1,4 @@
-/** What the variants, the harness and the commands of dispatch and combine share. Not part of the public surface. */
+/** What the rungs of dispatch and combine share: one rank's interface, the life cycle of a job, and the experts. */
 @NullMarked
 package gradus.core.ep.layer;
 

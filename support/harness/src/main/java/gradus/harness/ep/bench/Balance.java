@@ -43,7 +43,8 @@ public record Balance(
     String describe() {
         return String.format(
                 Locale.ROOT,
-                "Balancing took the busiest rank from %.2f to %.2f times the mean load, with a row counted for each expert.",
+                "Balancing took the busiest rank from %.2f to %.2f times the mean load,"
+                        + " with a row counted for each expert.",
                 imbalanceBefore,
                 imbalanceAfter);
     }

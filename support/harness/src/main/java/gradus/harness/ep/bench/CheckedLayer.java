@@ -26,7 +26,9 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One layer of a user's batch, timed for a few rounds and found right. The components are the JSON keys of {@code ep}. */
+/**
+ * One layer of a user's batch, timed for a few rounds and found right. The components are the JSON keys of {@code ep}.
+ */
 public record CheckedLayer(
         String variant,
         @JsonUnwrapped EpLayer layer,
