@@ -17,37 +17,34 @@ public class MicroKernelBenchmark extends VectorBenchmark {
     private static final int ROWS = 12, COLS = 128;
 
     private static final int DEEP = 512, SHALLOW = 32;
+    private static final Range STRIP = Range.upTo(ROWS), BLOCK = Range.upTo(COLS);
 
-    private static final Range STRIP = Range.upTo(ROWS);
-
-    private final Blocking blocking = new Blocking(ROWS, DEEP, COLS);
+    private final Blocking blocking = new Blocking(ROWS, DEEP, COLS, COLS);
     private final PackedA a = new PackedA(blocking);
-    private final PackedB deep = new PackedB(blocking), shallow = new PackedB(blocking);
+    private final PackedB b = new PackedB(blocking);
     private final float[] sums = blocking.newSums();
 
     public MicroKernelBenchmark() {
         a.pack(Block.of(uniform(ROWS, DEEP), ROWS, DEEP), STRIP, Range.upTo(DEEP));
-        Block b = Block.of(uniform(DEEP, COLS), DEEP, COLS);
-        deep.pack(b, Range.upTo(DEEP), Range.upTo(COLS));
-        shallow.pack(b, Range.upTo(SHALLOW), Range.upTo(COLS));
+        b.pack(Block.of(uniform(DEEP, COLS), DEEP, COLS), Range.upTo(DEEP), BLOCK);
     }
 
     @Benchmark
     @OperationsPerInvocation(2 * ROWS * COLS * DEEP)
     public float[] deep() {
-        return multiply(deep);
+        return multiply(Range.upTo(DEEP));
     }
 
     /** Shows what it costs to enter the kernel and to store a tile. */
     @Benchmark
     @OperationsPerInvocation(2 * ROWS * COLS * SHALLOW)
     public float[] shallow() {
-        return multiply(shallow);
+        return multiply(Range.upTo(SHALLOW));
     }
 
-    private float[] multiply(PackedB b) {
+    private float[] multiply(Range depth) {
         for (int j = 0; j < COLS; j += NR) {
-            MicroKernel.multiply(a, STRIP, b, j, sums);
+            MicroKernel.multiply(a, b, STRIP, BLOCK, depth, j, sums);
         }
         return sums;
     }

@@ -45,6 +45,14 @@ record BlockSum(int rows, int cols, Addend[] addends) implements Source {
         return add(-1, other);
     }
 
+    /** A lone block that needs no sign and no padding is packed straight from its array. */
+    Source toSource() {
+        Block first = addends[0].block;
+        return addends.length == 1 && addends[0].sign == 1 && first.rows() == rows && first.cols() == cols
+                ? first
+                : this;
+    }
+
     private BlockSum add(float sign, BlockSum other) {
         Stream<Addend> signed = Stream.of(other.addends).map(addend -> new Addend(sign * addend.sign, addend.block));
         return new BlockSum(

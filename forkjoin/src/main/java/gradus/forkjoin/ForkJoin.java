@@ -20,9 +20,8 @@ import gradus.simd.gemm.PackedB;
 import gradus.simd.gemm.Range;
 import gradus.simd.gemm.Sink;
 import gradus.simd.gemm.Source;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountedCompleter;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Removes: the hand-made scheduler of {@code threads}. The end of a task tree takes the place of the barrier, and
  * stealing that of the counters. A worker goes on with the near half and leaves the far half in its queue. So a thief
- * takes the largest piece there is, and neighbouring strips, which share a block of B, stay on one core.
+ * takes the largest piece there is, and neighbouring strips, which use the same columns of B, stay on one core.
  *
  * <p>Next bottleneck: the 2mnk operations themselves.
  *
@@ -48,103 +47,107 @@ public final class ForkJoin implements VectorVariant {
         return new GemmJob(shape, new Loops(shape.m(), shape.n(), shape.k(), settings.threads()));
     }
 
-    /** Tuned for m×n×k products, and correct for any. */
+    /**
+     * A rectangle of a matrix. Its halves report to it when they end, and are not joined: a worker that waits in a join
+     * may only help with that one task, and would often sit idle.
+     */
+    static final class Split extends CountedCompleter<@Nullable Void> {
+        private final Range rows, cols;
+        private final Leaf leaf;
+
+        /** What is done to a rectangle once it is no larger than {@code height} by {@code width}. */
+        private record Leaf(int height, int width, BiConsumer<Range, Range> work) {}
+
+        private Split(@Nullable Split parent, Range rows, Range cols, Leaf leaf) {
+            super(parent);
+            this.rows = rows;
+            this.cols = cols;
+            this.leaf = leaf;
+        }
+
+        /** Gives {@code work} the whole rectangle, piece by piece, in the caller's pool, and waits for the last piece. */
+        static void forEach(Range rows, int height, Range cols, int width, BiConsumer<Range, Range> work) {
+            TaskPool.invoke(new Split(null, rows, cols, new Leaf(height, width, work)));
+        }
+
+        @Override
+        public void compute() {
+            if (cols.size() > leaf.width) { // Columns first, so that a worker's part of B stays in its L2.
+                halves(rows, cols.share(0, 2, leaf.width), rows, cols.share(1, 2, leaf.width));
+            } else if (rows.size() > leaf.height) {
+                halves(rows.share(0, 2, leaf.height), cols, rows.share(1, 2, leaf.height), cols);
+            } else {
+                leaf.work.accept(rows, cols);
+                tryComplete();
+            }
+        }
+
+        private void halves(Range nearRows, Range nearCols, Range farRows, Range farCols) {
+            setPendingCount(1); // The half that ends second completes this task.
+            var _ = new Split(this, farRows, farCols, leaf).fork();
+            new Split(this, nearRows, nearCols, leaf).compute();
+        }
+    }
+
+    /** The loops of {@code simd-packed}, with a tree of tasks for each step. Tuned for m×n×k, and correct for any. */
     static final class Loops implements Gemm {
+        /** The rows of B that one task packs: some ten microseconds of copying. */
+        private static final int PACKED_ROWS = 64;
+
         final TaskPool pool;
         private final Blocking blocking;
         private final PackedA packedA;
-        private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
+        private final PackedB packedB;
+
+        @SuppressWarnings("ThreadLocalUsage") // The buffers fit this blocking, and go when the pool's threads do.
+        private final ThreadLocal<float[]> sums;
 
         Loops(int m, int n, int k, int threads) {
             int size = Blocking.usefulWorkers(m, n, threads);
             blocking = Blocking.of(m, n, k, size);
             packedA = new PackedA(blocking);
+            packedB = new PackedB(blocking);
+            sums = ThreadLocal.withInitial(blocking::newSums);
             pool = new TaskPool(size);
         }
 
         @Override
         public TwoSmallest multiply(Source a, Source b, Sink c) {
-            Range m = Range.upTo(a.rows()), n = Range.upTo(b.cols()), k = Range.upTo(a.cols());
             AtomicTwoSmallest search = new AtomicTwoSmallest();
-            pool.run(() -> {
-                for (Range rows : m.cut(blocking.mc())) {
-                    for (Range depth : k.cut(blocking.kc())) {
-                        ParallelFor.run(
-                                rows.pieces(STRIP_ROWS), i -> packedA.pack(a, rows.piece(i, STRIP_ROWS), depth));
-                        new Update(null, new Panel(b, c, depth, search), rows, n).invoke();
-                    }
-                }
-            });
+            pool.run(() -> multiplyInPool(a, b, c, search));
             return search.result();
         }
 
-        /**
-         * Adds one panel's product to a rectangle of C. Its halves report to it when they end, and are not joined: a
-         * worker that waits in a join may only help with that one task, and would often sit idle.
-         */
-        private final class Update extends CountedCompleter<@Nullable Void> {
-            private final Panel panel;
-            private final Range rows, cols;
-
-            Update(@Nullable Update parent, Panel panel, Range rows, Range cols) {
-                super(parent);
-                this.panel = panel;
-                this.rows = rows;
-                this.cols = cols;
-            }
-
-            @Override
-            public void compute() {
-                int nc = blocking.nc();
-                if (cols.size() > nc) { // Columns first, so that few workers have to pack the same block of B.
-                    split(rows, cols.share(0, 2, nc), rows, cols.share(1, 2, nc));
-                } else if (rows.size() > STRIP_ROWS) {
-                    split(rows.share(0, 2, STRIP_ROWS), cols, rows.share(1, 2, STRIP_ROWS), cols);
-                } else {
-                    workers.computeIfAbsent(Thread.currentThread(), _ -> new Worker())
-                            .multiply(panel, rows, cols);
-                    tryComplete();
+        private void multiplyInPool(Source a, Source b, Sink c, AtomicTwoSmallest search) {
+            Range m = Range.upTo(a.rows()), n = Range.upTo(b.cols()), k = Range.upTo(a.cols());
+            int width = blocking.taskCols();
+            for (Range rows : m.cut(blocking.mc())) {
+                for (Range depth : k.cut(blocking.kc())) {
+                    Split.forEach(rows, STRIP_ROWS, depth, blocking.kc(), (strip, _) -> packedA.pack(a, strip, depth));
+                    for (Range block : n.cut(blocking.nc())) {
+                        Split.forEach(depth, PACKED_ROWS, block, width, (part, cols) -> packedB.pack(b, part, cols));
+                        Split.forEach(rows, STRIP_ROWS, block, width, (strip, cols) -> {
+                            search.merge(multiplyStrip(strip, cols, depth, c));
+                        });
+                    }
                 }
-            }
-
-            private void split(Range nearRows, Range nearCols, Range farRows, Range farCols) {
-                setPendingCount(1); // The half that ends second completes this task.
-                var _ = new Update(this, panel, farRows, farCols).fork();
-                new Update(this, panel, nearRows, nearCols).compute();
             }
         }
 
-        /** What all the tasks of one packed panel of A have in common. */
-        private record Panel(Source b, Sink c, Range depth, AtomicTwoSmallest search) {}
-
-        /** One thread's buffers. They outlive a task, because the next task is likely to need the same block of B. */
-        private final class Worker {
-            private final PackedB packedB = new PackedB(blocking);
-            private final float[] sums = blocking.newSums();
-            private @Nullable Panel packedPanel;
-            private int packedCol;
-
-            @SuppressWarnings("ReferenceEquality") // An equal panel of a later product may hold other values.
-            void multiply(Panel panel, Range strip, Range cols) {
-                if (panel != packedPanel || cols.start() != packedCol) {
-                    packedB.pack(panel.b, panel.depth, cols);
-                    packedPanel = panel;
-                    packedCol = cols.start();
-                }
-                for (int j = 0; j < cols.size(); j += NR) {
-                    MicroKernel.multiply(packedA, strip, packedB, j, sums);
-                }
-                TwoSmallest own = new TwoSmallest();
-                panel.c.update(sums, strip, cols, panel.depth, own);
-                panel.search.merge(own);
+        private TwoSmallest multiplyStrip(Range strip, Range cols, Range depth, Sink c) {
+            for (int j = 0; j < cols.size(); j += NR) {
+                MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums.get());
             }
+            TwoSmallest own = new TwoSmallest();
+            c.update(sums.get(), strip, cols, depth, own);
+            return own;
         }
 
         @Override
         public void close() {
             pool.close();
             packedA.close();
-            workers.values().forEach(worker -> worker.packedB.close());
+            packedB.close();
         }
     }
 }

@@ -127,8 +127,8 @@ public final class Strassen implements VectorVariant {
                     next.put(to.block(), output.from(output.firstK() + depth));
                 }
                 search.merge(gemm.multiply(
-                        term.a,
-                        term.b,
+                        term.a.toSource(),
+                        term.b.toSource(),
                         (sums, rows, cols, piece, own) ->
                                 outputs.forEach(output -> output.update(sums, rows, cols, piece, own))));
             }

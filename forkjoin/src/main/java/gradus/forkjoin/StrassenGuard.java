@@ -1,8 +1,10 @@
 package gradus.forkjoin;
 
 import gradus.core.matmul.Accuracy;
+import gradus.forkjoin.ForkJoin.Split;
 import gradus.simd.gemm.Block;
 import gradus.simd.gemm.FloatRuns;
+import gradus.simd.gemm.Range;
 import java.util.Optional;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.DoubleAccumulator;
@@ -35,10 +37,11 @@ final class StrassenGuard {
         this.a = a;
         this.b = b;
         blockDepth = Math.ceilDiv(a.cols(), 1 << levels);
-        ParallelFor.run(Math.ceilDiv(a.rows(), SCANNED_ROWS), task -> scanRows(task * SCANNED_ROWS));
+        Range k = Range.upTo(a.cols());
+        Split.forEach(Range.upTo(a.rows()), SCANNED_ROWS, k, k.size(), (rows, _) -> scanRows(rows));
         int workers = ForkJoinTask.getPool().getParallelism();
         int width = Math.clamp(Math.ceilDiv(b.cols(), workers), MIN_SCANNED_COLS, MAX_SCANNED_COLS);
-        ParallelFor.run(Math.ceilDiv(b.cols(), width), task -> scanColumns(task * width, width));
+        Split.forEach(k, k.size(), Range.upTo(b.cols()), width, (_, cols) -> scanColumns(cols));
     }
 
     /** Why the classical kernel must take this product; empty if Strassen may. Call it from a fork/join task. */
@@ -65,8 +68,8 @@ final class StrassenGuard {
         return Optional.empty();
     }
 
-    private void scanRows(int firstRow) {
-        for (int i = firstRow; i - firstRow < SCANNED_ROWS && i < a.rows(); i++) {
+    private void scanRows(Range rows) {
+        for (int i = rows.start(); i < rows.end(); i++) {
             float weight = 0;
             for (int p = 0, depth; p < a.cols(); p += depth) {
                 depth = Math.min(blockDepth, a.cols() - p);
@@ -80,13 +83,13 @@ final class StrassenGuard {
     }
 
     /** Also works out the heaviest row of |A||B|, whose largest cell is a safe stand-in for the largest of all. */
-    private void scanColumns(int firstCol, int width) {
-        int cols = Math.min(width, b.cols() - firstCol);
+    private void scanColumns(Range columns) {
+        int cols = columns.size();
         int heavy = (int) heaviestRow.get();
         float[] sums = new float[cols], cells = new float[cols];
         float largest = 0;
         for (int p = 0; p < b.rows(); p++) {
-            int start = b.index(p, firstCol);
+            int start = b.index(p, columns.start());
             largest = Math.max(largest, FloatRuns.largestMagnitude(b.data(), start, cols));
             FloatRuns.addMagnitudes(1, b.data(), start, sums, cols);
             FloatRuns.addMagnitudes(Math.abs(a.data()[a.index(heavy, p)]), b.data(), start, cells, cols);

@@ -38,6 +38,16 @@ class CpuLadderTest {
                 .matches(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({"64, simd.*", "128, simd.*", "2048, threads"})
+    void aSingleProductStartsThreadsOnlyIfThatEndsItSooner(String size, String expected) {
+        Settings settings = Settings.defaults().withThreads(16);
+        assertThat(Matmul.variant(Matmul.AUTO)
+                        .resolveOnce(Shape.parse(size), settings)
+                        .name())
+                .matches(expected);
+    }
+
     /** A job sets up its buffers from the shape alone, so the largest shapes need no matrices to be measured. */
     @ParameterizedTest
     @ValueSource(strings = {"46340", "1x1x2147483639", "2147483639x1x1", "1x2147483639x1", "1024x64x2000000"})

@@ -7,6 +7,7 @@ import gradus.core.RunFailedException;
 import gradus.core.Settings;
 import gradus.core.matmul.Matmul;
 import gradus.harness.matmul.Conformance;
+import gradus.simd.gemm.Range;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,12 +28,13 @@ class ForkJoinTest {
     void aTaskThatThrowsFailsTheRunOnceTheOthersHaveEnded() {
         AtomicInteger ended = new AtomicInteger();
         try (TaskPool pool = new TaskPool(3)) {
-            assertThatThrownBy(() -> pool.run(() -> ParallelFor.run(1000, step -> {
-                        if (step == 17) {
-                            throw new ArithmeticException("on purpose");
-                        }
-                        ended.incrementAndGet();
-                    })))
+            assertThatThrownBy(() ->
+                            pool.run(() -> ForkJoin.Split.forEach(Range.upTo(1000), 1, Range.upTo(1), 1, (step, _) -> {
+                                if (step.start() == 17) {
+                                    throw new ArithmeticException("on purpose");
+                                }
+                                ended.incrementAndGet();
+                            })))
                     .isInstanceOf(RunFailedException.class)
                     .hasRootCauseMessage("on purpose");
             assertThat(ended).hasValue(999);
@@ -43,7 +45,8 @@ class ForkJoinTest {
     void keepsToItsThreadCountAndEndsThemOnClose() throws InterruptedException {
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
         try (TaskPool pool = new TaskPool(3)) {
-            pool.run(() -> ParallelFor.run(50_000, _ -> threads.add(Thread.currentThread())));
+            pool.run(() -> ForkJoin.Split.forEach(
+                    Range.upTo(500), 1, Range.upTo(100), 1, (_, _) -> threads.add(Thread.currentThread())));
         }
         assertThat(threads).hasSizeBetween(1, 3);
         for (Thread thread : threads) {

@@ -80,7 +80,7 @@ public final class SimdPacked implements VectorVariant {
                         packedB.pack(b, depth, cols);
                         for (Range strip : rows.cut(STRIP_ROWS)) {
                             for (int j = 0; j < cols.size(); j += NR) {
-                                MicroKernel.multiply(packedA, strip, packedB, j, sums);
+                                MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums);
                             }
                             // Not after each tile: in long runs, the cache misses on C overlap.
                             c.update(sums, strip, cols, depth, search);
@@ -101,5 +101,10 @@ public final class SimdPacked implements VectorVariant {
     @Override
     public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
         return Costs.unlessEmulated(Costs.packed(shape));
+    }
+
+    @Override
+    public double startSeconds(Shape shape, Settings settings) {
+        return Costs.buffers(shape);
     }
 }

@@ -70,7 +70,8 @@ class SimdPackedTest {
             @ForAll @IntRange(min = 1, max = 4096) int workers) {
         Blocking blocking = Blocking.of(m, n, k, workers);
         assertThat(blocking.mc() * Blocking.A_ROW_BYTES).isBetween(1L, 20_000_000L);
-        assertThat((long) blocking.kc() * blocking.nc() * Float.BYTES).isBetween(1L, 5_000_000L);
+        assertThat((long) blocking.kc() * blocking.nc() * Float.BYTES)
+                .isBetween(1L, Math.min(20_000_000L, 5_000_000L * workers));
     }
 
     /** Small integers other than zero, so that sums are exact, with a margin of them on every side. */

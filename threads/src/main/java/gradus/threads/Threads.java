@@ -31,11 +31,11 @@ import java.util.stream.Stream;
  * Runs the loops of {@code simd-packed} on a {@link Team} of platform threads, in the manner of Pthreads: every thread
  * runs the same method, and its number decides which part is its own.
  *
- * <p>Removes: the single core. The threads pack a panel of A together, meet at a barrier, and claim strips of C from
+ * <p>Removes: the single core. The threads pack A and B together, meet at a barrier, and claim strips of C from
  * {@link TaskCounters}. Each searches the cells that it has just finished, and merges its two smallest without a lock.
  * A cell gets its panels in the same order whoever computes them, so the bits do not depend on timing.
  *
- * <p>A product with few rows or columns has too little work between barriers, and goes to {@link ThinJob}.
+ * <p>A narrow or small product has too little work between barriers, and goes to {@link NarrowJob}.
  *
  * <p>Next bottleneck: the programmer. Barriers, counters and failures are all handled by hand.
  *
@@ -50,8 +50,8 @@ public final class Threads implements VectorVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        return ThinJob.suits(shape)
-                ? new ThinJob(shape, settings.threads())
+        return NarrowPlan.suits(shape, settings.threads())
+                ? new NarrowJob(shape, NarrowPlan.of(shape, settings.threads()))
                 : new GemmJob(shape, gemm(shape.m(), shape.n(), shape.k(), settings.threads()));
     }
 
@@ -62,21 +62,17 @@ public final class Threads implements VectorVariant {
     }
 
     private static final class Loops implements Gemm {
-        // All threads share these.
         private final Blocking blocking;
         private final PackedA packedA;
+        private final PackedB packedB;
+        private final List<float[]> sums; // One for each thread. All else is shared.
         private final TaskCounters tasks;
         private final Team team;
-
-        // Each thread has one of these to itself.
-        private final List<PackedB> packedBs;
-        private final List<float[]> sums;
 
         Loops(Blocking blocking, int threads) {
             this.blocking = blocking;
             packedA = new PackedA(blocking);
-            packedBs =
-                    Stream.generate(() -> new PackedB(blocking)).limit(threads).toList();
+            packedB = new PackedB(blocking);
             sums = Stream.generate(blocking::newSums).limit(threads).toList();
             tasks = new TaskCounters(threads);
             team = new Team(threads);
@@ -91,12 +87,15 @@ public final class Threads implements VectorVariant {
                 for (Range rows : m.cut(blocking.mc())) {
                     for (Range depth : k.cut(blocking.kc())) {
                         packedA.pack(a, rows.share(thread, team.size(), 1), depth);
-                        if (thread == 0) {
-                            tasks.deal(rows.pieces(STRIP_ROWS) * n.pieces(blocking.nc()));
+                        for (Range block : n.cut(blocking.nc())) {
+                            packedB.pack(b, depth, block.share(thread, team.size(), NR));
+                            if (thread == 0) {
+                                tasks.deal(rows.pieces(STRIP_ROWS) * block.pieces(blocking.taskCols()));
+                            }
+                            team.barrier(); // Nobody reads the buffers until everybody has packed their share.
+                            doTasks(thread, rows, block, depth, c, own);
+                            team.barrier(); // Nobody packs again until everybody has finished reading.
                         }
-                        team.barrier(); // Nobody reads the panel until everybody has packed their share.
-                        doTasks(thread, b, c, rows, depth, own);
-                        team.barrier(); // Nobody packs the next panel until everybody has finished with this one.
                     }
                 }
                 shared.merge(own); // Compare-and-set once for each thread, not once for each cell.
@@ -104,20 +103,14 @@ public final class Threads implements VectorVariant {
             return shared.result();
         }
 
-        /** A task is one strip of A times one block of B. No two tasks of a panel write the same cell of C. */
-        private void doTasks(int thread, Source b, Sink c, Range rows, Range depth, TwoSmallest search) {
-            PackedB packedB = packedBs.get(thread);
-            int strips = rows.pieces(STRIP_ROWS), packedBlock = -1;
+        /** No two tasks write the same cell of C. Neighbouring tasks have the same columns, which stay in L2. */
+        private void doTasks(int thread, Range rows, Range block, Range depth, Sink c, TwoSmallest search) {
+            int strips = rows.pieces(STRIP_ROWS);
             for (int task = tasks.claim(thread); task != TaskCounters.NONE; task = tasks.claim(thread)) {
-                int block = task / strips;
-                Range cols = Range.upTo(b.cols()).piece(block, blocking.nc());
                 Range strip = rows.piece(task % strips, STRIP_ROWS);
-                if (block != packedBlock) { // Seldom: neighbouring tasks share their block.
-                    packedB.pack(b, depth, cols);
-                    packedBlock = block;
-                }
+                Range cols = block.piece(task / strips, blocking.taskCols());
                 for (int j = 0; j < cols.size(); j += NR) {
-                    MicroKernel.multiply(packedA, strip, packedB, j, sums.get(thread));
+                    MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums.get(thread));
                 }
                 c.update(sums.get(thread), strip, cols, depth, search);
             }
@@ -127,18 +120,35 @@ public final class Threads implements VectorVariant {
         public void close() {
             team.close();
             packedA.close();
-            packedBs.forEach(PackedB::close);
+            packedB.close();
+        }
+    }
+
+    @Override
+    public void warmUp(Shape shape, Settings settings) {
+        if (NarrowPlan.suits(shape, settings.threads())) {
+            NarrowJob.warmUp(NarrowPlan.of(shape, 1));
+        } else {
+            warmUp(settings);
         }
     }
 
     @Override
     public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
-        if (ThinJob.suits(shape)) {
-            return Costs.unlessEmulated(ThinJob.seconds(shape, settings.threads()));
+        if (NarrowPlan.suits(shape, settings.threads())) {
+            return Costs.unlessEmulated(NarrowPlan.of(shape, settings.threads()).seconds(shape));
         }
         int threads = Blocking.usefulWorkers(shape.m(), shape.n(), settings.threads());
         double barriers = 2.0 * Math.ceilDiv(shape.k(), Blocking.MAX_KC);
         return Costs.unlessEmulated(
                 Costs.crowded(Costs.packed(shape) / threads, threads) + barriers * Team.phaseSeconds(threads));
+    }
+
+    @Override
+    public double startSeconds(Shape shape, Settings settings) {
+        int threads = NarrowPlan.suits(shape, settings.threads())
+                ? NarrowPlan.of(shape, settings.threads()).threads()
+                : settings.threads();
+        return Team.startSeconds(threads) + Costs.buffers(shape);
     }
 }

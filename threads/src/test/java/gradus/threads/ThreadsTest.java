@@ -26,7 +26,7 @@ class ThreadsTest {
         Conformance.assertPasses(threads, Settings.defaults().withThreads(count), maxFlops);
     }
 
-    /** Each thin kernel, with its pieces cut along the rows, the columns and the depth. */
+    /** Each narrow kernel, with its tasks cut along the rows, the columns and the depth; and the packed loops. */
     @ParameterizedTest
     @CsvSource({
         "1001x1x4500, dot products",
@@ -35,7 +35,9 @@ class ThreadsTest {
         "2x131x3001, scaled rows",
         "1001x64x70, tile",
         "64x1001x70, tile",
-        "33x35x5003, tile"
+        "33x35x5003, tile",
+        "1001x7x2051, A in place",
+        "521x2300x1030, tile"
     })
     void thinProductsTakeAPathThatSuitsThem(String size, String path) {
         Shape shape = Shape.parse(size);

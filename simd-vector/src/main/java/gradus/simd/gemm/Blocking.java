@@ -9,21 +9,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * How a product is cut to fit the caches: all workers share an mc×kc panel of A, and each has a kc×nc block of B.
+ * How a product is cut to fit the caches. The workers share a packed panel of A, mc×kc, and a packed block of B, kc×nc.
+ * A task multiplies a strip of the panel by {@code taskCols} columns of the block, which stay in its core's L2. With
+ * one worker, those columns are the whole block.
  *
  * <p>A blocking suits the sizes that it was made for, and is correct for any.
  */
-public record Blocking(int mc, int kc, int nc) {
+public record Blocking(int mc, int kc, int nc, int taskCols) {
     /** B is packed once for each panel of rows. With 1024 rows, 16 Sapphire Rapids cores lost an eighth. */
     private static final int MAX_MC = 4096;
 
     /** C is read and written once for each panel of depth. With 512, Sapphire Rapids lost 6%. */
     public static final int MAX_KC = 1024;
 
-    private static final int MAX_NC = 1024;
-
-    /** Narrower blocks than this are packed in runs too short for the prefetcher. */
-    private static final int NARROW_BLOCK = 256;
+    private static final int MAX_NC = 4096, MAX_TASK_COLS = 1024;
 
     private static final int L2_BYTES = l2Bytes();
 
@@ -31,7 +30,7 @@ public record Blocking(int mc, int kc, int nc) {
      * Half of a large L2. A block that fits a small L2 is so narrow that B and C are visited in short runs; on Zen 3,
      * 384 KB lost 5% to a wide block that waits in L3.
      */
-    private static final int B_BLOCK_FLOATS = L2_BYTES >= 1 << 20 ? L2_BYTES / 2 / Float.BYTES : MAX_KC * MAX_NC;
+    private static final int L2_FLOATS = L2_BYTES >= 1 << 20 ? L2_BYTES / 2 / Float.BYTES : MAX_KC * MAX_TASK_COLS;
 
     /**
      * The distance between packed rows of A. As a constant it lets one register address all of a tile's rows, and the extra
@@ -40,13 +39,13 @@ public record Blocking(int mc, int kc, int nc) {
     public static final long A_ROW_BYTES = MAX_KC * Float.BYTES + 64;
 
     /** The distance between the rows of a strip's sums, for the same reasons. */
-    public static final int SUMS_STRIDE = MAX_NC + 16;
+    public static final int SUMS_STRIDE = MAX_TASK_COLS + 16;
 
     /** The rows of a strip. Its tiles reuse a sliver of B, and as a task it is small enough to even out the workers. */
     public static final int STRIP_ROWS = 4 * MR;
 
     public Blocking {
-        if (mc % MR != 0 || nc % NR != 0 || kc > MAX_KC || nc > MAX_NC) {
+        if (mc % MR != 0 || nc % taskCols != 0 || taskCols % NR != 0 || kc > MAX_KC || taskCols > MAX_TASK_COLS) {
             throw new IllegalArgumentException("cache blocks must hold whole register tiles, and fit the strides");
         }
     }
@@ -55,13 +54,11 @@ public record Blocking(int mc, int kc, int nc) {
     public static Blocking of(int m, int n, int k, int workers) {
         int mc = evenPiece(m, MAX_MC, MR);
         int kc = evenPiece(k, MAX_KC, 1);
-        int fitsCache = Math.min(B_BLOCK_FLOATS / kc, MAX_NC) / NR * NR;
-        // Workers that share a block each pack it, so give each its own, unless that leaves blocks very narrow.
-        int ownBlock = Math.max(Math.ceilDiv(n, workers), NARROW_BLOCK);
-        // With few rows, only narrow blocks give every worker a task.
+        int fitsCache = Math.min(L2_FLOATS / kc, MAX_TASK_COLS) / NR * NR;
+        // With few rows, only narrow tasks give every worker one.
         int enoughTasks = Math.ceilDiv(n, Math.ceilDiv(workers, Math.ceilDiv(mc, STRIP_ROWS)));
-        int widest = Math.clamp(Math.min(ownBlock, enoughTasks), 1, fitsCache);
-        return new Blocking(mc, kc, evenPiece(n, Ints.roundUp(widest, NR), NR));
+        int taskCols = evenPiece(n, Ints.roundUp(Math.clamp(enoughTasks, 1, fitsCache), NR), NR);
+        return new Blocking(mc, kc, evenPiece(n, Math.min(workers, MAX_NC / taskCols) * taskCols, taskCols), taskCols);
     }
 
     /** Room for the sums of one strip. */
@@ -76,7 +73,7 @@ public record Blocking(int mc, int kc, int nc) {
     }
 
     /** Cuts 513 into 257 and 256, not into 512 and a remnant that costs a whole pass. */
-    private static int evenPiece(int total, int limit, int multiple) {
+    public static int evenPiece(int total, int limit, int multiple) {
         int size = Math.max(total, 1);
         return Ints.roundUp(Math.ceilDiv(size, Math.ceilDiv(size, limit)), multiple);
     }

@@ -8,8 +8,8 @@ import java.util.OptionalDouble;
 
 /** Rough seconds for {@code auto} to compare. They need only be right about which rung wins. */
 public final class Costs {
-    /** In the packed kernel, one FMA takes 0.18 ns on Zen 3 with AVX2 and 0.28 ns on Sapphire Rapids with AVX-512. */
-    public static final double VECTOR_FMA_SECONDS = !Jit.HAS_FMA ? 0.4e-9 : Lanes.LANES > 8 ? 0.28e-9 : 0.2e-9;
+    /** In the packed kernel, one FMA takes 0.18 ns on Zen 3 with AVX2 and 0.2 to 0.28 ns on Xeons with AVX-512. */
+    public static final double VECTOR_FMA_SECONDS = !Jit.HAS_FMA ? 0.4e-9 : Lanes.LANES > 8 ? 0.22e-9 : 0.2e-9;
 
     private Costs() {}
 
@@ -28,10 +28,15 @@ public final class Costs {
 
     /**
      * One worker's share of a product, when so many work at once. They share caches, memory and power: 16 Xeon cores
-     * were 8 to 10 times as fast as one.
+     * were 8 to 14 times as fast as one.
      */
     public static double crowded(double shareSeconds, int workers) {
-        return shareSeconds * Math.min(2, 1 + (workers - 1) / 16.0);
+        return shareSeconds * Math.min(2, 1 + (workers - 1) / 32.0);
+    }
+
+    /** Allocating a packed rung's buffers. */
+    public static double buffers(Shape shape) {
+        return 5e-6 + Math.min(shape.bytes(), 16 << 20) / 20e9;
     }
 
     /** Passing over A, B and C once. */

@@ -55,27 +55,9 @@ public final class FloatRuns {
         }
         float[] lanes = new float[LANES];
         sums.intoArray(lanes, 0);
-        float sum = total(lanes);
+        float sum = total(lanes, 0);
         for (; j < count; j++) {
             sum += Math.abs(from[start + j]);
-        }
-        return sum;
-    }
-
-    /** The dot product of two runs. {@code lanes} is scratch space for one vector. */
-    public static float dot(float[] x, int xStart, float[] y, int yStart, int count, float[] lanes) {
-        FloatVector even = FloatVector.zero(SPECIES), odd = even;
-        int j = 0;
-        for (; j <= count - 2 * LANES; j += 2 * LANES) {
-            even = even.add(
-                    FloatVector.fromArray(SPECIES, x, xStart + j).mul(FloatVector.fromArray(SPECIES, y, yStart + j)));
-            odd = odd.add(FloatVector.fromArray(SPECIES, x, xStart + j + LANES)
-                    .mul(FloatVector.fromArray(SPECIES, y, yStart + j + LANES)));
-        }
-        even.add(odd).intoArray(lanes, 0);
-        float sum = total(lanes);
-        for (; j < count; j++) {
-            sum += x[xStart + j] * y[yStart + j];
         }
         return sum;
     }
@@ -96,10 +78,10 @@ public final class FloatRuns {
     }
 
     /** Not reduceLanes, whose order of addition, and so whose last bit, may change when C2 takes over. */
-    private static float total(float[] lanes) {
+    static float total(float[] lanes, int start) {
         float sum = 0;
         for (int lane = 0; lane < LANES; lane++) {
-            sum += lanes[lane];
+            sum += lanes[start + lane];
         }
         return sum;
     }

@@ -39,7 +39,7 @@ public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
     static {
         MemorySegment any = Arena.ofAuto().allocate(1);
         for (int call = 0; call < 30_000; call++) {
-            var _ = any.asSlice(0, 1);
+            var _ = any.asSlice(0, 1).asSlice(0);
         }
     }
 
@@ -56,11 +56,12 @@ public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
                 int corner);
     }
 
-    /** Writes the products of a strip of A and the sliver of B that begins with column j to those columns of sums. */
-    public static void multiply(PackedA a, Range strip, PackedB b, int j, float[] sums) {
+    /** Multiplies a strip of A by the sliver that begins j columns into {@code cols}, to the same columns of sums. */
+    public static void multiply(PackedA a, PackedB b, Range strip, Range cols, Range depth, int j, float[] sums) {
         MemorySegment panel = a.panel(), aligned = b.aligned.memory();
+        int bStart = b.sliverStart(cols.start() + j);
         for (int i = 0, first = a.slot(strip.start()); i < strip.size(); i += MR) {
-            BEST.tile.multiply(b.depth, panel, first + i, aligned, b.array, j * b.depth, sums, i * SUMS_STRIDE + j);
+            BEST.tile.multiply(depth.size(), panel, first + i, aligned, b.array, bStart, sums, i * SUMS_STRIDE + j);
         }
     }
 

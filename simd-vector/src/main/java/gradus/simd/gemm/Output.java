@@ -22,7 +22,12 @@ public record Output(Block c, long k, long firstK, float sign, int firstIndex, i
 
     /** The search knows each cell by its index in the block's own array. */
     public Output(Block c, long k) {
-        this(c, k, 0, 1, c.offset(), c.stride(), new LongSums(c.rows() * c.cols(), k, Blocking.MAX_KC));
+        this(c, k, Blocking.MAX_KC);
+    }
+
+    /** For terms that arrive in panels of about this depth. */
+    public Output(Block c, long k, int panelDepth) {
+        this(c, k, 0, 1, c.offset(), c.stride(), new LongSums(c.rows() * c.cols(), k, panelDepth));
     }
 
     /** The same block, for a product that supplies the terms from number {@code firstK} on. */

@@ -18,10 +18,21 @@ public final class PackedA implements AutoCloseable {
     /** Packs these rows of the panel. Threads may pack different rows at the same time. */
     public void pack(Source a, Range rows, Range depth) {
         MemorySegment panel = buffer.memory();
-        float[] row = new float[depth.size()];
-        for (int i = 0, first = slot(rows.start()); i < rows.size() && row.length > 0; i++) {
-            a.copyRow(rows.start() + i, depth.start(), row.length, row);
-            MemorySegment.copy(row, 0, panel, JAVA_FLOAT, (first + i) * A_ROW_BYTES, row.length);
+        float[] row = new float[a instanceof Block ? 0 : depth.size()];
+        for (int i = 0, first = slot(rows.start()); i < rows.size() && depth.size() > 0; i++) {
+            long to = (first + i) * A_ROW_BYTES;
+            if (a instanceof Block block) {
+                MemorySegment.copy(
+                        block.data(),
+                        block.index(rows.start() + i, depth.start()),
+                        panel,
+                        JAVA_FLOAT,
+                        to,
+                        depth.size());
+            } else {
+                a.copyRow(rows.start() + i, depth.start(), depth.size(), row);
+                MemorySegment.copy(row, 0, panel, JAVA_FLOAT, to, depth.size());
+            }
         }
     }
 

@@ -3,7 +3,9 @@ package gradus.simd.gemm;
 import static gradus.simd.gemm.Lanes.LANES;
 import static gradus.simd.gemm.Lanes.SPECIES;
 import static gradus.simd.gemm.MicroKernel.NR;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
+import gradus.core.Ints;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.FloatVector;
@@ -15,29 +17,43 @@ import jdk.incubator.vector.FloatVector;
  * <p>The last sliver's spare columns hold leftovers. They only reach cells beyond the edge of C, which are never stored.
  */
 public final class PackedB implements AutoCloseable {
-    private static final boolean ALIGNED = MicroKernel.BEST.readsAlignedB();
+    static final boolean ALIGNED = MicroKernel.BEST.readsAlignedB();
 
     final AlignedBuffer aligned;
     final float[] array;
-    private final float[] row;
-
-    /** The rows that were packed last. The sliver that begins with column j starts at float number {@code j * depth}. */
-    int depth;
+    private final int kc, nc, sliverCols;
 
     public PackedB(Blocking blocking) {
-        // Spare rows after the last sliver. The aligned kernel takes a slice of the greatest depth. For the other, C2
-        // checks the bounds of both steps before the loop, and compiles a slower loop if an odd depth ever fails that.
-        int floats = blocking.kc() * blocking.nc() + (ALIGNED ? Blocking.MAX_KC : 2) * NR;
-        aligned = new AlignedBuffer(ALIGNED ? (long) floats * Float.BYTES : 0);
-        array = new float[ALIGNED ? 0 : floats];
-        row = new float[blocking.nc()];
+        this(blocking.kc(), blocking.nc(), NR);
     }
 
+    /** For slivers of one column, or of whole vectors. */
+    public PackedB(int kc, int nc, int sliverCols) {
+        // Spare rows after the last sliver. The aligned kernel takes a slice of the greatest depth. For the other, C2
+        // checks the bounds of both steps before the loop, and compiles a slower loop if an odd depth ever fails that.
+        int floats = kc * nc + (ALIGNED ? Blocking.MAX_KC : 2) * sliverCols;
+        aligned = new AlignedBuffer(ALIGNED ? (long) floats * Float.BYTES : 0);
+        array = new float[ALIGNED ? 0 : floats];
+        this.sliverCols = sliverCols;
+        this.kc = kc;
+        this.nc = nc;
+    }
+
+    /** Packs these cells of the block. Threads may pack different rows, or different slivers, at the same time. */
     public void pack(Source b, Range rows, Range cols) {
-        depth = rows.size();
-        for (int p = 0; p < depth; p++) {
+        int width = Ints.roundUp(cols.size(), sliverCols), p = 0;
+        int first = sliverStart(cols.start()) + rows.start() % kc * sliverCols;
+        // Straight from B's own array, except for last rows whose padding would lie beyond its end.
+        for (; b instanceof Block block && p < rows.size(); p++) {
+            int start = block.index(rows.start() + p, cols.start());
+            if (width > block.data().length - start) {
+                break;
+            }
+            spreadRow(block.data(), start, width, first + p * sliverCols);
+        }
+        for (float[] row = new float[p < rows.size() ? width : 0]; p < rows.size() && width > 0; p++) {
             b.copyRow(rows.start() + p, cols.start(), cols.size(), row);
-            spreadRow(aligned.memory(), p, depth, cols.size());
+            spreadRow(row, 0, width, first + p * sliverCols);
         }
     }
 
@@ -46,16 +62,35 @@ public final class PackedB implements AutoCloseable {
         aligned.close();
     }
 
-    private void spreadRow(MemorySegment memory, int p, int depth, int cols) {
-        for (int col = 0; col < cols; col += NR) {
-            int at = col * depth + p * NR;
-            for (int j = 0; j < NR; j += LANES) {
-                FloatVector vector = FloatVector.fromArray(SPECIES, row, col + j);
+    /** Where the sliver that begins with this column of B lies. Blocks start at the multiples of kc and nc. */
+    int sliverStart(int col) {
+        return col % nc * kc;
+    }
+
+    MemorySegment sliver(int start) {
+        return aligned.memory().asSlice(ALIGNED ? (long) start * Float.BYTES : 0);
+    }
+
+    /** Gives each sliver its piece of one row. The first piece goes to float number {@code to}. */
+    private void spreadRow(float[] from, int start, int width, int to) {
+        MemorySegment memory = aligned.memory();
+        if (sliverCols == 1) {
+            for (int j = 0; j < width; j++) {
                 if (ALIGNED) {
-                    vector.intoMemorySegment(memory, (long) (at + j) * Float.BYTES, ByteOrder.nativeOrder());
+                    memory.setAtIndex(JAVA_FLOAT, to + j * kc, from[start + j]);
                 } else {
-                    vector.intoArray(array, at + j);
+                    array[to + j * kc] = from[start + j];
                 }
+            }
+            return;
+        }
+        for (int j = 0; j < width; j += LANES) {
+            int inSliver = j & (sliverCols - 1), at = to + (j - inSliver) * kc + inSliver;
+            FloatVector vector = FloatVector.fromArray(SPECIES, from, start + j);
+            if (ALIGNED) {
+                vector.intoMemorySegment(memory, (long) at * Float.BYTES, ByteOrder.nativeOrder());
+            } else {
+                vector.intoArray(array, at);
             }
         }
     }

@@ -42,6 +42,11 @@ public final class Auto implements MatmulVariant {
         resolveOnce(TYPICAL, settings).warmUp(settings);
     }
 
+    @Override
+    public void warmUp(Shape shape, Settings settings) {
+        resolve(shape, settings).warmUp(shape, settings);
+    }
+
     /** The ladder has the CPU rungs first, so their best is known before a GPU rung is asked anything. */
     static MatmulVariant cheapest(
             List<MatmulVariant> ladder, Shape shape, Settings settings, ToDoubleFunction<MatmulVariant> startSeconds) {
@@ -54,13 +59,14 @@ public final class Auto implements MatmulVariant {
             if (settings.simulated() && variant.rung().tier().onGpu()) {
                 continue; // The simulated GPU runs only what is asked for by name.
             }
-            double start = startSeconds.applyAsDouble(variant);
-            // Looking for an obstacle may start a driver, so a rung that cannot win is not asked.
-            if (start + variant.leastSeconds(shape) >= bestSeconds
-                    || variant.obstacle(settings).isPresent()) {
+            // Looking for a GPU's obstacle starts its driver, so a rung that cannot win is not asked.
+            boolean cannotWin = variant.rung().tier().onGpu()
+                    && startSeconds.applyAsDouble(variant) + variant.leastSeconds(shape) >= bestSeconds;
+            if (cannotWin || variant.obstacle(settings).isPresent()) {
                 continue;
             }
-            double seconds = start + variant.estimateSeconds(shape, settings).orElse(Double.POSITIVE_INFINITY);
+            double seconds = startSeconds.applyAsDouble(variant)
+                    + variant.estimateSeconds(shape, settings).orElse(Double.POSITIVE_INFINITY);
             if (seconds < bestSeconds) {
                 best = variant;
                 bestSeconds = seconds;

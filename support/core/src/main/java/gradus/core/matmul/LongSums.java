@@ -8,8 +8,8 @@ package gradus.core.matmul;
  * there are too many panels even so, C is moved to totals in double precision from time to time.
  */
 public final class LongSums {
-    /** So many additions lose at most 1.2e-4 of the terms' magnitudes, and in practice under a quarter of that. */
-    public static final int MAX_TERMS = 2048;
+    /** So many additions lose at most 2.5e-4 of the terms' magnitudes, and in practice under a quarter of that. */
+    public static final int MAX_TERMS = 4096;
 
     private final long k;
     private final long period;
@@ -18,7 +18,7 @@ public final class LongSums {
     /** For so many cells, which get their k terms in panels of about this depth. A short sum needs no memory. */
     public LongSums(int cells, long k, int panelDepth) {
         this.k = k;
-        period = (long) panelDepth * MAX_TERMS / 2;
+        period = (long) panelDepth * MAX_TERMS / 4;
         totals = new double[k > period ? cells : 0];
     }
 

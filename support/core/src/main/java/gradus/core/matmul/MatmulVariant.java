@@ -36,7 +36,7 @@ public interface MatmulVariant extends Variant {
     }
 
     /**
-     * A lower bound of {@link #estimateSeconds} on any machine. It is asked before {@link #obstacle}, and must start
+     * A lower bound of {@link #estimateSeconds} on any GPU. A GPU rung is asked before {@link #obstacle}, and must start
      * nothing: if another rung beats this bound, {@code auto} never starts this one's driver.
      */
     default double leastSeconds(Shape shape) {
@@ -45,7 +45,7 @@ public interface MatmulVariant extends Variant {
 
     /**
      * What a single product pays besides {@link #estimateSeconds}, in this process as it is now: starting a driver or
-     * threads, and allocating buffers. It is asked before {@link #obstacle}, and must start nothing.
+     * threads, and allocating buffers. A GPU rung is asked before {@link #obstacle}, and must start nothing.
      */
     default double startSeconds(Shape shape, Settings settings) {
         return rung().tier().onGpu() ? 1 : 0;
@@ -61,6 +61,11 @@ public interface MatmulVariant extends Variant {
         return resolve(shape, settings);
     }
 
-    /** Gets the hot code compiled, and returns as soon as it is. A one-off command calls this while inputs load. */
+    /** Gets the hot code of large products compiled, and returns as soon as it is. */
     default void warmUp(Settings settings) {}
+
+    /** As {@link #warmUp(Settings)}, for the kernel that this shape will get. */
+    default void warmUp(Shape shape, Settings settings) {
+        warmUp(settings);
+    }
 }

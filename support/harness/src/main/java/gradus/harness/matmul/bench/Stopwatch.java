@@ -33,7 +33,7 @@ final class Stopwatch {
             MatmulVariant asked, SeededProduct problem, Settings settings, long seed, Budget budget) {
         Shape whole = problem.shape();
         MatmulVariant variant = asked.resolve(whole, settings);
-        variant.warmUp(settings);
+        variant.warmUp(whole, settings);
         // Fewer rows leave B, and with it the cache behaviour, as they are, which a smaller square would not. But they
         // would change a grid of ranks, and leave its messages as long, so there they would say nothing.
         int rows = variant.traits().distributed()
