@@ -81,7 +81,7 @@ final class CompletionCommand extends Subcommand {
 
     @Override
     protected int run(Terminal terminal) {
-        CommandLine gradus = new CommandLine(new Gradus());
+        CommandLine gradus = Gradus.parser(new Gradus());
         addChoices(gradus.getCommandSpec());
         String lists = listOptions(gradus).distinct().collect(Collectors.joining(" "));
         String script = AutoComplete.bash("gradus", gradus) + PARTS_OF_WORDS.replace("LIST_OPTIONS", lists);

@@ -43,7 +43,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "gradus",
         description = "Parallel computing in Java, one rung at a time. Start with: gradus demo",
-        subcommands = {
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        versionProvider = Release.class)
+final class Gradus {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ListCommand.class,
             DoctorCommand.class,
@@ -58,14 +64,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AssignmentCommand.class,
             CheckCommand.class,
             GradeCommand.class,
-            AutogradeCommand.class
-        },
-        scope = ScopeType.INHERIT,
-        mixinStandardHelpOptions = true,
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        versionProvider = Release.class)
-final class Gradus {
+            AutogradeCommand.class);
+
     @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON object and nothing else.")
     boolean json;
 
@@ -85,7 +85,7 @@ final class Gradus {
 
     static int run(String[] args, PrintWriter out, PrintWriter err) {
         Gradus options = new Gradus();
-        CommandLine commandLine = parser(options)
+        CommandLine commandLine = parser(options, args)
                 .setOut(out)
                 .setErr(err)
                 .setParameterExceptionHandler((mistake, _) -> {
@@ -108,9 +108,15 @@ final class Gradus {
         }
     }
 
-    static CommandLine parser(Gradus options) {
-        return new CommandLine(options)
-                .setExpandAtFiles(false)
+    /** Reading the options of every command takes longer than a small product, so a named command is read alone. */
+    static CommandLine parser(Gradus options, String... args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        CommandLine parser = new CommandLine(options);
+        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        return parser.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Shape.class, Shape::parse)
                 .registerConverter(InputKind.class, word -> Words.parse(InputKind.class, "kind of input", word));

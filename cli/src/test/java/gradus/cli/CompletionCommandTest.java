@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine;
 
 class CompletionCommandTest {
 
@@ -24,7 +23,7 @@ class CompletionCommandTest {
     @EnabledOnOs(value = OS.LINUX, disabledReason = "needs bash and setsid")
     void bashCompletesWhatIsTyped(@TempDir Path folder) throws IOException, InterruptedException {
         Map<String, String> lines = new LinkedHashMap<>();
-        new CommandLine(new Gradus()).getSubcommands().keySet().forEach(name -> lines.put("gradus " + name, name));
+        Gradus.parser(new Gradus()).getSubcommands().keySet().forEach(name -> lines.put("gradus " + name, name));
         lines.put("gradus doc", "doctor");
         lines.put("gradus bench e", "bench|ep");
         lines.put("./gradus lab sig", "lab|signal-order");

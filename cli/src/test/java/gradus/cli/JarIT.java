@@ -168,6 +168,14 @@ class JarIT {
         assertThat(run.err())
                 .isEqualToIgnoringNewLines(
                         "gradus: '4x4' is not a size. Write N or MxNxK, such as 2048 or 64x4096x512.");
+
+        // That first product has made the cache. Java names it if it is told to, and refuses to start if it does not
+        // fit.
+        ProcessBuilder again = new ProcessBuilder("sh", link.toString(), "matmul", "--size", "8", "--json");
+        again.environment().put("JDK_JAVA_OPTIONS", "-XX:AOTMode=on -XX:+PrintCommandLineFlags");
+        Run cached = Run.process(again);
+        assertThat(cached.status()).as(cached.err()).isZero();
+        assertThat(cached.out()).contains("-XX:AOTCache=" + bundle.toRealPath(), "\"verified\" : true");
     }
 
     private static boolean isFork(ProcessHandle process) {

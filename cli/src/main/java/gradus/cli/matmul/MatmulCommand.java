@@ -35,8 +35,8 @@ import picocli.CommandLine.Option;
 
 @Command(name = "matmul", description = "Multiply two matrices, find the two smallest cells, and verify both.")
 public final class MatmulCommand extends Subcommand {
-    /** Smaller inputs are multiplied by cold code sooner than it can be compiled. */
-    private static final long WARM_UP_BYTES = 64 * 1024;
+    /** Smaller products are multiplied by cold code sooner than it can be compiled. */
+    private static final double WARM_UP_FLOPS = 1e6;
 
     @Mixin
     MatmulInputs inputs = new MatmulInputs();
@@ -78,18 +78,11 @@ public final class MatmulCommand extends Subcommand {
             SimulateOption.requireGpuRung(asked);
             inputs.defaultSize = SimulateOption.DEFAULT_SIZE;
         }
-        MatmulVariant likely = inputs.seededShape()
-                .map(shape -> asked.resolveOnce(shape, settings))
-                .orElse(asked);
         if (out != null) {
             AtomicFile.requireNotAnInput(out, inputs.files);
             MatrixFiles.requireWritable(out);
         }
         asked.requireAvailable(settings);
-        boolean warmsUp = inputs.bytes() >= WARM_UP_BYTES && !simulate.isOn();
-        CompletableFuture<Void> warmUp = !warmsUp
-                ? CompletableFuture.completedFuture(null)
-                : CompletableFuture.runAsync(() -> likely.warmUp(settings), Thread.ofPlatform()::start);
 
         terminal.expect(CheckedProduct.STEPS + (out == null ? 1 : 2));
         terminal.begin("reading the inputs");
@@ -101,12 +94,10 @@ public final class MatmulCommand extends Subcommand {
             var _ = SimulatedRun.take();
         }
         MatmulVariant variant = asked.resolveOnce(shape, settings);
-        Runnable awaitWarmKernel = () -> {
-            warmUp.join();
-            if (warmsUp) {
-                variant.warmUp(settings); // Quick, unless the files' shape called for another variant than expected.
-            }
-        };
+        // Seeded inputs are generated while the kernel is compiled.
+        CompletableFuture<Void> warmUp = shape.flops() < WARM_UP_FLOPS || simulate.isOn()
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.runAsync(() -> variant.warmUp(shape, settings), Thread.ofPlatform()::start);
         try {
             CheckedProduct product = CheckedProduct.of(
                     variant,
@@ -115,7 +106,7 @@ public final class MatmulCommand extends Subcommand {
                     operands.losses(),
                     settings,
                     out != null,
-                    awaitWarmKernel,
+                    warmUp::join,
                     terminal::begin);
             if (out != null) {
                 terminal.begin("writing " + out.getFileName());

@@ -69,7 +69,7 @@ final class MatmulInputs {
     record Operands(Operand a, Operand b, List<RoundingLoss> losses) {}
 
     /** The shape, if it is known without reading a file. Refuses options that contradict each other. */
-    Optional<Shape> seededShape() {
+    private Optional<Shape> seededShape() {
         if (files.size() == 1) {
             throw new BadInputException("Give two files, A and B, or else --size for random inputs.");
         }
@@ -77,14 +77,6 @@ final class MatmulInputs {
             throw new BadInputException("Give either two files or --size, not both.");
         }
         return files.isEmpty() ? Optional.of(Objects.requireNonNullElse(size, defaultSize)) : Optional.empty();
-    }
-
-    /** Roughly the bytes of A and B, known at once. */
-    long bytes() {
-        return seededShape()
-                .map(Shape::bytes)
-                .orElseGet(() ->
-                        files.stream().mapToLong(file -> file.toFile().length()).sum());
     }
 
     Operands read(Consumer<String> notes) {

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 
 /** Starts further JVMs like this one: a measurement's own, or a rank's. */
 public final class ChildJvm {
-    /** Tuning flags and properties carry over. Agents do not: two JVMs cannot listen on one debugger port. */
-    private static final Pattern INHERITED = Pattern.compile("-XX:.*|-Xm[xs].*|-Xint|-D.*");
+    /** Tuning flags and properties carry over. Agents do not, since two JVMs cannot listen on one debugger port, nor does the launcher's cache, which fits no other flags. */
+    private static final Pattern INHERITED = Pattern.compile("-XX:(?!AOTCache=).*|-Xm[xs].*|-Xint|-D.*");
 
     private ChildJvm() {}
 

@@ -38,6 +38,7 @@ public record Machine(
                 System.getProperty("java.vendor") + " " + Runtime.version(),
                 // Properties are left out: results get shared, and a property can hold a password.
                 ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                        .filter(flag -> !flag.matches("-XX:AOTCache=.*|-Xlog:aot.*")) // They only speed up the start.
                         .filter(flag -> flag.startsWith("-X") || flag.startsWith("-Djdk.incubator."))
                         .toList());
     }
