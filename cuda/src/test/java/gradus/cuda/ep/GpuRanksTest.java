@@ -27,7 +27,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -40,11 +39,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("gpu")
 class GpuRanksTest {
     private static final Settings SETTINGS = Settings.defaults();
-    private static final EpOptions NORMAL = EpOptions.defaults().withExpert(new Expert.Scale());
-    private static final EpOptions LOW = NORMAL.withMode(Mode.LOW_LATENCY);
+    static final EpOptions NORMAL = EpOptions.defaults().withExpert(new Expert.Scale());
+    static final EpOptions LOW = NORMAL.withMode(Mode.LOW_LATENCY);
 
     /** The tokens 4, 8, 12 and 16, 20, 24, on two ranks of two experts each. */
-    private static final Batch EXAMPLE = new Batch(
+    static final Batch EXAMPLE = new Batch(
             4,
             List.of(Rows.of(1, 4, 8, 12), Rows.of(1, 16, 20, 24)),
             List.of(
@@ -208,68 +207,17 @@ class GpuRanksTest {
         assertThatThrownBy(ranks::dispatch).hasMessageContaining("closed");
     }
 
-    @Test
-    void refusesStepsThatWouldReadAnEarlierBatch() {
-        try (GpuRanks ranks = GpuRanks.open(EXAMPLE.shape(Mode.LOW_LATENCY), LOW, SETTINGS)) {
-            Runnable secondHalf = ranks.record(() -> {
-                ranks.runExperts();
-                ranks.combine();
-            });
-            ranks.load(EXAMPLE);
-            queueLayer(ranks);
-            ranks.load(EXAMPLE);
-            assertThatThrownBy(() -> output(ranks, EXAMPLE)).hasMessageStartingWith("Call combine before fetch");
-            assertThatThrownBy(() -> ranks.received(0, Arena.ofAuto())).hasMessageStartingWith("Call dispatch");
-            assertThatThrownBy(secondHalf::run).hasMessageStartingWith("Call dispatch");
-
-            ranks.dispatch();
-            ranks.putResults(0, Rows.zeros(5, 1));
-            assertThatThrownBy(ranks::combine).hasMessageContaining("putResults for every rank");
-            ranks.putResults(1, Rows.zeros(5, 1));
-            ranks.combine();
-            assertThat(output(ranks, EXAMPLE)).isDeepEqualTo(new float[2][3]);
-
-            secondHalf.run();
-            assertThat(output(ranks, EXAMPLE)).isDeepEqualTo(new float[][] {{6, 22, 48}, {28, 75, 48}});
-        }
-    }
-
-    @Test
-    void refusesWaitsInAGraphAndConfinedRowsAndSecondThreads() {
-        try (GpuRanks ranks = GpuRanks.open(EXAMPLE.shape(Mode.NORMAL), NORMAL, SETTINGS);
-                Arena confined = Arena.ofConfined()) {
-            assertThatThrownBy(() -> ranks.record(() -> ranks.load(EXAMPLE)))
-                    .hasMessageContaining("cannot be recorded");
-            assertThatThrownBy(() -> ranks.record(() -> onAnotherThread(ranks::dispatch)))
-                    .hasMessageContaining("Another thread is using");
-
-            ranks.load(EXAMPLE);
-            ranks.dispatch();
-            assertThatThrownBy(() -> ranks.received(0, confined)).hasMessageContaining("confined arena");
-
-            onAnotherThread(() -> ranks.load(EXAMPLE));
-            assertThatThrownBy(ranks::dispatch).hasMessageStartingWith("Another thread has loaded");
-            ranks.load(EXAMPLE);
-            queueLayer(ranks);
-            assertThat(output(ranks, EXAMPLE)).isDeepEqualTo(new float[][] {{6, 22, 48}, {28, 75, 48}});
-        }
-    }
-
     private static Routing everyTokenTo(int first, int second) {
         return Routing.of(2, new int[] {first, second, first, second, first, second}, new float[6]);
     }
 
-    private static void onAnotherThread(Runnable call) {
-        CompletableFuture.runAsync(call, task -> new Thread(task).start()).join();
-    }
-
-    private static void queueLayer(GpuRanks ranks) {
+    static void queueLayer(GpuRanks ranks) {
         ranks.dispatch();
         ranks.runExperts();
         ranks.combine();
     }
 
-    private static float[][] output(GpuRanks ranks, Batch batch) {
+    static float[][] output(GpuRanks ranks, Batch batch) {
         List<Rows> out = batch.allocateOutput(Arena.ofAuto());
         ranks.fetch(out);
         return values(out);
