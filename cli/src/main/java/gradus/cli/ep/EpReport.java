@@ -40,7 +40,9 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
                     balance.imbalanceBefore());
             printLoad("after", balance.loadAfter(), "pairs of token and expert on each rank", balance.imbalanceAfter());
         }
-        printLoad("ranks", result.rowsPerRank(), "rows each", result.rankImbalance());
+        if (balance == null || options.mode() == Mode.NORMAL) { // Otherwise the rows are those pairs.
+            printLoad("ranks", result.rowsPerRank(), "rows each", result.rankImbalance());
+        }
         terminal.line("");
         terminal.labelled("saved", savings());
         if (!simulate.isOn()) {
