@@ -1,9 +1,12 @@
 package gradus.grading.assignment;
 
+import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
+import gradus.grading.sandbox.SandboxLimits;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** How a submission's sources become a child program. It knows nothing of the cases that the program must pass. */
 public interface Language {
@@ -24,6 +27,16 @@ public interface Language {
 
     /** Why this machine can run the submissions but not time them. Then speed items are withheld. */
     default Optional<String> timingObstacle() {
+        return Optional.empty();
+    }
+
+    /** The limits under which this machine runs the submissions, which are looser where it only simulates. */
+    default SandboxLimits limits(SandboxLimits stated) {
+        return stated;
+    }
+
+    /** A sentence on where the cases ran, for each item of cases. It is asked for after the public ones. */
+    default Optional<String> remark(Supplier<Child> running) {
         return Optional.empty();
     }
 

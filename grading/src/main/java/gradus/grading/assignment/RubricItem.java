@@ -94,6 +94,16 @@ public sealed interface RubricItem {
         }
     }
 
+    /** The ratio is of a public kernel's count on the simulated GPU to the submission's. */
+    record Counts(
+            String name, double points, String shape, GpuMeasure measure, String baseline, double zero, double full)
+            implements Scaled {
+        @Override
+        public List<Object> runSettings() {
+            return List.of("counts", shape, measure.key, baseline);
+        }
+    }
+
     /** The ratio is of the submission's speed to a public rung's. */
     record Speed(String name, double points, String shape, String baseline, double zero, double full)
             implements Scaled {

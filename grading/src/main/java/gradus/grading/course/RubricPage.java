@@ -84,6 +84,10 @@ final class RubricPage {
                         + " that must happen one after another. That is the speedup which your program allows. "
                         + scale(parallel, "");
             case RubricItem.Messages messages -> messages(messages, problem);
+            case RubricItem.Counts counts ->
+                "For " + problem.describeShape(counts.shape()) + ", the simulated GPU counts " + counts.measure().words
+                        + ". The grader divides the count of the kernel `" + counts.baseline() + "` by yours. "
+                        + scale(counts, "");
             case RubricItem.Speed speed ->
                 "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
                         + " that of Gradus's program named `" + speed.baseline() + "`. "

@@ -6,10 +6,10 @@ import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.gpu.Gpu;
-import gradus.gpu.Nvrtc;
 import gradus.grading.assignment.Language;
 import gradus.grading.assignment.Workbench;
 import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.SandboxLimits;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.platform.FileErrors;
@@ -20,22 +20,47 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * The entry is a {@code .cu} file with the kernel {@code matmul(Product)} and its {@code matmul_tiling}, written against
- * the same product.cuh as the rungs. A submission has no host code, so the clock can leave the transfers out.
+ * The entry is a {@code .cu} file with one kernel. A submission has no host code, so the clock can leave the transfers
+ * out. The child is given the folder of the compiled code, for {@link SubmittedKernel}, and then {@code arguments}.
  */
-public final class CudaLanguage implements Language {
+public record CudaLanguage(Class<?> child, List<String> arguments) implements Language {
     private static final int MOST_CODE_BYTES = 16 << 20;
+
+    /** For {@code matmul(Product)} and its {@code matmul_tiling}, written against the same product.cuh as the rungs. */
+    public static CudaLanguage ofMatmul() {
+        return new CudaLanguage(KernelChild.class, List.of());
+    }
 
     @Override
     public List<String> suffixes() {
         return List.of(".cu", ".cuh", ".h");
     }
 
+    /** Without a GPU, the simulated one needs only a compiler. */
     @Override
     public Optional<String> obstacle() {
-        return Gpu.obstacle(Settings.defaults());
+        return hasGpu() ? Optional.empty() : Gpu.obstacle(Settings.defaults().withSimulation());
+    }
+
+    @Override
+    public Optional<String> timingObstacle() {
+        return hasGpu()
+                ? Optional.empty()
+                : Optional.of("speed needs a real GPU, and this machine has none that Gradus can use");
+    }
+
+    @Override
+    public SandboxLimits limits(SandboxLimits stated) {
+        return hasGpu() ? stated : stated.whenSimulated();
+    }
+
+    @Override
+    public Optional<String> remark(Supplier<Child> running) {
+        return Optional.of(running.get().call(SubmittedKernel.WHERE).text());
     }
 
     @Override
@@ -48,32 +73,48 @@ public final class CudaLanguage implements Language {
     @Override
     public Program build(Workbench bench) {
         KernelFiles files = KernelFiles.of(bench.sources(), bench.assignment().entry());
-        if (Nvrtc.find().isEmpty()) {
-            throw new UnavailableException(Nvrtc.missing());
-        }
+        obstacle().ifPresent(reason -> {
+            throw new UnavailableException(reason);
+        });
         try {
             Path sources = Files.createDirectory(bench.folder().resolve("cuda"));
             files.writeTo(sources);
-            Path code = Files.write(bench.folder().resolve("kernel"), compile(bench, sources, files.entry()));
-            obstacle().ifPresent(reason -> {
-                throw new UnavailableException(reason + " The kernel compiles.");
-            });
-            return new Program(GpuAccess.launch(KernelChild.class, code.toString()), files.words());
+            compile(bench, sources, files.entry());
+            String[] all = Stream.concat(Stream.of(bench.folder().toString()), arguments.stream())
+                    .toArray(String[]::new);
+            return new Program(GpuAccess.launch(child, all), files.words());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** In the sandbox, since a few lines of C++ can make a compiler read any file, or never end. */
-    private static byte[] compile(Workbench bench, Path sources, String entry) throws IOException {
-        try (Child compiler = bench.start(GpuAccess.launch(NvrtcChild.class, sources.toString(), entry))) {
-            MemorySegment exchange = compiler.exchange(MOST_CODE_BYTES);
-            int bytes = Integer.parseInt(compiler.call("compile").text());
-            return exchange.asSlice(0, bytes).toArray(JAVA_BYTE);
+    private static void compile(Workbench bench, Path sources, String entry) throws IOException {
+        try (Child compiler = bench.start(GpuAccess.launch(KernelCompilerChild.class, sources.toString(), entry))) {
+            if (hasGpu()) {
+                compile(compiler, bench.folder(), SubmittedKernel.MACHINE_CODE);
+            }
+            try {
+                compile(compiler, bench.folder(), SubmittedKernel.PTX);
+            } catch (SubmissionFailure e) {
+                if (!hasGpu()) { // With one, a kernel may use what only that GPU has.
+                    throw e;
+                }
+            }
         } catch (SubmissionFailure e) {
             throw e.how() == Cause.REFUSED
                     ? e
                     : new SubmissionFailure(Cause.REFUSED, "The compiler gave up on it. " + e.reason());
         }
+    }
+
+    private static void compile(Child compiler, Path folder, String file) throws IOException {
+        MemorySegment exchange = compiler.exchange(MOST_CODE_BYTES);
+        int bytes = Integer.parseInt(compiler.call(file).text());
+        Files.write(folder.resolve(file), exchange.asSlice(0, bytes).toArray(JAVA_BYTE));
+    }
+
+    private static boolean hasGpu() {
+        return Gpu.hardwareObstacle(Settings.defaults()).isEmpty();
     }
 }

@@ -16,11 +16,11 @@ import java.util.Optional;
 
 /**
  * A, B and C on the GPU, each between two guards of NaN. The GPU itself misses most short overruns. With the guards, a
- * stray read that reaches a sum spoils it, and a stray write is found afterwards.
+ * stray read that reaches a sum spoils it, and a stray write is found afterwards. The simulated GPU gets no guards,
+ * since it checks every access.
  */
 final class GuardedProduct implements AutoCloseable {
     private static final int GUARD_FLOATS = 1 << 14;
-    private static final long GUARD_BYTES = 4L * GUARD_FLOATS;
     private static final int GUARD_BITS = 0x7fc06a2d;
     private static final int KEY_BYTES = 2 * Long.BYTES;
 
@@ -35,18 +35,20 @@ final class GuardedProduct implements AutoCloseable {
         Operand(String name, float[] host) {
             this.name = name;
             this.host = host;
-            long words = host.length + 2L * GUARD_FLOATS, start = workspace.allocate(name, 4 * words);
+            long words = host.length + 2L * guardFloats, start = workspace.allocate(name, 4 * words);
             workspace.stream().fill(start, GUARD_BITS, words);
-            address = start + GUARD_BYTES;
+            address = start + 4L * guardFloats;
         }
     }
 
+    private final int guardFloats;
     private final DeviceArena workspace;
     private final List<Operand> operands;
     private final ProductArgs product;
     private final Pinned keys;
 
     GuardedProduct(Gpu gpu, Shape shape, float[] a, float[] b, float[] c) {
+        guardFloats = gpu.isSimulated() ? 0 : GUARD_FLOATS;
         workspace = new DeviceArena(gpu);
         Operand onA = new Operand("A", a), onB = new Operand("B", b), onC = new Operand("C", c);
         operands = List.of(onA, onB, onC);
@@ -80,7 +82,7 @@ final class GuardedProduct implements AutoCloseable {
                 if (isOverwritten(each.address + 4L * each.host.length, transfers)) {
                     return Optional.of("past the end of " + each.name);
                 }
-                if (isOverwritten(each.address - GUARD_BYTES, transfers)) {
+                if (isOverwritten(each.address - 4L * guardFloats, transfers)) {
                     return Optional.of("before the start of " + each.name);
                 }
             }
@@ -93,9 +95,9 @@ final class GuardedProduct implements AutoCloseable {
         workspace.close();
     }
 
-    private static boolean isOverwritten(long address, Transfers transfers) {
-        float[] guard = new float[GUARD_FLOATS];
-        transfers.download(address, guard, 0, GUARD_FLOATS).await();
+    private boolean isOverwritten(long address, Transfers transfers) {
+        float[] guard = new float[guardFloats];
+        transfers.download(address, guard, 0, guardFloats).await();
         for (float word : guard) {
             if (Float.floatToRawIntBits(word) != GUARD_BITS) {
                 return true;

@@ -2,31 +2,38 @@ package gradus.grading.cuda;
 
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
-import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.Shape;
-import gradus.cuda.matmul.OutsideKernel;
 import gradus.cuda.matmul.TiledKernel;
 import gradus.gpu.Gpu;
 import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.matmul.MatmulChild;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Launches a submission's kernel. The argument is the file of its machine code. */
+/** Launches a submission's matmul kernel. The argument is the folder of its compiled code. */
 final class KernelChild implements MatmulChild.Multiplier {
-    private final Path code;
-    private @Nullable TiledKernel kernel;
-    private @Nullable GuardedProduct product;
+    private static final String NAME = "matmul";
 
-    private KernelChild(Path code) {
-        this.code = code;
+    /** No block's sums fit in a multiprocessor beyond this. */
+    private static final double LARGEST_TILE = 512 * 512;
+
+    private record Loaded(GuardedProduct product, SubmittedKernel.Call call) {}
+
+    private final SubmittedKernel kernel;
+    private final Map<Gpu, TiledKernel> tiled = new HashMap<>();
+    private @Nullable Loaded loaded;
+
+    private KernelChild(Path folder) {
+        kernel = new SubmittedKernel(folder, NAME);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -34,50 +41,63 @@ final class KernelChild implements MatmulChild.Multiplier {
     }
 
     @Override
-    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) throws IOException {
-        if (product != null) {
-            product.close();
+    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
+        if (loaded != null) {
+            loaded.product.close();
         }
+        GuardedProduct product;
         try {
-            product = new GuardedProduct(Gpu.of(Settings.defaults()), shape, a, b, c);
+            product = new GuardedProduct(kernel.gpu(), shape, a, b, c);
         } catch (RunFailedException | BadInputException e) {
             // No kernel has had a part in this: the GPU is full, busy or broken.
             throw new UnavailableException(String.valueOf(e.getMessage()));
         }
-        if (kernel == null) {
-            try {
-                kernel = OutsideKernel.load(Gpu.of(Settings.defaults()), Files.readAllBytes(code), "matmul");
-            } catch (RunFailedException e) {
-                throw new Refusal("It has no kernel that the grader can launch. " + e.getMessage()
-                        + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"
-                        + "\nextern \"C\" __global__ void matmul(Product p)");
+        double blockSteps = blockSteps(tiled(kernel.gpu()), shape);
+        loaded = new Loaded(product, new SubmittedKernel.Call(shape.toString(), shape.flops() / 2, blockSteps, gpu -> {
+            try (GuardedProduct again = new GuardedProduct(gpu, shape, a, b, c)) {
+                var _ = again.multiply(tiled(gpu));
             }
-        }
+        }));
     }
 
     @Override
     public int[] run() {
-        try {
-            long[] keys = Objects.requireNonNull(product).multiply(Objects.requireNonNull(kernel));
-            return Arrays.stream(keys).mapToInt(CellKey::index).toArray();
-        } catch (RunFailedException e) {
-            // After a fault, no call of this process reaches the GPU again.
-            String fault = String.valueOf(e.getMessage()).replaceFirst(" After a kernel's fault.*", "");
-            throw new Mishap(fault + " " + advice(fault), true);
-        }
+        long[] keys = kernel.run(loaded().call, () -> loaded().product.multiply(tiled(kernel.gpu())));
+        return Arrays.stream(keys).mapToInt(CellKey::index).toArray();
     }
 
     @Override
     public void fetch() {
-        Objects.requireNonNull(product).fetch().ifPresent(overrun -> {
-            throw new Mishap(
-                    "It wrote " + overrun + ". A tile may overhang the edge, so test the row and the column.", false);
+        loaded().product.fetch().ifPresent(overrun -> {
+            String fault = "It wrote " + overrun + ". A tile may overhang the edge, so test the row and the column.";
+            throw new Mishap(kernel.explained(fault, loaded().call), false);
         });
+        kernel.checkForRaces(loaded().call);
     }
 
-    private static String advice(String fault) {
-        return fault.contains("launching")
-                ? "Do the threads of matmul_tiling fit the kernel's registers and __launch_bounds__?"
-                : "Look for an index beyond a matrix or a shared array; compute-sanitizer shows the line.";
+    @Override
+    public String answer(List<String> words) {
+        return kernel.answer(words.getFirst(), () -> loaded().call);
+    }
+
+    /** Enough for one lane to make all of the tile's cells, or for whole warps to work through a tile that overhangs. */
+    private static double blockSteps(TiledKernel tile, Shape shape) {
+        double cells = (double) Math.min(tile.rows(), shape.m()) * Math.min(tile.cols(), shape.n());
+        double wholeTile = Math.min(LARGEST_TILE, (double) tile.rows() * tile.cols());
+        return Math.max(40 * cells, 2 * wholeTile) * (shape.k() + 32);
+    }
+
+    private TiledKernel tiled(Gpu gpu) {
+        try {
+            return tiled.computeIfAbsent(gpu, _ -> TiledKernel.of(kernel.on(gpu), NAME));
+        } catch (RunFailedException e) {
+            throw new Refusal("It has no kernel that the grader can launch. " + e.getMessage()
+                    + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"
+                    + "\nextern \"C\" __global__ void matmul(Product p)");
+        }
+    }
+
+    private Loaded loaded() {
+        return Objects.requireNonNull(loaded);
     }
 }

@@ -2,7 +2,7 @@ package gradus.grading.cuda;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import gradus.cuda.matmul.OutsideKernel;
+import gradus.gpu.KernelSource;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -37,7 +38,7 @@ record KernelFiles(String entry, Map<String, String> texts) {
     static KernelFiles of(Map<String, String> sources, String entry) {
         Map<String, String> byName = new HashMap<>();
         sources.forEach((path, text) -> byName.putIfAbsent(path.substring(path.lastIndexOf('/') + 1), text));
-        Set<String> given = OutsideKernel.givenHeaders().keySet();
+        Set<String> given = givenHeaders().keySet();
         if (!byName.containsKey(entry)) {
             throw new SubmissionFailure(Cause.REFUSED, "The submission has no " + entry + ".");
         }
@@ -62,6 +63,14 @@ record KernelFiles(String entry, Map<String, String> texts) {
             }
         }
         return new KernelFiles(entry, texts);
+    }
+
+    /** The headers that define a matmul kernel's argument and its search, by name. */
+    static SortedMap<String, String> givenHeaders() {
+        KernelSource contract = KernelSource.load("product.cuh");
+        SortedMap<String, String> headers = new TreeMap<>(contract.headers());
+        headers.put(contract.name(), contract.text());
+        return headers;
     }
 
     void writeTo(Path folder) throws IOException {

@@ -37,6 +37,8 @@ final class CaseResults {
     /** The items that failed in the main part of an answer. */
     private final Set<Cases> wrongInMain = new HashSet<>();
 
+    private Optional<String> remark = Optional.empty();
+
     CaseResults(Assignment assignment, FailureReport report, LongSupplier seeds) {
         this.assignment = assignment;
         this.report = report;
@@ -65,6 +67,11 @@ final class CaseResults {
         }
         // After the suites, whose cases are the smaller and the more telling.
         items.forEach(item -> run(item, probes(item.shapes()), true, false, submission));
+        try {
+            remark = assignment.language().remark(submission::child);
+        } catch (SubmissionFailure outOfTime) {
+            // The item that used the time up says so.
+        }
     }
 
     /** These come after all that quotes the child, since it has then seen a hidden shape. */
@@ -81,7 +88,8 @@ final class CaseResults {
     }
 
     Item of(Cases item) {
-        return Objects.requireNonNull(results.get(item));
+        Item result = Objects.requireNonNull(results.get(item));
+        return remark.map(result::withRemark).orElse(result);
     }
 
     Optional<Cases> firstFailed() {

@@ -30,6 +30,7 @@ final class Examination implements AutoCloseable {
     private final FailureReport report;
     private final CaseResults cases;
     private final ThreadItems threadItems;
+    private final CountItems countItems;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
     /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
@@ -54,6 +55,7 @@ final class Examination implements AutoCloseable {
         report = new FailureReport(mode);
         cases = new CaseResults(assignment, report, seeds::nextLong);
         threadItems = new ThreadItems(assignment, submission);
+        countItems = new CountItems(assignment, submission, seeds::nextLong);
         answering = submission;
     }
 
@@ -111,6 +113,7 @@ final class Examination implements AutoCloseable {
             case RubricItem.LockFree lockFree -> threadItems.lockFree(lockFree);
             case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
             case RubricItem.Messages messages -> MessageItem.judge(messages, assignment, submission);
+            case RubricItem.Counts counts -> countItems.judge(counts);
             case RubricItem.Speed speed -> drift.steady(speed, () -> timed(speed));
         };
     }

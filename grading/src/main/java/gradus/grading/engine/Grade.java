@@ -75,6 +75,11 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
             return of(item, Outcome.UNMARKED, "The staff mark this by hand, from your " + item.file() + ".", List.of());
         }
 
+        Item withRemark(String sentence) {
+            return new Item(
+                    name, earned, max, outcome, reason + " " + sentence, feedback, timing, mistake, observation);
+        }
+
         Item withMistake(@Nullable String kind) {
             return new Item(name, earned, max, outcome, reason, feedback, timing, kind, observation);
         }

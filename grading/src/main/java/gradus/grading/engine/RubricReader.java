@@ -3,6 +3,8 @@ package gradus.grading.engine;
 import gradus.core.BadInputException;
 import gradus.core.Variant;
 import gradus.core.Variants;
+import gradus.grading.assignment.CountedProblem;
+import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Language;
 import gradus.grading.assignment.RubricItem;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 record RubricReader(GradedProblem problem, Language language, List<String> ownChecks, SandboxLimits limits) {
     /** Those of every kind of item, so that a misspelt "check" is reported as such. */
     private static final String KEYS =
-            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks which max_messages max_bytes max_chain max_partners";
+            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks count which max_messages max_bytes max_chain max_partners";
 
     List<RubricItem> read(TomlSection top) {
         List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream())
@@ -35,6 +37,7 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
                     new RubricItem.LockFree(section.text("name"), points(section), onlyThreads(section));
                 case "parallelism" -> parallelism(section);
                 case "messages" -> messages(section);
+                case "counts" -> counts(section);
                 case "manual" -> manual(section);
                 default -> speed(section);
             };
@@ -83,6 +86,19 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         requireScale(item, zero, full);
         String shape = item.text("shape", this::requireShape);
         return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
+    }
+
+    private RubricItem counts(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "count", "baseline", "zero", "full");
+        CountedProblem counted = (CountedProblem) problem;
+        List<GpuMeasure> measures = List.of(GpuMeasure.values());
+        List<String> keys = measures.stream().map(each -> each.key).toList();
+        GpuMeasure measure = measures.get(keys.indexOf(item.choice("count", keys)));
+        double zero = item.number("zero", 0.0001, 100_000), full = item.number("full", 0.0001, 100_000);
+        requireScale(item, zero, full);
+        String shape = item.text("shape", counted::requireCountable),
+                baseline = item.choice("baseline", counted.countBaselines());
+        return new RubricItem.Counts(item.text("name"), points(item), shape, measure, baseline, zero, full);
     }
 
     private static int onlyThreads(TomlSection item) {

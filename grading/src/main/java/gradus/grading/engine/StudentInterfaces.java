@@ -22,7 +22,7 @@ final class StudentInterfaces {
                     new MatmulProblem(false),
                     new JavaLanguage(JavaChild.class, "multiply", List.of()),
                     List.of("races", "parallelism", "lock-free")),
-            new Entry("cuda-matmul", new MatmulProblem(true), new CudaLanguage(), List.of()),
+            new Entry("cuda-matmul", new MatmulProblem(true), CudaLanguage.ofMatmul(), List.of("counts")),
             new Entry(
                     "mpi-matmul",
                     new MatmulProblem(false),

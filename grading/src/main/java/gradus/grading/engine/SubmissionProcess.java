@@ -35,7 +35,7 @@ final class SubmissionProcess implements AutoCloseable {
         this.program = program;
         this.folder = folder;
         this.assignment = assignment;
-        this.timeLeft = (simulatedCores > 0 ? assignment.limits().whenScheduled() : assignment.limits()).total();
+        this.timeLeft = (simulatedCores > 0 ? assignment.limits().whenScheduled() : limits()).total();
     }
 
     /** The same submission in children whose threads run on the scheduler, with an allowance of their own. */
@@ -54,10 +54,14 @@ final class SubmissionProcess implements AutoCloseable {
             child = simulatedCores > 0
                     ? sandbox.startScheduled(
                             program.launch(), folder, assignment.limits().whenScheduled(), simulatedCores)
-                    : sandbox.start(program.launch(), folder, assignment.limits(), assignment.threads());
+                    : sandbox.start(program.launch(), folder, limits(), assignment.threads());
             child.setTimeLeft(timeLeft);
         }
         return child;
+    }
+
+    private SandboxLimits limits() {
+        return assignment.language().limits(assignment.limits());
     }
 
     /** The last lines that the latest child printed, even if it has died. */

@@ -1,8 +1,12 @@
 package gradus.grading.matmul;
 
+import gradus.core.BadInputException;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
+import gradus.core.matmul.SimulatedProduct;
+import gradus.gpu.GpuCounts;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Launch;
@@ -16,7 +20,7 @@ import java.util.Optional;
  *
  * @param resident whether the clock leaves out loading and fetching. Only for code that cannot run then, as on a GPU
  */
-public record MatmulProblem(boolean resident) implements ParallelProblem {
+public record MatmulProblem(boolean resident) implements ParallelProblem, CountedProblem {
 
     @Override
     public String workload() {
@@ -121,6 +125,23 @@ public record MatmulProblem(boolean resident) implements ParallelProblem {
     @Override
     public String rate(String shape, double seconds) {
         return String.format(Locale.ROOT, "%.1f GFLOP/s", Shape.parse(shape).flops() / seconds / 1e9);
+    }
+
+    @Override
+    public List<String> countBaselines() {
+        return RungCounts.RUNGS;
+    }
+
+    @Override
+    public void requireCountable(String shape) {
+        if (!SimulatedProduct.isQuick(Shape.parse(shape))) {
+            throw new BadInputException("The shape " + shape + " would take too long on the simulated GPU. Try 256.");
+        }
+    }
+
+    @Override
+    public GpuCounts countBaseline(Assignment assignment, String baseline, String shape) {
+        return RungCounts.of(baseline, Shape.parse(shape));
     }
 
     private List<Trial> trials(List<MatmulCase> inputs) {

@@ -205,7 +205,9 @@ public final class Packager {
     private String resources() {
         int cores = Math.max(assignment.threads(), assignment.ranks());
         int gigabytes = Math.ceilDiv(2 * (assignment.limits().memoryMb() + 512) + 512, 1024);
-        return (assignment.entryFile().endsWith(".cu") ? "an NVIDIA GPU, " : "") + "at least " + cores
-                + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB";
+        return "at least " + cores + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB"
+                + (assignment.entryFile().endsWith(".cu")
+                        ? " (kernels run on the simulated GPU, and only speed needs a real one)"
+                        : "");
     }
 }

@@ -89,6 +89,17 @@ public final class Child implements AutoCloseable {
                 .toList();
     }
 
+    /** The same for a request whose time is the grader's own work, and so is not charged to the submission. */
+    public Answer callWithin(Duration limit, String... words) {
+        greet();
+        Duration before = timeLeft;
+        try {
+            return request(limit, words);
+        } finally {
+            timeLeft = before;
+        }
+    }
+
     /** Waits until the child is ready. Nothing of the submission has run yet, so a failure is the grader's. */
     public void greet() {
         if (!greeted) {

@@ -21,4 +21,9 @@ public record SandboxLimits(Duration call, Duration total, Duration timing, int 
         return new SandboxLimits(
                 call.multipliedBy(3), total.multipliedBy(3), timing, memoryMb + 256, processes + 4096, outputKb);
     }
+
+    /** The simulated GPU stops an endless kernel by its count of steps, long before these times are up. */
+    public SandboxLimits whenSimulated() {
+        return new SandboxLimits(call.plusMinutes(5), total.plusMinutes(30), timing, memoryMb, processes, outputKb);
+    }
 }

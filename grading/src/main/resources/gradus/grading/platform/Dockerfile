@@ -1,4 +1,4 @@
-# Adds a JDK 25 and bubblewrap to Tango's image. In this folder: docker build -t gradus_image .
+# Adds a JDK 25, bubblewrap and, for CUDA, a compiler to Tango's image. In this folder: docker build -t gradus_image .
 ARG BASE=autograding_image
 FROM ${BASE}
 ADD autograde.tar /tmp/

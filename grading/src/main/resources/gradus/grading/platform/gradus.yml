@@ -26,5 +26,10 @@ jobs:
           sudo apt-get install -y -qq bubblewrap
           # Ubuntu denies bubblewrap its namespaces otherwise. The runner is thrown away after this job.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install NVRTC, if the assignment is in CUDA
+        run: |
+          if grep -q "\.cu[\"']" .github/gradus/assignment/assignment.toml; then
+            python3 -m pip install --quiet --target ~/.local/share/gradus nvidia-cuda-nvrtc-cu12
+          fi
       - name: Grade
         run: java -XX:MaxRAMPercentage=80 -jar .github/gradus/gradus.jar autograde actions .github/gradus/assignment .

@@ -1,16 +1,19 @@
 package gradus.grading.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.core.Settings;
 import gradus.gpu.Gpu;
-import gradus.gpu.Nvrtc;
+import gradus.gpu.KernelCompiler;
+import gradus.gpu.KernelSource;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.course.SolutionCheck;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,39 +21,123 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CudaJudgeTest {
+    private static final ShippedAssignment SHIPPED = ShippedAssignment.named("matmul-cuda");
+
     @TempDir
     Path folder;
 
     /** CI has installed it, so there its absence fails. */
     private static void assumeCompiler() {
-        assumeTrue(Nvrtc.find().isPresent() || "true".equals(System.getenv("CI")), Nvrtc::missing);
+        assumeTrue(
+                KernelCompiler.findForSimulator().isPresent() || "true".equals(System.getenv("CI")),
+                "no CUDA compiler");
     }
 
     @Test
-    void theShippedKernelsCompileAndOnlyAGpuProvesThem() {
+    @Tag("slow")
+    void theShippedKernelsAreProvenWithOrWithoutAGpu() {
         assumeCompiler();
-        CourseFolder course = CourseFolder.create(ShippedAssignment.named("matmul-cuda"), folder);
+        CourseFolder course = CourseFolder.create(SHIPPED, folder);
         Assignment assignment = EditedSolutions.assignment(
-                ShippedAssignment.named("matmul-cuda"),
-                Fixture.cases("Cases", "suites = ['shapes', 'accuracy', 'minima', 'special']"));
+                SHIPPED, Fixture.cases("Cases", "suites = ['shapes', 'accuracy', 'minima', 'special']"));
 
         SolutionCheck check = SolutionCheck.of(course, assignment, Fixture.STAFF, _ -> {});
 
-        if (Gpu.obstacle(Settings.defaults()).isEmpty()) {
-            assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
-        } else {
-            assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.UNPROVEN);
-            assertThat(check.solution().items().getFirst().reason())
-                    .contains(Gpu.obstacle(Settings.defaults()).orElseThrow(), "The kernel compiles.");
-            assertThat(check.starter().items().getFirst().reason()).contains("The kernel compiles.");
+        assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
+        String where = hasGpu()
+                ? "Judged on the GPU, and the small cases on the simulated GPU"
+                : "Judged on the simulated GPU";
+        assertThat(check.solution().items().getFirst().reason()).contains(where);
+        assertThat(check.starter().items().getFirst().reason()).contains(where);
+    }
+
+    /** Each step of the handout earns its item. Only the speed needs a GPU. */
+    @ParameterizedTest
+    @CsvSource({"naive, 0, 0, 0", "coalesced, 10, 0, 0", "shared, 10, 10, 0", "registers, 10, 10, 10"})
+    @Tag("slow")
+    void countsScoreEachStep(String rung, double coalescing, double tiles, double registers) {
+        assumeCompiler();
+        String text = SHIPPED.assignmentText();
+        String items = text.substring(text.indexOf("[[rubric]]\nname = \"Coalescing\""));
+        Assignment assignment =
+                EditedSolutions.assignment(SHIPPED, Fixture.cases("Cases", "shapes = ['5']") + "\n" + items);
+        Fixture.write(
+                folder,
+                "matmul.cu",
+                KernelSource.load(rung + ".cu")
+                        .text()
+                        .replace(rung + "_tiling", "matmul_tiling")
+                        .replace(rung + "(Product", "matmul(Product"));
+
+        List<Grade.Item> graded =
+                Fixture.grade(Fixture.STUDENT, assignment, folder).items();
+
+        assertThat(graded.subList(1, 4)).extracting(Grade.Item::earned).containsExactly(coalescing, tiles, registers);
+        if (registers == 0) {
+            assertThat(Fixture.text(graded.get(3))).containsPattern("of them come from matmul.cu:\\d+");
         }
+        assertThat(hasGpu() || graded.getLast().reason().contains("speed needs a real GPU"))
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            k0 < p.k; | k0 + BK <= p.k; | a dropped k tail
+            Corner tile = | p.c[p.m * p.n] = 0; Corner tile = | out of bounds at matmul.cu:30: thread 0 of block 0 writes
+            k0 += BK | k0 += BK * (p.k / 99999) | An endless loop at matmul.cu:34
+            matmul(Product | mine(Product | no kernel that the grader can launch
+            {BM, BN, THREADS} | {BM, BN, 512} | this kernel takes 1 to 256
+            """)
+    @Tag("slow")
+    void aFaultyKernelIsExplainedWithoutAGpu(String right, String wrong, String told) {
+        assumeCompiler();
+        assumeFalse(hasGpu(), "this machine has a GPU");
+        assertThat(EditedSolutions.failure(SHIPPED, "shapes", folder, right, wrong))
+                .contains(told);
+    }
+
+    @Test
+    void aMissingBarrierFails() {
+        assumeCompiler();
+        assertRaceIsFound();
+    }
+
+    @Test
+    @Tag("gpu")
+    void aMissingBarrierFailsOnAGpuToo() {
+        assumeTrue(hasGpu(), "this machine has no GPU");
+        assertRaceIsFound();
+    }
+
+    private void assertRaceIsFound() {
+        assertThat(EditedSolutions.failure(SHIPPED, "shapes", folder, "__syncthreads(); // Nobody overwrites", "//"))
+                .contains("A race between warps at matmul.cu:", "__syncthreads() is missing");
+    }
+
+    @Test
+    @Tag("slow")
+    void anInstructionThatTheSimulatorLacksCostsNoPoints() {
+        assumeCompiler();
+        assumeFalse(hasGpu(), "this machine has a GPU");
+        Path edited = EditedSolutions.solution(
+                SHIPPED, folder, "Corner tile =", "asm volatile(\"pmevent 1;\"); Corner tile =");
+        Assignment assignment = EditedSolutions.assignment(SHIPPED, Fixture.cases("Cases", "shapes = ['5']"));
+
+        Grade.Item item =
+                Fixture.grade(Fixture.STUDENT, assignment, edited).items().getFirst();
+
+        assertThat(item.outcome()).isEqualTo(Grade.Outcome.WITHHELD);
+        assertThat(item.reason()).contains("lacks the instruction pmevent, at matmul.cu:30");
+    }
+
+    private static boolean hasGpu() {
+        return Gpu.hardwareObstacle(Settings.defaults()).isEmpty();
     }
 
     @Test
     void aCompileErrorNamesItsLine() {
         assumeCompiler();
-        assertThat(EditedSolutions.failure(
-                        ShippedAssignment.named("matmul-cuda"), "shapes", folder, "unsigned top =", "unsigned tip ="))
+        assertThat(EditedSolutions.failure(SHIPPED, "shapes", folder, "unsigned top =", "unsigned tip ="))
                 .contains("It does not compile.")
                 .containsPattern("matmul.cu\\(\\d+\\): error: identifier \"top\"");
     }
@@ -65,7 +152,7 @@ class CudaJudgeTest {
     @Tag("gpu")
     void aFaultyKernelIsExplained(String right, String wrong, String told) {
         Gpu.obstacle(Settings.defaults()).ifPresent(reason -> assumeTrue(false, reason));
-        assertThat(EditedSolutions.failure(ShippedAssignment.named("matmul-cuda"), "shapes", folder, right, wrong))
+        assertThat(EditedSolutions.failure(SHIPPED, "shapes", folder, right, wrong))
                 .contains(told);
     }
 }

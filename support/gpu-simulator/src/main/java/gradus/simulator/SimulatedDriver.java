@@ -56,7 +56,7 @@ public final class SimulatedDriver implements Simulator {
     @SuppressWarnings("ThreadLocalUsage") // A process has one simulator.
     private final ThreadLocal<Integer> boundDevice = ThreadLocal.withInitial(() -> 0);
 
-    private volatile long stepLimit = DEFAULT_STEP_LIMIT;
+    private volatile KernelLaunch.StepLimits limits = new KernelLaunch.StepLimits(BLOCK_STEPS, LAUNCH_STEPS);
 
     @Override
     public List<KernelCounts> takeCounts() {
@@ -64,8 +64,8 @@ public final class SimulatedDriver implements Simulator {
     }
 
     @Override
-    public void limitSteps(long warpInstructions) {
-        stepLimit = warpInstructions;
+    public void limitSteps(long blockSteps, long launchSteps) {
+        limits = new KernelLaunch.StepLimits(blockSteps, Math.min(launchSteps, LAUNCH_STEPS));
     }
 
     @Override
@@ -218,7 +218,7 @@ public final class SimulatedDriver implements Simulator {
         Function function = object(handle, Function.class);
         Module module = function.module;
         KernelLaunch.Order order = new KernelLaunch.Order(
-                module.device, module.loader.program(), function.kernel, grid, arguments, stepLimit);
+                module.device, module.loader.program(), function.kernel, grid, arguments, limits);
         int sharedLimit = withMoreShared.contains(handle) ? MOST_SHARED_BYTES : KernelWork.USUAL_SHARED_BYTES;
         streams.add(queue(stream), new KernelWork(order, sharedLimit, memory, totals));
     }

@@ -28,12 +28,12 @@ class FaultyKernelsTest {
 
     @BeforeEach
     void giveUpEarly() {
-        Simulator.get().limitSteps(600_000);
+        Simulator.get().limitSteps(600_000, Simulator.LAUNCH_STEPS);
     }
 
     @AfterEach
     void restoreTheLimit() {
-        Simulator.get().limitSteps(Simulator.DEFAULT_STEP_LIMIT);
+        Simulator.get().limitSteps(Simulator.BLOCK_STEPS, Simulator.LAUNCH_STEPS);
     }
 
     @ParameterizedTest(name = "{0}")

@@ -70,9 +70,11 @@ public record CommandCompiler(Path program, String name) implements KernelCompil
         }
         String command = System.getProperty("os.name").startsWith("Mac")
                 ? "brew install llvm"
-                : "python3 -m pip install --user nvidia-cuda-nvrtc-cu12";
-        return "no CUDA compiler was found: neither NVRTC, nor nvcc or clang++. Run: "
-                + (CudaToolkit.WINDOWS ? command.replace("python3", "py") : command);
+                : (CudaToolkit.WINDOWS
+                                ? "py -m pip install --user"
+                                : "python3 -m pip install --target ~/" + CudaToolkit.OWN_PACKAGES)
+                        + " nvidia-cuda-nvrtc-cu12";
+        return "no CUDA compiler was found: neither NVRTC, nor nvcc or clang++. Run: " + command;
     }
 
     private static Optional<KernelCompiler> open(Path program) {

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 public final class CudaToolkit {
     public static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
 
+    /** Under the home folder. Many systems refuse pip install --user, but none a folder that is named with --target. */
+    static final String OWN_PACKAGES = ".local/share/gradus";
+
     private static final List<String> ROOT_VARIABLES = List.of("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX");
     private static final List<String> FOLDERS = List.of("lib64", "lib", "bin", "bin/x64", "bin/x86_64", "Library/bin");
 
@@ -55,7 +58,12 @@ public final class CudaToolkit {
                         paths(environment, "PATH").flatMap(bin -> Stream.of(bin.resolveSibling(""), bin)))
                 .flatMap(each -> each);
         Stream<Path> sites = prefixes.flatMap(prefix -> SITE_PACKAGES.stream().flatMap(site -> expand(prefix, site)));
-        return Stream.concat(paths(environment, "PYTHONPATH"), sites).flatMap(site -> expand(site, "nvidia/cu*"));
+        return Stream.of(
+                        paths(environment, "PYTHONPATH"),
+                        paths(environment, "HOME").map(home -> home.resolve(OWN_PACKAGES)),
+                        sites)
+                .flatMap(each -> each)
+                .flatMap(site -> expand(site, "nvidia/cu*"));
     }
 
     /** Only absolute paths count, since a library is code, and the current folder may be anybody's. */

@@ -9,6 +9,7 @@ package gradus.gpu;
  * @param sharedPasses the passes through the 32 banks that the shared requests took
  * @param bankConflicts those passes that a request's size did not call for
  * @param globalAtomics atomic operations on global memory, counted for each thread
+ * @param sharedAtomics the same on shared memory
  */
 public record GpuCounts(
         long warpInstructions,
@@ -18,8 +19,9 @@ public record GpuCounts(
         long sharedRequests,
         long sharedPasses,
         long bankConflicts,
-        long globalAtomics) {
-    public static final GpuCounts ZERO = new GpuCounts(0, 0, 0, 0, 0, 0, 0, 0);
+        long globalAtomics,
+        long sharedAtomics) {
+    public static final GpuCounts ZERO = new GpuCounts(0, 0, 0, 0, 0, 0, 0, 0, 0);
 
     public GpuCounts plus(GpuCounts other) {
         return new GpuCounts(
@@ -30,6 +32,7 @@ public record GpuCounts(
                 sharedRequests + other.sharedRequests,
                 sharedPasses + other.sharedPasses,
                 bankConflicts + other.bankConflicts,
-                globalAtomics + other.globalAtomics);
+                globalAtomics + other.globalAtomics,
+                sharedAtomics + other.sharedAtomics);
     }
 }

@@ -13,7 +13,10 @@ public interface Simulator extends Driver {
     Version CAPABILITY = new Version(8, 0);
 
     /** The warp instructions after which a block is taken to be in an endless loop. */
-    long DEFAULT_STEP_LIMIT = 100_000_000;
+    long BLOCK_STEPS = 100_000_000;
+
+    /** The most warp instructions of one launch. The race check has 32 bits for a time. */
+    long LAUNCH_STEPS = 4_000_000_000L;
 
     /** The one simulator of this process. */
     static Simulator get() {
@@ -30,6 +33,6 @@ public interface Simulator extends Driver {
     /** The counts of the launches that have ended since the last call, by kernel, in the order of first launch. */
     List<KernelCounts> takeCounts();
 
-    /** Replaces {@link #DEFAULT_STEP_LIMIT} for later launches. */
-    void limitSteps(long warpInstructions);
+    /** Sets lower limits for later launches. One that passes the second is refused, and is not called faulty. */
+    void limitSteps(long blockSteps, long launchSteps);
 }

@@ -34,6 +34,7 @@ class CudaToolkitTest {
         "VIRTUAL_ENV,  venv,     venv/Lib/site-packages/nvidia/cu13/bin/x86_64",
         "CONDA_PREFIX, env,      env/lib/python3.11/site-packages/nvidia/cuda_nvrtc/lib",
         "HOME,         ada,      ada/.local/lib/python3.10/site-packages/nvidia/cuda_nvrtc/lib",
+        "HOME,         ada,      ada/.local/share/gradus/nvidia/cuda_nvrtc/lib",
         "APPDATA,      Roaming,  Roaming/Python/Python312/site-packages/nvidia/cuda_nvrtc/bin",
         "PATH,         local/bin, local/lib/python3.12/dist-packages/nvidia/cublas/lib",
         "PYTHONPATH,   target,   target/nvidia/cu13/lib"

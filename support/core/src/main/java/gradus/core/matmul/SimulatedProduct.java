@@ -17,10 +17,14 @@ public final class SimulatedProduct {
         return Math.max(threadPerCell, tiles * (850.0 * shape.k() + 25_000));
     }
 
+    public static boolean isQuick(Shape shape) {
+        return steps(shape) <= MOST_STEPS;
+    }
+
     /** Refuses a product that would take too long, and names one that would not. */
     public static void requireQuick(Shape shape) {
         Shape smaller = shape;
-        while (steps(smaller) > MOST_STEPS) {
+        while (!isQuick(smaller)) {
             int limit = Integer.highestOneBit(Math.max(smaller.m(), Math.max(smaller.n(), smaller.k())) - 1);
             smaller = new Shape(Math.min(shape.m(), limit), Math.min(shape.n(), limit), Math.min(shape.k(), limit));
         }

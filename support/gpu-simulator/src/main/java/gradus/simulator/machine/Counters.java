@@ -17,8 +17,9 @@ final class Counters {
     private static final int SHARED_REQUESTS = 4;
     private static final int PASSES = 5;
     private static final int CONFLICTS = 6;
-    private static final int ATOMICS = 7;
-    private static final int COLUMNS = 8;
+    private static final int GLOBAL_ATOMICS = 7;
+    private static final int SHARED_ATOMICS = 8;
+    private static final int COLUMNS = 9;
 
     private final long[] table;
     private final int[] seen = new int[Warp.LANES];
@@ -31,7 +32,7 @@ final class Counters {
 
     GpuCounts of(int line) {
         long[] row = Arrays.copyOfRange(table, line * COLUMNS, (line + 1) * COLUMNS);
-        return new GpuCounts(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7]);
+        return new GpuCounts(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7], row[8]);
     }
 
     void instruction(int line, int busyLanes) {
@@ -42,15 +43,17 @@ final class Counters {
     /** Counts the part of a request that lies in one region. {@code isFirst} says whether it is the first part. */
     void request(int line, Region region, Access access, int[] offsets, int lanes, boolean isFirst) {
         int row = line * COLUMNS;
+        boolean atomic = access.verb() == Access.Verb.UPDATES;
         if (region.space == Space.GLOBAL) {
             table[row + GLOBAL_REQUESTS] += isFirst ? 1 : 0;
             table[row + SECTORS] += sectors(offsets, lanes);
-            table[row + ATOMICS] += access.verb() == Access.Verb.UPDATES ? Integer.bitCount(lanes) : 0;
+            table[row + GLOBAL_ATOMICS] += atomic ? Integer.bitCount(lanes) : 0;
         } else if (region.space == Space.SHARED) {
             table[row + SHARED_REQUESTS] += isFirst ? 1 : 0;
+            table[row + SHARED_ATOMICS] += atomic ? Integer.bitCount(lanes) : 0;
             int groupLanes = lanesPerPass(access, offsets, lanes);
             for (int first = 0; first < Warp.LANES; first += groupLanes) {
-                int passes = passes(offsets, lanes & (-1 >>> (Warp.LANES - groupLanes) << first));
+                int passes = passes(offsets, lanes & (-1 >>> (Warp.LANES - groupLanes) << first), atomic);
                 table[row + PASSES] += passes;
                 table[row + CONFLICTS] += Math.max(0, passes - 1);
             }
@@ -94,10 +97,10 @@ final class Counters {
     }
 
     /**
-     * A bank gives one word in a pass, to all lanes that want it. A wide access is aligned, so two of them meet in all
-     * of their banks or in none, and their first words tell which.
+     * A bank gives one word in a pass, to all lanes that want it, but atomics take turns even at one word. A wide
+     * access is aligned, so two of them meet in all of their banks or in none, and their first words tell which.
      */
-    private int passes(int[] offsets, int lanes) {
+    private int passes(int[] offsets, int lanes, boolean atomic) {
         int lowest = Integer.MAX_VALUE, highest = 0;
         for (int lane = Integer.numberOfTrailingZeros(lanes);
                 lane < Warp.LANES - Integer.numberOfLeadingZeros(lanes);
@@ -105,7 +108,8 @@ final class Counters {
             lowest = Math.min(lowest, offsets[lane]);
             highest = Math.max(highest, offsets[lane]);
         }
-        if (lanes == 0 || (lowest >= 0 && (highest >> 2) - (lowest >> 2) < BANKS)) { // No bank can come twice.
+        if (lanes == 0
+                || (!atomic && lowest >= 0 && (highest >> 2) - (lowest >> 2) < BANKS)) { // No bank can come twice.
             return lanes == 0 ? 0 : 1;
         }
         int usedBanks = 0, count = 0, passes = 1;
@@ -115,7 +119,7 @@ final class Counters {
                 usedBanks |= 1 << bank;
                 firstInBank[bank] = word;
                 wordsInBank[bank] = 1;
-            } else if (word != firstInBank[bank] && !wasSeen(word, count)) {
+            } else if (atomic || (word != firstInBank[bank] && !wasSeen(word, count))) {
                 seen[count++] = word;
                 passes = Math.max(passes, ++wordsInBank[bank]);
             }

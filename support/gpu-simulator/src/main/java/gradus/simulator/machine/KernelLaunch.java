@@ -1,6 +1,7 @@
 package gradus.simulator.machine;
 
 import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
 import gradus.gpu.Dim3;
 import gradus.gpu.Driver.Grid;
 import gradus.gpu.GpuCounts;
@@ -26,18 +27,18 @@ import org.jspecify.annotations.Nullable;
 public final class KernelLaunch {
     public static final int MULTIPROCESSORS = 132;
 
-    /** The race check has 32 bits for a time. */
-    private static final long MOST_STEPS = 4_000_000_000L;
-
     /** The loops of this many last steps before the limit are the suspects for an endless one. */
     private static final long WATCHED_STEPS = 500_000;
 
     /** The size of the GPU's own buffer for printf. */
     private static final int MOST_OUTPUT = 1 << 20;
 
-    /** What is launched, and where. {@code stepLimit} is how many steps may pass without a block ending. */
+    /** How many steps may pass without a block ending, and how many in all. */
+    public record StepLimits(long block, long launch) {}
+
+    /** What is launched, and where. */
     public record Order(
-            int device, Program program, Routine kernel, Grid grid, List<byte[]> arguments, long stepLimit) {}
+            int device, Program program, Routine kernel, Grid grid, List<byte[]> arguments, StepLimits limits) {}
 
     public final MemoryUnit memory;
 
@@ -65,7 +66,7 @@ public final class KernelLaunch {
         program = order.program;
         counters = new Counters(program.lines().size());
         memory = new MemoryUnit(this, global, order.device);
-        deadline = order.stepLimit;
+        deadline = order.limits.block;
     }
 
     /** Gives one block a turn, and says whether the launch has ended. Throws RunFailedException at a fault. */
@@ -84,15 +85,18 @@ public final class KernelLaunch {
         switch (lastTurn) {
             case DONE -> {
                 spare.add(block);
-                deadline = steps + order.stepLimit;
+                deadline = steps + order.limits.block;
                 outermostLoop = Long.MIN_VALUE;
             }
             case RUNNING -> started.addFirst(block);
             default -> started.addLast(block);
         }
-        if (steps > MOST_STEPS) {
-            throw new RunFailedException(
-                    "The kernel " + name() + " is too long for the simulated GPU. Use a smaller size.");
+        if (steps > order.limits.launch) {
+            throw new UnavailableException(String.format(
+                    Locale.ROOT,
+                    "The kernel %s needs over %,d warp instructions, which is too long for the simulated GPU.",
+                    name(),
+                    order.limits.launch));
         }
         return started.isEmpty() && nextBlock == grid().blocks().count();
     }
@@ -143,7 +147,7 @@ public final class KernelLaunch {
                     Locale.ROOT,
                     "%s is still in this loop after its block has run %,d warp instructions.",
                     warp.thread(path.lanes),
-                    order.stepLimit);
+                    order.limits.block);
             endlessLoop = new Fault(Kind.ENDLESS_LOOP, line(jump.line()), detail);
         }
         if (steps > deadline && endlessLoop != null) {

@@ -1,43 +1,48 @@
 package gradus.grading.cuda;
 
 import gradus.core.RunFailedException;
-import gradus.cuda.matmul.OutsideKernel;
+import gradus.core.Settings;
+import gradus.gpu.Gpu;
+import gradus.gpu.KernelSource;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.child.ChildLoop.Refusal;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.SortedMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Compiles into the shared memory, and answers with the length. The arguments are a folder and the kernel's file. */
-final class NvrtcChild {
+/** Compiles into the shared memory, and answers with the length. The arguments are a folder and the
+ * kernel's file. The request is the file that is wanted: {@link SubmittedKernel#PTX} or machine code.
+ */
+final class KernelCompilerChild {
     private static final int SHOWN_LINES = 24;
 
-    private NvrtcChild() {}
+    private KernelCompilerChild() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        ChildLoop.serve((_, exchange) -> {
-            byte[] code = compile(Path.of(args[0]), args[1]);
+        ChildLoop.serve((words, exchange) -> {
+            byte[] code = compile(Path.of(args[0]), args[1], words.getFirst().equals(SubmittedKernel.PTX));
             if (code.length > exchange.byteSize()) {
-                throw new Refusal("Its machine code is over " + (exchange.byteSize() >> 20) + " MB.");
+                throw new Refusal("Its compiled code is over " + (exchange.byteSize() >> 20) + " MB.");
             }
             exchange.copyFrom(MemorySegment.ofArray(code));
             return String.valueOf(code.length);
         });
     }
 
-    private static byte[] compile(Path folder, String entry) throws IOException {
-        Map<String, String> headers = OutsideKernel.givenHeaders();
+    private static byte[] compile(Path folder, String entry, boolean forSimulator) throws IOException {
+        SortedMap<String, String> headers = KernelFiles.givenHeaders();
         try (Stream<Path> files = Files.list(folder)) {
             for (Path file : files.filter(path -> !path.endsWith(entry)).toList()) {
                 headers.put(String.valueOf(file.getFileName()), Files.readString(file));
             }
         }
+        Gpu gpu = Gpu.of(forSimulator ? Settings.defaults().withSimulation() : Settings.defaults());
         try {
-            return OutsideKernel.compile(entry, Files.readString(folder.resolve(entry)), headers);
+            return gpu.compile(new KernelSource(entry, Files.readString(folder.resolve(entry)), headers));
         } catch (RunFailedException e) {
             throw new Refusal(String.valueOf(e.getMessage())
                     .lines()

@@ -1,0 +1,102 @@
+package gradus.grading.engine;
+
+import static gradus.grading.engine.Scoring.format;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import gradus.core.Words;
+import gradus.gpu.GpuCounts;
+import gradus.gpu.KernelCounts;
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.CountedProblem;
+import gradus.grading.assignment.GpuMeasure;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.engine.Grade.Item;
+import gradus.grading.engine.Grade.Observation;
+import gradus.grading.engine.Grade.Outcome;
+import gradus.grading.sandbox.SubmissionFailure;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/** Compares a kernel's counts on the simulated GPU with a baseline's, for items with {@code check = "counts"}. */
+final class CountItems {
+    /** The search's work depends a little on the input, which is new each time. Fewer digits keep that out of a grade. */
+    private static final MathContext RATIO_DIGITS = new MathContext(3);
+
+    private final Assignment assignment;
+    private final SubmissionProcess submission;
+    private final LongSupplier seeds;
+    private final Map<String, KernelCounts> byShape = new HashMap<>();
+
+    CountItems(Assignment assignment, SubmissionProcess submission, LongSupplier seeds) {
+        this.assignment = assignment;
+        this.submission = submission;
+        this.seeds = seeds;
+    }
+
+    Item judge(RubricItem.Counts item) {
+        Trial trial = assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+        KernelCounts own;
+        try {
+            own = byShape.computeIfAbsent(item.shape(), _ -> count(trial));
+        } catch (SubmissionFailure failure) {
+            return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
+                    .withMistake(Words.of(failure.how()));
+        }
+        GpuCounts baseline =
+                ((CountedProblem) assignment.problem()).countBaseline(assignment, item.baseline(), item.shape());
+        return Scoring.score(item, observe(item, own, baseline), null);
+    }
+
+    private KernelCounts count(Trial trial) {
+        try {
+            trial.run(submission.child());
+        } catch (SubmissionFailure failure) {
+            if (failure.part() == SubmissionFailure.Part.MAIN) {
+                throw failure;
+            }
+        }
+        try {
+            String json = submission
+                    .child()
+                    .callWithin(assignment.limits().whenSimulated().call(), CountedProblem.COUNTS)
+                    .text();
+            return new JsonMapper().readValue(json, KernelCounts.class);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Observation observe(RubricItem.Counts item, KernelCounts own, GpuCounts baseline) {
+        GpuMeasure measure = item.measure();
+        long count = measure.of(own.counts()), ofBaseline = measure.of(baseline);
+        if (measure == GpuMeasure.SHARED_PASSES && count == 0) {
+            return Observation.ofRatio(0, "It does not use shared memory.", "no-shared-memory", List.of());
+        }
+        double ratio = new BigDecimal((double) ofBaseline / Math.max(1, count))
+                .round(RATIO_DIGITS)
+                .doubleValue();
+        String summary = format(
+                "On the simulated GPU it needs %,d %s, and %s needs %,d. The ratio is %s.",
+                count,
+                measure.words,
+                item.baseline(),
+                ofBaseline,
+                BigDecimal.valueOf(ratio).stripTrailingZeros().toPlainString());
+        List<String> hints = new ArrayList<>(List.of(measure.hint));
+        own.lines().stream()
+                .max(Comparator.comparingLong(line -> measure.of(line.counts())))
+                .ifPresent(line -> hints.add(format(
+                        "%.0f%% of them come from %s:%d.",
+                        100.0 * measure.of(line.counts()) / Math.max(1, count), line.file(), line.line())));
+        return Observation.ofRatio(ratio, summary, "too-many-" + Words.of(measure), hints);
+    }
+}
