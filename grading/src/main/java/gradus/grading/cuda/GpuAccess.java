@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a confined child needs to use the GPU and the compiler that this process has found, and no more. */
-final class GpuAccess {
+public final class GpuAccess {
     /** The driver's context and the compiler, which live outside the Java heap. */
     private static final int NATIVE_MB = 2048;
 
@@ -33,7 +33,7 @@ final class GpuAccess {
 
     private GpuAccess() {}
 
-    static Launch launch(Class<?> main, String... arguments) throws IOException {
+    public static Launch launch(Class<?> main, String... arguments) throws IOException {
         Map<String, String> environment = new HashMap<>(System.getenv());
         environment.keySet().retainAll(VARIABLES);
         List<Path> readable = new ArrayList<>();
