@@ -124,7 +124,7 @@ final class AssignmentCheckCommand extends Subcommand {
 
     private static SolutionCheck checkBoth(
             CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
-        terminal.expect(2 * (1 + assignment.rubric().size()));
+        terminal.expect(2 * (assignment.eachPart().size() + assignment.rubric().size()));
         SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
         terminal.close();
         return check;

@@ -42,7 +42,10 @@ final class AssignmentListCommand extends Subcommand {
 
     private static Entry entry(ShippedAssignment shipped) {
         Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
-        String obstacle = assignment.language().obstacle().orElse(null);
+        String obstacle = assignment.eachPart().stream()
+                .flatMap(part -> part.language().obstacle().stream())
+                .findFirst()
+                .orElse(null);
         String workload = assignment.problem().workload();
         return new Entry(shipped.id(), assignment.title(), shipped.teaches(), workload, obstacle == null, obstacle);
     }

@@ -11,6 +11,7 @@ import gradus.core.BadInputException;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
@@ -46,6 +47,13 @@ public final class CheckCommand extends Subcommand {
     @Nullable
     String replay;
 
+    @Option(
+            names = "--part",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Check only these parts of an assignment in parts.")
+    List<String> parts = List.of();
+
     private record Report(
             String assignment,
             double score,
@@ -61,9 +69,9 @@ public final class CheckCommand extends Subcommand {
         Grade grade;
         // The grader comes first, so that its compiler starts while the file is read.
         try (Grader grader = new Grader(Mode.STUDENT)) {
-            assignment = AssignmentFile.read(
-                    holdsAssignment(project) ? project : project.resolve("..").normalize());
-            terminal.expect(1 + assignment.rubric().size());
+            assignment = chosenParts(AssignmentFile.read(
+                    holdsAssignment(project) ? project : project.resolve("..").normalize()));
+            terminal.expect(assignment.eachPart().size() + assignment.rubric().size());
             grade = replay == null
                     ? grader.grade(assignment, project, terminal::begin)
                     : grader.replay(assignment, project, replay);
@@ -78,7 +86,8 @@ public final class CheckCommand extends Subcommand {
         if (project.endsWith("starter") && holdsAssignment(project.resolveSibling(""))) {
             CourseFolder.of(project.resolveSibling("")).staleness().ifPresent(notes::add);
         }
-        Optional<History> history = replay == null ? remember(project, assignment, grade, notes) : Optional.empty();
+        Optional<History> history =
+                replay == null && parts.isEmpty() ? remember(project, assignment, grade, notes) : Optional.empty();
 
         terminal.line(terminal.styled(Style.BOLD, assignment.title()));
         Item previous = null;
@@ -105,6 +114,16 @@ public final class CheckCommand extends Subcommand {
             return ExitStatus.FAILED;
         }
         return grade.withheld() > 0 && judged(grade) == 0 ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;
+    }
+
+    private Assignment chosenParts(Assignment whole) {
+        List<RubricItem> chosen = parts.stream()
+                .flatMap(name -> whole.part(name).rubric().stream())
+                .toList();
+        return parts.isEmpty()
+                ? whole
+                : whole.withRubric(
+                        whole.rubric().stream().filter(chosen::contains).toList());
     }
 
     private static double judged(Grade grade) {

@@ -1,6 +1,10 @@
 package gradus.grading.assignment;
 
+import static java.util.stream.Collectors.joining;
+
+import gradus.core.BadInputException;
 import gradus.grading.sandbox.SandboxLimits;
+import gradus.platform.FileErrors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param ranks the processes of a distributed interface
  * @param allow the APIs that a submission may use beyond plain computation
  * @param deny those that it may not, even if they are plain or allowed
+ * @param parts empty, or the assignments of their own that this one consists of. Its rubric then has all their items,
+ *     and the components from {@code interfaceName} to {@code limits} are those of the first part
  */
 public record Assignment(
         String name,
@@ -26,7 +32,69 @@ public record Assignment(
         List<String> deny,
         SandboxLimits limits,
         List<RubricItem> rubric,
-        @Nullable LatePolicy late) {
+        @Nullable LatePolicy late,
+        List<Assignment> parts) {
+
+    /** The parts, or else this assignment as its only part. */
+    public List<Assignment> eachPart() {
+        return parts.isEmpty() ? List.of(this) : parts;
+    }
+
+    /** Throws BadInputException if there is no such part. */
+    public Assignment part(String wanted) {
+        if (parts.isEmpty()) {
+            throw new BadInputException("The assignment " + name + " has no parts.");
+        }
+        return parts.stream()
+                .filter(part -> part.name.equals(wanted))
+                .findFirst()
+                .orElseThrow(
+                        () -> new BadInputException("There is no part " + FileErrors.quote(wanted) + ". Choose from "
+                                + parts.stream().map(Assignment::name).collect(joining(", ")) + "."));
+    }
+
+    /** With only these items, and only the parts that have any of them. */
+    public Assignment withRubric(List<RubricItem> items) {
+        List<Assignment> left = parts.stream()
+                .map(part -> part.withRubric(
+                        part.rubric.stream().filter(items::contains).toList()))
+                .filter(part -> !part.rubric.isEmpty())
+                .toList();
+        return new Assignment(
+                name,
+                title,
+                interfaceName,
+                problem,
+                language,
+                entry,
+                threads,
+                ranks,
+                allow,
+                deny,
+                limits,
+                items,
+                late,
+                left);
+    }
+
+    /** On so many cores, with a rank on each if it has ranks. */
+    public Assignment withWorkers(int count) {
+        return new Assignment(
+                name,
+                title,
+                interfaceName,
+                problem,
+                language,
+                entry,
+                count,
+                count,
+                allow,
+                deny,
+                limits,
+                rubric,
+                late,
+                parts);
+    }
 
     /** The name of the source file that holds the entry. */
     public String entryFile() {

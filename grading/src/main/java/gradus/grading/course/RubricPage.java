@@ -17,10 +17,9 @@ final class RubricPage {
     private RubricPage() {}
 
     static String of(Assignment assignment) {
-        SandboxLimits limits = assignment.limits();
         String items = assignment.rubric().stream()
                 .map(item -> "| " + item.name().replace("|", "\\|") + " | " + plain(item.points()) + " | "
-                        + rule(item, assignment.problem()) + " |")
+                        + rule(item, problemOf(item, assignment)) + " |")
                 .collect(joining("\n"));
         return """
                 # Rubric: %s
@@ -40,6 +39,33 @@ final class RubricPage {
                 Speed is compared with one of Gradus's own programs, which is timed in the same run on the same machine.
                 If a machine is too small or too busy to judge an item, its points are withheld: neither earned nor lost.
 
+                %s""".formatted(assignment.title(), items, plain(assignment.maxScore()), limitsOfAll(assignment));
+    }
+
+    private static GradedProblem problemOf(RubricItem item, Assignment assignment) {
+        return assignment.parts().stream()
+                .filter(part -> part.rubric().contains(item))
+                .findFirst()
+                .orElse(assignment)
+                .problem();
+    }
+
+    private static String limitsOfAll(Assignment assignment) {
+        if (assignment.parts().isEmpty()) {
+            return limits(assignment);
+        }
+        return assignment.parts().stream()
+                .map(part -> "## " + part.title() + "\n\nThe grader calls `" + part.entryFile()
+                        + "`. To check this part alone: `gradus check --part " + part.name() + "`\n\n" + limits(part))
+                .collect(joining(
+                        "\n",
+                        "Each part is judged alone. One that is missing or broken costs only its own points.\n\n",
+                        ""));
+    }
+
+    private static String limits(Assignment assignment) {
+        SandboxLimits limits = assignment.limits();
+        return """
                 | Limit | |
                 |---|---|
                 | Cores that speed is measured on | %s |
@@ -47,9 +73,6 @@ final class RubricPage {
                 | Java heap | %s MB |
                 | Output | %s KB in one call |
                 %s""".formatted(
-                        assignment.title(),
-                        items,
-                        plain(assignment.maxScore()),
                         assignment.threads(),
                         seconds(limits.call()),
                         seconds(limits.total()),

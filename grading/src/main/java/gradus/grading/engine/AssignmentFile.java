@@ -44,6 +44,11 @@ public final class AssignmentFile {
         if (format != FORMAT) {
             throw top.mistake("format", "This Gradus reads format " + FORMAT + " only. Use a newer Gradus.");
         }
+        return top.has(Parts.KEY) ? Parts.read(top, AssignmentFile::read) : read(top);
+    }
+
+    /** An assignment without parts, or one part. */
+    private static Assignment read(TomlSection top) {
         top.allowOnly(
                 "format",
                 "name",
@@ -57,6 +62,7 @@ public final class AssignmentFile {
                 "deny",
                 "limits",
                 "late",
+                Parts.KEY,
                 "rubric");
         StudentInterfaces.Entry written = studentInterface(top);
         int threads = top.count("threads", 1, 1024, 1);
@@ -75,7 +81,8 @@ public final class AssignmentFile {
                 top.texts("deny", ApiPolicy::requireKnown),
                 limits,
                 new RubricReader(written.problem(), written.language(), written.checks(), limits).read(top),
-                top.has("late") ? late(top.section("late")) : null);
+                top.has("late") ? late(top.section("late")) : null,
+                List.of());
     }
 
     /** The text of the file without its hidden shapes and the comments that name them: what students get. Takes the file or its folder. */
@@ -139,7 +146,7 @@ public final class AssignmentFile {
 
     private static TomlSection top(String file, String text) {
         TomlParseResult toml = Toml.parse(text);
-        TomlSection top = new TomlSection(file, toml, 1);
+        TomlSection top = TomlSection.of(file, toml, 1);
         if (toml.hasErrors()) {
             TomlParseError error = toml.errors().getFirst();
             throw top.mistake(error.position().line(), "This is not valid TOML. " + error.getMessage() + ".");
@@ -160,7 +167,7 @@ public final class AssignmentFile {
         return found;
     }
 
-    private static void requireWord(String key, String text) {
+    static void requireWord(String key, String text) {
         if (!text.matches("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.-]*")) {
             throw new BadInputException(key + " must be one word, of letters, digits, dots, hyphens and underscores.");
         }
@@ -180,7 +187,7 @@ public final class AssignmentFile {
 
     private static LatePolicy late(TomlSection late) {
         late.allowOnly("due", "percent_per_day", "most_percent", "grace_minutes");
-        if (!(late.table().get("due") instanceof OffsetDateTime due)) {
+        if (!(late.value("due") instanceof OffsetDateTime due)) {
             throw late.mistake(
                     "due",
                     "due must be a time with its offset from UTC, without quotes, such as 2027-03-01T23:59:00-05:00.");

@@ -80,6 +80,10 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
                     name, earned, max, outcome, reason + " " + sentence, feedback, timing, mistake, observation);
         }
 
+        Item withFeedback(List<String> lines) {
+            return new Item(name, earned, max, outcome, reason, lines, timing, mistake, observation);
+        }
+
         Item withMistake(@Nullable String kind) {
             return new Item(name, earned, max, outcome, reason, feedback, timing, kind, observation);
         }

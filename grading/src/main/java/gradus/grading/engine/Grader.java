@@ -65,11 +65,27 @@ public final class Grader implements AutoCloseable {
      * @param progress hears of each step as it starts: "compiling", and then the names of the rubric's items
      */
     public Grade grade(Assignment assignment, Path submission, Consumer<String> progress) {
-        return examine(assignment, assignment.rubric(), submission, progress, Examination::all);
+        if (assignment.parts().isEmpty()) {
+            return examine(assignment, false, assignment.rubric(), submission, progress, Examination::all);
+        }
+        return Parts.grade(
+                assignment,
+                part -> Parts.withPartInReplays(
+                        examine(part, true, part.rubric(), submission, progress, Examination::all), part),
+                protections);
     }
 
     /** Runs what a replay command names: one case, as an item without points, or the items of one kind of check. */
     public Grade replay(Assignment assignment, Path submission, String token) {
+        if (assignment.parts().isEmpty()) {
+            return replay(assignment, false, submission, token);
+        }
+        Assignment part = Parts.namedIn(token, assignment);
+        return Parts.withPartInReplays(
+                replay(part, true, submission, token.substring(part.name().length() + 1)), part);
+    }
+
+    private Grade replay(Assignment assignment, boolean isPart, Path submission, String token) {
         List<RubricItem> watching = assignment.rubric().stream()
                 .filter(item -> ThreadItems.threadsOf(item) > 0
                         && item.runSettings().getFirst().equals(token))
@@ -77,6 +93,7 @@ public final class Grader implements AutoCloseable {
         if (!watching.isEmpty()) {
             return examine(
                     assignment,
+                    isPart,
                     watching,
                     submission,
                     _ -> {},
@@ -85,7 +102,12 @@ public final class Grader implements AutoCloseable {
         Trial trial = assignment.problem().replay(assignment, token);
         RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
         return examine(
-                assignment, List.of(item), submission, _ -> {}, examination -> List.of(examination.one(item, trial)));
+                assignment,
+                isPart,
+                List.of(item),
+                submission,
+                _ -> {},
+                examination -> List.of(examination.one(item, trial)));
     }
 
     @Override
@@ -96,6 +118,7 @@ public final class Grader implements AutoCloseable {
 
     private Grade examine(
             Assignment assignment,
+            boolean isPart,
             List<RubricItem> rubric,
             Path submission,
             Consumer<String> progress,
@@ -109,7 +132,12 @@ public final class Grader implements AutoCloseable {
                 }
                 Language.Program program = assignment
                         .language()
-                        .build(new Workbench(assignment, Sources.of(submission, assignment), folder, javac, sandbox));
+                        .build(new Workbench(
+                                assignment,
+                                isPart ? Sources.ofPart(submission, assignment) : Sources.of(submission, assignment),
+                                folder,
+                                javac,
+                                sandbox));
                 assignment.language().obstacle().ifPresent(obstacle -> {
                     throw new UnavailableException(obstacle);
                 });

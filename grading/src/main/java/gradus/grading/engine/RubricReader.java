@@ -149,7 +149,7 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         }
     }
 
-    private static RubricItem manual(TomlSection item) {
+    static RubricItem manual(TomlSection item) {
         item.allowOnly("name", "points", "check", "file");
         String file = item.has("file") ? item.text("file", RubricReader::requireFileName) : "ANSWERS.md";
         return new RubricItem.Manual(item.text("name"), points(item), file);

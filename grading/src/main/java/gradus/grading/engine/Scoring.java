@@ -23,6 +23,17 @@ public final class Scoring {
      * items that are marked by hand play no part in it.
      */
     public static String runDigest(Assignment assignment) {
+        if (!assignment.parts().isEmpty()) {
+            // A stored grade's items are matched by their order, which runs across the parts.
+            List<List<Object>> order = assignment.rubric().stream()
+                    .filter(item -> !(item instanceof RubricItem.Manual))
+                    .map(item -> assignment.parts().stream()
+                            .filter(part -> part.rubric().contains(item))
+                            .<Object>map(Scoring::runDigest)
+                            .toList())
+                    .toList();
+            return Sha256.of(order.toString());
+        }
         SandboxLimits limits = assignment.limits();
         return Sha256.of(List.of(
                         assignment.interfaceName(),

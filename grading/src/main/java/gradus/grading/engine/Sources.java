@@ -14,16 +14,23 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Finds a submission's source files, however they are nested. Links are not followed, and nothing else is read. */
 final class Sources {
     private static final int MOST_FILES = 200;
     private static final long MOST_BYTES = 2 << 20;
     private static final Set<String> NOT_SOURCE = Set.of("__MACOSX", "target", "node_modules");
+
+    private static final Pattern COMMENT_OR_TEXT =
+            Pattern.compile("(?s)/\\*.*?(\\*/|\\z)|//[^\n]*|'\\\\?.'|\"([^\"\\\\\n]++|\\\\.)*+\"");
+    private static final Pattern DECLARED_TYPE =
+            Pattern.compile("\\b(?:class|record|interface|enum)\\s+(\\p{javaJavaIdentifierPart}+)");
 
     private Sources() {}
 
@@ -53,6 +60,33 @@ final class Sources {
             sources.put(slashed(file), decode(Files.readAllBytes(base.resolve(file))));
         }
         return sources;
+    }
+
+    /**
+     * The same for one part. Of Java files it takes only those that the entry leads to by name, so that another part's
+     * compile errors are neither shown for this one nor hide its own.
+     */
+    static Map<String, String> ofPart(Path submission, Assignment part) throws IOException {
+        Map<String, String> rest = of(submission, part), taken = new TreeMap<>();
+        if (!part.entryFile().endsWith(".java")) {
+            return rest;
+        }
+        Set<String> named = new HashSet<>(Set.of(part.entryFile().replace(".java", "")));
+        for (int before = -1; before < taken.size(); ) {
+            before = taken.size();
+            for (String path : List.copyOf(rest.keySet())) {
+                String code = COMMENT_OR_TEXT.matcher(rest.get(path)).replaceAll(" ");
+                if (named.contains(path.replaceAll(".*/|\\.java$", ""))
+                        || DECLARED_TYPE.matcher(code).results().anyMatch(type -> named.contains(type.group(1)))) {
+                    taken.put(path, rest.remove(path));
+                    named.addAll(List.of(code.split("\\P{javaJavaIdentifierPart}+", -1)));
+                }
+            }
+        }
+        if (taken.isEmpty()) {
+            throw new SubmissionFailure(Cause.REFUSED, "The submission has no " + part.entryFile() + ".");
+        }
+        return taken;
     }
 
     /** UTF-8, or UTF-16 if a byte order mark says so. A stray byte, as in a Latin-1 comment, is replaced. */

@@ -5,7 +5,9 @@ import gradus.platform.FileErrors;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +16,42 @@ import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
 
 /** One table of a TOML file, whose every refusal names the line. */
-record TomlSection(String file, TomlTable table, int line) {
+record TomlSection(String file, Map<String, Value> values, int line) {
+    /** What a key holds, and where. */
+    record Value(Object content, int line) {}
+
+    static TomlSection of(String file, TomlTable table, int line) {
+        Map<String, Value> values = new LinkedHashMap<>();
+        table.entrySet().forEach(entry -> {
+            TomlPosition position = table.inputPositionOf(List.of(entry.getKey()));
+            values.put(entry.getKey(), new Value(entry.getValue(), position == null ? line : position.line()));
+        });
+        return new TomlSection(file, values, line);
+    }
+
+    /** As if the key held this: a value of TOML, or a list of sections. */
+    TomlSection with(String key, Object content) {
+        Map<String, Value> changed = new LinkedHashMap<>(values);
+        changed.put(key, new Value(content, lineOf(key)));
+        return new TomlSection(file, changed, line);
+    }
+
+    TomlSection without(String... keys) {
+        Map<String, Value> changed = new LinkedHashMap<>(values);
+        changed.keySet().removeAll(List.of(keys));
+        return new TomlSection(file, changed, line);
+    }
+
+    /** With the keys of {@code defaults} that this table lacks. */
+    TomlSection over(TomlSection defaults) {
+        Map<String, Value> changed = new LinkedHashMap<>(defaults.values);
+        changed.putAll(values);
+        return new TomlSection(file, changed, line);
+    }
 
     /** Comes first, so that a misspelt key is reported as such, and not as a missing one. */
     void allowOnly(String... keys) {
-        for (String key : table.keySet()) {
+        for (String key : values.keySet()) {
             if (!List.of(keys).contains(key)) {
                 throw mistake(
                         key,
@@ -28,7 +61,7 @@ record TomlSection(String file, TomlTable table, int line) {
     }
 
     boolean has(String key) {
-        return table.contains(List.of(key));
+        return values.containsKey(key);
     }
 
     String text(String key) {
@@ -96,27 +129,32 @@ record TomlSection(String file, TomlTable table, int line) {
 
     TomlSection section(String key) {
         if (value(key) instanceof TomlTable inner) {
-            return new TomlSection(file, inner, lineOf(key));
+            return of(file, inner, lineOf(key));
         }
         throw mistake(key, key + " must be a table. Start it with the line [" + key + "].");
     }
 
     List<TomlSection> sections(String key) {
-        if (!(table.get(List.of(key)) instanceof TomlArray array)
+        Object content = has(key) ? value(key) : null;
+        if (content instanceof List<?> given) {
+            return given.stream().map(TomlSection.class::cast).toList();
+        }
+        if (!(content instanceof TomlArray array)
                 || array.isEmpty()
                 || !array.toList().stream().allMatch(TomlTable.class::isInstance)) {
             throw mistake(key, "There must be at least one " + key + " item, each under a line [[" + key + "]].");
         }
         List<TomlSection> sections = new ArrayList<>();
         for (int index = 0; index < array.size(); index++) {
-            sections.add(new TomlSection(file, array.getTable(index), lineAt(array.inputPositionOf(index))));
+            sections.add(of(file, array.getTable(index), lineAt(array.inputPositionOf(index))));
         }
         return sections;
     }
 
     /** The key's line, or the table's own if the key is missing. */
     int lineOf(String key) {
-        return lineAt(table.inputPositionOf(List.of(key)));
+        Value value = values.get(key);
+        return value == null ? line : value.line;
     }
 
     private int lineAt(@Nullable TomlPosition position) {
@@ -131,12 +169,12 @@ record TomlSection(String file, TomlTable table, int line) {
         return new BadInputException(file + ", line " + at + ": " + problem);
     }
 
-    private Object value(String key) {
-        Object value = table.get(List.of(key));
+    Object value(String key) {
+        Value value = values.get(key);
         if (value == null) {
             throw mistake(key, "The table that starts here needs a line '" + key + " = ...'.");
         }
-        return value;
+        return value.content;
     }
 
     private void checked(int at, String text, Consumer<String> check) {

@@ -6,19 +6,23 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
  * The files that an assignment asks for.
  *
- * @param name the source file with the entry, which shows where one student's work is
+ * @param entries the source file with the entry of each part. Any of them shows where one student's work is
  * @param answers the files of written answers
  */
-public record Deliverables(String name, List<String> answers) {
+public record Deliverables(List<String> entries, List<String> answers) {
 
     public static Deliverables of(Assignment assignment) {
         return new Deliverables(
-                assignment.entryFile(),
+                assignment.eachPart().stream()
+                        .map(Assignment::entryFile)
+                        .distinct()
+                        .toList(),
                 assignment.rubric().stream()
                         .filter(RubricItem.Manual.class::isInstance)
                         .map(item -> ((RubricItem.Manual) item).file())
@@ -33,11 +37,15 @@ public record Deliverables(String name, List<String> answers) {
     }
 
     boolean is(Item item) {
-        return item.isSource() && item.plainName().equals(name);
+        return item.isSource() && entries.contains(item.plainName());
     }
 
-    /** Whether a source of another name could be it, as ada.java is if it declares the class. */
-    boolean mayBe(String fileName, byte[] text) {
+    /** The entry that a source of another name could be, as ada.java is if it declares the class. */
+    Optional<String> mayBe(String fileName, byte[] text) {
+        return entries.stream().filter(name -> mayBe(name, fileName, text)).findFirst();
+    }
+
+    private static boolean mayBe(String name, String fileName, byte[] text) {
         String stem = FileNames.withoutExtension(name);
         return fileName.endsWith(name.substring(stem.length()))
                 && (!name.endsWith(".java")

@@ -175,9 +175,13 @@ public final class Intake {
                 .map(List::getFirst)
                 .toList();
         for (Item entry : loose) {
-            String prefix = entry.name().substring(0, Math.max(0, entry.name().lastIndexOf(main.name())));
+            String wanted = main.entries().stream()
+                    .filter(entry.name()::contains)
+                    .findFirst()
+                    .orElse(entry.name());
+            String prefix = entry.name().substring(0, entry.name().lastIndexOf(wanted));
             for (Item other : prefix.isEmpty() ? List.<Item>of() : loose) {
-                if (other.name().startsWith(prefix) && !other.name().endsWith(main.name())) {
+                if (other.name().startsWith(prefix) && !other.name().endsWith(wanted)) {
                     throw unknownLayout(
                             path,
                             FileErrors.quote(entry.name()) + " and " + FileErrors.quote(other.name())
@@ -243,7 +247,7 @@ public final class Intake {
 
     private boolean declaresMain(Item source) {
         try {
-            return main.mayBe(source.name(), source.bytes().read());
+            return main.mayBe(source.name(), source.bytes().read()).isPresent();
         } catch (IOException reportedWithItsStudent) {
             return true;
         }

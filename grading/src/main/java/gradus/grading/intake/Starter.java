@@ -46,7 +46,8 @@ public record Starter(SortedMap<String, byte[]> files) {
     /** Puts beside the main file each class of its package that the sources use and lack. Returns remarks on that. */
     List<String> lend(SortedMap<String, byte[]> sources, Deliverables main) {
         Optional<String> mainPath = sources.keySet().stream()
-                .filter(path -> ("/" + path).endsWith("/" + main.name()))
+                .filter(path ->
+                        path.endsWith(".java") && main.entries().contains(path.substring(path.lastIndexOf('/') + 1)))
                 .findFirst();
         List<String> lent = new ArrayList<>();
         if (mainPath.isEmpty()) {

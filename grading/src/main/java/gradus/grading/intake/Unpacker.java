@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -127,7 +128,7 @@ final class Unpacker {
         if (files.isEmpty()) {
             boolean compiled = items.stream().anyMatch(item -> item.name().endsWith(".class"));
             throw new Refusal("There is no source file" + (compiled ? ", only compiled classes" : "") + ". Hand in "
-                    + main.name() + ", alone or in a zip.");
+                    + String.join(", ", main.entries()) + ", alone or in a zip.");
         }
         if (items.stream().noneMatch(main::is)) {
             adoptMainFile(files);
@@ -155,12 +156,16 @@ final class Unpacker {
 
     private void adoptMainFile(SortedMap<String, byte[]> files) {
         List<String> candidates = files.entrySet().stream()
-                .filter(file -> main.mayBe(file.getKey(), file.getValue()))
+                .filter(file -> main.mayBe(file.getKey(), file.getValue()).isPresent())
                 .map(file -> file.getKey())
                 .toList();
         if (candidates.size() == 1) {
             String path = candidates.getFirst();
-            files.put(path.substring(0, path.lastIndexOf('/') + 1) + main.name(), files.remove(path));
+            byte[] text = Objects.requireNonNull(files.remove(path));
+            files.put(
+                    path.substring(0, path.lastIndexOf('/') + 1)
+                            + main.mayBe(path, text).orElseThrow(),
+                    text);
         }
     }
 }

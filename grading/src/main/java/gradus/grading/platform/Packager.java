@@ -203,10 +203,16 @@ public final class Packager {
 
     /** A submission and its baseline run side by side, each in a JVM that needs half a gigabyte beside its heap. */
     private String resources() {
-        int cores = Math.max(assignment.threads(), assignment.ranks());
-        int gigabytes = Math.ceilDiv(2 * (assignment.limits().memoryMb() + 512) + 512, 1024);
+        List<Assignment> parts = assignment.eachPart();
+        int cores = parts.stream()
+                .mapToInt(part -> Math.max(part.threads(), part.ranks()))
+                .max()
+                .orElseThrow();
+        int heapMb =
+                parts.stream().mapToInt(part -> part.limits().memoryMb()).max().orElseThrow();
+        int gigabytes = Math.ceilDiv(2 * (heapMb + 512) + 512, 1024);
         return "at least " + cores + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB"
-                + (assignment.entryFile().endsWith(".cu")
+                + (parts.stream().anyMatch(part -> part.entryFile().endsWith(".cu"))
                         ? " (kernels run on the simulated GPU, and only speed needs a real one)"
                         : "");
     }

@@ -96,20 +96,7 @@ class TimingTest {
                 real.usableCores().size() > 1 && real.obstacle(1).isEmpty(),
                 "there is no further core to keep it from");
         Assignment two = assignment(START + speed(0.1, 0.4));
-        Assignment one = new Assignment(
-                "one",
-                "one",
-                two.interfaceName(),
-                two.problem(),
-                two.language(),
-                two.entry(),
-                1,
-                1,
-                two.allow(),
-                two.deny(),
-                two.limits(),
-                two.rubric(),
-                null);
+        Assignment one = two.withWorkers(1);
         List<String> statuses = new ArrayList<>();
 
         try (Grader grader = new Grader(Mode.STUDENT, Fixture.ISOLATION, real)) {
@@ -252,6 +239,7 @@ class TimingTest {
                 real.deny(),
                 real.limits(),
                 real.rubric(),
-                null);
+                null,
+                List.of());
     }
 }

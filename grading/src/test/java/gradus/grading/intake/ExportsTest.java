@@ -301,7 +301,7 @@ class ExportsTest {
                         "package p; /* Run Main. */ class Solution { Block block; Own own; record Own() {} }")
                 .folder(dir);
         Submission ann = new Intake(
-                        new Deliverables("Solution.java", List.of()),
+                        new Deliverables(List.of("Solution.java"), List.of()),
                         Starter.of(dir.resolve("assignment.toml")),
                         ExportLayout.AUTO,
                         List.of(),

@@ -77,7 +77,7 @@ public final class Packed {
 
     static List<Submission> read(ExportLayout layout, Path... paths) {
         return new Intake(
-                        new Deliverables("Solution.java", List.of()),
+                        new Deliverables(List.of("Solution.java"), List.of()),
                         new Starter(new TreeMap<>()),
                         layout,
                         List.of(),
