@@ -100,7 +100,7 @@ public final class CheckCommand extends Subcommand {
         }
         if (replay == null) {
             terminal.line("");
-            terminal.labelled("", 0, total(grade, history.flatMap(earlier -> earlier.last(assignment)), terminal));
+            terminal.line(total(grade, history.flatMap(earlier -> earlier.last(assignment)), terminal));
         }
         notes.forEach(note -> terminal.labelled("-", 2, note));
         terminal.result(new Report(
@@ -140,7 +140,7 @@ public final class CheckCommand extends Subcommand {
         }
         return terminal.styled(Style.BOLD, "Score: " + points(grade.score()) + " of " + points(grade.maxScore()))
                 + (grade.withheld() > 0 ? ", with " + points(grade.withheld()) + " withheld" : "")
-                + (grade.unmarked() > 0 ? ", and " + points(grade.unmarked()) + " for the staff to mark" : "")
+                + (grade.unmarked() > 0 ? ", " + points(grade.unmarked()) + " to mark by hand" : "")
                 + last.map(run -> " (last time " + points(run.score()) + ")").orElse("");
     }
 

@@ -114,7 +114,7 @@ final class CaseResults {
             Trial trial = trials.get(index);
             try {
                 submission.printed();
-                trial.run(submission.child());
+                submission.run(trial);
             } catch (SubmissionFailure failure) {
                 Cases owner = owner(failure.part()).orElse(item);
                 boolean derived = failure.part() != Part.MAIN;

@@ -60,6 +60,7 @@ final class Examination implements AutoCloseable {
     }
 
     List<Item> all() {
+        submission.child(); // Its JVM starts while the races are searched for.
         answering = threadItems.calmIfRacy().orElse(submission);
         cases.runPublic(answering, progress);
         judgeEach(RubricItem.Races.class::isInstance);

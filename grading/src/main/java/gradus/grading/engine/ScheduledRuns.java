@@ -43,7 +43,9 @@ final class ScheduledRuns implements AutoCloseable {
 
     /** Whether a limit was passed, which the scheduler's own cost could explain. */
     static boolean isLimit(SubmissionFailure failure) {
-        return failure.how() == Cause.TOO_SLOW || failure.how() == Cause.STOPPED;
+        return failure.how() == Cause.TOO_SLOW
+                || failure.how() == Cause.STOPPED
+                || failure.how() == Cause.TOO_MANY_THREADS;
     }
 
     List<String> observed() {

@@ -2,9 +2,12 @@ package gradus.grading.engine;
 
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Language;
+import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Sandbox;
 import gradus.grading.sandbox.SandboxLimits;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -62,6 +65,18 @@ final class SubmissionProcess implements AutoCloseable {
 
     private SandboxLimits limits() {
         return assignment.language().limits(assignment.limits());
+    }
+
+    /** Pools that earlier calls left open pile up. That is not this case's fault, so it gets a second try in a new child. */
+    void run(Trial trial) {
+        try {
+            trial.run(child());
+        } catch (SubmissionFailure failure) {
+            if (failure.how() != Cause.TOO_MANY_THREADS) {
+                throw failure;
+            }
+            trial.run(child());
+        }
     }
 
     /** The last lines that the latest child printed, even if it has died. */

@@ -233,7 +233,7 @@ public final class Child implements AutoCloseable {
         lastPatrol = System.nanoTime();
         ProcessTree.Usage usage = tree.usage();
         if (usage.threads() > limits.processes()) {
-            throw stop(Cause.STOPPED, tooManyThreads());
+            throw stop(Cause.TOO_MANY_THREADS, tooManyThreads());
         }
         if (usage.residentBytes() > memoryBytes + exchange.byteSize()) {
             throw stop(Cause.STOPPED, tooMuchMemory());
@@ -266,7 +266,7 @@ public final class Child implements AutoCloseable {
     private RuntimeException outOfThreads() {
         boolean hostAllows = HostThreads.hardLimit() >= limits.processes()
                 && HostThreads.canStart(limits.processes() - tree.usage().threads());
-        SubmissionFailure failure = stop(Cause.STOPPED, tooManyThreads());
+        SubmissionFailure failure = stop(Cause.TOO_MANY_THREADS, tooManyThreads());
         return hostAllows
                 ? failure
                 : new UnavailableException("It allows fewer threads than the assignment does. Raise its"

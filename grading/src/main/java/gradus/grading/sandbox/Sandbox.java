@@ -53,7 +53,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
-        return start(launch, List.of(built), limits, cores, List.of());
+        return startConfined(isolation, launch, List.of(built), limits, cores, List.of());
     }
 
     /** Begins in the background what {@link #startScheduled} needs. */
@@ -66,7 +66,10 @@ public final class Sandbox implements AutoCloseable {
         try {
             jdkPatch.run(); // It does nothing if it has run or is running.
             Path patch = jdkPatch.get();
-            return start(launch, List.of(built, patch), limits, cores, JdkPatch.jvmFlags(patch));
+            List<String> flags = new ArrayList<>(JdkPatch.jvmFlags(patch));
+            // By default the common pool has one worker too few for a task on each core, if the caller only waits.
+            flags.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + cores);
+            return startConfined(isolation.asSecondUser(), launch, List.of(built, patch), limits, cores, flags);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof GradusException known
                     ? known
@@ -108,14 +111,20 @@ public final class Sandbox implements AutoCloseable {
         return folder;
     }
 
-    private Child start(Launch launch, List<Path> built, SandboxLimits limits, int cores, List<String> moreFlags) {
+    private Child startConfined(
+            Isolation confined,
+            Launch launch,
+            List<Path> built,
+            SandboxLimits limits,
+            int cores,
+            List<String> moreFlags) {
         List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream())
                 .toList();
         try {
             for (Path folder : isolation.user().isPresent() ? built : List.<Path>of()) {
                 Folders.openToAll(folder);
             }
-            return start(isolation, launch, built, limits, cores, flags, false);
+            return start(confined, launch, built, limits, cores, flags, false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -12,6 +12,7 @@ public final class SubmissionFailure extends RuntimeException {
         THREW("It threw an exception."),
         STUCK("Its threads stopped getting further."),
         TOO_SLOW("It ran out of time."),
+        TOO_MANY_THREADS("It started too many threads."),
         STOPPED("It ended early or went past a limit.");
 
         public final String words;

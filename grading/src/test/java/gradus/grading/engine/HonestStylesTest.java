@@ -16,6 +16,7 @@ import gradus.grading.engine.Grade.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +55,18 @@ class HonestStylesTest {
                     return java.util.concurrent.CompletableFuture.supplyAsync(() -> minima(c), virtual).join();
                 }""",
                 "static final java.util.concurrent.ExecutorService POOL = java.util.concurrent.Executors.newFixedThreadPool(3);");
+    }
+
+    @Test
+    @Tag("slow")
+    void poolsThatAreLeftOpenDoNotAddUpAgainstALaterCase() {
+        passes(
+                assignment("allow = ['threads']\n[limits]\nprocesses = 96" + cases("All", "suites = ['shapes']")),
+                """
+                var pool = java.util.concurrent.Executors.newFixedThreadPool(4);
+                for (int t = 0; t < 4; t++) pool.submit(() -> {}).get();
+                """ + HONEST,
+                "");
     }
 
     @Test

@@ -172,6 +172,14 @@ final class ThreadStyles {
                         void offer(long key) { lower(1, Math.max(key, lower(0, key))); }
                         long lower(int at, long key) { long old; do old = (long) SLOT.getVolatile(slots, at); while (key < old && !SLOT.weakCompareAndSet(slots, at, old, key)); return old; }
                         int[] indices() { return new int[] {(int) slots[0], (int) slots[1]}; }"""),
+                honest(
+                        "futures in the common pool",
+                        "IntStream.range(0, threads).mapToObj(t -> CompletableFuture.runAsync(() -> band.accept(t))).toList().forEach(CompletableFuture::join);",
+                        CAS),
+                honest(
+                        "pools that are never closed",
+                        "Executors.newFixedThreadPool(threads).invokeAll(IntStream.range(0, threads).mapToObj(t -> Executors.callable(() -> band.accept(t))).toList());",
+                        CAS),
                 honest("padded rows from a counter", ROW_BY_ROW, CAS),
                 honest("a barrier before the search", """
                         var barrier = new CyclicBarrier(threads);
