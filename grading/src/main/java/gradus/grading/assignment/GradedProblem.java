@@ -1,6 +1,7 @@
 package gradus.grading.assignment;
 
-import gradus.grading.sandbox.Launch;
+import gradus.core.Variant;
+import gradus.core.Variants;
 import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
 import java.util.Optional;
@@ -9,8 +10,20 @@ import java.util.Optional;
 public interface GradedProblem {
     String workload();
 
-    /** The child that answers the same requests with a public rung. It is trusted, and runs outside the sandbox. */
-    Launch baseline(Assignment assignment, String rung);
+    /** The names that a speed item can give as its baseline: unless the problem has its own, the workload's rungs. */
+    default List<String> baselines() {
+        return Variants.all().stream()
+                .filter(variant -> variant.workload().equals(workload()) && variant.role() != Variant.Role.CHOOSER)
+                .map(Variant::name)
+                .toList();
+    }
+
+    Baseline baseline(Assignment assignment, String name);
+
+    /** For feedback and the rubric's page, after "the speed of". */
+    default String describeBaseline(String name) {
+        return name;
+    }
 
     /** Throws BadInputException unless this is a shape of the workload. */
     void requireShape(String shape);

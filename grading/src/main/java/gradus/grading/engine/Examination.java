@@ -2,6 +2,7 @@ package gradus.grading.engine;
 
 import gradus.core.UnavailableException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.compile.ApiPolicy;
@@ -24,6 +25,7 @@ final class Examination implements AutoCloseable {
     private final Assignment assignment;
     private final Mode mode;
     private final SubmissionProcess submission;
+    private final Baselines baselines;
     private final TimingConditions conditions;
     private final BaselineDrift drift;
     private final Consumer<String> progress;
@@ -43,12 +45,14 @@ final class Examination implements AutoCloseable {
             Assignment assignment,
             Mode mode,
             SubmissionProcess submission,
+            Baselines baselines,
             TimingConditions conditions,
             BaselineDrift drift,
             Consumer<String> progress) {
         this.assignment = assignment;
         this.mode = mode;
         this.submission = submission;
+        this.baselines = baselines;
         this.conditions = conditions;
         this.drift = drift;
         this.progress = progress;
@@ -115,6 +119,9 @@ final class Examination implements AutoCloseable {
             case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
             case RubricItem.Messages messages -> MessageItem.judge(messages, assignment, submission);
             case RubricItem.Counts counts -> countItems.judge(counts);
+            // A student's own baseline says nothing of the machine's pace.
+            case RubricItem.Speed speed
+            when assignment.problem().baseline(assignment, speed.baseline()) instanceof Baseline.Own -> timed(speed);
             case RubricItem.Speed speed -> drift.steady(speed, () -> timed(speed));
         };
     }
@@ -149,7 +156,7 @@ final class Examination implements AutoCloseable {
     /** The answer on the timed shape is judged even where the speed is not, so that the machine cannot decide it. */
     private Item timed(RubricItem.Speed item) {
         SpeedMeasurement measurement =
-                new SpeedMeasurement(assignment, item, mode, answering, conditions, seeds::nextLong);
+                new SpeedMeasurement(assignment, item, mode, answering, baselines, conditions, seeds::nextLong);
         Optional<RubricItem> unmet = unmet(item);
         try {
             if (unmet.isPresent()) {

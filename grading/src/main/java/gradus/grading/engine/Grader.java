@@ -142,8 +142,9 @@ public final class Grader implements AutoCloseable {
                     throw new UnavailableException(obstacle);
                 });
                 try (SubmissionProcess process = new SubmissionProcess(sandbox, program, folder, assignment);
+                        Baselines baselines = new Baselines(assignment, sandbox, javac);
                         Examination examination =
-                                new Examination(assignment, mode, process, conditions, drift, progress)) {
+                                new Examination(assignment, mode, process, baselines, conditions, drift, progress)) {
                     return new Grade(work.apply(examination), null, protections);
                 }
             } finally {

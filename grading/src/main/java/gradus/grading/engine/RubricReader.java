@@ -1,8 +1,6 @@
 package gradus.grading.engine;
 
 import gradus.core.BadInputException;
-import gradus.core.Variant;
-import gradus.core.Variants;
 import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.GradedProblem;
@@ -76,16 +74,13 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
 
     private RubricItem speed(TomlSection item) {
         item.allowOnly("name", "points", "check", "shape", "baseline", "zero", "full");
-        List<String> rungs = Variants.all().stream()
-                .filter(variant ->
-                        variant.workload().equals(problem.workload()) && variant.role() != Variant.Role.CHOOSER)
-                .map(Variant::name)
-                .toList();
+
         double zero = item.number("zero", 0.0001, 100_000);
         double full = item.number("full", 0.0001, 100_000);
         requireScale(item, zero, full);
         String shape = item.text("shape", this::requireShape);
-        return new RubricItem.Speed(item.text("name"), points(item), shape, item.choice("baseline", rungs), zero, full);
+        return new RubricItem.Speed(
+                item.text("name"), points(item), shape, item.choice("baseline", problem.baselines()), zero, full);
     }
 
     private RubricItem counts(TomlSection item) {

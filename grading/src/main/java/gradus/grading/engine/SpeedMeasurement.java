@@ -3,6 +3,7 @@ package gradus.grading.engine;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.child.ChildLoop;
@@ -33,6 +34,8 @@ final class SpeedMeasurement {
     private final RubricItem.Speed item;
     private final Mode mode;
     private final SubmissionProcess submission;
+    private final Baselines baselines;
+    private final Baseline beside;
     private final TimingConditions conditions;
     private final LongSupplier seeds;
     private final double roundSeconds;
@@ -44,12 +47,15 @@ final class SpeedMeasurement {
             RubricItem.Speed item,
             Mode mode,
             SubmissionProcess submission,
+            Baselines baselines,
             TimingConditions conditions,
             LongSupplier seeds) {
         this.assignment = assignment;
         this.item = item;
         this.mode = mode;
         this.submission = submission;
+        this.baselines = baselines;
+        this.beside = assignment.problem().baseline(assignment, item.baseline());
         this.conditions = conditions;
         this.seeds = seeds;
         this.roundSeconds = assignment.limits().timing().toNanos() / 1e9;
@@ -72,7 +78,7 @@ final class SpeedMeasurement {
         long start = System.nanoTime();
         try (PauseDetector pauses = new PauseDetector()) {
             round();
-            if (mode == Mode.STAFF && score.isWithin(SECOND_ROUND)) {
+            if (mode == Mode.STAFF && !(beside instanceof Baseline.Absent) && score.isWithin(SECOND_ROUND)) {
                 round();
                 boolean hasTime = since(start) < 2.5 * roundSeconds;
                 if (hasTime && score.isWithin(THIRD_ROUND)) {
@@ -90,7 +96,7 @@ final class SpeedMeasurement {
             }
             throw failure;
         }
-        return score.item(obstacle, submission.uses());
+        return beside instanceof Baseline.Absent absent ? score.guide(absent) : score.item(obstacle, submission.uses());
     }
 
     /** Judges the answers on the timed shape, without a clock. A program that is too slow for that has not failed. */
@@ -126,13 +132,14 @@ final class SpeedMeasurement {
         Child own = submission.child();
         // However fast it is, we keep it busy for this long.
         own.setTimeLeft(own.timeLeft().plus(assignment.limits().timing().multipliedBy(2)));
-        try (Child baseline = submission.startBaseline(item.baseline())) {
+        try (Child baseline = baselines.start(item.baseline(), submission)) {
             own.greet();
             baseline.greet();
-            // The baseline is our own code, so one checked input is enough for it.
-            Trial same = freshTrial();
-            frozen(own, () -> ofBaseline(() -> same.runBaseline(baseline)));
-            DoubleSupplier again = () -> frozen(own, () -> ofBaseline(() -> same.repeatBaseline(baseline)));
+            // A baseline has nothing to gain from remembering an answer, so one checked input is enough for it.
+            Trial same =
+                    beside instanceof Baseline.Own itself ? itself.sequential().apply(freshTrial()) : freshTrial();
+            frozen(own, () -> ofBaseline(same, () -> same.runBaseline(baseline)));
+            DoubleSupplier again = () -> frozen(own, () -> ofBaseline(same, () -> same.repeatBaseline(baseline)));
             if (samples.count() == 0) {
                 runProbes(own);
             }
@@ -204,10 +211,14 @@ final class SpeedMeasurement {
         return trial.run(own);
     }
 
-    private double ofBaseline(DoubleSupplier call) {
+    private double ofBaseline(Trial trial, DoubleSupplier call) {
         try {
             return call.getAsDouble();
         } catch (SubmissionFailure e) {
+            if (beside instanceof Baseline.Own) {
+                latestTrial = trial;
+                throw e;
+            }
             throw new RunFailedException("The baseline " + item.baseline() + " failed. " + e.reason(), e);
         }
     }

@@ -3,6 +3,8 @@ package gradus.grading.engine;
 import static gradus.grading.engine.Scoring.format;
 
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
+import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.engine.Grade.Item;
@@ -40,7 +42,9 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                 samples.baselineSeconds(),
                 assignment.problem().rate(item.shape(), seconds),
                 samples.count());
-        String speed = format("%s, which is %.3g times the speed of %s.", timing.rate(), ratio, item.baseline());
+        String speed = format(
+                "%s, which is %.3g times the speed of %s.",
+                timing.rate(), ratio, assignment.problem().describeBaseline(item.baseline()));
         List<String> feedback = new ArrayList<>();
         // Even full marks are withheld, since load may have slowed the baseline more than the submission.
         Optional<String> unfit = obstacle.or(this::noise);
@@ -57,6 +61,17 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                     timing);
         }
         return Scoring.score(item, Observation.ofRatio(ratio, speed, SLOW, hints(uses, true)), timing);
+    }
+
+    /** The samples are of the stand-in, so the item's thresholds do not apply. */
+    Item guide(Baseline.Absent baseline) {
+        GradedProblem problem = assignment.problem();
+        String guide = format(
+                "As a rough guide only: %s, which is %.3g times the speed of %s.",
+                problem.rate(item.shape(), samples.ownSeconds()),
+                samples.ratio(),
+                problem.describeBaseline(baseline.standIn()));
+        return Item.of(item, Outcome.WITHHELD, "Withheld, since " + baseline.reason() + ".", List.of(guide));
     }
 
     private Optional<String> noise() {

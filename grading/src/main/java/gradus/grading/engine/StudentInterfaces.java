@@ -3,10 +3,10 @@ package gradus.grading.engine;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
+import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import gradus.grading.matmul.JavaChild;
 import gradus.grading.matmul.MatmulProblem;
-import gradus.grading.mpi.MpiChild;
 import gradus.grading.ring.RingChild;
 import gradus.grading.ring.RingProblem;
 import java.util.List;
@@ -26,7 +26,7 @@ final class StudentInterfaces {
             new Entry(
                     "mpi-matmul",
                     new MatmulProblem(false),
-                    new JavaLanguage(MpiChild.class, "multiply", MpiChild.PROVIDED),
+                    new JavaLanguage(JavaChild.OnRanks.class, "multiply", RankedMethod.PROVIDED),
                     List.of("messages")),
             new Entry(
                     "ring-ep",

@@ -84,14 +84,9 @@ final class SubmissionProcess implements AutoCloseable {
         return child == null ? List.of() : child.printed();
     }
 
-    Child startBaseline(String rung) {
-        SandboxLimits limits = assignment.limits();
-        Duration patient = Duration.ofMinutes(10);
-        // The rung's needs are not the students', but the same heap places arrays alike.
-        SandboxLimits own =
-                new SandboxLimits(patient, patient, patient, Math.max(limits.memoryMb(), 512), 1 << 15, 1 << 10);
-        return sandbox.startTrusted(
-                assignment.problem().baseline(assignment, rung), own, Sandbox.timedFlags(own, assignment.threads()));
+    /** A further child with an allowance of its own, which the caller closes. */
+    Child secondChild() {
+        return sandbox.start(program.launch(), folder, limits(), assignment.threads());
     }
 
     /** Ends the child. The next one remembers nothing. */

@@ -33,9 +33,11 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites a submission's classes so that they count their steps, announce their accesses, and lock on the scheduler. */
 public final class Instrumenter {
     private final ClassFile classFile;
+    private final WorkUnit unit;
 
     /** @param folder holds the submission's classes */
-    public Instrumenter(Path folder) {
+    public Instrumenter(Path folder, WorkUnit unit) {
+        this.unit = unit;
         classFile = classFileFor(folder);
     }
 
@@ -69,7 +71,7 @@ public final class Instrumenter {
                     switch (part) {
                         case AccessFlags flags -> rewritten.withFlags(flags.flagsMask() & ~ClassFile.ACC_SYNCHRONIZED);
                         case CodeModel code ->
-                            rewritten.transformCode(code, new MethodHooks(type, method, withAccesses));
+                            rewritten.transformCode(code, new MethodHooks(type, method, withAccesses, unit));
                         default -> rewritten.with(part);
                     }
                 });

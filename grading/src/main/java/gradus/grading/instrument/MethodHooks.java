@@ -58,16 +58,23 @@ final class MethodHooks implements CodeTransform {
     private static final Pattern VECTOR_PRODUCT =
             Pattern.compile("jdk/incubator/vector/(Float|Double|)Vector\\.(mul|fma|lanewise)");
 
+    private static final Pattern COMPUTES = Pattern.compile("java/lang/(Strict)?Math|jdk/incubator/vector/.*");
+
     private final ClassModel type;
     private final MethodModel method;
     private final boolean withAccesses, isSynchronized, isInitialiser;
+    private final WorkUnit unit;
     private final int firstFreeLocal;
     private final VariableNames names = new VariableNames();
     private final Set<Label> passed = new HashSet<>();
     private @Nullable Label bodyStart;
     private int line;
 
-    MethodHooks(ClassModel type, MethodModel method, boolean withAccesses) {
+    /** Whether the straight run of instructions so far has already told the hooks that it computes. */
+    private boolean computed;
+
+    MethodHooks(ClassModel type, MethodModel method, boolean withAccesses, WorkUnit unit) {
+        this.unit = unit;
         this.type = type;
         this.method = method;
         this.withAccesses = withAccesses;
@@ -85,7 +92,7 @@ final class MethodHooks implements CodeTransform {
     @Override
     public void atStart(CodeBuilder code) {
         code.lineNumber(line);
-        hook(code, isInitialiser ? "initialiserEnter" : "step");
+        hook(code, isInitialiser ? "initialiserEnter" : step());
         if (isSynchronized) {
             monitor(loadOwner(code), "monitorEnter");
         }
@@ -104,14 +111,16 @@ final class MethodHooks implements CodeTransform {
 
     @Override
     public void accept(CodeBuilder code, CodeElement element) {
+        if (unit == WorkUnit.LOOP_ROUND) {
+            markComputing(code, element);
+        }
         switch (element) {
             case LineNumber number -> line = number.line();
             case LabelTarget target -> passed.add(target.label());
-            case BranchInstruction branch when passed.contains(branch.target()) -> hook(code, "step");
+            case BranchInstruction branch when passed.contains(branch.target()) -> hook(code, step());
             case ReturnInstruction _ -> leave(code);
             case OperatorInstruction operator
-            when operator.opcode() == Opcode.FMUL || operator.opcode() == Opcode.DMUL ->
-                hook(code.iconst_1(), "multiplied", CD_int);
+            when operator.opcode() == Opcode.FMUL || operator.opcode() == Opcode.DMUL -> multiplied(code);
             case FieldInstruction field when withAccesses -> field(code, field);
             case ArrayLoadInstruction load when withAccesses -> element(code, load.typeKind(), Kind.READ);
             case ArrayStoreInstruction store
@@ -129,6 +138,35 @@ final class MethodHooks implements CodeTransform {
         }
         names.follow(element);
         code.with(element);
+    }
+
+    private String step() {
+        return unit == WorkUnit.LOOP_ROUND ? "round" : "step";
+    }
+
+    private CodeBuilder multiplied(CodeBuilder code) {
+        return unit == WorkUnit.MULTIPLICATION ? hook(code.iconst_1(), "multiplied", CD_int) : code;
+    }
+
+    /** A helper method is part of the round that calls it, so code is not charged for being split into methods. */
+    private void markComputing(CodeBuilder code, CodeElement element) {
+        boolean computes = element instanceof OperatorInstruction
+                || element instanceof ArrayLoadInstruction
+                || element instanceof ArrayStoreInstruction
+                || (element instanceof InvokeInstruction call
+                        && COMPUTES.matcher(call.owner().asInternalName()).matches());
+        if (computes && !computed) {
+            hook(code, "computed");
+            computed = true;
+        } else if (!computes && element instanceof InvokeInstruction call) {
+            boolean recurs = call.name().equals(method.methodName());
+            if (!recurs && !call.owner().asInternalName().matches("(java|jdk)/.*")) {
+                hook(code, "callsHelper");
+            }
+            computed = false;
+        } else if (element instanceof LabelTarget || element instanceof BranchInstruction) {
+            computed = false;
+        }
     }
 
     private void call(CodeBuilder code, InvokeInstruction call) {
@@ -149,7 +187,7 @@ final class MethodHooks implements CodeTransform {
             case "java/lang/System.nanoTime", "java/lang/System.currentTimeMillis" ->
                 code.invokestatic(CLOCK, name, signature);
             case "java/lang/Math.fma", "java/lang/StrictMath.fma" ->
-                hook(code.iconst_1(), "multiplied", CD_int).with(call);
+                multiplied(code).with(call);
             default -> {
                 boolean collection = COLLECTION.matcher(owner).matches();
                 if (onObject && (collection || THREAD_SAFE.matcher(owner).matches() || known.startsWith("join("))) {
@@ -161,7 +199,8 @@ final class MethodHooks implements CodeTransform {
                             () -> receiver(code, call, collection));
                 }
                 code.with(call);
-                if (VECTOR_PRODUCT.matcher(owner + "." + name).matches()) {
+                if (unit == WorkUnit.MULTIPLICATION
+                        && VECTOR_PRODUCT.matcher(owner + "." + name).matches()) {
                     hook(
                             code.dup().invokevirtual(call.owner().asSymbol(), "length", MethodTypeDesc.of(CD_int)),
                             "multiplied",

@@ -2,9 +2,9 @@ package gradus.grading.matmul;
 
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
+import gradus.grading.assignment.CellMap;
 import gradus.grading.matmul.Attempt.Part;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 final class CellPicture {
     private static final int WIDTH = 72;
     private static final int MOST_LINES = 9;
-    private static final int MAP_WIDTH = 48;
 
     private CellPicture() {}
 
@@ -37,7 +36,7 @@ final class CellPicture {
                     shape.n(),
                     at -> number(c[at]) + (cells.isWrong(at) ? "*" : " "));
             if (own.isEmpty()) {
-                return map(shape, cells.find());
+                return CellMap.of("Your C", shape.m(), shape.n(), cells.find());
             }
             lines.addAll(grid("A:", attempt.a()));
             lines.addAll(grid("B:", attempt.b()));
@@ -68,24 +67,6 @@ final class CellPicture {
                     .forEach(text -> line.repeat(' ', width - text.length()).append(text));
             lines.add(line.toString().stripTrailing());
         }
-        return lines;
-    }
-
-    private static List<String> map(Shape shape, int[] wrong) {
-        if (wrong.length == 0) {
-            return List.of();
-        }
-        int down = Math.ceilDiv(shape.m(), MOST_LINES);
-        int across = Math.ceilDiv(shape.n(), MAP_WIDTH);
-        char[][] marks = new char[Math.ceilDiv(shape.m(), down)][Math.ceilDiv(shape.n(), across)];
-        Arrays.stream(marks).forEach(row -> Arrays.fill(row, '.'));
-        for (int index : wrong) {
-            marks[index / shape.n() / down][index % shape.n() / across] = 'X';
-        }
-        List<String> lines = new ArrayList<>();
-        lines.add("Your C, with X where it is wrong"
-                + (down * across == 1 ? ":" : ". Each mark is " + down + "x" + across + " cells:"));
-        Arrays.stream(marks).forEach(row -> lines.add("  " + new String(row)));
         return lines;
     }
 

@@ -1,26 +1,23 @@
 package gradus.grading.matmul;
 
 import gradus.core.matmul.Shape;
+import gradus.grading.assignment.Shrinker;
+import gradus.grading.assignment.Shrinker.Axis;
 import gradus.grading.assignment.Trial.Explanation;
 import gradus.grading.matmul.Attempt.Part;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Runs a failing submission on further inputs, to find the smallest that fails and to name the mistake. */
 final class Investigation {
-    private static final Duration SHRINKING = Duration.ofMillis(1500);
+
     private static final int REPEATS = 6;
 
     /** No honest product of this many operations comes near a time limit, and repeating it costs nothing. */
@@ -29,19 +26,17 @@ final class Investigation {
     /** Square, so that a transposed matrix fits, and with whole tiles as well as a ragged edge. */
     private static final Shape TELLING = Shape.square(67);
 
-    private record Axis(ToIntFunction<MatmulCase> size, BiFunction<MatmulCase, Integer, MatmulCase> resized) {}
-
-    private static final List<Axis> AXES = List.of(
-            new Axis(
+    private static final List<Axis<MatmulCase>> AXES = List.of(
+            new Axis<>(
                     in -> in.shape().m(),
                     (in, m) -> in.with(new Shape(m, in.shape().n(), in.shape().k()))),
-            new Axis(
+            new Axis<>(
                     in -> in.shape().n(),
                     (in, n) -> in.with(new Shape(in.shape().m(), n, in.shape().k()))),
-            new Axis(
+            new Axis<>(
                     in -> in.shape().k(),
                     (in, k) -> in.with(new Shape(in.shape().m(), in.shape().n(), k))),
-            new Axis(MatmulCase::threads, MatmulCase::onThreads));
+            new Axis<>(MatmulCase::threads, MatmulCase::onThreads));
 
     private final boolean resident;
     private final Supplier<Child> child;
@@ -61,9 +56,10 @@ final class Investigation {
                     hangs ? Optional.of(Mistake.HANG.diagnosis()) : Optional.empty(), List.of(), input.token());
         }
         String type = exceptionType(failure);
-        MatmulCase smallest = shrink(
+        MatmulCase smallest = Shrinker.shrink(
                 input,
                 input,
+                AXES,
                 candidate -> thrownBy(candidate)
                         .filter(thrown -> exceptionType(thrown).equals(type))
                         .map(_ -> candidate));
@@ -88,7 +84,8 @@ final class Investigation {
             case MINIMA -> MinimaDiagnosis.of(subject);
             case INPUTS, LATE -> Optional.empty();
         };
-        return explanation(mistake, first, shrink(subject.input(), subject, candidate -> failing(candidate, part)));
+        return explanation(
+                mistake, first, Shrinker.shrink(subject.input(), subject, AXES, candidate -> failing(candidate, part)));
     }
 
     /** Threads that were not waited for may not even have begun when the call returns. */
@@ -146,35 +143,6 @@ final class Investigation {
                 .filter(mistake -> mistake != Mistake.NOTHING_WRITTEN)
                 .findFirst()
                 .or(() -> found.stream().findFirst());
-    }
-
-    /** Lowers one size at a time, as far as the failure stays. Faults come at tile edges, so it tries sizes near those. */
-    private <T> T shrink(MatmulCase start, T found, Function<MatmulCase, Optional<T>> fails) {
-        long deadline = System.nanoTime() + SHRINKING.toNanos();
-        MatmulCase smallest = start;
-        MatmulCase before;
-        do {
-            before = smallest;
-            for (Axis axis : AXES) {
-                for (int size : sizesBelow(axis.size.applyAsInt(smallest))) {
-                    MatmulCase candidate = axis.resized.apply(smallest, size);
-                    Optional<T> failure = System.nanoTime() - deadline < 0 ? fails.apply(candidate) : Optional.empty();
-                    if (failure.isPresent()) {
-                        smallest = candidate;
-                        found = failure.get();
-                        break;
-                    }
-                }
-            }
-        } while (!smallest.equals(before));
-        return found;
-    }
-
-    private static int[] sizesBelow(int size) {
-        IntStream powers = IntStream.range(4, 30).flatMap(bit -> IntStream.of(1 << bit, (1 << bit) + 1));
-        return IntStream.concat(IntStream.rangeClosed(1, 9), powers)
-                .filter(smaller -> smaller < size)
-                .toArray();
     }
 
     private Optional<Attempt> failing(MatmulCase input, Part part) {

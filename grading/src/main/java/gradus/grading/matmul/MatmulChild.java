@@ -44,7 +44,7 @@ public final class MatmulChild implements ChildLoop.Handler {
         default void fetch() throws Throwable {}
 
         /** Lets threads that the scheduler has stopped do what they would have done by now. */
-        default void settle() throws InterruptedException {}
+        default void settle() throws Throwable {}
 
         /** Answers a request about how the product was run. */
         default String answer(List<String> words) {

@@ -6,6 +6,7 @@ import gradus.core.matmul.Shape;
 import gradus.core.matmul.SimulatedProduct;
 import gradus.gpu.GpuCounts;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
@@ -28,8 +29,9 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
     }
 
     @Override
-    public Launch baseline(Assignment assignment, String rung) {
-        return Launch.of(RungChild.class, rung, String.valueOf(assignment.ranks()), String.valueOf(resident));
+    public Baseline baseline(Assignment assignment, String rung) {
+        return new Baseline.Rung(
+                Launch.of(RungChild.class, rung, String.valueOf(assignment.ranks()), String.valueOf(resident)));
     }
 
     @Override

@@ -4,6 +4,7 @@ import gradus.core.ep.EpVariant;
 import gradus.course.Exchange;
 import gradus.course.Node;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.ring.RingCase.Gate;
@@ -26,8 +27,8 @@ public final class RingProblem implements GradedProblem {
     }
 
     @Override
-    public Launch baseline(Assignment assignment, String rung) {
-        return Launch.of(EpRungChild.class, rung, String.valueOf(assignment.threads()));
+    public Baseline baseline(Assignment assignment, String rung) {
+        return new Baseline.Rung(Launch.of(EpRungChild.class, rung, String.valueOf(assignment.threads())));
     }
 
     @Override

@@ -15,6 +15,9 @@ public final class CodeHooks {
     static @Nullable Thread running;
     static boolean tracksAccesses;
 
+    /** Whether the current round of a loop has done any arithmetic, or touched an array. */
+    private static boolean hasComputed;
+
     private static final Scheduler SCHEDULER = Scheduler.INSTANCE;
     private static final Monitors MONITORS = new Monitors(SCHEDULER);
 
@@ -25,6 +28,22 @@ public final class CodeHooks {
         if (--stepsLeft < 0 || operations > mostOperations || Thread.currentThread() != running) {
             SCHEDULER.checkpoint();
         }
+    }
+
+    /** In place of {@link #step}, where work is counted in rounds of loops. */
+    public static void round() {
+        operations += hasComputed ? 1 : 0;
+        hasComputed = false;
+        step();
+    }
+
+    public static void computed() {
+        hasComputed = true;
+    }
+
+    /** The helper's own entry is then no round. */
+    public static void callsHelper() {
+        hasComputed = false;
     }
 
     /** Counts floating-point multiplications, fused or not. A vector counts once for each lane. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Simulates a machine with a core for every thread. Each thread has a clock, which its multiplications advance, and the
@@ -32,18 +33,20 @@ final class Lockstep extends Policy {
     private final long turnOperations;
     private final Map<ManagedThread, ThreadTimeline> timelines = new LinkedHashMap<>();
 
-    private final float[] output;
+    private final float @Nullable [] output;
     private final int[] watched = new int[WATCHED_CELLS], watchedBits = new int[WATCHED_CELLS];
 
-    /** @param output is watched, to tell the threads whose work is used */
-    Lockstep(CallSize size, int threads, float[] output) {
+    /** @param output a product to watch, which tells the threads whose work is used. Other problems have none */
+    Lockstep(CallSize size, int threads, float @Nullable [] output) {
         this.size = size;
         this.threads = threads;
         this.output = output;
         turnOperations = Math.max(1, size.operations() / threads / TURNS_PER_THREAD);
-        SplittableRandom random = new SplittableRandom(1);
-        Arrays.setAll(watched, _ -> random.nextInt(output.length));
-        Arrays.setAll(watchedBits, at -> Float.floatToRawIntBits(output[watched[at]]));
+        if (output != null) {
+            SplittableRandom random = new SplittableRandom(1);
+            Arrays.setAll(watched, _ -> random.nextInt(output.length));
+            Arrays.setAll(watchedBits, at -> Float.floatToRawIntBits(output[watched[at]]));
+        }
     }
 
     @Override
@@ -70,7 +73,7 @@ final class Lockstep extends Policy {
         if (thread.state != State.RUNNABLE && thread.state != State.ENDED) {
             timeline.waits(thread.state == State.WAITING ? Activity.WAITING : Activity.LOCKED_OUT, thread);
         }
-        for (int at = 0; at < WATCHED_CELLS; at++) {
+        for (int at = 0; output != null && at < WATCHED_CELLS; at++) {
             int bits = Float.floatToRawIntBits(output[watched[at]]);
             timeline.wroteOutput |= bits != watchedBits[at] && bits != 0;
             watchedBits[at] = bits;
@@ -79,6 +82,6 @@ final class Lockstep extends Policy {
 
     @Override
     List<String> report() {
-        return new WorkAndSpan(List.copyOf(timelines.values()), size.operations(), threads).report();
+        return new WorkAndSpan(List.copyOf(timelines.values()), size.operations(), threads, output != null).report();
     }
 }

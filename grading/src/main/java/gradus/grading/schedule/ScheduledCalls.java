@@ -85,7 +85,7 @@ public final class ScheduledCalls {
     }
 
     /** Returns as the call does, with every other thread of the submission stopped where it is. */
-    public void run(CallSize size, float[] output, Call call) throws Throwable {
+    public void run(CallSize size, float @Nullable [] output, Call call) throws Throwable {
         this.size = size;
         Policy policy = switch (kind) {
             case CALM -> Interleaving.calm(size);

@@ -5,6 +5,7 @@ import gradus.grading.schedule.ThreadTimeline.Interval;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -18,18 +19,22 @@ final class WorkAndSpan {
     private static final int SHOWN_THREADS = 10, COLUMNS = 56;
     private final List<ThreadTimeline> all, workers;
     private final int threads;
+    private final boolean padded;
     private final long work, span, from, to;
 
-    WorkAndSpan(List<ThreadTimeline> all, long needed, int threads) {
+    /** @param padded whether honest code may do more than is needed, as a product's tiles do. Otherwise that earns nothing */
+    WorkAndSpan(List<ThreadTimeline> all, long needed, int threads, boolean padded) {
         this.all = all;
         this.threads = threads;
         // If the threads that wrote the output could have computed all of it, the others' arithmetic went unused.
         List<ThreadTimeline> writers =
                 all.stream().filter(each -> each.wroteOutput).toList();
-        boolean writersSuffice = operations(writers) >= needed;
+        boolean writersSuffice = padded && operations(writers) >= needed;
         workers = (writersSuffice ? writers : all)
                 .stream().filter(each -> each.operations() > 0).toList();
-        work = writersSuffice ? operations(workers) : Math.min(operations(workers), (long) (MOST_PADDING * needed));
+        long most = padded ? (long) (MOST_PADDING * needed) : needed;
+        work = writersSuffice ? operations(workers) : Math.min(operations(workers), most);
+        this.padded = padded;
         List<Interval> busy = workers.stream()
                 .flatMap(each -> each.intervals(Activity.MULTIPLYING).stream())
                 .sorted(Comparator.comparingLong(Interval::start))
@@ -78,6 +83,14 @@ final class WorkAndSpan {
         }
         if (workers.size() <= 1) {
             return alone(others);
+        }
+        if (!padded && operations(workers) > 1.5 * work && span < 2.0 * operations(workers) / threads) {
+            return Map.entry(
+                    "extra-work",
+                    String.format(
+                            Locale.ROOT,
+                            "the threads are busy, but together they do %.1f times the work of a sequential program, and only work that is needed counts. Look for passes that can be merged, and for work that is repeated.",
+                            (double) operations(workers) / work));
         }
         if (span > 1.5 * largest) {
             return inTurns();

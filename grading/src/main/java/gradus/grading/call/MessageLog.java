@@ -1,4 +1,4 @@
-package gradus.grading.mpi;
+package gradus.grading.call;
 
 import gradus.course.Communicator;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ final class MessageLog {
             @Override
             public Request beginSend(Object buffer, int offset, int count, int destination) {
                 Request request = real.beginSend(buffer, offset, count, destination);
-                long bytes = (buffer instanceof long[] ? 8L : 4L) * count;
+                long bytes = (long) NumberArrays.bytesOfElement(buffer.getClass()) * count;
                 return logged(request, new Call(rank(), destination, sent[destination]++, bytes, true, false));
             }
 

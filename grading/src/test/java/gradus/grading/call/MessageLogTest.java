@@ -1,4 +1,4 @@
-package gradus.grading.mpi;
+package gradus.grading.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,0 @@
-/** The message-passing interface to matmul. */
-@NullMarked
-package gradus.grading.mpi;
-
-import org.jspecify.annotations.NullMarked;
