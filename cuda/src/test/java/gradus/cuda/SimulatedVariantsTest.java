@@ -1,6 +1,7 @@
 package gradus.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -89,11 +90,8 @@ class SimulatedVariantsTest {
     @ValueSource(ints = {64, 16384})
     void autoNeverChoosesTheSimulator(int size) {
         Shape shape = Shape.square(size);
-        assertThat(Matmul.variant("auto")
-                        .resolve(shape, SIMULATED)
-                        .rung()
-                        .tier()
-                        .onGpu())
-                .isFalse();
+        // This module has only GPU rungs, so auto is left with none.
+        assertThatThrownBy(() -> Matmul.variant("auto").resolve(shape, SIMULATED))
+                .hasMessageContaining("no rung to choose from");
     }
 }

@@ -47,6 +47,7 @@ class BaselineDriftTest {
     @Test
     void aMachineThatStaysSlowerSetsANewPace() {
         time(90, 45, 45, 45);
+        time(90, 45, 45, 45); // Now most of the remembered baselines are slow, and so is their median.
 
         assertThat(time(90, 45, 45, 45).outcome()).isEqualTo(Outcome.PARTIAL);
     }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Language;
 import gradus.grading.assignment.Trial;
@@ -159,7 +160,8 @@ class TimingTest {
 
     @Test
     void aBrokenBaselineIsTheGradersFault() {
-        Assignment broken = changing("baseline", _ -> Launch.of(Object.class), assignment(START + speed(1, 2)));
+        Assignment broken =
+                changing("baseline", _ -> new Baseline.Rung(Launch.of(Object.class)), assignment(START + speed(1, 2)));
 
         Grade grade = STAFF.grade(broken, write(folder, "Matmul.java", Fixture.source(HONEST, "")), _ -> {});
 
