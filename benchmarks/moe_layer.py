@@ -1,4 +1,4 @@
-"""Times the swiglu layer in PyTorch, replayed as a CUDA graph: the peer of docs/moe-layer.md.
+"""Times the swiglu layer in PyTorch, replayed as a CUDA graph: the peer of docs/learn/moe-layer.md.
 
     python3 benchmarks/moe_layer.py 16 512 4096      # tokens on each of 8 ranks
 """

@@ -1,4 +1,4 @@
-// The grouped matrix product of the swiglu experts: what its three kernels share. docs/moe-layer.md has the method.
+// What the three kernels of the swiglu experts' grouped product share. docs/learn/moe-layer.md has the method.
 //
 // The rows are listed by expert, and the list is cut into tiles of up to 128 rows of one expert. An expert's weights
 // are cut into panels of 256 columns. A block multiplies one tile by one panel, 64 values of k at a step, in BF16 with

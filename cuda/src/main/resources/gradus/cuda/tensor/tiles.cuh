@@ -1,4 +1,4 @@
-// The form in which the splitting pass leaves A and B for the tensor cores. docs/tensor-cores.md has the method.
+// The form in which the splitting pass leaves A and B for the tensor cores. docs/learn/tensor-cores.md has the method.
 //
 // A "line" is a row of A or a column of B: both run along k, so one layout serves both. A tile is 32 values of each
 // of 128 lines, padded with zeros. Each line of it takes 128 bytes: 32 high halves, then their 32 low halves. Tiles
