@@ -7,7 +7,7 @@ import gradus.core.ep.Rows;
 import java.util.Arrays;
 import java.util.List;
 
-/** A whole mixture-of-experts layer in one call. docs/library.md says how to run it. */
+/** A whole mixture-of-experts layer in one call. docs/reference/library.md says how to run it. */
 public final class Experts {
     public static void main(String[] args) {
         // Two ranks with two tokens of one channel each. A token names two of the four experts, and weights them.

@@ -13,7 +13,7 @@ import java.util.Arrays;
 /**
  * A mixture-of-experts layer on two ranks, first as threads and then as processes. Expert e multiplies by e + 1.
  *
- * <p>docs/ep-library.md has the command that runs it.
+ * <p>docs/reference/ep-library.md has the command that runs it.
  */
 public final class MoeLayer {
     private static final EpConfig CONFIG =

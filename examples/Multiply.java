@@ -5,7 +5,7 @@ import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import java.util.Arrays;
 
-/** A matrix product in one call, and then as a job that is prepared once. docs/library.md says how to run it. */
+/** A matrix product in one call, then as a job prepared once. docs/reference/library.md says how to run it. */
 public final class Multiply {
     public static void main(String[] args) {
         Shape shape = new Shape(2, 2, 3); // m, n, k

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Holds the main code to the diagram in docs/architecture.md. */
+/** Holds the main code to the diagram in docs/reference/architecture.md. */
 class ArchitectureTest {
     /** The modules that each may use directly. It may also use all that those may use. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(

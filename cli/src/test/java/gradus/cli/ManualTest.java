@@ -59,7 +59,7 @@ class ManualTest {
             examples.append(Files.readString(example));
         }
 
-        assertThat(matches(SNIPPET, Path.of("../docs/library.md")))
+        assertThat(matches(SNIPPET, Path.of("../docs/reference/library.md")))
                 .isNotEmpty()
                 .allSatisfy(snippet -> assertThat(examples).containsIgnoringWhitespaces(snippet.group(1)));
     }
@@ -78,7 +78,7 @@ class ManualTest {
     }
 
     private static List<Path> filesIn(String folder, String extension) throws IOException {
-        try (Stream<Path> files = Files.list(Path.of(folder))) {
+        try (Stream<Path> files = Files.walk(Path.of(folder))) {
             return files.filter(file -> file.toString().endsWith(extension)).toList();
         }
     }

@@ -3,7 +3,7 @@ package gradus.grading.assignment;
 import java.util.List;
 import java.util.Map;
 
-/** One line of the rubric. docs/assignment-file.md describes each kind. */
+/** One line of the rubric. docs/teach/assignment-file.md describes each kind. */
 public sealed interface RubricItem {
     String name();
 

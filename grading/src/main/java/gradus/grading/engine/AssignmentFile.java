@@ -21,7 +21,7 @@ import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
 
-/** Reads assignment.toml, which docs/assignment-file.md describes. Every refusal is a BadInputException with a line. */
+/** Reads assignment.toml, which docs/teach/assignment-file.md describes. Every refusal is a BadInputException with a line. */
 public final class AssignmentFile {
     public static final String NAME = "assignment.toml";
 

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A student's earlier checks, in .gradus/history.json of the project. docs/students.md has the format. */
+/** A student's earlier checks, in .gradus/history.json of the project. docs/learn/students.md has the format. */
 public record History(int format, List<Run> runs) {
     private static final int FORMAT = 1;
     private static final int KEPT = 200;
