@@ -101,7 +101,9 @@ enum SplitKTile {
     double stepCycles(Shape shape) {
         int n = shape.n();
         // Rows that are not aligned are copied word by word. The pipeline copies A like that in any case.
-        int wordsOfA = shape.k() % 4 != 0 && this != PIPELINE ? rows : 0, wordsOfB = n % 4 != 0 && cols > 1 ? cols : 0;
+        int wordsOfA = shape.k() % 4 != 0 && this != PIPELINE ? rows : 0;
+        // Rows of B that start in the middle of a 32-byte sector cost about as much.
+        int wordsOfB = cols > 1 && n % (n > cols ? 8 : 4) != 0 ? cols : 0;
         // Memory comes in lines of 32 floats, and a tile may use only part of those that it takes from a row of B.
         double wastedLines = n <= cols ? 0 : Math.max(0, 1 - cols / 32.0) + (n % 32 != 0 ? 1 : 0);
         return depth
