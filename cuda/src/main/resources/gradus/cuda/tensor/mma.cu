@@ -74,15 +74,22 @@ __device__ inline void startTileCopy(unsigned to, const char* tile) {
 extern "C" __global__ void __launch_bounds__(THREADS, 2) mma(Product p, Operand a, Operand b, Failures failures) {
     extern __shared__ __align__(128) char stages[];
     Corner tile = bandOrder(blockIdx.x, ceilDiv(p.m, TILE_LINES), ceilDiv(p.n, TILE_LINES));
-    unsigned steps = tilesAlong(p.k), warp = threadIdx.x / 32;
+    unsigned steps = tilesAlong(p.k);
+    unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / 32, 0);  // The shuffle tells the compiler that lanes agree.
     unsigned warpRow = warp / WARPS_ACROSS * WARP_ROWS, warpCol = warp % WARPS_ACROSS * WARP_COLS;
 
-    auto stageOf = [&](unsigned step) { return sharedAddress(stages) + step % STAGES * STAGE_BYTES; };
+    // The sums leave few registers. H200: working these addresses out from the step's number was 4% slower.
+    unsigned first = sharedAddress(stages), reading = first, filling = first;
+    auto after = [&](unsigned stage) {
+        return stage == first + (STAGES - 1) * STAGE_BYTES ? first : stage + STAGE_BYTES;
+    };
+    const char *nextA = a.tiles + tileOffset(tile.row, 0, p.k), *nextB = b.tiles + tileOffset(tile.col, 0, p.k);
     auto fetch = [&](unsigned step) {
         if (step < steps) {
-            startTileCopy(stageOf(step), a.tiles + tileOffset(tile.row, step, p.k));
-            startTileCopy(stageOf(step) + TILE_BYTES, b.tiles + tileOffset(tile.col, step, p.k));
+            startTileCopy(filling, nextA);
+            startTileCopy(filling + TILE_BYTES, nextB);
         }
+        nextA += TILE_BYTES, nextB += TILE_BYTES, filling = after(filling);
         closeGroup();  // Even when empty, so that the wait can count groups.
     };
     auto corner = [&](int strip) {
@@ -96,7 +103,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) mma(Product p, Operand 
             awaitAllBut<STAGES - 2>();
             __syncthreads();  // Everybody's share of this stage is here, and nobody still reads the last one.
             fetch(step + STAGES - 1);
-            addStep(strips, stageOf(step), warpRow, warpCol);
+            addStep(strips, reading, warpRow, warpCol);
+            reading = after(reading);
         }
         if (run.isOnly()) break;
 #pragma unroll
