@@ -47,6 +47,7 @@ class SimulatedVariantsTest {
                 "cuda-vectorized",
                 "cuda-warptile",
                 "cuda",
+                "cuda-splitk",
                 "cuda-mma"
             })
     void aMatmulRungConforms(String name) {
