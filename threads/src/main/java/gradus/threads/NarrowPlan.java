@@ -89,6 +89,6 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
         double rows = packsB(shape) ? Ints.roundUp(shape.m(), MR) : 2.0 * shape.m();
         double vectors = (double) Math.ceilDiv(shape.n(), kernel.cols()) * kernel.cols() / LANES;
         double steps = rows * vectors * (shape.k() + 12.0);
-        return 100e-9 + steps * Costs.VECTOR_FMA_SECONDS + shape.m() * 10e-9 + shape.k() * 3e-9 + Costs.traffic(shape);
+        return 500e-9 + steps * Costs.VECTOR_FMA_SECONDS + shape.m() * 20e-9 + shape.k() * 3e-9 + Costs.traffic(shape);
     }
 }
