@@ -128,12 +128,11 @@ final class NarrowJob extends HostJob {
         }
 
         private void multiply(Block a, Block b, Range strip, Range cols, Range depth) {
-            int done = 0;
-            if (plan.packsB()) {
+            int done = plan.packsB() ? kernel.wholeSteps(depth.size()) : 0;
+            if (done > 0) {
                 for (int j = 0; j < cols.size(); j += kernel.cols()) {
                     kernel.multiply(a, packedB, strip, cols, depth, j, sums);
                 }
-                done = kernel.wholeSteps(depth.size());
             } else {
                 Arrays.fill(sums, 0, strip.size() * SUMS_STRIDE, 0);
             }

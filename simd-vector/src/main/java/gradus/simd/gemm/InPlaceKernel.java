@@ -26,14 +26,20 @@ public enum InPlaceKernel {
     private final int step;
 
     InPlaceKernel(int cols, int step) {
-        this.step = step;
         this.cols = cols;
+        this.step = step;
     }
 
     /** The widest kernel that n columns fill and the registers hold. Dot products must be long to repay their sums. */
     public static InPlaceKernel of(int n, int k) {
+        if (n <= LANES / 4 && k >= 4 * LANES * n) {
+            return DOTS;
+        }
+        if (!Jit.HAS_FMA) {
+            return TWO_VECTORS; // With two operations for each FMA, the others are too long for C2 to inline.
+        }
         if (n <= LANES) {
-            return n <= LANES / 4 && k >= 4 * LANES * n ? DOTS : ONE_VECTOR;
+            return ONE_VECTOR;
         }
         return n <= 2 * LANES || !Jit.HAS_32_REGISTERS ? TWO_VECTORS : FOUR_VECTORS;
     }
@@ -48,7 +54,7 @@ public enum InPlaceKernel {
         return depth - depth % step;
     }
 
-    /** As {@link MicroKernel#multiply}. */
+    /** As {@link MicroKernel#multiply}, for at least one step: C2 compiles a loop badly if it is often empty. */
     public void multiply(Block a, PackedB b, Range strip, Range cols, Range depth, int j, float[] sums) {
         float[] data = a.data();
         for (int i = 0; i < strip.size(); i += MR) {
