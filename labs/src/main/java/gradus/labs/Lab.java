@@ -1,7 +1,7 @@
 package gradus.labs;
 
-import gradus.core.BadInputException;
 import gradus.core.Settings;
+import gradus.core.Words;
 import gradus.gpu.KernelCounts;
 import java.util.List;
 import java.util.Optional;
@@ -81,10 +81,6 @@ public interface Lab<M> {
     }
 
     static Lab<?> named(String name) {
-        if (!names().contains(name)) {
-            throw new BadInputException(
-                    "There is no lab '" + name + "'. Choose from " + String.join(", ", names()) + ".");
-        }
-        return all().get(names().indexOf(name));
+        return Words.choose("lab", name, all(), Lab::name);
     }
 }

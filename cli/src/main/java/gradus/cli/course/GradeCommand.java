@@ -4,11 +4,11 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.ClassGrader;
 import gradus.grading.batch.ClassGrader.Redo;
 import gradus.grading.batch.Entry;
-import gradus.grading.batch.Feedback;
 import gradus.grading.batch.Store;
 import gradus.grading.batch.SubmissionGrader;
 import gradus.grading.classwide.ClassFolder;
@@ -27,10 +27,8 @@ import gradus.grading.marks.FinalGrade;
 import gradus.grading.marks.Gradebook;
 import gradus.grading.sheet.GradeSheet;
 import gradus.platform.AtomicFile;
-import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import gradus.platform.Sha256;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -147,7 +145,7 @@ public final class GradeCommand extends Subcommand {
             @Nullable GradeSheet gradeSheet,
             Path kept,
             Terminal terminal) {
-        String digest = assignmentDigest();
+        String digest = Sha256.of(AssignmentFile.fileIn(folder));
         Redo redo = regrade ? Redo.ALL : withheld ? Redo.WITHHELD : Redo.NONE;
         try (Store store = Store.open(kept, assignment.name());
                 Grader grader = new Grader(Mode.STAFF)) {
@@ -168,7 +166,7 @@ public final class GradeCommand extends Subcommand {
             }
             boolean alone = out == null && students.size() == 1; // Its feedback is the whole output.
             notes.addAll(alone || due.isEmpty() ? List.of() : grader.protections());
-            notes.forEach(note -> terminal.labelled("-", 2, Feedback.line(note)));
+            notes.forEach(note -> terminal.labelled("-", 2, Words.printable(note)));
 
             gradeEach(students, due, alone, batch, classFolder, terminal);
             ClassFolder.Findings findings =
@@ -186,7 +184,7 @@ public final class GradeCommand extends Subcommand {
                 GradeReport.printSummary(classFolder, findings, out, terminal);
                 notes.addAll(findings.notes());
             } else {
-                findings.similar().forEach(group -> terminal.labelled("-", 2, Feedback.line(group.sentence())));
+                findings.similar().forEach(group -> terminal.labelled("-", 2, Words.printable(group.sentence())));
             }
             terminal.result(new GradeReport(
                     assignment.name(),
@@ -218,7 +216,7 @@ public final class GradeCommand extends Subcommand {
                 batch.grade(submission);
                 continue;
             }
-            terminal.begin(Feedback.line(submission.student().label()));
+            terminal.begin(Words.printable(submission.student().label()));
             Entry entry = batch.grade(submission);
             folder.update(entry);
             if (alone && entry.fault() == null) {
@@ -230,14 +228,6 @@ public final class GradeCommand extends Subcommand {
             }
         }
         terminal.close();
-    }
-
-    private String assignmentDigest() {
-        try {
-            return Sha256.of(AssignmentFile.fileIn(folder));
-        } catch (IOException e) {
-            throw FileErrors.unreadable(folder, e);
-        }
     }
 
     private static String roughly(Duration time) {

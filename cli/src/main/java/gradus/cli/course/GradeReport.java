@@ -5,7 +5,6 @@ import static gradus.grading.batch.Feedback.points;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Words;
-import gradus.grading.batch.Feedback;
 import gradus.grading.classwide.ClassFolder;
 import gradus.grading.classwide.SimilarWork;
 import gradus.grading.engine.Grade;
@@ -75,7 +74,7 @@ record GradeReport(
         terminal.line(String.format(
                 Locale.ROOT,
                 "%-28.28s %6s/%-4s %s %s",
-                Feedback.line(grade.student().label()),
+                Words.printable(grade.student().label()),
                 score == null ? "-" : points(score),
                 points(grade.maxScore()),
                 terminal.styled(Style.WARNING, String.format("%-14s", mark)),
@@ -83,10 +82,10 @@ record GradeReport(
         String fault = grade.entry().fault();
         if (fault != null) {
             terminal.labelled(
-                    "", 2, Feedback.line(fault) + (grade.items().isEmpty() ? "" : " The earlier grade stands."));
+                    "", 2, Words.printable(fault) + (grade.items().isEmpty() ? "" : " The earlier grade stands."));
         } else if (score != null && score == 0) {
             String why = grade.reasons().isEmpty() ? String.join(" ", grade.remarks()) : grade.reasons();
-            terminal.labelled("", 2, Feedback.line(why));
+            terminal.labelled("", 2, Words.printable(why));
         }
     }
 
@@ -108,8 +107,8 @@ record GradeReport(
                 terminal.labelled(Long.toString(count), 4, meaning);
             }
         }
-        findings.similar().forEach(group -> terminal.labelled("-", 2, Feedback.line(group.sentence())));
-        findings.notes().forEach(note -> terminal.labelled("-", 2, Feedback.line(note)));
+        findings.similar().forEach(group -> terminal.labelled("-", 2, Words.printable(group.sentence())));
+        findings.notes().forEach(note -> terminal.labelled("-", 2, Words.printable(note)));
         terminal.line("Gradebook: " + out.resolve(Gradebook.NAME));
         terminal.line("Feedback:  " + out.resolve("feedback") + ", and " + ClassFolder.FEEDBACK_ZIP);
         terminal.line("The class: " + out.resolve(ClassFolder.PAGE)
@@ -128,7 +127,7 @@ record GradeReport(
         terminal.labelled(
                 "-",
                 2,
-                Feedback.line(sheet.site() + "'s column '" + sheet.column() + "' got "
+                Words.printable(sheet.site() + "'s column '" + sheet.column() + "' got "
                         + Words.count(sheet.filled(), "score") + ", out of " + points(sheet.points()) + "."
                         + (sheet.replaced() == 0
                                 ? ""
@@ -145,7 +144,7 @@ record GradeReport(
 
     private static void printNames(String what, List<String> names, String cure, Terminal terminal) {
         if (!names.isEmpty()) {
-            terminal.labelled("-", 2, Feedback.line(what + ": " + String.join("; ", names) + "." + cure));
+            terminal.labelled("-", 2, Words.printable(what + ": " + String.join("; ", names) + "." + cure));
         }
     }
 }

@@ -17,8 +17,8 @@ public final class Feedback {
     }
 
     public static String of(String heading, String total, List<String> remarks, Grade grade) {
-        StringBuilder text =
-                new StringBuilder(line(heading) + "\n" + paragraphs("", List.of(total)) + paragraphs("", remarks));
+        StringBuilder text = new StringBuilder(
+                Words.printable(heading) + "\n" + paragraphs("", List.of(total)) + paragraphs("", remarks));
         for (Grade.Item item : grade.items()) {
             text.append('\n').append(title(item)).append('\n').append(details("    ", item));
         }
@@ -63,7 +63,7 @@ public final class Feedback {
     }
 
     public static String title(Grade.Item item) {
-        return line(item.name()) + ": "
+        return Words.printable(item.name()) + ": "
                 + switch (item.outcome()) {
                     case WITHHELD -> points(item.max()) + " points withheld";
                     case UNMARKED -> points(item.max()) + " points, marked by hand";
@@ -73,11 +73,6 @@ public final class Feedback {
 
     public static String details(String margin, Grade.Item item) {
         return paragraphs(margin, List.of(item.reason())) + paragraphs(margin, item.feedback());
-    }
-
-    /** Without control characters, line breaks, and the marks that turn the direction of text. */
-    public static String line(String text) {
-        return text.replaceAll("[\\p{Cc}\\p{Cs}\\u2028-\\u202E\\u2066-\\u2069]", " ");
     }
 
     public static String points(double points) {
@@ -91,7 +86,7 @@ public final class Feedback {
         StringBuilder text = new StringBuilder();
         paragraphs.stream()
                 .flatMap(String::lines)
-                .map(Feedback::line)
+                .map(Words::printable)
                 .flatMap(paragraph ->
                         paragraph.startsWith(" ") ? paragraph.lines() : Words.wrap(paragraph, WIDTH).stream())
                 .forEach(line -> text.append((margin + line).stripTrailing()).append('\n'));

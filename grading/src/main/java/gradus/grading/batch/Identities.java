@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.grading.intake.Student;
 import gradus.grading.intake.Submission;
 import gradus.platform.FileErrors;
@@ -52,7 +53,7 @@ final class Identities {
                 && !stored.origin().equals(submission.origin())
                 && !graded.sourcesDigest().equals(submission.content().digest())) {
             throw new BadInputException(
-                    Feedback.line(FileErrors.quote(submission.student().name())
+                    Words.printable(FileErrors.quote(submission.student().name())
                             + " has a grade for " + stored.origin() + ", and " + submission.origin()
                             + " is other work. Add --replace if it is the same student's; otherwise rename it."));
         }

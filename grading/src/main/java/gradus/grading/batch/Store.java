@@ -17,7 +17,6 @@ import gradus.grading.intake.Submission;
 import gradus.platform.FileErrors;
 import gradus.platform.OutputFolder;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
@@ -33,6 +32,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
 
 /** The folder of a graded class, with each student's record, sources and written answers. One run holds it at a time. */
@@ -139,11 +139,7 @@ public final class Store implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            lock.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(lock::close);
     }
 
     /** The system drops the lock when its process ends, so a killed run leaves none behind. */

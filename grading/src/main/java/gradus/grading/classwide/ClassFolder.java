@@ -20,7 +20,6 @@ import gradus.grading.platform.ArchiveWriter;
 import gradus.grading.sheet.GradeSheet;
 import gradus.platform.FileErrors;
 import gradus.platform.OutputFolder;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -213,10 +212,6 @@ public final class ClassFolder {
     }
 
     private byte[] read(String name) {
-        try {
-            return Files.readAllBytes(files.resolve(name));
-        } catch (IOException e) {
-            throw FileErrors.unreadable(files.resolve(name), e);
-        }
+        return FileErrors.reading(files.resolve(name), () -> Files.readAllBytes(files.resolve(name)));
     }
 }

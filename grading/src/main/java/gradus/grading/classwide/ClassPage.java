@@ -15,8 +15,6 @@ import gradus.grading.engine.Grade.Item;
 import gradus.grading.marks.FinalGrade;
 import gradus.grading.marks.Gradebook;
 import gradus.harness.results.Statistics;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Two pages for the staff, with no script in them: the class at a glance, and everybody's written answers. */
 final class ClassPage {
@@ -178,10 +177,6 @@ final class ClassPage {
     }
 
     private static String resource(String name) {
-        try {
-            return IOUtils.resourceToString("/gradus/grading/classwide/" + name, UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> IOUtils.resourceToString("/gradus/grading/classwide/" + name, UTF_8));
     }
 }

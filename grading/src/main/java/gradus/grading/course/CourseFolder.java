@@ -105,13 +105,9 @@ public record CourseFolder(Path file) {
 
     /** Git may have changed the line ends. */
     private static boolean holds(Path file, String text) {
-        try {
-            return Files.isRegularFile(file)
-                    && new String(Files.readAllBytes(file), UTF_8)
-                            .replace("\r\n", "\n")
-                            .equals(text);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
+        return Files.isRegularFile(file)
+                && new String(FileErrors.reading(file, () -> Files.readAllBytes(file)), UTF_8)
+                        .replace("\r\n", "\n")
+                        .equals(text);
     }
 }

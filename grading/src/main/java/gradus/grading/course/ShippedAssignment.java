@@ -1,19 +1,16 @@
 package gradus.grading.course;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.grading.engine.AssignmentFile;
-import gradus.platform.FileErrors;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.tomlj.Toml;
 import org.tomlj.TomlTable;
 
@@ -43,13 +40,7 @@ public record ShippedAssignment(
     }
 
     public static ShippedAssignment named(String name) {
-        List<ShippedAssignment> all = all();
-        return all.stream()
-                .filter(each -> each.id.equalsIgnoreCase(name))
-                .findFirst()
-                .orElseThrow(() ->
-                        new BadInputException("There is no assignment " + FileErrors.quote(name) + ". Choose from "
-                                + all.stream().map(ShippedAssignment::id).collect(joining(", ")) + "."));
+        return Words.choose("assignment", name, all(), ShippedAssignment::id);
     }
 
     public String assignmentText() {
@@ -95,11 +86,7 @@ public record ShippedAssignment(
 
     /** A checkout on Windows may have changed the line ends. */
     private static String resource(String path) {
-        try {
-            return IOUtils.resourceToString(path.startsWith("/") ? path : ROOT + path, UTF_8)
-                    .replace("\r\n", "\n");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> IOUtils.resourceToString(path.startsWith("/") ? path : ROOT + path, UTF_8))
+                .replace("\r\n", "\n");
     }
 }

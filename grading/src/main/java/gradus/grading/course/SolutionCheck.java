@@ -10,7 +10,6 @@ import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
 import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -146,10 +145,6 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
     }
 
     private static String read(Path file) {
-        try {
-            return Files.readString(file);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
+        return FileErrors.reading(file, () -> Files.readString(file));
     }
 }

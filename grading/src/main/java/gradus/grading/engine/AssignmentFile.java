@@ -8,7 +8,6 @@ import gradus.grading.assignment.LatePolicy;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -134,14 +133,8 @@ public final class AssignmentFile {
     }
 
     private static String text(Path file) {
-        try {
-            if (Files.size(file) > MOST_BYTES) {
-                throw new BadInputException(file + " is over 1 MB, so it is not an assignment file.");
-            }
-            return Sources.decode(Files.readAllBytes(file));
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
+        return Sources.decode(
+                FileErrors.readAtMost(file, MOST_BYTES, "is over 1 MB, so it is not an assignment file."));
     }
 
     private static TomlSection top(String file, String text) {

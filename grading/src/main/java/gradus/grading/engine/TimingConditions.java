@@ -1,8 +1,7 @@
 package gradus.grading.engine;
 
+import gradus.core.SystemFiles;
 import gradus.platform.OtherPrograms;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +43,7 @@ record TimingConditions(Path root, int cores) {
     /** The tightest quota, in cores, on this process's control group or any above it. */
     private double quota() {
         double quota = Double.POSITIVE_INFINITY;
-        for (String line : lines(root.resolve("proc/self/cgroup"))) {
+        for (String line : SystemFiles.lines(root.resolve("proc/self/cgroup"))) {
             String[] fields = line.split(":", 3);
             boolean v2 = fields[1].isEmpty();
             if (v2 || List.of(fields[1].split(",", -1)).contains("cpu")) {
@@ -67,20 +66,12 @@ record TimingConditions(Path root, int cores) {
         String text = String.join(
                 " ",
                 Arrays.stream(files)
-                        .flatMap(file -> lines(group.resolve(file)).stream())
+                        .flatMap(file -> SystemFiles.lines(group.resolve(file)).stream())
                         .toList());
         if (!text.matches("\\d+ \\d+")) {
             return Double.POSITIVE_INFINITY;
         }
         String[] numbers = text.split(" ", -1);
         return Double.parseDouble(numbers[0]) / Double.parseDouble(numbers[1]);
-    }
-
-    private static List<String> lines(Path file) {
-        try {
-            return Files.readAllLines(file);
-        } catch (IOException notThere) {
-            return List.of();
-        }
     }
 }

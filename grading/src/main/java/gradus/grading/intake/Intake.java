@@ -58,34 +58,27 @@ public final class Intake {
         Map<Path, Set<String>> tagged = new LinkedHashMap<>();
         Set<Path> seen = new LinkedHashSet<>();
         for (Path path : paths) {
-            try {
-                Path real = real(path);
-                // A link that is named here is the instructor's own, and its name the student's.
-                String name = FolderReader.name(Files.isSymbolicLink(path) ? path : real);
-                if (!seen.add(real) || SITES_OWN.contains(name) || name.equals("__MACOSX")) {
-                    continue;
-                }
-                if (layout == ExportLayout.AUTO
-                        && Export.recognise(List.of(FolderReader.name(real))).isPresent()) {
-                    tagged.computeIfAbsent(Objects.requireNonNull(real.getParent()), _ -> new LinkedHashSet<>())
-                            .add(FolderReader.name(real));
-                } else {
-                    submissions.addAll(read(real, name, paths.size() == 1));
-                }
-            } catch (IOException e) {
-                throw FileErrors.unreadable(path, e);
+            Path real = real(path);
+            // A link that is named here is the instructor's own, and its name the student's.
+            String name = FolderReader.name(Files.isSymbolicLink(path) ? path : real);
+            if (!seen.add(real) || SITES_OWN.contains(name) || name.equals("__MACOSX")) {
+                continue;
+            }
+            if (layout == ExportLayout.AUTO
+                    && Export.recognise(List.of(FolderReader.name(real))).isPresent()) {
+                tagged.computeIfAbsent(Objects.requireNonNull(real.getParent()), _ -> new LinkedHashSet<>())
+                        .add(FolderReader.name(real));
+            } else {
+                submissions.addAll(FileErrors.reading(path, () -> read(real, name, paths.size() == 1)));
             }
         }
-        tagged.forEach((folder, names) -> submissions.addAll(readSome(folder, names)));
+        tagged.forEach(
+                (folder, names) -> submissions.addAll(FileErrors.reading(folder, () -> readSome(folder, names))));
         return submissions;
     }
 
     private static Path real(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException e) {
-            throw FileErrors.unreadable(path, e);
-        }
+        return FileErrors.reading(path, path::toRealPath);
     }
 
     private List<Submission> read(Path path, String name, boolean alone) throws IOException {
@@ -107,17 +100,13 @@ public final class Intake {
         }
     }
 
-    private List<Submission> readSome(Path folder, Set<String> names) {
-        try {
-            List<Item> items = FolderReader.list(
-                    folder,
-                    child -> !folder.equals(child.getParent())
-                            || names.contains(FolderReader.name(child))
-                            || child.endsWith(Roster.FILE));
-            return divide(folder.toString(), RawSubmission.children(items), Export.recognise(List.copyOf(names)));
-        } catch (IOException e) {
-            throw FileErrors.unreadable(folder, e);
-        }
+    private List<Submission> readSome(Path folder, Set<String> names) throws IOException {
+        List<Item> items = FolderReader.list(
+                folder,
+                child -> !folder.equals(child.getParent())
+                        || names.contains(FolderReader.name(child))
+                        || child.endsWith(Roster.FILE));
+        return divide(folder.toString(), RawSubmission.children(items), Export.recognise(List.copyOf(names)));
     }
 
     /** Looks for a class, also inside a lone folder or archive. Where there is none, all of it is one student's. */

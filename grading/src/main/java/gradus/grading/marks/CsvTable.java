@@ -1,5 +1,7 @@
 package gradus.grading.marks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
@@ -7,11 +9,7 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import gradus.core.BadInputException;
 import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,17 +64,13 @@ public final class CsvTable {
 
     /** Reads with the first of comma, semicolon and tab under which some heading passes the test. */
     public static CsvTable read(Path file, Predicate<String> expectedHeading) {
-        FileErrors.requireFile(file);
+        String text = new String(
+                FileErrors.readAtMost(file, MOST_BYTES, "is over 50 MB, so it is no list of students."), UTF_8);
+        if (text.contains("\uFFFD") || text.contains("\0")) {
+            throw new BadInputException(file + " is not CSV in UTF-8. Download it as comma-separated values, or save"
+                    + " it from your spreadsheet as \"CSV UTF-8\".");
+        }
         try {
-            if (Files.size(file) > MOST_BYTES) {
-                throw new BadInputException(file + " is over 50 MB, so it is no list of students.");
-            }
-            String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-            if (text.contains("\uFFFD") || text.contains("\0")) {
-                throw new BadInputException(
-                        file + " is not CSV in UTF-8. Download it as comma-separated values, or save"
-                                + " it from your spreadsheet as \"CSV UTF-8\".");
-            }
             List<CsvTable> readings = ",;\t"
                     .chars()
                     .mapToObj(each -> parse(file, text, (char) each))
@@ -85,8 +79,6 @@ public final class CsvTable {
                     .filter(table -> table.column(expectedHeading).isPresent())
                     .findFirst()
                     .orElse(readings.getFirst());
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
         } catch (CsvParseException e) {
             throw new BadInputException(file + " has a quote that is never closed. Correct it, or export it again.", e);
         }
@@ -165,15 +157,13 @@ public final class CsvTable {
 
     public String text() {
         var text = new StringWriter().append(marked ? BYTE_ORDER_MARK : "");
-        try (CsvWriter csv = CsvWriter.builder()
+        CsvWriter csv = CsvWriter.builder()
+                .bufferSize(0)
                 .fieldSeparator(separator)
                 .lineDelimiter(lineEnd)
                 .commentCharacter('\0') // Or it would quote Brightspace's ids, which begin with #.
-                .build(text)) {
-            all.forEach(row -> csv.writeRecord(row.cells()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                .build(text);
+        all.forEach(row -> csv.writeRecord(row.cells()));
         return text.toString();
     }
 }

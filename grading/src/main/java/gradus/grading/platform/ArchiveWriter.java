@@ -11,12 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 
 /** Writes files, a zip or a tar for a Linux machine. Modes and line ends are set here, and never taken from the instructor's own system. */
@@ -46,9 +46,11 @@ public final class ArchiveWriter {
 
     /** The resource of this package that has the last part of the name. */
     ArchiveWriter resource(String name, int mode) throws IOException {
-        try (InputStream in = ArchiveWriter.class.getResourceAsStream(name.substring(name.lastIndexOf('/') + 1))) {
-            return text(name, mode, new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8));
-        }
+        return text(
+                name,
+                mode,
+                IOUtils.resourceToString(
+                        "/gradus/grading/platform/" + name.substring(name.lastIndexOf('/') + 1), UTF_8));
     }
 
     ArchiveWriter file(String name, int mode, Path file) throws IOException {

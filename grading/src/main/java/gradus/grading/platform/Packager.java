@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Feedback;
@@ -104,7 +105,7 @@ public final class Packager {
                 .resource("Dockerfile", PLAIN)
                 .writeFiles(out));
         String problems = assignment.rubric().stream()
-                .map(item -> "'" + Feedback.line(item.name()) + "' (" + Feedback.points(item.points()) + ")")
+                .map(item -> "'" + Words.printable(item.name()) + "' (" + Feedback.points(item.points()) + ")")
                 .collect(joining(", "));
         return new Written(
                 files,

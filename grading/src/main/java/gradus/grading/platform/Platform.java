@@ -2,7 +2,6 @@ package gradus.grading.platform;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,9 +9,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.grading.batch.Feedback;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.UUID;
+import org.apache.commons.io.function.Uncheck;
 
 /** A service that runs the grader on each submission. */
 public enum Platform {
@@ -102,10 +101,6 @@ public enum Platform {
     }
 
     private static String line(ObjectNode json) {
-        try {
-            return JSON.writeValueAsString(json) + "\n";
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.apply(JSON::writeValueAsString, json) + "\n";
     }
 }

@@ -11,8 +11,6 @@ import gradus.platform.ChildProcess;
 import gradus.platform.Cleanup;
 import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -21,6 +19,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.EnumUtils;
 
 /** A running child program, as the parent sees it. The parent holds the clock and enforces the limits. */
 public final class Child implements AutoCloseable {
@@ -61,11 +61,7 @@ public final class Child implements AutoCloseable {
     /** Memory of at least this size that the child sees from its next request on. It can write there at any time. */
     public MemorySegment exchange(long bytes) {
         if (bytes > exchange.byteSize()) {
-            try {
-                exchange = exchangeFile.reserveAndMap(Math.max(bytes, 1 << 20), Arena.ofAuto());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            exchange = Uncheck.get(() -> exchangeFile.reserveAndMap(Math.max(bytes, 1 << 20), Arena.ofAuto()));
         }
         return exchange;
     }
@@ -105,9 +101,7 @@ public final class Child implements AutoCloseable {
         if (!greeted) {
             greeted = true;
             try {
-                Duration before = timeLeft;
-                request(START_LIMIT, ChildLoop.HELLO);
-                timeLeft = before;
+                callWithin(START_LIMIT, ChildLoop.HELLO);
             } catch (SubmissionFailure e) {
                 throw new RunFailedException(
                         "A child process did not start. " + e.reason() + " " + String.join(" ", printed()), e);
@@ -142,11 +136,7 @@ public final class Child implements AutoCloseable {
     public void close() {
         process.close();
         Scratch.delete(home);
-        try {
-            exchangeFile.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(exchangeFile::close);
     }
 
     private Answer request(Duration limit, String... words) {
@@ -206,27 +196,25 @@ public final class Child implements AutoCloseable {
                 .skip(1)
                 .map(rest -> "  " + ChildOutput.printable(rest))
                 .toList();
-        if (parts[0].equals(Status.UNAVAILABLE.name())) {
-            throw new UnavailableException(first);
+        throw switch (EnumUtils.getEnum(Status.class, parts[0], Status.THREW)) {
+            case UNAVAILABLE -> new UnavailableException(first);
+            case MISHAP -> new SubmissionFailure(Cause.THREW, first, details);
+            case REFUSED -> new SubmissionFailure(Cause.REFUSED, first, details);
+            case FATAL -> stop(Cause.STOPPED, first);
+            case STUCK -> {
+                process.kill();
+                yield new SubmissionFailure(Cause.STUCK, first, details);
+            }
+            case OK, THREW -> thrown(first, details);
+        };
+    }
+
+    private RuntimeException thrown(String exception, List<String> details) {
+        if (exception.startsWith(OutOfMemoryError.class.getName())) {
+            return exception.contains("native thread") ? outOfThreads() : stop(Cause.STOPPED, tooMuchMemory());
         }
-        if (parts[0].equals(Status.MISHAP.name())) {
-            throw new SubmissionFailure(Cause.THREW, first, details);
-        }
-        if (parts[0].equals(Status.FATAL.name())) {
-            throw stop(Cause.STOPPED, first);
-        }
-        if (parts[0].equals(Status.STUCK.name())) {
-            process.kill();
-            throw new SubmissionFailure(Cause.STUCK, first, details);
-        }
-        if (parts[0].equals(Status.REFUSED.name())) {
-            throw new SubmissionFailure(Cause.REFUSED, first, details);
-        }
-        if (first.startsWith(OutOfMemoryError.class.getName())) {
-            throw first.contains("native thread") ? outOfThreads() : stop(Cause.STOPPED, tooMuchMemory());
-        }
-        throw new SubmissionFailure(
-                Cause.THREW, "It threw " + first.replaceFirst("^java\\.lang\\.", "") + ".", details);
+        return new SubmissionFailure(
+                Cause.THREW, "It threw " + exception.replaceFirst("^java\\.lang\\.", "") + ".", details);
     }
 
     private void patrol() {

@@ -1,7 +1,6 @@
 package gradus.grading.sandbox;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import gradus.core.SystemFiles;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
@@ -16,12 +15,8 @@ final class HostThreads {
 
     /** The most that a child's own limit can be set to. */
     static int hardLimit() {
-        try {
-            Matcher limit = HARD_LIMIT.matcher(Files.readString(Path.of("/proc/self/limits")));
-            return limit.find() ? Integer.parseInt(limit.group(1)) : Integer.MAX_VALUE;
-        } catch (IOException notLinux) {
-            return Integer.MAX_VALUE;
-        }
+        Matcher limit = HARD_LIMIT.matcher(String.join("\n", SystemFiles.lines(Path.of("/proc/self/limits"))));
+        return limit.find() ? Integer.parseInt(limit.group(1)) : Integer.MAX_VALUE;
     }
 
     /** Whether so many more threads can exist. Only a trial is sure, since users, groups and containers all have limits. */

@@ -1,7 +1,7 @@
 package gradus.grading.sandbox;
 
+import gradus.core.SystemFiles;
 import gradus.platform.ChildProcess;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,11 +102,7 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
     }
 
     private static boolean holds(Path setting, String value) {
-        try {
-            return Files.readAllLines(setting).contains(value);
-        } catch (IOException notOnThisSystem) {
-            return false;
-        }
+        return SystemFiles.lines(setting).contains(value);
     }
 
     /** The words that go before a command. It may write only in {@code home}. */

@@ -2,6 +2,7 @@ package gradus.grading.sandbox;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import gradus.core.SystemFiles;
 import gradus.platform.ChildProcess;
 import gradus.platform.NativeLibrary;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -74,14 +74,9 @@ public final class ProcessTree {
     }
 
     Usage usage() {
-        List<String> lines = new ArrayList<>();
-        for (long pid : pids()) {
-            try {
-                lines.addAll(Files.readAllLines(Path.of("/proc/" + pid + "/status")));
-            } catch (IOException gone) {
-                // It uses nothing.
-            }
-        }
+        List<String> lines = pids().stream()
+                .flatMap(pid -> SystemFiles.lines(Path.of("/proc/" + pid + "/status")).stream())
+                .toList();
         return new Usage(sum(lines, "Threads:"), 1024 * (sum(lines, "RssAnon:") + sum(lines, "RssShmem:")));
     }
 

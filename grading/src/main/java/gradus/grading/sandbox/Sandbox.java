@@ -12,7 +12,6 @@ import gradus.platform.MappedFile;
 import gradus.platform.Scratch;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** Starts child programs, each in a folder of its own under one scratch folder, which goes when this is closed. */
 public final class Sandbox implements AutoCloseable {
@@ -82,11 +82,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a program of Gradus's own, unconfined and with this process's environment. */
     public Child startTrusted(Launch launch, SandboxLimits limits, List<String> jvmFlags) {
-        try {
-            return start(Isolation.NONE, launch, List.of(), limits, 1, jvmFlags, true);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> start(Isolation.NONE, launch, List.of(), limits, 1, jvmFlags, true));
     }
 
     /** The same for a submission and its baseline, whatever flags the grader itself was given. */
@@ -120,14 +116,10 @@ public final class Sandbox implements AutoCloseable {
             List<String> moreFlags) {
         List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream())
                 .toList();
-        try {
-            for (Path folder : isolation.user().isPresent() ? built : List.<Path>of()) {
-                Folders.openToAll(folder);
-            }
-            return start(confined, launch, built, limits, cores, flags, false);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (isolation.user().isPresent()) {
+            built.forEach(folder -> Uncheck.accept(Folders::openToAll, folder));
         }
+        return Uncheck.get(() -> start(confined, launch, built, limits, cores, flags, false));
     }
 
     private Child start(
@@ -142,11 +134,9 @@ public final class Sandbox implements AutoCloseable {
         Path home = newFolder();
         MappedFile exchange = new MappedFile(Files.createFile(home.resolve(ChildLoop.EXCHANGE)));
         if (confined.user().isPresent()) {
-            Files.setAttribute(
-                    home.resolve(ChildLoop.EXCHANGE),
-                    "unix:uid",
-                    confined.user().getAsInt());
-            Files.setAttribute(home, "unix:uid", confined.user().getAsInt());
+            int user = confined.user().getAsInt();
+            Files.setAttribute(home.resolve(ChildLoop.EXCHANGE), "unix:uid", user);
+            Files.setAttribute(home, "unix:uid", user);
             Folders.permit(home, "rwx--x---"); // Bubblewrap enters it as root, but without root's powers.
         }
         Path java = reachable(confined, Path.of(System.getProperty("java.home")));

@@ -1,19 +1,16 @@
 package gradus.mpi.grid;
 
 import gradus.core.Memory;
+import gradus.core.SystemFiles;
 import gradus.platform.CpuList;
 import gradus.ranks.comm.Comm;
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What the ranks found where they run: who shares a host or a JVM, and its cores and memory. */
 record HostInventory(List<Entry> entries) {
@@ -32,7 +29,8 @@ record HostInventory(List<Entry> entries) {
             return new Entry(
                     world.firstOnHost(),
                     ProcessHandle.current().pid(),
-                    CpuList.parse(allowedCpus().orElse("0-" + (cores - 1))),
+                    CpuList.parse(SystemFiles.value(Path.of("/proc/self/status"), "Cpus_allowed_list:")
+                            .orElse("0-" + (cores - 1))),
                     cores,
                     Memory.available(),
                     Runtime.getRuntime().maxMemory());
@@ -107,16 +105,5 @@ record HostInventory(List<Entry> entries) {
 
     private static Collection<List<Entry>> groups(List<Entry> ranks, Function<Entry, ?> key) {
         return ranks.stream().collect(Collectors.groupingBy(key)).values();
-    }
-
-    private static Optional<String> allowedCpus() {
-        String label = "Cpus_allowed_list:";
-        try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
-            return lines.filter(line -> line.startsWith(label))
-                    .map(line -> line.substring(label.length()).strip())
-                    .findFirst();
-        } catch (IOException notLinux) {
-            return Optional.empty();
-        }
     }
 }

@@ -1,12 +1,9 @@
 package gradus.core;
 
 import com.sun.management.OperatingSystemMXBean;
-import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** Refuses work that cannot fit before anything is allocated for it. */
 public final class Memory {
@@ -38,13 +35,9 @@ public final class Memory {
 
     /** What can still be taken. Linux kills a process that takes more, where other systems page. */
     public static long available() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/meminfo"))) {
-            return lines.filter(line -> line.startsWith("MemAvailable:"))
-                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                    .reduce(physical(), Math::min);
-        } catch (IOException notLinux) {
-            return physical();
-        }
+        return SystemFiles.number(Path.of("/proc/meminfo"), "MemAvailable:")
+                .map(kilobytes -> Math.min(1024 * kilobytes, physical()))
+                .orElseGet(Memory::physical);
     }
 
     /** A byte count both exactly and at a glance: "4,000,000,000 bytes (4.0 GB)". */

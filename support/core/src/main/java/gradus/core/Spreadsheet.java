@@ -17,8 +17,7 @@ public final class Spreadsheet {
 
     /** The cell for a text. An apostrophe keeps it text. A semicolon goes, since some locales begin a new cell there. */
     public static String text(String value) {
-        String line = value.replaceAll("[\\p{Cc}\\p{Cs}\\u2028-\\u202E\\u2066-\\u2069]", " ")
-                .replace(';', ',');
+        String line = Words.printable(value).replace(';', ',');
         return NOT_TEXT.matcher(line).matches() && !PLAIN_NUMBER.matcher(line).matches() ? "'" + line : line;
     }
 }

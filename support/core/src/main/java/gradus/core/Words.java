@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -31,11 +32,22 @@ public final class Words {
 
     /** The constant with this spelling, in any case. {@code what} names the kind of thing in a refusal. */
     public static <E extends Enum<E>> E parse(Class<E> kind, String what, String word) {
-        List<E> constants = List.of(kind.getEnumConstants());
-        return constants.stream()
-                .filter(constant -> of(constant).equalsIgnoreCase(word))
+        return choose(what, word, List.of(kind.getEnumConstants()), Words::of);
+    }
+
+    /** The same among any things that have names. */
+    public static <T> T choose(String what, String word, List<T> choices, Function<T, String> name) {
+        return choices.stream()
+                .filter(choice -> name.apply(choice).equalsIgnoreCase(word))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("There is no " + what + " '" + word + "'. Choose from "
-                        + constants.stream().map(Words::of).collect(joining(", ")) + "."));
+                .orElseThrow(() -> new BadInputException("There is no " + what + " '" + printable(word)
+                        + "'. Choose from " + choices.stream().map(name).collect(joining(", ")) + "."));
+    }
+
+    /**
+     * With a space for whatever could break a line, steer a terminal, reverse the text or make an SVG file invalid. The joiners and direction marks that some scripts need stay.
+     */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF&&[^\\u200C-\\u200F]]", " ");
     }
 }

@@ -83,13 +83,11 @@ public final class AtomicFile {
     /** Refuses an output that is one of the command's inputs, under any name or link. */
     public static void requireNotAnInput(Path output, List<Path> inputs) {
         for (Path input : inputs) {
-            try {
-                if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-                    throw new BadInputException("Writing " + output + " would replace the input " + input
-                            + ". Choose another name for the output.");
-                }
-            } catch (IOException e) {
-                throw FileErrors.unreadable(input, e);
+            if (Files.exists(output)
+                    && Files.exists(input)
+                    && FileErrors.reading(input, () -> Files.isSameFile(output, input))) {
+                throw new BadInputException("Writing " + output + " would replace the input " + input
+                        + ". Choose another name for the output.");
             }
         }
     }

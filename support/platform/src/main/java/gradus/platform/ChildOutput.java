@@ -3,6 +3,7 @@ package gradus.platform;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gradus.core.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -49,8 +50,7 @@ public final class ChildOutput {
 
     /** A child's text must not move the cursor or recolour a terminal. */
     public static String printable(String text) {
-        return text.substring(0, Math.min(text.length(), KEPT_CHARACTERS))
-                .replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}]", " ")
+        return Words.printable(text.substring(0, Math.min(text.length(), KEPT_CHARACTERS)))
                 .stripTrailing();
     }
 

@@ -1,8 +1,12 @@
 package gradus.platform;
 
+import static java.util.Objects.requireNonNull;
+
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -26,6 +30,31 @@ public final class FileErrors {
         }
     }
 
+    /** Work that reads a file. */
+    public interface Reading<T> {
+        T run() throws IOException;
+    }
+
+    /** Does the work, and refuses the file if it cannot be read. */
+    public static <T> T reading(Path file, Reading<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        } catch (UncheckedIOException e) {
+            throw unreadable(file, requireNonNull(e.getCause()));
+        }
+    }
+
+    /** All of an ordinary file. One of more than so many bytes is refused with its name and {@code tooLarge}. */
+    public static byte[] readAtMost(Path file, long bytes, String tooLarge) {
+        requireFile(file);
+        if (reading(file, () -> Files.size(file)) > bytes) {
+            throw new BadInputException(file + " " + tooLarge);
+        }
+        return reading(file, () -> Files.readAllBytes(file));
+    }
+
     public static BadInputException unreadable(Path file, IOException cause) {
         return new BadInputException(file + " cannot be read: " + reason(cause) + ".", cause);
     }
@@ -33,7 +62,7 @@ public final class FileErrors {
     /** A piece of a file, made short and safe to print. */
     public static String quote(String text) {
         String shown = text.length() > QUOTED_CHARACTERS ? text.substring(0, QUOTED_CHARACTERS) + "..." : text;
-        return "'" + shown.replaceAll("\\p{Cc}", " ") + "'";
+        return "'" + Words.printable(shown) + "'";
     }
 
     public static String reason(IOException failure) {

@@ -1,7 +1,6 @@
 package gradus.platform;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import gradus.core.SystemFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,11 +54,9 @@ public record OtherPrograms(Path root) {
 
     /** The cores that this process may run on: one thread of each physical core first, from the last, as 0 is busiest. */
     public List<Integer> usableCores() {
-        List<Integer> usable = new ArrayList<>(lines("proc/self/status").stream()
-                .filter(line -> line.startsWith("Cpus_allowed_list:"))
-                .flatMap(line -> cpuList(line.substring(line.indexOf(':') + 1)).stream())
-                .toList()
-                .reversed());
+        List<Integer> usable = new ArrayList<>(SystemFiles.value(root.resolve("proc/self/status"), "Cpus_allowed_list:")
+                .map(list -> cpuList(list).reversed())
+                .orElse(List.of()));
         usable.sort(Comparator.comparingInt(
                 core -> lines("sys/devices/system/cpu/cpu" + core + "/topology/thread_siblings_list").stream()
                         .mapToInt(siblings -> cpuList(siblings).indexOf(core))
@@ -97,10 +94,6 @@ public record OtherPrograms(Path root) {
     }
 
     private List<String> lines(String file) {
-        try {
-            return Files.readAllLines(root.resolve(file));
-        } catch (IOException notThere) {
-            return List.of();
-        }
+        return SystemFiles.lines(root.resolve(file));
     }
 }

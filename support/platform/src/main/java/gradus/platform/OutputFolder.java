@@ -140,16 +140,12 @@ public final class OutputFolder {
 
     private boolean isOwn(String name) {
         Path file = resolve(name);
-        try {
-            // A manifest may have come with a folder from somebody else, and must not reach outside that folder.
-            return Files.isRegularFile(file)
-                    && file.toAbsolutePath()
-                            .normalize()
-                            .startsWith(root.toAbsolutePath().normalize())
-                    && written.contains(Sha256.of(file) + " " + name);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
+        // A manifest may have come with a folder from somebody else, and must not reach outside that folder.
+        return Files.isRegularFile(file)
+                && file.toAbsolutePath()
+                        .normalize()
+                        .startsWith(root.toAbsolutePath().normalize())
+                && written.contains(Sha256.of(file) + " " + name);
     }
 
     private BadInputException refusal(List<String> names) {
@@ -166,16 +162,14 @@ public final class OutputFolder {
 
     private void readManifest() {
         Path manifest = resolve(MANIFEST);
-        try {
-            List<String> lines = Files.exists(manifest) ? Files.readAllLines(manifest) : List.of(HEADER);
-            if (lines.isEmpty() || !lines.getFirst().equals(HEADER)) {
-                throw new BadInputException(manifest + " is damaged, or was written by a newer Gradus. Upgrade Gradus,"
-                        + " or choose another folder.");
-            }
-            lines.stream().filter(line -> line.length() > DIGEST_LENGTH + 1).forEach(written::add);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(manifest, e);
+        List<String> lines = Files.exists(manifest)
+                ? FileErrors.reading(manifest, () -> Files.readAllLines(manifest))
+                : List.of(HEADER);
+        if (lines.isEmpty() || !lines.getFirst().equals(HEADER)) {
+            throw new BadInputException(manifest + " is damaged, or was written by a newer Gradus. Upgrade Gradus,"
+                    + " or choose another folder.");
         }
+        lines.stream().filter(line -> line.length() > DIGEST_LENGTH + 1).forEach(written::add);
     }
 
     /** A run's first write drops the lines that no longer match a file. Later writes only append a line. */

@@ -23,10 +23,12 @@ public final class Sha256 {
         return HexFormat.of().formatHex(newDigest().digest(bytes));
     }
 
-    public static String of(Path file) throws IOException {
+    public static String of(Path file) {
         MessageDigest digest = newDigest();
         try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
             in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw FileErrors.unreadable(file, e);
         }
         return HexFormat.of().formatHex(digest.digest());
     }

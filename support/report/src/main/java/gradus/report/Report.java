@@ -3,6 +3,7 @@ package gradus.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.samskivert.mustache.Mustache;
+import gradus.core.Words;
 import gradus.harness.bench.Workload;
 import gradus.harness.results.Machine;
 import gradus.report.chart.Figure;
@@ -100,7 +101,7 @@ public final class Report {
         Path whole = file.toAbsolutePath().normalize();
         int names = whole.getNameCount();
         Path name = whole.getName(names > 1 && whole.endsWith("results.json") ? names - 2 : names - 1);
-        return "(" + (index + 1) + ") " + Figures.printable(name.toString().replaceFirst("\\.json$", ""));
+        return "(" + (index + 1) + ") " + Words.printable(name.toString().replaceFirst("\\.json$", ""));
     }
 
     String html() {

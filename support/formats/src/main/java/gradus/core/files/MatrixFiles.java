@@ -8,12 +8,10 @@ import gradus.formats.npy.NpyWriter;
 import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -39,18 +37,12 @@ public final class MatrixFiles {
     public static LoadedMatrix load(Path file, ReadOptions options, Consumer<String> notes) {
         FileErrors.requireFile(file);
         var loss = new RoundingLoss(file);
-        try {
-            Matrix matrix = switch (Format.of(file)) {
-                case NPY -> readNpy(file, options, notes, loss);
-                case MATRIX_MARKET -> MatrixMarket.read(file, options, notes, loss);
-                case DELIMITED -> DelimitedText.read(file, options, notes, loss);
-            };
-            return new LoadedMatrix(matrix, loss);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        } catch (UncheckedIOException e) {
-            throw FileErrors.unreadable(file, Objects.requireNonNull(e.getCause()));
-        }
+        Matrix matrix = FileErrors.reading(file, () -> switch (Format.of(file)) {
+            case NPY -> readNpy(file, options, notes, loss);
+            case MATRIX_MARKET -> MatrixMarket.read(file, options, notes, loss);
+            case DELIMITED -> DelimitedText.read(file, options, notes, loss);
+        });
+        return new LoadedMatrix(matrix, loss);
     }
 
     /** Writes float32 .npy or CSV, by the extension. A failure leaves an earlier file of that name as it was. */

@@ -32,11 +32,7 @@ public final class NpyReader {
     public NpyReader(Path file) {
         FileErrors.requireFile(file);
         this.file = file;
-        try {
-            this.header = NpyHeader.read(file);
-        } catch (IOException e) {
-            throw FileErrors.unreadable(file, e);
-        }
+        this.header = FileErrors.reading(file, () -> NpyHeader.read(file));
     }
 
     /** One size or more, which may be zero. */

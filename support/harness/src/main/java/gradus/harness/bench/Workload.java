@@ -5,6 +5,7 @@ import gradus.core.Deployment;
 import gradus.core.Settings;
 import gradus.core.Variant;
 import gradus.core.Variants;
+import gradus.core.Words;
 import gradus.harness.ConformanceReport;
 import gradus.harness.WrongResultException;
 import gradus.harness.results.Measurement;
@@ -45,11 +46,7 @@ public interface Workload {
     }
 
     static Workload named(String id) {
-        return ALL.stream()
-                .filter(workload -> workload.id().equals(id))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException(
-                        "There is no workload '" + id + "'. Choose from " + String.join(", ", ids()) + "."));
+        return Words.choose("workload", id, ALL, Workload::id);
     }
 
     static List<String> ids() {

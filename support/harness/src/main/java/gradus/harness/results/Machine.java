@@ -1,14 +1,11 @@
 package gradus.harness.results;
 
 import gradus.core.Memory;
-import java.io.IOException;
+import gradus.core.SystemFiles;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What a figure was measured on.
@@ -27,7 +24,7 @@ public record Machine(
 
     public static Machine here(List<String> gpus) {
         return new Machine(
-                linuxCpuName()
+                SystemFiles.value(Path.of("/proc/cpuinfo"), "model name")
                         .orElseGet(() -> Objects.requireNonNullElse(
                                 System.getenv("PROCESSOR_IDENTIFIER"), System.getProperty("os.arch"))),
                 Runtime.getRuntime().availableProcessors(),
@@ -41,15 +38,5 @@ public record Machine(
                         .filter(flag -> !flag.matches("-XX:AOTCache=.*|-Xlog:aot.*")) // They only speed up the start.
                         .filter(flag -> flag.startsWith("-X") || flag.startsWith("-Djdk.incubator."))
                         .toList());
-    }
-
-    private static Optional<String> linuxCpuName() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
-            return lines.filter(line -> line.startsWith("model name"))
-                    .map(line -> line.substring(line.indexOf(':') + 1).strip())
-                    .findFirst();
-        } catch (IOException notLinux) {
-            return Optional.empty();
-        }
     }
 }

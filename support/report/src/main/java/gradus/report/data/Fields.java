@@ -7,7 +7,6 @@ import gradus.core.BadInputException;
 import gradus.core.Words;
 import gradus.harness.results.Positive;
 import gradus.platform.FileErrors;
-import gradus.report.text.Figures;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
@@ -71,7 +70,7 @@ record Fields(JsonNode node, String file, String path, Map<Class<?>, Function<Fi
     void require(boolean holds, String expected) {
         if (!holds) {
             String found = node.isMissingNode() ? "missing" : FileErrors.quote(node.toString());
-            throw new BadInputException(file + " is damaged: " + Figures.printable(path) + " is " + found
+            throw new BadInputException(file + " is damaged: " + Words.printable(path) + " is " + found
                     + ", but must be " + expected + ". Use the file as gradus bench wrote it.");
         }
     }
@@ -88,7 +87,7 @@ record Fields(JsonNode node, String file, String path, Map<Class<?>, Function<Fi
             }
             require(node.isObject() || isAbsent(), "an object");
             Map<String, Object> map = new LinkedHashMap<>();
-            node.forEachEntry((key, _) -> map.put(Figures.printable(key), get(key).value(element, positive)));
+            node.forEachEntry((key, _) -> map.put(Words.printable(key), get(key).value(element, positive)));
             return map;
         }
         Class<?> kind = MethodType.methodType((Class<?>) type).wrap().returnType();
@@ -101,7 +100,7 @@ record Fields(JsonNode node, String file, String path, Map<Class<?>, Function<Fi
             return kind.getEnumConstants()[words.indexOf(oneOf(words))];
         } else if (kind == String.class) {
             require(node.isTextual(), "text");
-            return Figures.printable(node.asText());
+            return Words.printable(node.asText());
         } else if (kind == Boolean.class) {
             require(node.isBoolean() || isAbsent(), "true or false");
             return node.asBoolean();

@@ -20,8 +20,6 @@ import gradus.harness.results.VariantFacts;
 import gradus.platform.FileErrors;
 import gradus.report.text.Json;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,12 +132,9 @@ public final class ResultsReader {
     }
 
     private static JsonNode parse(Path file) {
-        FileErrors.requireFile(file);
-        try (InputStream bytes = Files.newInputStream(file)) {
-            if (Files.size(file) > MOST_BYTES) {
-                throw new BadInputException(file + " is too large to be a Gradus results file." + CURE);
-            }
-            return MAPPER.readTree(bytes);
+        try {
+            return MAPPER.readTree(
+                    FileErrors.readAtMost(file, MOST_BYTES, "is too large to be a Gradus results file." + CURE));
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
             String place = at == null ? "" : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";

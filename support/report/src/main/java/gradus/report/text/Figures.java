@@ -108,11 +108,6 @@ public final class Figures {
                 .collect(Collectors.joining("; "));
     }
 
-    /** Without what would break a line of a table, steer a terminal, or make an SVG file invalid. */
-    public static String printable(String text) {
-        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]", " ");
-    }
-
     public static String percent(@Nullable Double share) {
         return share == null ? ABSENT : String.format(Locale.ROOT, "%.0f%%", 100 * share);
     }

@@ -1,6 +1,7 @@
 package gradus.report.text;
 
 import gradus.core.Tier;
+import gradus.core.Words;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Result;
 import java.util.Comparator;
@@ -50,7 +51,7 @@ public final class Footnotes {
     public Footnotes add(String subject, @Nullable String remark) {
         if (remark != null) {
             subjectsByRemark
-                    .computeIfAbsent(Figures.printable(remark), _ -> new LinkedHashSet<>())
+                    .computeIfAbsent(Words.printable(remark), _ -> new LinkedHashSet<>())
                     .add(subject);
         }
         return this;

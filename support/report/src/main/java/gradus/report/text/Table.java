@@ -3,9 +3,7 @@ package gradus.report.text;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import gradus.core.Spreadsheet;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -66,17 +64,13 @@ public record Table(String title, List<String> headings, List<List<String>> rows
     public String csv() {
         boolean marks = rows.stream().flatMap(List::stream).anyMatch(Table::isMarked);
         StringWriter text = new StringWriter();
-        try (CsvWriter csv = CsvWriter.builder().build(text)) {
-            csv.writeRecord(inCsv(headings, marks ? Stream.of("extrapolated figures") : Stream.empty()));
-            for (List<String> row : rows) {
-                Stream<String> marked = IntStream.range(0, row.size())
-                        .filter(i -> isMarked(row.get(i)))
-                        .mapToObj(headings::get);
-                csv.writeRecord(
-                        inCsv(row, marks ? Stream.of(marked.collect(Collectors.joining(", "))) : Stream.empty()));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        CsvWriter csv = CsvWriter.builder().bufferSize(0).build(text);
+        csv.writeRecord(inCsv(headings, marks ? Stream.of("extrapolated figures") : Stream.empty()));
+        for (List<String> row : rows) {
+            Stream<String> marked = IntStream.range(0, row.size())
+                    .filter(i -> isMarked(row.get(i)))
+                    .mapToObj(headings::get);
+            csv.writeRecord(inCsv(row, marks ? Stream.of(marked.collect(Collectors.joining(", "))) : Stream.empty()));
         }
         return text.toString();
     }
