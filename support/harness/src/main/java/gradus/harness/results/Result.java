@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One variant on one problem and one count of workers. The components are JSON keys, which docs/reference/commands.md explains.
+ * One variant on one problem and one count of workers. The components are JSON keys, which docs/reference/json.md explains.
  *
  * @param reason why it was skipped or failed
  * @param threads of each rank, if there are ranks
