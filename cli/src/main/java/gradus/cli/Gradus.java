@@ -115,7 +115,9 @@ final class Gradus {
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         CommandLine parser = new CommandLine(options);
-        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        for (Class<?> command : named.isEmpty() ? COMMANDS : named) {
+            parser.addSubcommand(new CommandLine(command)); // Only this constructor applies a model transformer.
+        }
         return parser.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Shape.class, Shape::parse)
