@@ -2,7 +2,7 @@ import mpi.MPI;
 
 /**
  * C = A·B and its two smallest cells, written straight against MPJ Express: scatter the rows of A, broadcast B,
- * multiply and search, and gather each rank's two candidates. docs/learn/clusters.md shows how to compile and run it.
+ * multiply and search, and gather each rank's two candidates. docs/learn/mpj.md shows how to compile and run it.
  */
 public class MpjMatmul {
     /** Stands for no cell, on a rank that has fewer than two. */

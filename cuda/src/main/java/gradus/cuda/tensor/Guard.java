@@ -4,7 +4,7 @@ import gradus.gpu.Struct;
 
 /**
  * The two numbers by which the kernels decide whether a product in halves is within the per-cell accuracy limit.
- * docs/learn/tensor-cores.md derives them.
+ * docs/learn/tensor-proof.md derives them.
  *
  * <p>The limit allows a cell (k+16)·2⁻²⁴ of its |A||B|. The split and the sums need only part of that, and the rest
  * pays for entries so far below their line's largest that their halves underflow.

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The argument of docs/learn/tensor-cores.md, step by step and then as a whole. It needs no GPU. */
+/** The argument of docs/learn/tensor-proof.md, step by step and then as a whole. It needs no GPU. */
 class GuardTest {
 
     @Test

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The figures that only a layer has. The components are JSON keys, which docs/learn/ep.md explains.
+ * The figures that only a layer has. The components are JSON keys, which docs/reference/ep-command.md explains.
  *
  * @param layerSeconds the three steps together, if the experts are networks
  * @param measuredTokens the most that a rank really sent; the times are scaled up from them to the whole batch

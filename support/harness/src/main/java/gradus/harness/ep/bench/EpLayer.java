@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which layer was run, as the JSON keys that docs/learn/ep.md explains.
+ * Which layer was run, as the JSON keys that docs/reference/ep-command.md explains.
  *
  * @param tokens the most on any rank
  * @param experts the model's, without the spare ones
