@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
+import gradus.core.UnavailableException;
 import gradus.gpu.GpuStream;
 import gradus.gpu.KernelCounts;
 import gradus.gpu.Simulator;
@@ -16,12 +17,14 @@ import gradus.simulator.instructions.ModuleLoader;
 import gradus.simulator.machine.GlobalMemory;
 import gradus.simulator.machine.KernelLaunch;
 import gradus.simulator.machine.Routine;
+import gradus.simulator.math.MissingInstructionException;
 import gradus.simulator.ptx.PtxModule;
 import gradus.simulator.ptx.Space;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -142,7 +145,12 @@ public final class SimulatedDriver implements Simulator {
     @Override
     public long loadModule(String name, byte[] code) {
         int device = boundDevice.get();
-        return keep(new Module(device, new ModuleLoader(PtxModule.parse(new String(code, UTF_8)), memory, device)));
+        try {
+            return keep(new Module(device, new ModuleLoader(PtxModule.parse(new String(code, UTF_8)), memory, device)));
+        } catch (MissingInstructionException | NoSuchElementException | IndexOutOfBoundsException e) {
+            throw new UnavailableException(
+                    "The simulated GPU cannot read the PTX of " + name + ". Check its inline assembly.", e);
+        }
     }
 
     @Override

@@ -48,7 +48,7 @@ KERNEL(overrunsALocalArray) {
 }
 
 KERNEL(followsANullPointer) {
-    const float* row = threadIdx.x == 7 ? nullptr : in;
+    const float* row = threadIdx.x == 7 ? reinterpret_cast<const float*>(size_t(n - 250)) : in;
     if (id() < n) out[id()] = row[threadIdx.x];  // FAULT followsANullPointer
 }
 
@@ -59,10 +59,10 @@ KERNEL(misalignsAVector) {
 }
 
 KERNEL(misalignsAPaddedRow) {
-    __shared__ __align__(16) float tile[64][5];
-    for (int i = 0; i < 5; i++) tile[threadIdx.x][i] = i;
+    __shared__ __align__(16) float tile[64 * 5];
+    for (int i = 0; i < 5; i++) tile[threadIdx.x * 5 + i] = i;
     __syncthreads();
-    double pair = *reinterpret_cast<double*>(tile[63 - threadIdx.x]);  // FAULT misalignsAPaddedRow
+    double pair = *reinterpret_cast<double*>(tile + threadIdx.x * (n / 50));  // FAULT misalignsAPaddedRow
     if (id() < n) out[id()] = pair;
 }
 

@@ -154,7 +154,9 @@ ATOMICS(long long, "l", "s", "64") ATOMICS(unsigned long long, "l", "u", "64")
 ATOMIC(atomicAdd, "add.f32", float, "f") ATOMIC(atomicAdd, "add.f64", double, "d") ATOMIC(atomicExch, "exch.b32", float, "f")
 ATOMIC(atomicInc, "inc.u32", unsigned, "r") ATOMIC(atomicDec, "dec.u32", unsigned, "r")
 
-// Blocks and warps.
+// Blocks and warps. Version 14 moves loads across its own __syncthreads().
+BUILT_IN void syncthreads_() { asm volatile("bar.sync 0;" ::: "memory"); }
+#define __syncthreads syncthreads_
 #define BLOCK_VOTE(name, op, result)                                                                              \
     BUILT_IN int name(int yes) {                                                                                  \
         int r;                                                                                                    \

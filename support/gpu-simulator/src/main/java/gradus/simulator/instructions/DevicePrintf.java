@@ -43,7 +43,7 @@ final class DevicePrintf {
             for (int rest = lanes; rest != 0; rest &= rest - 1) {
                 DevicePrintf call = new DevicePrintf(warp, rest & -rest);
                 call.nextArgument = call.parameter(arguments);
-                warp.block.launch.print(CONVERSION
+                warp.block.launch.print(() -> CONVERSION
                         .matcher(call.string(call.parameter(format)))
                         .replaceAll(conversion -> Matcher.quoteReplacement(call.convert(conversion))));
             }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +31,8 @@ public final class KernelLaunch {
     /** The loops of this many last steps before the limit are the suspects for an endless one. */
     private static final long WATCHED_STEPS = 500_000;
 
-    /** The size of the GPU's own buffer for printf. */
-    private static final int MOST_OUTPUT = 1 << 20;
+    /** What one launch may print. */
+    private static final int MOST_OUTPUT = 256 << 10;
 
     /** How many steps may pass without a block ending, and how many in all. */
     public record StepLimits(long block, long launch) {}
@@ -118,8 +119,11 @@ public final class KernelLaunch {
         return steps;
     }
 
-    public void print(String text) {
-        output.append(text, 0, Math.min(text.length(), MOST_OUTPUT - output.length()));
+    /** As on a GPU, what does not fit in the buffer is lost. */
+    public void print(Supplier<String> text) {
+        if (output.length() < MOST_OUTPUT) {
+            output.append(text.get());
+        }
     }
 
     /** What the kernel has printed. */
