@@ -115,10 +115,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyOneClassCallsTheCudaDriver() {
+    void onlyTheDriversImplementationCallsJcuda() {
         noClasses()
                 .that()
-                .haveNameNotMatching("gradus\\.gpu\\.JcudaDriver.*")
+                .haveNameNotMatching("gradus\\.gpu\\.Jcuda(Driver|Stream).*")
                 .should()
                 .callMethodWhere(DescribedPredicate.describe(
                         "the driver is called",

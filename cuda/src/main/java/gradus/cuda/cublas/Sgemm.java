@@ -47,8 +47,7 @@ interface Sgemm {
             throw new UnavailableException("JCublas's native library did not load. " + JcudaNatives.CURE);
         }
         workspace.gpu().bind();
-        cudaStream_t stream =
-                new cudaStream_t(JcudaDriver.stream(workspace.stream().handle()));
+        cudaStream_t stream = new cudaStream_t(JcudaDriver.stream(workspace.stream()));
         cublasHandle handle = new cublasHandle();
         check(JCublas2.cublasCreate(handle));
         workspace.onClose(() -> JCublas2.cublasDestroy(handle));

@@ -18,8 +18,6 @@ import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Order;
 import gradus.cuda.ep.device.BufferSizes.Peers;
 import gradus.cuda.ep.device.DeviceBuffers;
-import gradus.gpu.CudaGraph;
-import gradus.gpu.DeviceArena;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -151,14 +149,14 @@ public final class GpuRanks implements AutoCloseable {
      */
     public Runnable record(Runnable calls) {
         try (var _ = enterUnrecorded("record")) {
-            DeviceArena arena = buffers.arena();
+
             List<UnaryOperator<LayerProgress>> steps = new ArrayList<>();
             recording = steps;
             try {
-                CudaGraph graph = new CudaGraph(arena, arena.stream(), calls);
+                Runnable graph = buffers.arena().record(calls);
                 return () -> {
                     try (var _ = enterUnrecorded("A replay")) {
-                        queue(steps, () -> graph.queue(arena.stream()));
+                        queue(steps, graph);
                     }
                 };
             } finally {

@@ -18,7 +18,6 @@ import gradus.cuda.ep.device.DeviceLayerJob;
 import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
-import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.DeviceClock;
 import gradus.gpu.Gpu;
@@ -73,42 +72,41 @@ abstract class OneGpuVariant implements EpVariant {
     }
 
     private static final class Job extends DeviceLayerJob {
-        private final DeviceArena arena;
+
         private final DeviceClock clock;
-        private final Map<Step, CudaGraph> graphs;
-        private final CudaGraph whole;
+        private final Map<Step, Runnable> graphs;
+        private final Runnable whole;
         private final String detail;
 
         Job(Layer layer, Settings settings) {
             super(List.of(layer.buffers));
-            arena = layer.buffers.arena();
+            DeviceArena arena = layer.buffers.arena();
             clock = new DeviceClock(arena, settings.timeout());
+            Runnable dispatch = inOrder(layer.launches.layout, layer.launches.send);
             graphs = Map.of(
-                    Step.DISPATCH, record(layer.launches.layout, layer.launches.send),
-                    Step.EXPERTS, record(layer.experts),
-                    Step.COMBINE, record(layer.launches.combine));
-            whole = record(layer.launches.layout, layer.launches.send, layer.experts, layer.launches.combine);
+                    Step.DISPATCH,
+                    arena.record(dispatch),
+                    Step.EXPERTS,
+                    arena.record(layer.experts),
+                    Step.COMBINE,
+                    arena.record(layer.launches.combine));
+            whole = arena.record(inOrder(dispatch, layer.experts, layer.launches.combine));
             detail = arena.gpu().name() + ", " + layer.launches.how;
         }
 
         @Override
         protected double take(Step step) {
-            CudaGraph graph = requireNonNull(graphs.get(step));
-            return clock.seconds("in " + Words.of(step), () -> graph.queue(arena.stream()));
+            return clock.seconds("in " + Words.of(step), requireNonNull(graphs.get(step)));
         }
 
         @Override
         protected double takeAll() {
-            return clock.seconds("in a layer", () -> whole.queue(arena.stream()));
+            return clock.seconds("in a layer", whole);
         }
 
         @Override
         public Optional<String> detail() {
             return Optional.of(detail);
-        }
-
-        private CudaGraph record(Runnable... launches) {
-            return new CudaGraph(arena, arena.stream(), inOrder(launches));
         }
     }
 }

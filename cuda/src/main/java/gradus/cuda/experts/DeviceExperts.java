@@ -1,8 +1,5 @@
 package gradus.cuda.experts;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-
 import gradus.core.Settings;
 import gradus.core.ep.Expert;
 import gradus.cuda.ep.device.BufferSizes;
@@ -15,10 +12,8 @@ import gradus.gpu.Struct;
 import gradus.gpu.StructBuilder;
 import gradus.gpu.Transfers;
 import java.lang.foreign.MemorySegment;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Runs the experts of one rank, or of several, on rows that are on a GPU. They stand for the model's own work, so no
@@ -26,6 +21,9 @@ import java.util.stream.Stream;
  */
 public final class DeviceExperts {
     private static final int WARP_CHANNELS = 512;
+
+    /** The first rank's buffers of these names in layer.cuh. {@code arrivals} is 0 unless rows are reserved. */
+    public record Inbox(long rows, long labels, long rowCounts, long arrivals, long results) {}
 
     private DeviceExperts() {}
 
@@ -38,18 +36,20 @@ public final class DeviceExperts {
 
     public static Runnable prepare(DeviceBuffers buffers, Settings settings) {
         int first = buffers.firstRank();
-        Map<Buffer, Long> addresses = Stream.of(Buffer.values()).collect(toMap(b -> b, b -> buffers.address(b, first)));
-        return prepare(buffers.arena(), buffers.sizes(), first, addresses, settings);
+        Inbox inbox = new Inbox(
+                buffers.address(Buffer.ROWS, first),
+                buffers.address(Buffer.LABELS, first),
+                buffers.address(Buffer.ROW_COUNTS, first),
+                buffers.sizes().reservesRows() ? buffers.address(Buffer.ARRIVALS, first) : 0,
+                buffers.address(Buffer.RESULTS, first));
+        return prepare(buffers.arena(), buffers.sizes(), first, inbox, settings);
     }
 
-    /**
-     * Uploads any weights, and returns what queues the experts on the arena's stream. They use the first rank's ROWS,
-     * LABELS, ROW_COUNTS and RESULTS, and its ARRIVALS if rows are reserved.
-     */
+    /** Uploads any weights, and returns what queues the experts on the arena's stream. */
     public static Runnable prepare(
-            DeviceArena arena, BufferSizes sizes, int firstRank, Map<Buffer, Long> addresses, Settings settings) {
+            DeviceArena arena, BufferSizes sizes, int firstRank, Inbox inbox, Settings settings) {
         KernelLauncher launcher = new KernelLauncher(arena, settings, OptionalInt.empty());
-        Struct inboxes = struct(sizes, addresses);
+        Struct inboxes = struct(sizes, inbox);
         long warps = (long) sizes.ownRanks()
                 * sizes.maxRows()
                 * Math.ceilDiv(sizes.shape().hidden(), WARP_CHANNELS);
@@ -73,13 +73,13 @@ public final class DeviceExperts {
     }
 
     @SuppressWarnings("EnumOrdinal") // The kernels number the formats alike.
-    private static Struct struct(BufferSizes sizes, Map<Buffer, Long> addresses) {
+    private static Struct struct(BufferSizes sizes, Inbox inbox) {
         return new StructBuilder("experts/inboxes.cuh", "Inboxes")
-                .set("rows", requireNonNull(addresses.get(Buffer.ROWS)))
-                .set("labels", requireNonNull(addresses.get(Buffer.LABELS)))
-                .set("rowCounts", requireNonNull(addresses.get(Buffer.ROW_COUNTS)))
-                .set("arrivals", sizes.reservesRows() ? requireNonNull(addresses.get(Buffer.ARRIVALS)) : 0)
-                .set("results", requireNonNull(addresses.get(Buffer.RESULTS)))
+                .set("rows", inbox.rows)
+                .set("labels", inbox.labels)
+                .set("rowCounts", inbox.rowCounts)
+                .set("arrivals", inbox.arrivals)
+                .set("results", inbox.results)
                 .set("rankBytes", (long) sizes.windowBytes())
                 .set("receivedPitch", sizes.receivedPitch())
                 .set("pitch", sizes.pitch())

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
-import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
@@ -39,7 +38,7 @@ public final class DeviceProduct implements AutoCloseable {
 
     private boolean startedClean;
     private boolean queuedWhole;
-    private @Nullable CudaGraph graph;
+    private @Nullable Runnable graph;
 
     public DeviceProduct(Gpu gpu, GpuBlock block, Multiplier.Factory rung, Duration timeout) {
         Shape shape = block.shape();
@@ -100,12 +99,12 @@ public final class DeviceProduct implements AutoCloseable {
             queueEnd();
         };
         if (graph == null && queuedWhole) {
-            graph = new CudaGraph(workspace, workspace.stream(), launches);
+            graph = workspace.record(launches);
         }
         if (graph == null) {
             launches.run();
         } else {
-            graph.queue(workspace.stream());
+            graph.run();
         }
         queuedWhole = true;
     }

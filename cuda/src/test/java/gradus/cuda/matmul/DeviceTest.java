@@ -93,7 +93,7 @@ class DeviceTest {
     @Test
     void aKernelThatNeverEndsHoldsUpNoCaller() throws InterruptedException {
         Gpu gpu = Gpus.first();
-        Pinned released = new Pinned(gpu, Integer.BYTES);
+        Pinned released = new DeviceArena(gpu).pin(Integer.BYTES);
         released.segment().set(JAVA_INT, 0, 0);
         try (DeviceArena bystander = new DeviceArena(gpu);
                 DeviceArena workspace = new DeviceArena(gpu)) {

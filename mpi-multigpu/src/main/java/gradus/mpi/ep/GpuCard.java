@@ -8,7 +8,6 @@ import gradus.cuda.ep.device.DeviceErrorFlag;
 import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
-import gradus.gpu.CudaGraph;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuEvent;
@@ -75,7 +74,7 @@ final class GpuCard implements AutoCloseable {
         GpuEvent event = arena(0).event();
         List<GpuStream> others =
                 arenas.stream().skip(1).map(DeviceArena::stream).toList();
-        CudaGraph graph = new CudaGraph(arena(0), first, () -> {
+        return arena(0).record(() -> {
             for (Runnable phase : phases) {
                 first.record(event);
                 others.forEach(stream -> stream.waitFor(event));
@@ -86,7 +85,6 @@ final class GpuCard implements AutoCloseable {
                 }
             }
         });
-        return () -> graph.queue(first);
     }
 
     @Override

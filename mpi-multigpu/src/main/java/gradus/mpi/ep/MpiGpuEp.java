@@ -15,10 +15,10 @@ import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.cuda.ep.device.BufferSizes;
-import gradus.cuda.ep.device.BufferSizes.Buffer;
 import gradus.cuda.ep.device.BufferSizes.Peers;
 import gradus.cuda.ep.device.KernelLauncher;
 import gradus.cuda.experts.DeviceExperts;
+import gradus.cuda.experts.DeviceExperts.Inbox;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.ReachableMemory;
@@ -31,7 +31,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongFunction;
@@ -87,7 +86,7 @@ public final class MpiGpuEp extends MpiVariant {
         private MemorySegment slots = MemorySegment.NULL;
         private MemorySegment lengths = MemorySegment.NULL;
 
-        private record Experts(long labels, long count, Runnable launch) {}
+        private record Experts(Inbox inbox, Runnable launch) {}
 
         Kernels(Gpu gpu, int rank, BufferSizes sizes, Settings settings) {
             super(sizes.shape().hidden());
@@ -159,23 +158,15 @@ public final class MpiGpuEp extends MpiVariant {
                 long slotCount = (long) sizes.shape().maxRows() * routing.topK();
                 long labels = own(2 * slotCount * Integer.BYTES).address();
                 long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
-                Map<Buffer, Long> inbox = Map.of(
-                        Buffer.ROWS,
-                        rows,
-                        Buffer.LABELS,
-                        labels,
-                        Buffer.ROW_COUNTS,
-                        count,
-                        Buffer.RESULTS,
-                        memory.addressOf(results));
-                experts = new Experts(labels, count, DeviceExperts.prepare(arena, sizes, rank, inbox, settings));
+                Inbox inbox = new Inbox(rows, labels, count, 0, memory.addressOf(results));
+                experts = new Experts(inbox, DeviceExperts.prepare(arena, sizes, rank, inbox, settings));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];
             float[] weights = routing.weights();
             Arrays.setAll(labels, i -> i % 2 == 0 ? ids[i / 2] : Float.floatToRawIntBits(weights[i / 2]));
             if (results.count() > 0) {
-                arena.stream().copy(memory.upload(ofArray(labels)), experts.labels, 4L * labels.length);
-                arena.stream().fill(experts.count, results.count(), 1);
+                arena.stream().copy(memory.upload(ofArray(labels)), experts.inbox.labels(), 4L * labels.length);
+                arena.stream().fill(experts.inbox.rowCounts(), results.count(), 1);
                 experts.launch.run();
                 await("in the experts");
             }

@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A launch in a stream. */
 final class KernelWork implements StreamScheduler.Work {
-    /** What a block can have without asking for more, and all that it can declare statically. */
-    static final int USUAL_SHARED_BYTES = 48 << 10;
+    /** An A100's, for static and dynamic memory together. */
+    static final int MOST_SHARED_BYTES = 163 << 10;
+
+    private static final int STATIC_SHARED_BYTES = 48 << 10;
 
     private static final int MOST_THREADS = 1024;
     private static final int DEEPEST_BLOCK = 64;
@@ -23,8 +25,8 @@ final class KernelWork implements StreamScheduler.Work {
     private final CountTotals totals;
     private @Nullable KernelLaunch launch;
 
-    /** Refuses what a GPU would refuse to launch. {@code sharedLimit} is for static and dynamic memory together. */
-    KernelWork(KernelLaunch.Order order, long sharedLimit, GlobalMemory memory, CountTotals totals) {
+    /** Refuses what a GPU would refuse to launch. */
+    KernelWork(KernelLaunch.Order order, GlobalMemory memory, CountTotals totals) {
         this.order = order;
         this.memory = memory;
         this.totals = totals;
@@ -37,11 +39,11 @@ final class KernelWork implements StreamScheduler.Work {
                 isWithin(threads, MOST_THREADS, MOST_THREADS, DEEPEST_BLOCK) && threads.count() <= mostThreads,
                 "a block has " + threads.count() + " threads, and this kernel takes 1 to " + mostThreads);
         require(
-                fixed <= USUAL_SHARED_BYTES,
-                "its __shared__ arrays take " + fixed + " bytes, and a block can declare " + USUAL_SHARED_BYTES);
+                fixed <= STATIC_SHARED_BYTES,
+                "its __shared__ arrays take " + fixed + " bytes, and a block can declare " + STATIC_SHARED_BYTES);
         require(
-                dynamic >= 0 && fixed + dynamic <= sharedLimit,
-                "it needs " + (fixed + dynamic) + " bytes of shared memory, and a block can have " + sharedLimit);
+                dynamic >= 0 && fixed + dynamic <= MOST_SHARED_BYTES,
+                "it needs " + (fixed + dynamic) + " bytes of shared memory, and a block can have " + MOST_SHARED_BYTES);
         List<byte[]> arguments = order.arguments();
         require(
                 arguments.size() >= kernel.parameters().size(),

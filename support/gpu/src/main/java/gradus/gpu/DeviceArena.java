@@ -10,19 +10,18 @@ public final class DeviceArena implements AutoCloseable {
     private static final long RETRY_NANOS = 10_000_000;
 
     private final Gpu gpu;
-    private final Driver driver;
+
     private final GpuStream stream;
     private final List<Runnable> releases = new ArrayList<>();
     private boolean closed;
 
     public DeviceArena(Gpu gpu) {
-        driver = gpu.bind();
+        Driver driver = gpu.bind();
         if (GpuStream.isStalled(gpu)) {
             throw new RunFailedException(gpu + " is still busy with work that timed out. Start the program again.");
         }
         this.gpu = gpu;
-        this.stream = new GpuStream(gpu);
-        onClose(() -> driver.destroyStream(stream.handle()));
+        stream = driver.createStream(this);
     }
 
     public Gpu gpu() {
@@ -45,26 +44,28 @@ public final class DeviceArena implements AutoCloseable {
     /** The address of new device memory, aligned to 256 bytes; or a refusal of {@code what} if it does not fit. */
     public long allocate(String what, long bytes) {
         gpu.requireFree(what, bytes);
-        long address = driver.allocate(what, bytes);
-        onClose(() -> driver.free(address));
-        return address;
+        return gpu.bind().allocate(this, what, bytes);
     }
 
     public Pinned pin(long bytes) {
-        Pinned memory = new Pinned(gpu, bytes);
-        onClose(() -> driver.freePinned(memory.segment().address()));
-        return memory;
+        return new Pinned(gpu.bind().allocatePinned(this, bytes));
     }
 
     /** An event to wait for. */
     public GpuEvent event() {
-        return event(false);
+        return gpu.bind().createEvent(this, false);
     }
 
-    GpuEvent event(boolean timed) {
-        long event = gpu.bind().createEvent(timed);
-        onClose(() -> driver.destroyEvent(event));
-        return new GpuEvent(event);
+    /**
+     * Records what {@code launches} queues on the stream as a CUDA graph, without running it. The result queues it all
+     * with one call to the driver.
+     */
+    public Runnable record(Runnable launches) {
+        Runnable graph = stream().capture(launches);
+        return () -> {
+            requireOpen();
+            graph.run();
+        };
     }
 
     /** Adds something to free. It must not throw: after a kernel's fault every call fails, and that was reported. */

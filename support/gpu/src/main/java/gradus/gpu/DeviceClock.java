@@ -21,8 +21,8 @@ public final class DeviceClock {
         this.workspace = workspace;
         this.timeout = timeout;
         pause = workspace.gpu().isSimulated() ? null : workspace.gpu().kernel("ep/copy.cu", "pause_stream");
-        start = workspace.event(true);
-        end = workspace.event(true);
+        start = workspace.gpu().bind().createEvent(workspace, true);
+        end = workspace.gpu().bind().createEvent(workspace, true);
     }
 
     /** Waits for what {@code launches} queues on the workspace's stream, and returns how long that ran. */
@@ -35,6 +35,6 @@ public final class DeviceClock {
         launches.run();
         stream.record(end);
         stream.await(end, activity, timeout);
-        return Math.max(stream.bind().secondsBetween(start.handle(), end.handle()), 1e-9);
+        return Math.max(end.secondsSince(start), 1e-9);
     }
 }

@@ -1,15 +1,13 @@
 package gradus.gpu;
 
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 
 /**
- * Every call that Gradus makes to the CUDA driver. Rungs use it through {@link Gpu}, {@link GpuStream}, {@link Kernel}
- * and {@link DeviceArena}.
+ * The CUDA driver. Every call that Gradus makes to it goes through this interface, or through a stream, an event or a
+ * kernel that it has made. Rungs start from {@link Gpu} and {@link DeviceArena}.
  *
- * <p>As in CUDA, a call concerns the device to which the calling thread is {@linkplain #bind bound}, and streams,
- * events, modules, functions and graphs are handles. A failure is an exception that names the cause and the cure.
- * The methods that free something never fail: after a kernel's fault every call does, and that was already reported.
+ * <p>As in CUDA, a call concerns the device to which the calling thread is {@linkplain #bind bound}. A failure is an
+ * exception that names the cause and the cure. Whatever is made for an {@code owner} is freed when that is closed.
  */
 public interface Driver {
 
@@ -24,6 +22,11 @@ public interface Driver {
 
     /** How a kernel is launched. {@code sharedBytes} is the dynamic shared memory of each block. */
     record Grid(Dim3 blocks, Dim3 threads, int sharedBytes) {}
+
+    /** A compiled file that is loaded on one device. */
+    interface KernelFile {
+        Kernel kernel(String name);
+    }
 
     // Devices. Only bind creates a context.
 
@@ -43,71 +46,20 @@ public interface Driver {
     long freeBytes();
 
     /** New device memory, aligned to 256 bytes. {@code name} says what it is for, such as "A". */
-    long allocate(String name, long bytes);
-
-    void free(long address);
+    long allocate(DeviceArena owner, String name, long bytes);
 
     /** New pinned host memory, which every device reaches at the same address. */
-    MemorySegment allocatePinned(long bytes);
-
-    void freePinned(long address);
+    MemorySegment allocatePinned(DeviceArena owner, long bytes);
 
     /** Pins existing host memory, and returns the address at which kernels reach it. */
-    long register(MemorySegment pages);
+    long register(DeviceArena owner, MemorySegment pages);
 
-    void unregister(long hostAddress);
-
-    // Code.
+    // Work.
 
     /** Loads machine code or PTX. */
-    long loadModule(String name, byte[] code);
+    KernelFile load(Gpu gpu, String name, byte[] code);
 
-    long function(long module, String name);
+    GpuStream createStream(DeviceArena owner);
 
-    /** The contents of a {@code __constant__} or {@code __device__} variable. */
-    byte[] readVariable(long module, String name);
-
-    /** Lets the function's launches have at least this much dynamic shared memory. */
-    void allowSharedBytes(long function, int bytes);
-
-    // Streams. The methods that take a stream queue their work and return at once.
-
-    long createStream();
-
-    void destroyStream(long stream);
-
-    /** Whether all that was queued is done. If some of it failed, the exception names the activity. */
-    boolean isIdle(long stream, String activity);
-
-    void fill(long stream, long address, int value, long words);
-
-    void copy(long stream, long from, long to, long bytes);
-
-    /** Each argument is the bytes of one of the kernel's parameters. */
-    void launch(long stream, long function, Grid grid, List<byte[]> arguments);
-
-    // Events.
-
-    long createEvent(boolean timed);
-
-    void destroyEvent(long event);
-
-    /** Makes the event stand for all that is queued on the stream so far. */
-    void record(long stream, long event);
-
-    /** Makes the stream's later work wait for the event. */
-    void waitFor(long stream, long event);
-
-    boolean hasHappened(long event, String activity);
-
-    double secondsBetween(long startEvent, long endEvent);
-
-    // Graphs.
-
-    /** Records what {@code work} queues on the stream, without running it. */
-    long captureGraph(long stream, Runnable work);
-
-    void launchGraph(long stream, long graph);
-
-    void destroyGraph(long graph);
+    GpuEvent createEvent(DeviceArena owner, boolean timed);
 }

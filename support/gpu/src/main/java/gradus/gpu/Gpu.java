@@ -19,7 +19,7 @@ public final class Gpu {
     private final Driver driver;
     private final int ordinal;
     private final Driver.Properties properties;
-    private final Map<String, Long> modules = new ConcurrentHashMap<>();
+    private final Map<String, Driver.KernelFile> files = new ConcurrentHashMap<>();
 
     private Gpu(Place place) {
         driver = place.driver;
@@ -166,7 +166,7 @@ public final class Gpu {
 
     /** A kernel of code that was compiled elsewhere. */
     public Kernel kernel(byte[] code, String name) {
-        return new Kernel(this, bind().loadModule(name, code), name);
+        return bind().load(this, name, code).kernel(name);
     }
 
     /** The code of a source that is not among the resources. It is not cached. */
@@ -180,10 +180,10 @@ public final class Gpu {
     }
 
     private Kernel kernel(String file, String name, Map<String, String> macros, String target) {
-        long module = modules.computeIfAbsent(
+        Driver.KernelFile loaded = files.computeIfAbsent(
                 file + " " + macros + " " + target,
-                _ -> bind().loadModule(file, compileResource(file, macros, target)));
-        return new Kernel(this, module, name);
+                _ -> bind().load(this, file, compileResource(file, macros, target)));
+        return loaded.kernel(name);
     }
 
     private byte[] compileResource(String file, Map<String, String> macros, String target) {

@@ -10,21 +10,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** A queue of copies and launches that a GPU works through in order. Any thread may use it, one at a time. */
-public final class GpuStream {
+public abstract class GpuStream {
     private static final Set<GpuStream> TIMED_OUT = ConcurrentHashMap.newKeySet();
 
-    private final Gpu gpu;
-    private final long handle;
+    protected final Gpu gpu;
 
-    GpuStream(Gpu gpu) {
+    protected GpuStream(Gpu gpu) {
         this.gpu = gpu;
-        handle = gpu.bind().createStream();
     }
 
     /** Queues setting {@code words} 32-bit words to one value. */
-    public void fill(long address, int value, long words) {
-        bind().fill(handle, address, value, words);
-    }
+    public abstract void fill(long address, int value, long words);
 
     public void upload(Pinned from, long offset, long address, long bytes) {
         copy(from.segment().address() + offset, address, bytes);
@@ -35,37 +31,36 @@ public final class GpuStream {
     }
 
     /** Queues a copy. Device and pinned memory share one address space, so the driver knows which is which. */
-    public void copy(long from, long to, long bytes) {
-        bind().copy(handle, from, to, bytes);
-    }
+    public abstract void copy(long from, long to, long bytes);
 
     /** The driver's {@code CUstream}, for other libraries. */
-    public long handle() {
-        return handle;
-    }
+    public abstract long handle();
 
     /** Makes the event stand for all that is queued so far. */
-    public void record(GpuEvent event) {
-        bind().record(handle, event.handle());
-    }
+    public abstract void record(GpuEvent event);
 
     /** Makes the work that is queued from now on wait for the event, which may be another stream's. */
-    public void waitFor(GpuEvent event) {
-        bind().waitFor(handle, event.handle());
-    }
+    public abstract void waitFor(GpuEvent event);
+
+    /** See {@link DeviceArena#record}. */
+    protected abstract Runnable capture(Runnable work);
+
+    /** Whether all that was queued is done. If some of it failed, the exception names the activity. */
+    protected abstract boolean isIdle(String activity);
 
     /** Waits for all that is queued. A failure or a timeout names the activity, such as "multiplying". */
     public void await(String activity, Duration timeout) {
-        Driver driver = bind();
-        await(() -> driver.isIdle(handle, activity), activity, timeout);
+
+        await(() -> isIdle(activity), activity, timeout);
     }
 
     public void await(GpuEvent event, String activity, Duration timeout) {
-        Driver driver = bind();
-        await(() -> driver.hasHappened(event.handle(), activity), activity, timeout);
+
+        await(() -> event.hasHappened(activity), activity, timeout);
     }
 
     private void await(BooleanSupplier done, String activity, Duration timeout) {
+        gpu.bind();
         if (!poll(done, timeout)) {
             TIMED_OUT.add(this);
             throw new RunFailedException(gpu + " was still " + activity + " after " + timeout.toNanos() / 1e9
@@ -79,13 +74,10 @@ public final class GpuStream {
         return TIMED_OUT.stream().anyMatch(stream -> stream.gpu.equals(gpu));
     }
 
-    Driver bind() {
-        return gpu.bind();
-    }
-
     boolean isBusy() {
         try {
-            return !bind().isIdle(handle, "finishing");
+            gpu.bind();
+            return !isIdle("finishing");
         } catch (GradusException failed) {
             return false; // Failed work is over, and whoever waited for it was told.
         }

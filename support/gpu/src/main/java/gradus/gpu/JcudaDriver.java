@@ -11,14 +11,11 @@ import static jcuda.driver.CUevent_flags.CU_EVENT_DEFAULT;
 import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
-import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
-import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.NativePointerObject;
@@ -28,19 +25,17 @@ import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUfunction;
-import jcuda.driver.CUgraph;
-import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
-/** NVIDIA's driver, through JCuda. A handle is the driver's own, so that other libraries can be given it. */
+/** NVIDIA's driver, through JCuda. Freeing ignores errors: after a kernel's fault every call fails. */
 public final class JcudaDriver implements Driver {
     static final JcudaDriver INSTANCE = new JcudaDriver();
 
     /** JCuda shows the address in a pointer or a handle only to subclasses. */
-    private static final class Address extends NativePointerObject {
+    static final class Address extends NativePointerObject {
         private Address(NativePointerObject object) {
             super(object);
         }
@@ -50,12 +45,6 @@ public final class JcudaDriver implements Driver {
         }
     }
 
-    private record Function(String name, CUfunction function) {}
-
-    /** JCuda cannot make its objects from handles, so they are kept. */
-    private final Map<Long, NativePointerObject> objects = new ConcurrentHashMap<>();
-
-    private final Map<Long, Function> functions = new ConcurrentHashMap<>();
     private final Map<Integer, CUcontext> contexts = new ConcurrentHashMap<>();
 
     private JcudaDriver() {}
@@ -86,8 +75,8 @@ public final class JcudaDriver implements Driver {
     }
 
     /** A stream as JCuda and JCublas take it. */
-    public static CUstream stream(long handle) {
-        return INSTANCE.object(handle, CUstream.class);
+    public static CUstream stream(GpuStream stream) {
+        return ((JcudaStream) stream).bound();
     }
 
     @Override
@@ -144,195 +133,112 @@ public final class JcudaDriver implements Driver {
     }
 
     @Override
-    public long allocate(String name, long bytes) {
+    public long allocate(DeviceArena owner, String name, long bytes) {
         CUdeviceptr memory = new CUdeviceptr();
         check(JCudaDriver.cuMemAlloc(memory, bytes), "allocating " + bytes + " bytes");
-        return Address.of(memory);
-    }
-
-    @Override
-    public void free(long address) {
-        NvidiaDriver.library().call("cuMemFree_v2", address);
+        long address = Address.of(memory);
+        owner.onClose(() -> NvidiaDriver.library().call("cuMemFree_v2", address));
+        return address;
     }
 
     /** Host memory goes past JCuda, which would wrap it in a ByteBuffer, and that ends at 2 GB. */
     @Override
-    public MemorySegment allocatePinned(long bytes) {
+    public MemorySegment allocatePinned(DeviceArena owner, long bytes) {
         int flags = JCudaDriver.CU_MEMHOSTALLOC_PORTABLE | JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
         long address = askForAddress("cuMemHostAlloc", bytes, flags, "pinning " + bytes + " bytes of host memory");
+        owner.onClose(() -> NvidiaDriver.library().call("cuMemFreeHost", address));
         return MemorySegment.ofAddress(address).reinterpret(bytes);
     }
 
     @Override
-    public void freePinned(long address) {
-        NvidiaDriver.library().call("cuMemFreeHost", address);
-    }
-
-    @Override
-    public long register(MemorySegment pages) {
+    public long register(DeviceArena owner, MemorySegment pages) {
         int flags = JCudaDriver.CU_MEMHOSTREGISTER_DEVICEMAP;
-        check(
-                NvidiaDriver.library().call("cuMemHostRegister_v2", pages, pages.byteSize(), flags),
-                "pinning the node's shared memory");
-        return askForAddress("cuMemHostGetDevicePointer_v2", pages.address(), 0, "mapping the node's shared memory");
+        int status = NvidiaDriver.library().call("cuMemHostRegister_v2", pages, pages.byteSize(), flags);
+        check(status, "pinning the node's shared memory");
+        // A bare address, since an owner that is busy is released later, when the pages' arena may be closed.
+        long start = pages.address();
+        owner.onClose(() -> NvidiaDriver.library().call("cuMemHostUnregister", start));
+        return askForAddress("cuMemHostGetDevicePointer_v2", start, 0, "mapping the node's shared memory");
     }
 
     @Override
-    public void unregister(long hostAddress) {
-        NvidiaDriver.library().call("cuMemHostUnregister", hostAddress);
-    }
-
-    @Override
-    public long loadModule(String name, byte[] code) {
+    public KernelFile load(Gpu gpu, String name, byte[] code) {
         CUmodule module = new CUmodule();
         check(JCudaDriver.cuModuleLoadData(module, code), "loading " + name);
-        return keep(module);
+        return kernel -> new Function(gpu, module, kernel);
     }
 
     @Override
-    public long function(long module, String name) {
-        CUfunction function = new CUfunction();
-        check(
-                JCudaDriver.cuModuleGetFunction(function, object(module, CUmodule.class), name),
-                "looking for the kernel " + name);
-        functions.put(Address.of(function), new Function(name, function));
-        return Address.of(function);
+    public GpuStream createStream(DeviceArena owner) {
+        return new JcudaStream(owner);
     }
 
     @Override
-    public byte[] readVariable(long module, String name) {
-        CUdeviceptr address = new CUdeviceptr();
-        long[] size = {0};
-        check(
-                JCudaDriver.cuModuleGetGlobal(address, size, object(module, CUmodule.class), name),
-                "looking for " + name);
-        byte[] bytes = new byte[Math.toIntExact(size[0])];
-        check(JCudaDriver.cuMemcpyDtoH(Pointer.to(bytes), address, bytes.length), "reading " + name);
-        return bytes;
-    }
-
-    /** The limit belongs to the function, which other jobs share. So it is set to the most, and never lowered. */
-    @Override
-    public void allowSharedBytes(long handle, int bytes) {
-        Function kernel = Objects.requireNonNull(functions.get(handle));
-        String activity = "giving " + kernel.name + " " + bytes + " bytes of shared memory";
-        CUdevice device = new CUdevice();
-        check(JCudaDriver.cuCtxGetDevice(device), activity);
-        int[] fixed = {0};
-        check(JCudaDriver.cuFuncGetAttribute(fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel.function), activity);
-        int most = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed[0];
-        int limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        check(JCudaDriver.cuFuncSetAttribute(kernel.function, limit, Math.max(bytes, most)), activity);
-    }
-
-    @Override
-    public long createStream() {
-        CUstream stream = new CUstream();
-        check(JCudaDriver.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "creating a stream");
-        return keep(stream);
-    }
-
-    @Override
-    public void destroyStream(long stream) {
-        JCudaDriver.cuStreamDestroy((CUstream) objects.remove(stream));
-    }
-
-    @Override
-    public boolean isIdle(long stream, String activity) {
-        return isReady(JCudaDriver.cuStreamQuery(stream(stream)), activity);
-    }
-
-    @Override
-    public void fill(long stream, long address, int value, long words) {
-        check(JCudaDriver.cuMemsetD32Async(pointer(address), value, words, stream(stream)), "filling memory");
-    }
-
-    @Override
-    public void copy(long stream, long from, long to, long bytes) {
-        check(JCudaDriver.cuMemcpyAsync(pointer(to), pointer(from), bytes, stream(stream)), "copying");
-    }
-
-    @Override
-    public void launch(long stream, long function, Grid grid, List<byte[]> arguments) {
-        Function kernel = Objects.requireNonNull(functions.get(function));
-        Pointer parameters = Pointer.to(arguments.stream().map(Pointer::to).toArray(Pointer[]::new));
-        Dim3 blocks = grid.blocks(), threads = grid.threads();
-        int status = JCudaDriver.cuLaunchKernel(
-                kernel.function,
-                blocks.x(),
-                blocks.y(),
-                blocks.z(),
-                threads.x(),
-                threads.y(),
-                threads.z(),
-                grid.sharedBytes(),
-                stream(stream),
-                parameters,
-                null);
-        check(status, "launching " + kernel.name);
-    }
-
-    @Override
-    public long createEvent(boolean timed) {
+    public GpuEvent createEvent(DeviceArena owner, boolean timed) {
         CUevent event = new CUevent();
-        int flags = timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
-        check(JCudaDriver.cuEventCreate(event, flags), "creating an event");
-        return keep(event);
+        check(
+                JCudaDriver.cuEventCreate(event, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
+                "creating an event");
+        owner.onClose(() -> JCudaDriver.cuEventDestroy(event));
+        return new JcudaStream.Event(event);
     }
 
-    @Override
-    public void destroyEvent(long event) {
-        JCudaDriver.cuEventDestroy((CUevent) objects.remove(event));
-    }
+    private static final class Function extends Kernel {
+        private final Gpu gpu;
+        private final CUmodule module;
+        private final String name;
+        private final CUfunction function = new CUfunction();
 
-    @Override
-    public void record(long stream, long event) {
-        check(JCudaDriver.cuEventRecord(event(event), stream(stream)), "recording an event");
-    }
-
-    @Override
-    public void waitFor(long stream, long event) {
-        check(JCudaDriver.cuStreamWaitEvent(stream(stream), event(event), 0), "ordering two streams");
-    }
-
-    @Override
-    public boolean hasHappened(long event, String activity) {
-        return isReady(JCudaDriver.cuEventQuery(event(event)), activity);
-    }
-
-    @Override
-    public double secondsBetween(long startEvent, long endEvent) {
-        float[] millis = {0};
-        check(JCudaDriver.cuEventElapsedTime(millis, event(startEvent), event(endEvent)), "reading its clock");
-        return millis[0] / 1e3;
-    }
-
-    @Override
-    public long captureGraph(long stream, Runnable work) {
-        check(JCudaDriver.cuStreamBeginCapture(stream(stream), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "recording");
-        CUgraph graph = new CUgraph();
-        int recorded;
-        try {
-            work.run();
-        } finally {
-            recorded = JCudaDriver.cuStreamEndCapture(stream(stream), graph);
+        Function(Gpu gpu, CUmodule module, String name) {
+            this.gpu = gpu;
+            this.module = module;
+            this.name = name;
+            gpu.bind();
+            check(JCudaDriver.cuModuleGetFunction(function, module, name), "looking for the kernel " + name);
         }
-        check(recorded, "recording");
-        CUgraphExec executable = new CUgraphExec();
-        int prepared = JCudaDriver.cuGraphInstantiate(executable, graph, 0);
-        JCudaDriver.cuGraphDestroy(graph);
-        check(prepared, "preparing a graph");
-        return keep(executable);
-    }
 
-    @Override
-    public void launchGraph(long stream, long graph) {
-        check(JCudaDriver.cuGraphLaunch(object(graph, CUgraphExec.class), stream(stream)), "launching a graph");
-    }
+        @Override
+        protected void queue(GpuStream stream, Grid grid, List<byte[]> arguments) {
+            Pointer parameters = Pointer.to(arguments.stream().map(Pointer::to).toArray(Pointer[]::new));
+            Dim3 blocks = grid.blocks(), threads = grid.threads();
+            int status = JCudaDriver.cuLaunchKernel(
+                    function,
+                    blocks.x(),
+                    blocks.y(),
+                    blocks.z(),
+                    threads.x(),
+                    threads.y(),
+                    threads.z(),
+                    grid.sharedBytes(),
+                    ((JcudaStream) stream).bound(),
+                    parameters,
+                    null);
+            check(status, "launching " + name);
+        }
 
-    @Override
-    public void destroyGraph(long graph) {
-        JCudaDriver.cuGraphExecDestroy((CUgraphExec) objects.remove(graph));
+        @Override
+        protected byte[] variable(String symbol) {
+            gpu.bind();
+            CUdeviceptr address = new CUdeviceptr();
+            long[] size = {0};
+            check(JCudaDriver.cuModuleGetGlobal(address, size, module, symbol), "looking for " + symbol);
+            byte[] bytes = new byte[Math.toIntExact(size[0])];
+            check(JCudaDriver.cuMemcpyDtoH(Pointer.to(bytes), address, bytes.length), "reading " + symbol);
+            return bytes;
+        }
+
+        /** The limit belongs to the function, which other jobs share. So it is set to the most, and never lowered. */
+        @Override
+        protected void allowSharedBytes(int bytes) {
+            gpu.bind();
+            String activity = "giving " + name + " " + bytes + " bytes of shared memory";
+            int[] fixed = {0};
+            check(JCudaDriver.cuFuncGetAttribute(fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), activity);
+            int most = Math.max(bytes, gpu.sharedBytesPerBlock() - fixed[0]);
+            check(
+                    JCudaDriver.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most),
+                    activity);
+        }
     }
 
     /** The primary context is the one that cuBLAS uses too. It lasts as long as the process. */
@@ -342,19 +248,6 @@ public final class JcudaDriver implements Driver {
             check(JCudaDriver.cuDevicePrimaryCtxRetain(primary, device(ordinal)), "starting");
             return primary;
         });
-    }
-
-    private long keep(NativePointerObject object) {
-        objects.put(Address.of(object), object);
-        return Address.of(object);
-    }
-
-    private <T> T object(long handle, Class<T> type) {
-        return type.cast(Objects.requireNonNull(objects.get(handle), "the handle has been destroyed"));
-    }
-
-    private CUevent event(long handle) {
-        return object(handle, CUevent.class);
     }
 
     private static CUdevice device(int ordinal) {
@@ -377,14 +270,7 @@ public final class JcudaDriver implements Driver {
         }
     }
 
-    private static boolean isReady(int status, String activity) {
-        if (status != CUresult.CUDA_ERROR_NOT_READY) {
-            check(status, activity);
-        }
-        return status == CUresult.CUDA_SUCCESS;
-    }
-
-    private static void check(int status, String activity) {
+    static void check(int status, String activity) {
         if (status != CUresult.CUDA_SUCCESS) {
             throw DriverErrors.of(status, describe(status), activity, version());
         }

@@ -1,27 +1,29 @@
 package gradus.gpu;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 
 /** A compiled {@code __global__} function on one GPU. */
-public final class Kernel {
-    private final Gpu gpu;
-    private final long module;
-    private final long function;
+public abstract class Kernel {
     private int sharedBytes;
 
-    Kernel(Gpu gpu, long module, String name) {
-        this.gpu = gpu;
-        this.module = module;
-        function = gpu.bind().function(module, name);
-    }
+    /** Each argument is the bytes of one of the kernel's parameters. */
+    protected abstract void queue(GpuStream stream, Driver.Grid grid, List<byte[]> arguments);
+
+    /** The contents of a {@code __constant__} or {@code __device__} variable of the kernel's file. */
+    protected abstract byte[] variable(String name);
+
+    /** Lets its launches have at least this much dynamic shared memory, if the driver must be asked for that. */
+    protected void allowSharedBytes(int bytes) {}
 
     /** Gives each block of later launches this much dynamic shared memory, which may be more than the usual 48 KB. */
     public Kernel withSharedBytes(int bytes) {
-        gpu.bind().allowSharedBytes(function, bytes);
+        allowSharedBytes(bytes);
         sharedBytes = bytes;
         return this;
     }
@@ -36,17 +38,13 @@ public final class Kernel {
 
     public void launch(GpuStream stream, Dim3 blocks, Dim3 threads, Object... arguments) {
         List<byte[]> bytes = Arrays.stream(arguments).map(Kernel::bytesOf).toList();
-        stream.bind().launch(stream.handle(), function, new Driver.Grid(blocks, threads, sharedBytes), bytes);
+        queue(stream, new Driver.Grid(blocks, threads, sharedBytes), bytes);
     }
 
     /** Reads an {@code extern "C" __constant__} array or struct of ints from the kernel's file. */
     public int[] constants(String symbol) {
-        IntBuffer ints = ByteBuffer.wrap(gpu.bind().readVariable(module, symbol))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asIntBuffer();
-        int[] values = new int[ints.remaining()];
-        ints.get(values);
-        return values;
+
+        return MemorySegment.ofArray(variable(symbol)).toArray(JAVA_INT_UNALIGNED);
     }
 
     private static byte[] bytesOf(Object argument) {

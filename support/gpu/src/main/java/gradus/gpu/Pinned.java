@@ -6,10 +6,4 @@ import java.lang.foreign.MemorySegment;
  * Host memory that the system may neither move nor swap, so that a GPU can copy it while the CPU does other work.
  * Every GPU's kernels can reach it too, at the same address.
  */
-public record Pinned(MemorySegment segment) {
-
-    /** Memory that is never freed. {@link DeviceArena#pin} gives memory that is. */
-    public Pinned(Gpu gpu, long bytes) {
-        this(gpu.bind().allocatePinned(bytes));
-    }
-}
+public record Pinned(MemorySegment segment) {}

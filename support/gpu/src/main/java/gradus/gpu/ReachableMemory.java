@@ -49,11 +49,7 @@ public final class ReachableMemory implements AutoCloseable {
 
     /** Pins a mapped file. */
     public void map(MemorySegment pages) {
-        Driver driver = workspace.gpu().bind();
-        mappings.add(new Mapping(pages, driver.register(pages)));
-        // A bare address, since a workspace that is busy is released later, when the file's arena may be closed.
-        long start = pages.address();
-        workspace.onClose(() -> driver.unregister(start));
+        mappings.add(new Mapping(pages, workspace.gpu().bind().register(workspace, pages)));
     }
 
     /** Where a kernel finds these rows. */

@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * A pinned buffer with a stream of its own. Pinning is slow, so lanes are kept for the life of the process: as many
+ * A pinned buffer with a stream of its own. Pinning is slow, so these are kept for the life of the process: as many
  * for each GPU as were ever in use at once, whatever the sizes of the products.
  */
 public record StagingBuffer(Gpu gpu, GpuStream stream, Pinned buffer) {
@@ -16,7 +16,11 @@ public record StagingBuffer(Gpu gpu, GpuStream stream, Pinned buffer) {
 
     public static StagingBuffer borrow(Gpu gpu) {
         StagingBuffer idle = idle(gpu).poll();
-        return idle != null ? idle : new StagingBuffer(gpu, new GpuStream(gpu), new Pinned(gpu, BYTES));
+        if (idle != null) {
+            return idle;
+        }
+        DeviceArena neverClosed = new DeviceArena(gpu);
+        return new StagingBuffer(gpu, neverClosed.stream(), neverClosed.pin(BYTES));
     }
 
     /** Not to be called after a failure, when the GPU may yet write to the buffer. */

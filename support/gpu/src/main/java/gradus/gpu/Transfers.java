@@ -28,7 +28,7 @@ public final class Transfers implements AutoCloseable {
             THREADS, Thread.ofPlatform().daemon().name("gradus-gpu-copy-", 0).factory());
 
     private interface ChunkMover {
-        void move(StagingBuffer lane, long offset, int count);
+        void move(StagingBuffer staging, long offset, int count);
     }
 
     /** Runs of bytes on the host, which on the device lie at a pitch of their own. */
@@ -137,7 +137,7 @@ public final class Transfers implements AutoCloseable {
     }
 
     /**
-     * A short transfer is spread over the threads. A long one fills whole lanes, even if that leaves threads to other
+     * A short transfer is spread over the threads. A long one fills whole buffers, even if that leaves threads to other
      * transfers: the bus is slow to take data out of a core's own cache, where a small chunk would still be. At n = 8192
      * on an H100 with 12 threads, chunks of 4 MB took 23 ms in all, and chunks of 2 MB took 30.
      */
@@ -148,22 +148,22 @@ public final class Transfers implements AutoCloseable {
     }
 
     private Pending upload(Lines from, long address) {
-        return inChunks(from.words(), (lane, offset, words) -> {
+        return inChunks(from.words(), (staging, offset, words) -> {
             from.forEachPiece(
-                    lane.buffer().segment(),
+                    staging.buffer().segment(),
                     bytes(offset),
                     bytes(offset + words),
                     (host, pinned) -> pinned.copyFrom(host));
-            lane.stream().upload(lane.buffer(), 0, address + bytes(offset), bytes(words));
-            lane.stream().await("uploading", timeout);
+            staging.stream().upload(staging.buffer(), 0, address + bytes(offset), bytes(words));
+            staging.stream().await("uploading", timeout);
         });
     }
 
     private Pending download(long address, Lines to) {
-        return inChunks(to.words(), (lane, offset, words) -> {
-            lane.stream().download(address + bytes(offset), lane.buffer(), 0, bytes(words));
-            lane.stream().await("downloading", timeout);
-            to.forEachPiece(lane.buffer().segment(), bytes(offset), bytes(offset + words), MemorySegment::copyFrom);
+        return inChunks(to.words(), (staging, offset, words) -> {
+            staging.stream().download(address + bytes(offset), staging.buffer(), 0, bytes(words));
+            staging.stream().await("downloading", timeout);
+            to.forEachPiece(staging.buffer().segment(), bytes(offset), bytes(offset + words), MemorySegment::copyFrom);
         });
     }
 
@@ -185,9 +185,9 @@ public final class Transfers implements AutoCloseable {
             throw earlier;
         }
         try {
-            StagingBuffer lane = StagingBuffer.borrow(gpu);
-            mover.move(lane, offset, count);
-            lane.giveBack();
+            StagingBuffer staging = StagingBuffer.borrow(gpu);
+            mover.move(staging, offset, count);
+            staging.giveBack();
         } catch (RuntimeException e) {
             failure = e;
             throw e;

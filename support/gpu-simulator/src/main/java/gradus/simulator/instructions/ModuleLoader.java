@@ -1,5 +1,6 @@
 package gradus.simulator.instructions;
 
+import gradus.core.RunFailedException;
 import gradus.simulator.machine.GlobalMemory;
 import gradus.simulator.machine.Program;
 import gradus.simulator.math.MissingInstructionException;
@@ -38,12 +39,14 @@ public final class ModuleLoader {
         return program;
     }
 
-    /** The memory of a {@code __constant__} or {@code __device__} variable. */
-    public Optional<MemorySegment> variable(String name) {
+    /** The contents of a {@code __constant__} or {@code __device__} variable. */
+    public byte[] variable(String name) {
         return module.variables().stream()
                 .filter(variable -> variable.name().equals(name))
                 .findFirst()
-                .map(variable -> memory.slice(address(variable), variable.bytes()));
+                .map(variable ->
+                        memory.slice(address(variable), variable.bytes()).toArray(ValueLayout.JAVA_BYTE))
+                .orElseThrow(() -> new RunFailedException("The file has no extern \"C\" variable named " + name + "."));
     }
 
     long address(Variable variable) {
