@@ -1,7 +1,6 @@
 package gradus.ranks.launch;
 
 import gradus.platform.ChildJvm;
-import gradus.ranks.internal.MpjInstallation;
 import gradus.ranks.internal.MpjLink;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,10 +36,7 @@ record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
         CompletableFuture<?>[] running = new CompletableFuture<?>[ranks];
         for (int next = 0; next < ranks; next++) {
             int rank = next;
-            // The device knows a rank by its thread group.
-            ThreadGroup threads = (ThreadGroup) shared.loadClass("xdev.smpdev.SMPDevProcess")
-                    .getConstructor(String.class)
-                    .newInstance("rank-" + rank);
+            ThreadGroup threads = MpjInstallation.rankGroup(shared, rank);
             running[rank] = folder.serve(
                     rank, threads, () -> new MpjLink(mpj.rankLoader(shared), rank, ranks, args[1], "smpdev"));
         }

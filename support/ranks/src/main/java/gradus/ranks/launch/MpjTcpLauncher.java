@@ -1,7 +1,6 @@
 package gradus.ranks.launch;
 
 import gradus.ranks.internal.Link;
-import gradus.ranks.internal.MpjInstallation;
 import gradus.ranks.internal.MpjLink;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;

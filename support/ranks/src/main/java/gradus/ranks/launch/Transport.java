@@ -4,7 +4,6 @@ import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.ranks.internal.MpiInstallation;
-import gradus.ranks.internal.MpjInstallation;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -112,7 +111,6 @@ public enum Transport {
         return this == NATIVE
                 ? "neither Open MPI nor MPICH was found" + where + ". Run `sudo apt-get install openmpi-bin` or"
                         + " `brew install open-mpi`, or load your cluster's MPI module."
-                : "MPJ Express was not found" + where + ". Run `sudo apt-get install libmpj-java`, or unpack MPJ"
-                        + " Express 0.44 and point MPJ_HOME at it.";
+                : MpjInstallation.missing();
     }
 }

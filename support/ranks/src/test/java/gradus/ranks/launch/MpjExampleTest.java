@@ -2,7 +2,6 @@ package gradus.ranks.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gradus.ranks.internal.MpjInstallation;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import gradus.platform.ChildJvm;
 import gradus.ranks.internal.MpiInstallation;
-import gradus.ranks.internal.MpjInstallation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package gradus.ranks.internal;
+package gradus.ranks.launch;
 
 import java.io.File;
 import java.net.MalformedURLException;
@@ -25,6 +25,13 @@ public record MpjInstallation(Path home, List<Path> jars) {
     /** The one in {@code MPJ_HOME} if that is set, or else Debian's. */
     public static Optional<MpjInstallation> find() {
         return in(Path.of(System.getenv().getOrDefault(VARIABLE, DEBIAN_HOME)));
+    }
+
+    /** What to say when {@link #find} finds none. */
+    public static String missing() {
+        String setting = System.getenv(VARIABLE);
+        return "MPJ Express was not found" + (setting == null ? "" : " at " + VARIABLE + "=" + setting)
+                + ". Run `sudo apt-get install libmpj-java`, or unpack MPJ Express 0.44 and point MPJ_HOME at it.";
     }
 
     static Optional<MpjInstallation> in(Path home) {
@@ -59,6 +66,13 @@ public record MpjInstallation(Path home, List<Path> jars) {
                 }
             }
         };
+    }
+
+    /** The multicore device knows a rank by its thread group. */
+    public static ThreadGroup rankGroup(ClassLoader shared, int rank) throws ReflectiveOperationException {
+        return (ThreadGroup) shared.loadClass("xdev.smpdev.SMPDevProcess")
+                .getConstructor(String.class)
+                .newInstance("rank-" + rank);
     }
 
     private URL[] urls() {
