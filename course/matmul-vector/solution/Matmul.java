@@ -1,6 +1,6 @@
 package assignment;
 
-/** The lesson is in {@link Kernel}, which the later assignments give to students. */
+/** The lesson is in {@link Kernel}, which the threads, the tasks and the ranks use too. */
 public final class Matmul {
     private Matmul() {}
 

@@ -69,6 +69,19 @@ public sealed interface RubricItem {
         }
     }
 
+    /** All or nothing, for ranks whose calls of these names carry at least so many elements, and so many different tags. */
+    record Calls(
+            String name, double points, String shape, int ranks, List<String> calls, int leastElements, int leastTags)
+            implements RubricItem {
+        /** The child's request, after {@link Sharing#COUNT} and a call: for the calls, their elements and their tags. */
+        public static final String TALLY = "tally";
+
+        @Override
+        public List<Object> runSettings() {
+            return List.of("calls", shape, ranks, calls, leastElements, leastTags);
+        }
+    }
+
     /** Points by a measured ratio: none at {@code zero}, and all at {@code full}. */
     sealed interface Scaled extends RubricItem {
         double zero();
@@ -91,6 +104,17 @@ public sealed interface RubricItem {
         @Override
         public List<Object> runSettings() {
             return List.of("parallelism", shape, threads);
+        }
+    }
+
+    /** The ratio is of a call's work to what the busiest rank, or the slowest chain of kernels, must do. */
+    record Sharing(String name, double points, String shape, int ranks, double zero, double full) implements Scaled {
+        /** The child's requests: to count from the next call on; and to stop, and give all work and the longest share. */
+        public static final String COUNT = "count", SHARES = "shares";
+
+        @Override
+        public List<Object> runSettings() {
+            return List.of("sharing", shape, ranks);
         }
     }
 

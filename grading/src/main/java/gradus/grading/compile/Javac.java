@@ -1,11 +1,14 @@
 package gradus.grading.compile;
 
+import static java.util.stream.Collectors.joining;
+
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.Sandbox;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One warm compiler for all submissions. It is a process of its own because a few lines of Java can keep javac busy
@@ -47,7 +51,7 @@ public final class Javac implements AutoCloseable {
         this.compiler = start(sandbox);
     }
 
-    /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
+    /** The same as below, for sources that need no library. */
     public Classes compile(
             Map<String, String> sources,
             String entry,
@@ -55,9 +59,21 @@ public final class Javac implements AutoCloseable {
             List<Class<?>> provided,
             ApiPolicy policy,
             Path folder) {
+        return compile(sources, entry, method, provided, List.of(), policy, folder);
+    }
+
+    /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
+    public Classes compile(
+            Map<String, String> sources,
+            String entry,
+            String method,
+            List<Class<?>> provided,
+            List<Path> jars,
+            ApiPolicy policy,
+            Path folder) {
         try {
             Path output = folder.resolve("classes");
-            ClassFiles classes = compileTo(output, sources, entry, provided, folder);
+            ClassFiles classes = compileTo(output, sources, entry, provided, jars, folder);
             classes.follow(method);
             classes.enforce(policy);
             return new Classes(output, classes.entry(), classes.uses());
@@ -67,7 +83,12 @@ public final class Javac implements AutoCloseable {
     }
 
     private ClassFiles compileTo(
-            Path output, Map<String, String> sources, String entry, List<Class<?>> provided, Path folder)
+            Path output,
+            Map<String, String> sources,
+            String entry,
+            List<Class<?>> provided,
+            List<Path> jars,
+            Path folder)
             throws IOException {
         Path sourceFolder = Files.createDirectory(folder.resolve("java"));
         Path providedFolder = Files.createDirectory(folder.resolve("provided"));
@@ -89,7 +110,9 @@ public final class Javac implements AutoCloseable {
         Set<String> providedNames = extract(provided, providedFolder);
         run(
                 sourceFolder.toString(),
-                providedFolder.toString(),
+                Stream.concat(Stream.of(providedFolder), jars.stream())
+                        .map(Path::toString)
+                        .collect(joining(File.pathSeparator)),
                 output.toString(),
                 entry.substring(entry.lastIndexOf('.') + 1) + ".java");
         return new ClassFiles(output, entry, providedNames);

@@ -107,6 +107,19 @@ final class RubricPage {
                         + " that must happen one after another. That is the speedup which your program allows. "
                         + scale(parallel, "");
             case RubricItem.Messages messages -> messages(messages, problem);
+            case RubricItem.Sharing sharing ->
+                "Share the work among " + sharing.ranks() + " ranks or GPUs. For "
+                        + problem.describeShape(sharing.shape())
+                        + ", the grader divides the multiplications that are needed by those that come one after another."
+                        + " That is the speedup which your program allows. " + scale(sharing, "");
+            case RubricItem.Calls calls ->
+                "On " + calls.ranks() + " ranks, for " + problem.describeShape(calls.shape()) + ", call `"
+                        + String.join("` or `", calls.calls()) + "`."
+                        + (calls.leastElements() == 0
+                                ? ""
+                                : " The counts that all ranks pass must add up to " + calls.leastElements()
+                                        + " elements or more.")
+                        + (calls.leastTags() == 0 ? "" : " Use at least " + calls.leastTags() + " different tags.");
             case RubricItem.Counts counts ->
                 "For " + problem.describeShape(counts.shape()) + ", the simulated GPU counts " + counts.measure().words
                         + ". The grader divides the count of the kernel `" + counts.baseline() + "` by yours. "

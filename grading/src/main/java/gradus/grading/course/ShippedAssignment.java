@@ -1,6 +1,8 @@
 package gradus.grading.course;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import gradus.core.Words;
 import gradus.grading.engine.AssignmentFile;
@@ -9,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.tomlj.Toml;
@@ -19,9 +22,17 @@ import org.tomlj.TomlTable;
  *
  * @param written the files that a student writes, of which the starter and the solution each have a version
  * @param given the resources that both get
+ * @param borrowed the resource that stands in for each written file which the folder lacks, such as solution/Kernel.java
+ * @param profiles resources that are added to the Maven build
  */
 public record ShippedAssignment(
-        String id, String teaches, List<String> written, List<String> given, List<String> onlyInSolution) {
+        String id,
+        String teaches,
+        List<String> written,
+        List<String> given,
+        List<String> onlyInSolution,
+        Map<String, String> borrowed,
+        List<String> profiles) {
     private static final String ROOT = "/gradus/grading/course/";
     private static final Pattern SHARED_SECTION = Pattern.compile("(?m)^\\[.*]\\(\\.\\./(shared/\\S+\\.md)\\)\n");
     private static final Pattern LINK_TO_SOURCE = Pattern.compile("]\\((?!http)(?:[^)]*/)?([^)/]+)\\)");
@@ -35,7 +46,10 @@ public record ShippedAssignment(
                         String.valueOf(table.getString("teaches")),
                         texts(table, "written"),
                         texts(table, "given"),
-                        texts(table, "only_in_solution")))
+                        texts(table, "only_in_solution"),
+                        table.getTableOrEmpty("borrowed").toMap().entrySet().stream()
+                                .collect(toMap(Map.Entry::getKey, entry -> String.valueOf(entry.getValue()))),
+                        texts(table, "profiles")))
                 .toList();
     }
 
@@ -51,15 +65,29 @@ public record ShippedAssignment(
     public Map<String, String> files() {
         Map<String, String> files = new TreeMap<>(Map.of(AssignmentFile.NAME, assignmentText()));
         for (String project : List.of(CourseFolder.STARTER, CourseFolder.SOLUTION)) {
-            files.put(project + "/pom.xml", resource("shared/pom.xml"));
+            files.put(project + "/pom.xml", pom());
             files.put(project + "/.gitignore", resource("shared/gitignore"));
             given.forEach(path -> addSource(files, project, path));
-            written.forEach(name -> addSource(files, project, id + "/" + project + "/" + name));
+            written.forEach(name -> files.put(project + "/" + placeOf(name, name), writtenFile(project, name)));
         }
         onlyInSolution.forEach(path -> addSource(files, CourseFolder.SOLUTION, path));
         files.put(CourseFolder.STARTER + "/README.md", handout());
         files.putAll(CourseFolder.derivedFiles(AssignmentFile.publicCopy(id, assignmentText())));
         return files;
+    }
+
+    private String pom() {
+        String added = profiles.stream().map(path -> "\n" + resource(path)).collect(joining());
+        return resource("shared/pom.xml").replace("</project>", added + "</project>");
+    }
+
+    /** A borrowed file gets the class name that it has here. */
+    private String writtenFile(String project, String name) {
+        String other = borrowed.get(project + "/" + name);
+        return other == null
+                ? resource(id + "/" + project + "/" + name)
+                : resource(other)
+                        .replaceAll("\\b" + FilenameUtils.getBaseName(other) + "\\b", FilenameUtils.getBaseName(name));
     }
 
     /** The folder's README.md, with its shared sections filled in and its links pointing into the student's project. */

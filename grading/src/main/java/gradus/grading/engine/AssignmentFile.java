@@ -43,7 +43,7 @@ public final class AssignmentFile {
         if (format != FORMAT) {
             throw top.mistake("format", "This Gradus reads format " + FORMAT + " only. Use a newer Gradus.");
         }
-        return top.has(Parts.KEY) ? Parts.read(top, AssignmentFile::read) : read(top);
+        return top.has(AssignmentParts.KEY) ? AssignmentParts.read(top, AssignmentFile::read) : read(top);
     }
 
     /** An assignment without parts, or one part. */
@@ -61,7 +61,7 @@ public final class AssignmentFile {
                 "deny",
                 "limits",
                 "late",
-                Parts.KEY,
+                AssignmentParts.KEY,
                 "rubric");
         StudentInterfaces.Entry written = studentInterface(top);
         int threads = top.count("threads", 1, 1024, 1);

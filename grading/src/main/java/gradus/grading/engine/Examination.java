@@ -118,6 +118,8 @@ final class Examination implements AutoCloseable {
             case RubricItem.LockFree lockFree -> threadItems.lockFree(lockFree);
             case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
             case RubricItem.Messages messages -> MessageItem.judge(messages, assignment, submission);
+            case RubricItem.Sharing sharing -> new RankItems(assignment, submission).sharing(sharing);
+            case RubricItem.Calls calls -> new RankItems(assignment, submission).calls(calls);
             case RubricItem.Counts counts -> countItems.judge(counts);
             // A student's own baseline says nothing of the machine's pace.
             case RubricItem.Speed speed

@@ -68,9 +68,9 @@ public final class Grader implements AutoCloseable {
         if (assignment.parts().isEmpty()) {
             return examine(assignment, false, assignment.rubric(), submission, progress, Examination::all);
         }
-        return Parts.grade(
+        return AssignmentParts.grade(
                 assignment,
-                part -> Parts.withPartInReplays(
+                part -> AssignmentParts.withPartInReplays(
                         examine(part, true, part.rubric(), submission, progress, Examination::all), part),
                 protections);
     }
@@ -80,8 +80,8 @@ public final class Grader implements AutoCloseable {
         if (assignment.parts().isEmpty()) {
             return replay(assignment, false, submission, token);
         }
-        Assignment part = Parts.namedIn(token, assignment);
-        return Parts.withPartInReplays(
+        Assignment part = AssignmentParts.namedIn(token, assignment);
+        return AssignmentParts.withPartInReplays(
                 replay(part, true, submission, token.substring(part.name().length() + 1)), part);
     }
 

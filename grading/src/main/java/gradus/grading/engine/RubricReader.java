@@ -6,6 +6,7 @@ import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Language;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.mpj.MpjApi;
 import gradus.grading.sandbox.SandboxLimits;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 record RubricReader(GradedProblem problem, Language language, List<String> ownChecks, SandboxLimits limits) {
     /** Those of every kind of item, so that a misspelt "check" is reported as such. */
     private static final String KEYS =
-            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks count which max_messages max_bytes max_chain max_partners";
+            "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks count which max_messages max_bytes max_chain max_partners calls min_elements min_tags";
 
     List<RubricItem> read(TomlSection top) {
         List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream())
@@ -35,6 +36,8 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
                     new RubricItem.LockFree(section.text("name"), points(section), onlyThreads(section));
                 case "parallelism" -> parallelism(section);
                 case "messages" -> messages(section);
+                case "sharing" -> sharing(section);
+                case "calls" -> calls(section);
                 case "counts" -> counts(section);
                 case "manual" -> manual(section);
                 default -> speed(section);
@@ -81,6 +84,31 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         String shape = item.text("shape", this::requireShape);
         return new RubricItem.Speed(
                 item.text("name"), points(item), shape, item.choice("baseline", problem.baselines()), zero, full);
+    }
+
+    private RubricItem sharing(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "ranks", "zero", "full");
+        int ranks = item.count("ranks", 2, 16, 4);
+        double zero = item.number("zero", 1, ranks), full = item.number("full", 1, ranks);
+        requireScale(item, zero, full);
+        return new RubricItem.Sharing(
+                item.text("name"), points(item), item.text("shape", this::requireShape), ranks, zero, full);
+    }
+
+    private RubricItem calls(TomlSection item) {
+        item.allowOnly("name", "points", "check", "shape", "ranks", "calls", "min_elements", "min_tags");
+        List<String> calls = item.texts("calls", TomlSection.among("call", MpjApi.CALLS));
+        if (calls.isEmpty()) {
+            throw item.mistake("check", "This item needs calls, such as calls = [\"Bcast\"].");
+        }
+        return new RubricItem.Calls(
+                item.text("name"),
+                points(item),
+                item.text("shape", this::requireShape),
+                item.count("ranks", 2, 16, 4),
+                calls,
+                item.count("min_elements", 0, Integer.MAX_VALUE, 0),
+                item.count("min_tags", 0, 1000, 0));
     }
 
     private RubricItem counts(TomlSection item) {

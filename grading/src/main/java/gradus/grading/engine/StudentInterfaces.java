@@ -5,8 +5,10 @@ import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
 import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
+import gradus.grading.gpus.GpusLanguage;
 import gradus.grading.matmul.JavaChild;
 import gradus.grading.matmul.MatmulProblem;
+import gradus.grading.mpj.MpjLanguage;
 import gradus.grading.ring.RingChild;
 import gradus.grading.ring.RingProblem;
 import java.util.List;
@@ -28,6 +30,8 @@ final class StudentInterfaces {
                     new MatmulProblem(false),
                     new JavaLanguage(JavaChild.OnRanks.class, "multiply", RankedMethod.PROVIDED),
                     List.of("messages")),
+            new Entry("mpj-matmul", new MatmulProblem(false), MpjLanguage.ofThisMachine(), List.of("sharing", "calls")),
+            new Entry("gpus-matmul", new MatmulProblem(false), new GpusLanguage(), List.of("sharing")),
             new Entry(
                     "ring-ep",
                     new RingProblem(),

@@ -43,9 +43,14 @@ public final class Instrumenter {
 
     /** A rewriter that can work out the stack maps of the classes in this folder. */
     public static ClassFile classFileFor(Path folder) {
+        return classFileFor(folder, ClassLoader.getSystemClassLoader());
+    }
+
+    /** The same for classes that use a library. */
+    public static ClassFile classFileFor(Path folder, ClassLoader library) {
         return ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(
                 ClassHierarchyResolver.ofResourceParsing(type -> open(folder, type))
-                        .orElse(ClassHierarchyResolver.defaultResolver())
+                        .orElse(ClassHierarchyResolver.ofClassLoading(library))
                         .cached()));
     }
 

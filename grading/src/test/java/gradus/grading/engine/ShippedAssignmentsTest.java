@@ -19,14 +19,15 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The Java assignments as they are shipped, but for their speed items. {@link CudaJudgeTest} has the other. */
+/** The Java assignments as they are shipped, but for their speed items. Those that need CUDA or MPJ have tests of their own. */
 class ShippedAssignmentsTest {
     @TempDir
     Path root;
 
     static Stream<ShippedAssignment> inJava() {
         return ShippedAssignment.all().stream()
-                .filter(each -> each.written().getFirst().endsWith(".java"));
+                .filter(each -> each.written().getFirst().endsWith(".java")
+                        && each.profiles().isEmpty());
     }
 
     @ParameterizedTest
@@ -48,12 +49,17 @@ class ShippedAssignmentsTest {
     @MethodSource("gradus.grading.course.ShippedAssignment#all")
     void noSpeedScaleIsSoSteepThatNoiseDecidesIt(ShippedAssignment shipped) {
         Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
-        RubricItem.Speed speed = (RubricItem.Speed) assignment.rubric().getLast();
 
         assertThat(assignment.maxScore()).isEqualTo(100);
-        assertThat(speed.pointsAt(speed.zero() * 1.12)).isLessThan(5);
-        assertThat(speed.isSteep(100)).isFalse();
-        assertThat(speed.isSteep(speed.points())).as("with no other points").isTrue();
+        for (RubricItem item : assignment.rubric()) {
+            if (item instanceof RubricItem.Speed speed) {
+                assertThat(speed.pointsAt(speed.zero() * 1.12)).isLessThan(5);
+                assertThat(speed.isSteep(100)).isFalse();
+                assertThat(speed.isSteep(speed.points()))
+                        .as("with no other points")
+                        .isTrue();
+            }
+        }
     }
 
     /** With nothing of Gradus on the class path, and without a warning. */

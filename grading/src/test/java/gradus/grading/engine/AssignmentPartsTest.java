@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PartsTest {
+class AssignmentPartsTest {
     private static final String FILE = """
             format = 1
             name = "whole"

@@ -14,13 +14,13 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** An assignment in parts. Each part is read and graded as an assignment of its own, and so fails alone. */
-final class Parts {
+final class AssignmentParts {
     /** The key of the [[part]] tables, and the one by which an item names its part. */
     static final String KEY = "part";
 
     private static final String REPLAY = "--replay ";
 
-    private Parts() {}
+    private AssignmentParts() {}
 
     /** The keys of the top table are each part's defaults. {@code reader} reads an assignment without parts. */
     static Assignment read(TomlSection top, Function<TomlSection, Assignment> reader) {

@@ -1,0 +1,96 @@
+package gradus.grading.gpus;
+
+import gradus.core.Settings;
+import gradus.core.matmul.Shape;
+import gradus.course.Device;
+import gradus.gpu.Gpu;
+import gradus.grading.child.ChildLoop.Mishap;
+import gradus.grading.child.ChildLoop.Refusal;
+import gradus.grading.child.StudentCode;
+import gradus.grading.matmul.MatmulChild;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls this method of the entry class, with as many GPUs as the assignment has ranks:
+ *
+ * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, Device[] gpus)</pre>
+ *
+ * A case that names a thread count of its own gets that many. Where the machine has fewer, each stands in for several.
+ */
+final class GpusChild implements MatmulChild.Multiplier {
+    static final List<Class<?>> PROVIDED = List.of(Device.class);
+
+    private static final MethodType TYPE = MethodType.methodType(
+            int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class, Device[].class);
+
+    private final StudentCode code;
+    private final String entry;
+    private final int usualThreads, usualGpus;
+    private final Settings settings;
+
+    private Shape shape = Shape.square(1);
+    private float[] a = {}, b = {}, c = {};
+    private List<CheckedDevice> devices = List.of();
+    private KernelTimeline timeline = new KernelTimeline(0);
+
+    private GpusChild(String[] args) {
+        code = new StudentCode(Path.of(args[0]), PROVIDED, UnaryOperator.identity());
+        entry = args[1];
+        usualThreads = Integer.parseInt(args[2]);
+        usualGpus = Integer.parseInt(args[3]);
+        settings = Boolean.parseBoolean(args[args.length - 1])
+                ? Settings.defaults().withSimulation()
+                : Settings.defaults();
+    }
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        MatmulChild.serve(new GpusChild(args));
+    }
+
+    @Override
+    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
+        this.shape = shape;
+        this.a = a;
+        this.b = b;
+        this.c = c;
+        devices.forEach(CheckedDevice::close);
+        int count = threads == usualThreads ? usualGpus : threads;
+        long mostFloats = 2 * shape.bytes() / Float.BYTES;
+        timeline = new KernelTimeline(count);
+        devices = CheckedDevice.onGpu(() -> IntStream.range(0, count)
+                .mapToObj(number ->
+                        new CheckedDevice(number, Gpu.of(settings, number % Gpu.count(settings)), mostFloats, timeline))
+                .toList());
+    }
+
+    @Override
+    public int @Nullable [] run() throws Throwable {
+        MethodHandle multiply = code.staticMethod(entry, "multiply", TYPE)
+                .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
+                        + "static int[] multiply(int m, int n, int k,\n"
+                        + "        float[] a, float[] b, float[] c, Device[] gpus)"));
+        int[] minima =
+                (int[]) multiply.invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, devices.toArray(Device[]::new));
+        long needed = (long) c.length * shape.k();
+        if (timeline.work() < needed) {
+            throw new Mishap(
+                    "Its kernels do " + timeline.work() + " of the " + needed
+                            + " multiplications. Every row of C must be made on a GPU.",
+                    false);
+        }
+        return minima;
+    }
+
+    /** It always counts, since that costs nothing here. */
+    @Override
+    public String answer(List<String> words) {
+        return timeline.work() + " " + timeline.span() + " " + timeline.hint();
+    }
+}

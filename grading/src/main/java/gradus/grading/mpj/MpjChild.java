@@ -1,0 +1,135 @@
+package gradus.grading.mpj;
+
+import gradus.core.matmul.Shape;
+import gradus.grading.assignment.RubricItem;
+import gradus.grading.child.ChildLoop.Mishap;
+import gradus.grading.child.ChildLoop.Refusal;
+import gradus.grading.matmul.MatmulChild;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every rank calls this method of the entry class, after {@code MPI.Init}:
+ *
+ * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c)</pre>
+ *
+ * Rank 0 has the whole matrices and returns the minima. The other ranks get null for all three. A case runs on the
+ * assignment's ranks, unless it names a thread count of its own, which is then the number of ranks.
+ */
+final class MpjChild implements MatmulChild.Multiplier {
+    private static final MethodType TYPE = MethodType.methodType(
+            int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class);
+
+    private final Path classes;
+    private final String entry;
+    private final int usualThreads, usualRanks;
+
+    private @Nullable MpjWorld world;
+    private boolean counting;
+    private List<MethodHandle> methods = List.of();
+    private Shape shape = Shape.square(1);
+    private float[] a = {}, b = {}, c = {};
+
+    private MpjChild(String[] args) {
+        classes = Path.of(args[0]);
+        entry = args[1];
+        usualThreads = Integer.parseInt(args[2]);
+        usualRanks = Integer.parseInt(args[3]);
+    }
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        MatmulChild.serve(new MpjChild(args));
+    }
+
+    @Override
+    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) throws InterruptedException {
+        int size = threads == usualThreads && !counting ? usualRanks : threads;
+        if (world == null || !world.isOpen() || world.ranks.size() != size || world.counting != counting) {
+            if (world != null) {
+                world.close();
+            }
+            world = new MpjWorld(size, classes, counting);
+        }
+        world.ranks.forEach(rank -> rank.hooks.reset());
+        methods = world.ranks.stream().map(this::multiply).toList();
+        this.shape = shape;
+        this.a = a;
+        this.b = b;
+        this.c = c;
+    }
+
+    @Override
+    public int @Nullable [] run() throws InterruptedException {
+        int[][] minima = new int[methods.size()][];
+        world().run(rank -> {
+            boolean root = rank.number == 0;
+            minima[rank.number] = (int[]) methods.get(rank.number)
+                    .invoke(shape.m(), shape.n(), shape.k(), root ? a : null, root ? b : null, root ? c : null);
+        });
+        return minima[0];
+    }
+
+    /** A message or a receive that is left over would meet the next product's. Only the message is a mistake. */
+    @Override
+    public void settle() throws InterruptedException {
+        world().run(rank -> rank.unreceived().ifPresent(message -> {
+            throw new Mishap(message, false);
+        }));
+        if (calls(MpjApi::receives) > calls(MpjApi::sends)) {
+            world().close();
+        }
+    }
+
+    @Override
+    public String answer(List<String> words) {
+        counting = words.getFirst().equals(RubricItem.Sharing.COUNT);
+        return switch (words.getFirst()) {
+            case RubricItem.Sharing.SHARES -> shares();
+            case RubricItem.Calls.TALLY -> tally(List.of(words.get(1).split(" ", -1)));
+            default -> "";
+        };
+    }
+
+    private String shares() {
+        long[] work = world().ranks.stream()
+                .mapToLong(rank -> rank.hooks.multiplications.sum())
+                .toArray();
+        return Arrays.stream(work).sum() + " " + Arrays.stream(work).max().orElse(0) + " The ranks did "
+                + Arrays.toString(work) + " multiplications. Give each an equal band of rows.";
+    }
+
+    private String tally(List<String> names) {
+        List<RankHooks.Tally> tallies = world().ranks.stream()
+                .flatMap(rank -> names.stream().distinct().map(rank.hooks.tallies::get))
+                .filter(Objects::nonNull)
+                .toList();
+        return calls(names::contains) + " "
+                + tallies.stream().mapToLong(each -> each.elements().sum()).sum() + " "
+                + tallies.stream()
+                        .flatMap(each -> each.tags().stream())
+                        .distinct()
+                        .count();
+    }
+
+    private long calls(Predicate<String> named) {
+        return world().ranks.stream().mapToLong(rank -> rank.hooks.calls(named)).sum();
+    }
+
+    private MpjWorld world() {
+        return Objects.requireNonNull(world);
+    }
+
+    private MethodHandle multiply(MpjRank rank) {
+        return rank.code
+                .staticMethod(entry, "multiply", TYPE)
+                .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
+                        + "static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c)"));
+    }
+}
