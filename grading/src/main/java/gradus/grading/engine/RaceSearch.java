@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  * every grading, so what is found once is found every time.
  */
 final class RaceSearch {
-    private static final int MOST_SCHEDULES = 200, FEWEST_SCHEDULES = 16;
+    private static final int MOST_SCHEDULES = 200, FEWEST_SCHEDULES = 16, UNEVEN_SCHEDULES = 40;
 
     /** A larger shape gets as many schedules as fit in this many operations. */
     private static final long OPERATIONS_FOR_A_SHAPE = 800_000;
@@ -60,7 +60,12 @@ final class RaceSearch {
             Optional<Finding> found = Optional.empty();
             if (inLockstep.map(ScheduledRuns::isSurvived).orElse(true) && hasWorkers(shape)) {
                 searched++;
-                found = disturb(shape, excused);
+                found = disturb(shape, threads, MOST_SCHEDULES, excused);
+                if (found.isEmpty() && searched == 1) {
+                    // Uneven shares take other paths. What is always wrong on them is for the cases to charge.
+                    found = disturb(shape, 2 * threads - 1, UNEVEN_SCHEDULES, excused)
+                            .filter(each -> !each.evenWhenCalm);
+                }
             }
             found = found.or(
                     () -> inLockstep.filter(excused.negate()).map(failure -> finding(first, failure, List.of())));
@@ -124,11 +129,11 @@ final class RaceSearch {
         return workers > 1;
     }
 
-    private Optional<Finding> disturb(String shape, Predicate<SubmissionFailure> excused) {
-        long count = Math.clamp(OPERATIONS_FOR_A_SHAPE / problem.operations(shape), FEWEST_SCHEDULES, MOST_SCHEDULES);
+    private Optional<Finding> disturb(String shape, int asked, int most, Predicate<SubmissionFailure> excused) {
+        long count = Math.clamp(OPERATIONS_FOR_A_SHAPE / problem.operations(shape), FEWEST_SCHEDULES, most);
         for (int index = 0; index < count; index++) {
             schedules++;
-            Trial trial = problem.raceCase(shape, threads, index);
+            Trial trial = problem.raceCase(shape, asked, index);
             Optional<SubmissionFailure> failure = runs.run(trial, Kind.DISTURBED, index);
             if (failure.filter(each -> !ScheduledRuns.isSurvived(each)).isPresent()) {
                 return failure.map(each -> finding(trial, each, List.of()));

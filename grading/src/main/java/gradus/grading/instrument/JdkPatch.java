@@ -60,7 +60,11 @@ public final class JdkPatch {
                 "-XX:+UnlockExperimentalVMOptions",
                 "-XX:-VMContinuations",
                 "-XX:-DontCompileHugeMethods",
-                "-XX:CICompilerCount=2");
+                "-XX:CICompilerCount=2",
+                // C2 is left to the kernels. On the scheduler's own code it took over a third of the child's time.
+                "-XX:Tier4InvocationThreshold=200000",
+                "-XX:Tier4CompileThreshold=400000",
+                "-XX:Tier4BackEdgeThreshold=400000");
     }
 
     public static void writeTo(Path folder) throws IOException {

@@ -198,6 +198,16 @@ final class MethodHooks implements CodeTransform {
                                     .toList(),
                             () -> receiver(code, call, collection));
                 }
+                if (withAccesses && known.matches("java/util/(Arrays|Collections)\\.sort")) {
+                    List<ClassDesc> parameters = signature.parameterList();
+                    under(
+                            code,
+                            parameters.stream().skip(1).map(TypeKind::from).toList(),
+                            () -> access(
+                                    code.dup().loadConstant(WHOLE_OBJECT),
+                                    names.take(parameters.getFirst()::equals, "array"),
+                                    Kind.WRITE));
+                }
                 code.with(call);
                 if (unit == WorkUnit.MULTIPLICATION
                         && VECTOR_PRODUCT.matcher(owner + "." + name).matches()) {

@@ -44,6 +44,9 @@ class Interleaving extends Policy {
 
     private static final int YIELDS_PER_SPIN = 64;
 
+    /** A busy machine can hold a thread up for this long, so no shorter wait proves that the thread has finished. */
+    private static final long SHORT_WAIT_NANOS = 1_000_000_000;
+
     private static final Set<Class<?>> NOT_THREAD_SAFE = Set.of(
             ArrayList.class,
             LinkedList.class,
@@ -75,6 +78,10 @@ class Interleaving extends Policy {
     private final Map<ManagedThread, Resizing> resizing = new LinkedHashMap<>();
     private List<String> collision = List.of();
     private int arrivalsToSkip, returnedAt = Integer.MAX_VALUE;
+
+    /** So that a loop which polls does not crowd the workers out. */
+    private int timeoutsLeft = 32;
+
     private long stepsInARow, shortTurnSteps;
     private @Nullable ManagedThread goesOn, last;
 
@@ -227,7 +234,12 @@ class Interleaving extends Policy {
 
     @Override
     boolean skipsSleep(long nanos) {
-        return tactic != Tactic.CALM && nanos <= 1_000_000_000;
+        return tactic != Tactic.CALM && nanos <= SHORT_WAIT_NANOS;
+    }
+
+    @Override
+    boolean hastensTimeout(long nanos) {
+        return tactic == Tactic.SHORT_TURNS && nanos <= SHORT_WAIT_NANOS && timeoutsLeft-- > 0;
     }
 
     @Override

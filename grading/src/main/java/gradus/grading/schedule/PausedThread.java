@@ -10,6 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,10 @@ final class PausedThread extends Interleaving {
     private final List<Stuck> stuck = new ArrayList<>();
     private final Map<ManagedThread, String> behindJdkLock = new LinkedHashMap<>();
     private @Nullable ManagedThread paused;
+
+    /** The collection that the held thread was about to call, if that takes a lock inside the JDK. */
+    private @Nullable Object lockedCollection;
+
     private int resumedAt;
 
     PausedThread(CallSize size, BitSet contended, int trap) {
@@ -42,6 +49,33 @@ final class PausedThread extends Interleaving {
     @Override
     boolean isCalm() {
         return true;
+    }
+
+    @Override
+    boolean pausesAt(ManagedThread thread, Object target, int site) {
+        boolean pauses = super.pausesAt(thread, target, site);
+        if (pauses && locksInside(target)) {
+            lockedCollection = target;
+        }
+        return pauses;
+    }
+
+    /** The JDK's own code is never paused, so a call that would have had to wait is noted instead. */
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Equal collections are not the same one.
+    void accessed(ManagedThread thread, Object target, int slot, int site) {
+        super.accessed(thread, target, slot, site);
+        if (target == lockedCollection && paused == null && CodeSite.of(site).writes()) {
+            behindJdkLock.putIfAbsent(thread, CodeSite.of(site).place());
+        }
+    }
+
+    /** A first-in, first-out queue is left out: it hands work over, as the one inside every executor does. */
+    private static boolean locksInside(Object target) {
+        return Monitors.isUsedByJdk(target)
+                || target instanceof PriorityBlockingQueue
+                || target instanceof CopyOnWriteArrayList
+                || target instanceof CopyOnWriteArraySet;
     }
 
     @Override
@@ -93,6 +127,9 @@ final class PausedThread extends Interleaving {
         }
         List<String> lines = new ArrayList<>(
                 List.of(nameOf(paused) + " was paused at " + CodeSite.of(trap).place() + ";"));
+        if (lockedCollection != null) {
+            lines.add("each call on a " + lockedCollection.getClass().getSimpleName() + " takes its lock;");
+        }
         keptOut.entrySet().stream()
                 .limit(3)
                 .forEach(entry -> lines.add(nameOf(entry.getKey()) + " could not get past " + entry.getValue() + ";"));

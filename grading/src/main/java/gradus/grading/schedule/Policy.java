@@ -50,6 +50,11 @@ abstract class Policy {
 
     void accessed(ManagedThread thread, Object target, int slot, int site) {}
 
+    /** Whether a wait with so much time left times out now, as it may when the other threads are slow. */
+    boolean hastensTimeout(long nanos) {
+        return false;
+    }
+
     /** Whether a sleep ends at once, as it may seem to when the other threads are slow. */
     boolean skipsSleep(long nanos) {
         return false;

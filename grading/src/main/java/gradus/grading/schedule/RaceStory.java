@@ -54,12 +54,15 @@ final class RaceStory {
                 .orElse(List.of());
     }
 
-    /** A thread is overtaken if another thread writes between two of its accesses. */
+    /** A thread is overtaken if another thread writes between two of its accesses, or after it has read too early. */
     private static List<Suspect> overtakings(List<Access> accesses) {
         List<Suspect> suspects = new ArrayList<>();
         Map<ManagedThread, Access> previous = new HashMap<>();
-        Access write = null;
+        Access write = null, first = accesses.getFirst();
         for (Access access : accesses) {
+            if (write == null && access.site().writes() && !first.isBy(access.thread())) {
+                suspects.add(new Suspect(1, List.of(first, access)));
+            }
             Access own = previous.put(access.thread(), access);
             if (own != null && write != null && write.index() > own.index()) {
                 suspects.add(new Suspect(weight(own, write, access), List.of(own, write, access)));

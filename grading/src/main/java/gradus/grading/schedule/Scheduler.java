@@ -262,10 +262,12 @@ final class Scheduler {
         running = null;
         CodeHooks.running = null;
         if (halt == null && !timed.isEmpty()) {
+            long first = earliest(timed, thread -> thread.deadline);
             if (!runnable.isEmpty()) {
-                passTimeouts(earliest(runnable, thread -> thread.clock));
+                boolean early = !settling && policy.hastensTimeout(first - latest);
+                passTimeouts(early ? first : earliest(runnable, thread -> thread.clock));
             } else if (escaped.isEmpty() && !settling) {
-                passTimeouts(earliest(timed, thread -> thread.deadline));
+                passTimeouts(first);
             }
         }
         if (halt == null && runnable.isEmpty() && (settling || escaped.isEmpty())) {

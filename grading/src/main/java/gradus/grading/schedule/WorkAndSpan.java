@@ -140,7 +140,8 @@ final class WorkAndSpan {
         return Map.entry(
                 "idle-threads",
                 "one thread does all the work, and the others get none. The work must be cut"
-                        + " into pieces, and all must be handed out before any is waited for. A join straight after its fork leaves nothing to steal.");
+                        + " into pieces, and all must be handed out before any is waited for. "
+                        + "A pool needs more than one thread, a join straight after its fork leaves nothing to steal, and each stage of a chain waits for the one before.");
     }
 
     /** Whether the threads together spend a good part of the span in this way. */
