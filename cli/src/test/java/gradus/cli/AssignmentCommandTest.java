@@ -28,9 +28,15 @@ class AssignmentCommandTest {
                         "matmul-vector",
                         "matmul-threads",
                         "matmul-forkjoin",
+                        "scan",
+                        "histogram",
                         "matmul-cuda",
+                        "stencil",
                         "matmul-mpi",
-                        "ep-ring");
+                        "matmul-mpj",
+                        "matmul-project",
+                        "ep-ring",
+                        "blank");
     }
 
     @Test

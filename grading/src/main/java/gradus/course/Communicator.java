@@ -3,7 +3,7 @@ package gradus.course;
 /**
  * A rank's only way to the others: MPI's point-to-point calls.
  *
- * <p>A buffer is a {@code float[]}, an {@code int[]} or a {@code long[]}. Messages from one rank to another match that
+ * <p>A buffer is an array of a primitive type, such as a {@code float[]}. Messages from one rank to another match that
  * rank's receives in order, and both sides must name the same type and count. A rank may send to itself. Nothing is
  * buffered on the way, so a send ends only when its receive has begun, as with {@code MPI_Ssend}.
  */

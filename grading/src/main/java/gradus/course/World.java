@@ -67,8 +67,9 @@ public final class World extends Ranks {
     }
 
     private synchronized Communicator.Request begin(End end) {
-        if (!(end.buffer instanceof float[] || end.buffer instanceof int[] || end.buffer instanceof long[])) {
-            throw broken("A buffer must be a float[], an int[] or a long[].");
+        if (!end.buffer.getClass().isArray()
+                || !end.buffer.getClass().getComponentType().isPrimitive()) {
+            throw broken("A buffer must be a flat array of a primitive type, such as a float[].");
         }
         if (end.peer < 0 || end.peer >= size()) {
             throw broken("There is no rank " + end.peer + ". In Java, (rank - 1) % size is negative for rank 0.");

@@ -9,6 +9,7 @@ import gradus.grading.course.Calibration;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.SolutionCheck;
 import gradus.grading.course.SolutionCheck.Verdict;
+import gradus.grading.course.WrongSolution;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "check", description = "Prove that the solution earns full marks and the starter none.")
+@Command(name = "check", description = "Prove that only the right solution earns full marks.")
 final class AssignmentCheckCommand extends Subcommand {
     /** Timings on one machine move by about this much from day to day. */
     private static final double THIN_MARGIN = 0.1;
@@ -56,6 +57,8 @@ final class AssignmentCheckCommand extends Subcommand {
         }
     }
 
+    private record Wrong(String name, boolean caught, List<String> lost) {}
+
     private record Report(
             String assignment,
             String verdict,
@@ -63,6 +66,7 @@ final class AssignmentCheckCommand extends Subcommand {
             double unproven,
             Scored solution,
             Scored starter,
+            List<Wrong> wrong,
             List<Speed> speeds,
             boolean calibrated,
             List<String> refreshed,
@@ -111,6 +115,9 @@ final class AssignmentCheckCommand extends Subcommand {
                 check.unprovenPoints(),
                 new Scored(check.solution()),
                 new Scored(check.starter()),
+                check.wrong().stream()
+                        .map(each -> new Wrong(each.name(), each.isCaught(), each.lost()))
+                        .toList(),
                 check.calibrations().stream().map(AssignmentCheckCommand::speed).toList(),
                 calibrated,
                 refreshed,
@@ -124,7 +131,8 @@ final class AssignmentCheckCommand extends Subcommand {
 
     private static SolutionCheck checkBoth(
             CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
-        terminal.expect(2 * (assignment.eachPart().size() + assignment.rubric().size()));
+        terminal.expect(2 * (assignment.eachPart().size() + assignment.rubric().size())
+                + WrongSolution.all(folder).size());
         SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
         terminal.close();
         return check;
@@ -144,6 +152,14 @@ final class AssignmentCheckCommand extends Subcommand {
         rows.add(List.of("Total", plain(solution.maxScore()), plain(solution.score()), plain(starter.score())));
         terminal.print(
                 new Table(check.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of()));
+
+        if (!check.wrong().isEmpty()) {
+            terminal.print(new Table(
+                    "The wrong solutions",
+                    List.of("", "loses", ""),
+                    check.wrong().stream().map(AssignmentCheckCommand::row).toList(),
+                    List.of()));
+        }
 
         List<Calibration> speeds = check.calibrations();
         if (!speeds.isEmpty()) {
@@ -171,6 +187,12 @@ final class AssignmentCheckCommand extends Subcommand {
             }
             previous = item.reason();
         }
+        for (WrongSolution wrong : check.wrong()) {
+            wrong.grade().items().stream()
+                    .filter(item -> !wrong.ran() && item.mistake() != null)
+                    .limit(1)
+                    .forEach(item -> explain("The wrong solution " + wrong.name(), item, folder.solution(), terminal));
+        }
         if (check.starterIsRefused()) {
             explain("The starter", starter.items().getFirst(), folder.starter(), terminal);
         }
@@ -185,11 +207,15 @@ final class AssignmentCheckCommand extends Subcommand {
     private static void printVerdict(SolutionCheck check, Terminal terminal) {
         Verdict verdict = check.verdict();
         String text = switch (verdict) {
-            case PROVEN -> "the solution earns full marks, and the starter none.";
+            case PROVEN ->
+                "the solution earns full marks, and the starter none."
+                        + (check.wrong().isEmpty() ? "" : " Every wrong solution loses points.");
             case UNPROVEN ->
-                "this machine cannot judge " + plain(check.unprovenPoints()) + " of the "
-                        + plain(check.assignment().maxScore())
-                        + " points. Check again on the machine that will grade.";
+                check.unprovenPoints() == 0
+                        ? "this machine could not judge a wrong solution. Check again when it is quiet."
+                        : "this machine cannot judge " + plain(check.unprovenPoints()) + " of the "
+                                + plain(check.assignment().maxScore())
+                                + " points. Check again on the machine that will grade.";
             case FAILED -> String.join(" ", check.problems());
         };
         String label = switch (verdict) {
@@ -209,6 +235,12 @@ final class AssignmentCheckCommand extends Subcommand {
                 plain(one.item().full()),
                 String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()),
                 plain(one.suggestedZero()) + " to " + plain(one.suggestedFull()));
+    }
+
+    private static List<String> row(WrongSolution wrong) {
+        String lost = wrong.ran() ? String.join(", ", wrong.lost()) : "(refused)";
+        return List.of(
+                wrong.name(), lost, wrong.isCaught() ? "caught" : wrong.isUnproven() ? "unproven" : "NOT CAUGHT");
     }
 
     private static Speed speed(Calibration one) {

@@ -6,7 +6,6 @@ import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.course.ShippedAssignment;
-import gradus.grading.engine.AssignmentFile;
 import gradus.report.text.Footnotes;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,7 @@ final class AssignmentListCommand extends Subcommand {
     }
 
     private static Entry entry(ShippedAssignment shipped) {
-        Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
+        Assignment assignment = shipped.assignment();
         String obstacle = assignment.eachPart().stream()
                 .flatMap(part -> part.language().obstacle().stream())
                 .findFirst()

@@ -8,6 +8,8 @@ import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.AssignmentFile;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -27,9 +29,19 @@ public final class AssignmentNewCommand extends Subcommand {
         ShippedAssignment shipped = ShippedAssignment.named(name);
         CourseFolder folder = CourseFolder.create(shipped, directory);
         terminal.line("Wrote " + shipped.id() + " to " + directory + ":");
-        terminal.labelled("  " + AssignmentFile.NAME, 20, "the shapes, rubric and limits, for the staff");
-        terminal.labelled("  starter/", 20, "what students get; README.md is the handout");
-        terminal.labelled("  solution/", 20, "the staff's solution");
+        Map<String, String> written = new LinkedHashMap<>();
+        written.put(AssignmentFile.NAME, "the shapes, rubric and limits, for the staff");
+        shipped.assignment()
+                .publicFiles()
+                .keySet()
+                .forEach(file -> written.put(file, "the problem: its inputs and its reference"));
+        written.put("starter/", "what students get; README.md is the handout");
+        written.put("solution/", "the staff's solution");
+        if (!shipped.wrong().isEmpty()) {
+            written.put("wrong/", "solutions with mistakes, which must lose points");
+        }
+        int width = written.keySet().stream().mapToInt(String::length).max().orElseThrow() + 5;
+        written.forEach((path, what) -> terminal.labelled("  " + path, width, what));
         terminal.line("\nAfter every edit, this proves the marks and updates the starter's rubric:");
         terminal.line("  gradus assignment check " + ShellCommand.quote(directory.toString()));
         terminal.result(new Written(

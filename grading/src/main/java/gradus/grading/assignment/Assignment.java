@@ -6,6 +6,8 @@ import gradus.core.BadInputException;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.platform.FileErrors;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +102,20 @@ public record Assignment(
     public String entryFile() {
         boolean isFile = language.suffixes().stream().anyMatch(entry::endsWith);
         return isFile ? entry : entry.substring(entry.lastIndexOf('.') + 1) + ".java";
+    }
+
+    /** The {@link GradedProblem#files} of all parts. */
+    public SortedMap<String, String> files() {
+        SortedMap<String, String> files = new TreeMap<>();
+        eachPart().forEach(part -> files.putAll(part.problem.files(part)));
+        return files;
+    }
+
+    /** Those of the files that students get: the problem files, and nothing of a folder beside them. */
+    public SortedMap<String, String> publicFiles() {
+        SortedMap<String, String> files = files();
+        files.keySet().removeIf(path -> path.contains("/"));
+        return files;
     }
 
     public double maxScore() {

@@ -4,11 +4,17 @@ import gradus.core.Variant;
 import gradus.core.Variants;
 import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a submission must compute: the trials that it must pass, and its baseline. It is stateless, and knows no language. */
 public interface GradedProblem {
     String workload();
+
+    /** The texts that grading needs beside the assignment file, by their paths within its folder. */
+    default Map<String, String> files(Assignment assignment) {
+        return Map.of();
+    }
 
     /** The names that a speed item can give as its baseline: unless the problem has its own, the workload's rungs. */
     default List<String> baselines() {

@@ -7,6 +7,11 @@ public interface ParallelProblem extends GradedProblem {
     /** A call that is the same in every grading. */
     Trial onWorkers(String shape, int workers);
 
+    /** For the rubric's page: what is divided by what "must happen one after another". */
+    default String describeWork() {
+        return "all your multiplications by those";
+    }
+
     /** The operations that a call needs. */
     long operations(String shape);
 

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 public final class Shrinker {
     private static final Duration LIMIT = Duration.ofMillis(1500);
 
-    /** One size of a case, such as its rows or its threads. */
+    /** One size of a case, such as its rows or its threads. A size that the case cannot have leaves it as it is. */
     public record Axis<C>(ToIntFunction<C> size, BiFunction<C, Integer, C> resized) {}
 
     private Shrinker() {}
@@ -33,7 +33,9 @@ public final class Shrinker {
             for (Axis<C> axis : axes) {
                 for (int size : sizesBelow(axis.size.applyAsInt(smallest))) {
                     C candidate = axis.resized.apply(smallest, size);
-                    Optional<F> failure = System.nanoTime() - deadline < 0 ? fails.apply(candidate) : Optional.empty();
+                    Optional<F> failure = System.nanoTime() - deadline < 0 && !Objects.equals(candidate, smallest)
+                            ? fails.apply(candidate)
+                            : Optional.empty();
                     if (failure.isPresent()) {
                         smallest = candidate;
                         found = failure.get();

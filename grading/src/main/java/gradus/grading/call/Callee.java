@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The code under test, in the child. Each call goes through {@link #load}, {@link #run} and {@link #fetch}. */
 public interface Callee {
-    /** Prepares the call, outside the clock. Code on the CPU reads its inputs only in {@link #run}. */
+    /** Prepares the call, outside the clock. With {@link Copies#TIMED}, the inputs are filled only before {@link #run}. */
     void load(Invocation call) throws Throwable;
 
     /** Waits for the method, and returns what it returned. */
@@ -16,5 +16,7 @@ public interface Callee {
     default void fetch() throws Throwable {}
 
     /** Answers a request about how the call was run. */
-    String answer(List<String> words);
+    default String answer(List<String> words) {
+        throw new IllegalArgumentException(words.getFirst());
+    }
 }

@@ -4,7 +4,7 @@ import java.lang.reflect.Array;
 import java.util.List;
 
 /**
- * One call, in the child.
+ * One call of the method that students write.
  *
  * @param arguments boxed numbers and arrays, one for each parameter
  * @param size the dimensions of the case
@@ -15,8 +15,12 @@ public record Invocation(Signature signature, List<Object> arguments, List<Integ
     /** Asks for the submission's method without the last parameter if it has one, and otherwise for one worker. */
     public static final int SEQUENTIAL = 0;
 
+    public Invocation with(List<Object> otherArguments, int otherWorkers) {
+        return new Invocation(signature, otherArguments, size, work, otherWorkers);
+    }
+
     /** Of all the arrays together. */
-    long cells() {
+    public long cells() {
         return arguments.stream()
                 .filter(each -> each.getClass().isArray())
                 .mapToLong(Array::getLength)

@@ -7,6 +7,7 @@ import gradus.grading.child.ChildLoop.Refusal;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The method that students write, without the last parameter that their interface adds: the threads, or the ranks. */
@@ -42,6 +43,12 @@ public record Signature(Class<?> returns, String name, List<Parameter> parameter
         return parameters.stream()
                 .map(each -> " " + each.type.getSimpleName() + ":" + each.name + ":" + each.output + ":" + each.split)
                 .collect(joining("", returns.getSimpleName() + " " + name, ""));
+    }
+
+    /** The positions of the arrays that are outputs, or of those that are not. */
+    public IntStream arrays(boolean outputs) {
+        return IntStream.range(0, parameters.size())
+                .filter(at -> parameters.get(at).type.isArray() && parameters.get(at).output == outputs);
     }
 
     public MethodType type() {

@@ -23,11 +23,9 @@ public record KnownCode(SortedMap<String, byte[]> starter, Map<String, Collectio
     public static KnownCode of(Path assignmentFile) {
         Map<String, Collection<byte[]>> solutions = new LinkedHashMap<>();
         for (ShippedAssignment shipped : ShippedAssignment.all()) {
-            List<byte[]> written = shipped.files().entrySet().stream()
-                    .filter(file -> file.getKey().startsWith(CourseFolder.SOLUTION + "/")
-                            && shipped.written().stream()
-                                    .anyMatch(name -> file.getKey().endsWith("/" + name)))
-                    .map(file -> file.getValue().getBytes(UTF_8))
+            List<byte[]> written = shipped.written().stream()
+                    .map(name ->
+                            shipped.writtenFile(CourseFolder.SOLUTION, name).getBytes(UTF_8))
                     .toList();
             solutions.put("the public solution of " + shipped.id(), written);
         }

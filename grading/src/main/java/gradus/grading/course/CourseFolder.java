@@ -3,7 +3,9 @@ package gradus.grading.course;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.core.BadInputException;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.AssignmentFile;
+import gradus.grading.problem.StaffFiles;
 import gradus.platform.FileErrors;
 import gradus.platform.OutputFolder;
 import gradus.platform.Scratch;
@@ -11,14 +13,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** An instructor's folder: the assignment file, the starter that students get, and the staff's solution. */
+/** An instructor's folder: the assignment file and any problem file, the starter that students get, and the staff's solutions. */
 public record CourseFolder(Path file) {
-    public static final String STARTER = "starter", SOLUTION = "solution";
+    public static final String STARTER = "starter", SOLUTION = StaffFiles.SOLUTION, WRONG = "wrong";
 
     private static final String MADE = "Made from the staff's " + AssignmentFile.NAME + ". Do not edit it here.";
 
@@ -29,7 +32,13 @@ public record CourseFolder(Path file) {
 
     /** Writes a new assignment. It replaces nothing, and leaves no half-written file or project behind. */
     public static CourseFolder create(ShippedAssignment shipped, Path root) {
-        List<String> parts = List.of(STARTER, SOLUTION, AssignmentFile.NAME);
+        Map<String, String> files = shipped.files();
+        // The assignment file comes last, since it makes the folder an assignment.
+        List<String> parts = files.keySet().stream()
+                .map(path -> path.split("/", -1)[0])
+                .distinct()
+                .sorted(Comparator.comparing(AssignmentFile.NAME::equals))
+                .toList();
         if (Files.exists(root, LinkOption.NOFOLLOW_LINKS) && !Files.isDirectory(root)) {
             throw new BadInputException(root + " is not a folder. Give the name of a new one.");
         }
@@ -42,7 +51,7 @@ public record CourseFolder(Path file) {
         try (Scratch scratch = Scratch.draft(Files.createDirectories(root))) {
             Path draft = scratch.path();
             OutputFolder written = OutputFolder.open(draft);
-            shipped.files().forEach(written::writeString);
+            files.forEach(written::writeString);
             for (String part : parts) {
                 Files.move(draft.resolve(part), root.resolve(part));
             }
@@ -67,12 +76,12 @@ public record CourseFolder(Path file) {
     public Optional<String> staleness() {
         return corrections().keySet().stream().map(file::resolveSibling).noneMatch(Files::exists)
                 ? Optional.empty()
-                : Optional.of(starter() + " shows students another rubric than " + AssignmentFile.NAME
+                : Optional.of(starter() + " shows students another rubric or problem than " + AssignmentFile.NAME
                         + " has. To update it, run 'gradus assignment check'.");
     }
 
     /**
-     * Brings the starter's copy of the file and its rubric page up to date, and returns those that changed. It refuses
+     * Brings the starter's copies of the files and its rubric page up to date, and returns those that changed. It refuses
      * to replace one that somebody has edited. Of a folder from release 0.1, it keeps the two in earlier/.
      */
     public List<Path> refresh() {
@@ -84,21 +93,29 @@ public record CourseFolder(Path file) {
     }
 
     /** What students see of the assignment file, by path within the folder. */
-    static Map<String, String> derivedFiles(String publicCopy) {
-        String rubric = RubricPage.of(AssignmentFile.parse(AssignmentFile.NAME, publicCopy));
-        return Map.of(
+    static Map<String, String> derivedFiles(String publicCopy, Assignment assignment) {
+        Map<String, String> files = new TreeMap<>(Map.of(
                 STARTER + "/" + AssignmentFile.NAME, "# " + MADE + "\n" + publicCopy,
-                STARTER + "/RUBRIC.md", "<!-- " + MADE + " -->\n" + rubric);
+                STARTER + "/RUBRIC.md", "<!-- " + MADE + " -->\n" + RubricPage.of(assignment)));
+        // The remark comes last, so that a line has the same number in both copies.
+        assignment
+                .publicFiles()
+                .forEach((name, text) -> files.put(
+                        STARTER + "/" + name,
+                        text.replace("\r\n", "\n").stripTrailing() + "\n\n// A copy of the staff's " + name
+                                + ". The grader uses theirs, so do not edit it here.\n"));
+        return files;
     }
 
     private Map<String, String> corrections() {
         Map<String, String> corrections = new TreeMap<>();
         if (Files.isDirectory(starter())) {
-            derivedFiles(AssignmentFile.publicCopy(file)).forEach((name, text) -> {
-                if (!holds(file.resolveSibling(name), text)) {
-                    corrections.put(name, text);
-                }
-            });
+            derivedFiles(AssignmentFile.publicCopy(file), AssignmentFile.read(file))
+                    .forEach((name, text) -> {
+                        if (!holds(file.resolveSibling(name), text)) {
+                            corrections.put(name, text);
+                        }
+                    });
         }
         return corrections;
     }

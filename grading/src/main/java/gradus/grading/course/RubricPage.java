@@ -3,7 +3,9 @@ package gradus.grading.course;
 import static java.util.stream.Collectors.joining;
 
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
 import java.math.BigDecimal;
@@ -36,7 +38,7 @@ final class RubricPage {
                 Each item is lost only for its own mistake, with two exceptions. Nothing else can be judged while the main
                 result is wrong, and speed counts only once every answer is right.
 
-                Speed is compared with one of Gradus's own programs, which is timed in the same run on the same machine.
+                Whatever your speed is compared with is timed in the same run, on the same machine.
                 If a machine is too small or too busy to judge an item, its points are withheld: neither earned nor lost.
 
                 %s""".formatted(assignment.title(), items, plain(assignment.maxScore()), limitsOfAll(assignment));
@@ -103,7 +105,7 @@ final class RubricPage {
             case RubricItem.Parallelism parallel ->
                 "Share the work. On " + parallel.threads() + " threads, for "
                         + problem.describeShape(parallel.shape())
-                        + ", the grader divides all your multiplications by those"
+                        + ", the grader divides " + ((ParallelProblem) problem).describeWork()
                         + " that must happen one after another. That is the speedup which your program allows. "
                         + scale(parallel, "");
             case RubricItem.Messages messages -> messages(messages, problem);
@@ -122,13 +124,20 @@ final class RubricPage {
                         + (calls.leastTags() == 0 ? "" : " Use at least " + calls.leastTags() + " different tags.");
             case RubricItem.Counts counts ->
                 "For " + problem.describeShape(counts.shape()) + ", the simulated GPU counts " + counts.measure().words
-                        + ". The grader divides the count of the kernel `" + counts.baseline() + "` by yours. "
+                        + ". The grader divides " + ((CountedProblem) problem).describeCount(counts.baseline())
+                        + " by your count. "
                         + scale(counts, "");
             case RubricItem.Speed speed ->
                 "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
-                        + " that of Gradus's program named `" + speed.baseline() + "`. "
+                        + " that of " + baseline(speed.baseline(), problem) + ". "
                         + scale(speed, " times its speed");
         };
+    }
+
+    /** A rung has only its name. */
+    private static String baseline(String name, GradedProblem problem) {
+        String words = problem.describeBaseline(name);
+        return words.equals(name) ? "Gradus's program named `" + name + "`" : words;
     }
 
     private static String scale(RubricItem.Scaled item, String unit) {

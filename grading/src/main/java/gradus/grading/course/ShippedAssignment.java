@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import gradus.core.Words;
+import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.AssignmentFile;
+import gradus.grading.problem.StaffFiles;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +27,7 @@ import org.tomlj.TomlTable;
  * @param given the resources that both get
  * @param borrowed the resource that stands in for each written file which the folder lacks, such as solution/Kernel.java
  * @param profiles resources that are added to the Maven build
+ * @param wrong the files of the known-wrong solutions, by their paths within wrong/
  */
 public record ShippedAssignment(
         String id,
@@ -32,7 +36,9 @@ public record ShippedAssignment(
         List<String> given,
         List<String> onlyInSolution,
         Map<String, String> borrowed,
-        List<String> profiles) {
+        List<String> profiles,
+        List<String> wrong)
+        implements StaffFiles {
     private static final String ROOT = "/gradus/grading/course/";
     private static final Pattern SHARED_SECTION = Pattern.compile("(?m)^\\[.*]\\(\\.\\./(shared/\\S+\\.md)\\)\n");
     private static final Pattern LINK_TO_SOURCE = Pattern.compile("]\\((?!http)(?:[^)]*/)?([^)/]+)\\)");
@@ -49,7 +55,8 @@ public record ShippedAssignment(
                         texts(table, "only_in_solution"),
                         table.getTableOrEmpty("borrowed").toMap().entrySet().stream()
                                 .collect(toMap(Map.Entry::getKey, entry -> String.valueOf(entry.getValue()))),
-                        texts(table, "profiles")))
+                        texts(table, "profiles"),
+                        texts(table, "wrong")))
                 .toList();
     }
 
@@ -58,7 +65,17 @@ public record ShippedAssignment(
     }
 
     public String assignmentText() {
-        return resource(id + "/" + AssignmentFile.NAME);
+        return text(AssignmentFile.NAME);
+    }
+
+    public Assignment assignment() {
+        return AssignmentFile.parse(id, assignmentText(), this);
+    }
+
+    /** A file of the folder. */
+    @Override
+    public String text(String name) {
+        return resource(id + "/" + name);
     }
 
     /** The text of every file of a new assignment, by its path. */
@@ -71,8 +88,14 @@ public record ShippedAssignment(
             written.forEach(name -> files.put(project + "/" + placeOf(name, name), writtenFile(project, name)));
         }
         onlyInSolution.forEach(path -> addSource(files, CourseFolder.SOLUTION, path));
-        files.put(CourseFolder.STARTER + "/README.md", handout());
-        files.putAll(CourseFolder.derivedFiles(AssignmentFile.publicCopy(id, assignmentText())));
+
+        wrong.stream().map(path -> CourseFolder.WRONG + "/" + path).forEach(path -> files.put(path, text(path)));
+        Assignment assignment = assignment();
+        files.putAll(assignment.publicFiles());
+        files.putAll(CourseFolder.derivedFiles(AssignmentFile.publicCopy(id, assignmentText(), this), assignment));
+        files.put(
+                CourseFolder.STARTER + "/README.md",
+                handout(assignment.publicFiles().keySet()));
         return files;
     }
 
@@ -82,7 +105,7 @@ public record ShippedAssignment(
     }
 
     /** A borrowed file gets the class name that it has here. */
-    private String writtenFile(String project, String name) {
+    public String writtenFile(String project, String name) {
         String other = borrowed.get(project + "/" + name);
         return other == null
                 ? resource(id + "/" + project + "/" + name)
@@ -91,11 +114,15 @@ public record ShippedAssignment(
     }
 
     /** The folder's README.md, with its shared sections filled in and its links pointing into the student's project. */
-    private String handout() {
+    private String handout(Set<String> problemFiles) {
         String text = SHARED_SECTION
                 .matcher(resource(id + "/README.md"))
                 .replaceAll(link -> Matcher.quoteReplacement(resource(link.group(1))));
-        return LINK_TO_SOURCE.matcher(text).replaceAll(link -> "](" + placeOf(link.group(), link.group(1)) + ")");
+        return LINK_TO_SOURCE
+                .matcher(text)
+                .replaceAll(link -> "]("
+                        + (problemFiles.contains(link.group(1)) ? link.group(1) : placeOf(link.group(), link.group(1)))
+                        + ")");
     }
 
     private static void addSource(Map<String, String> files, String project, String path) {

@@ -19,22 +19,23 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The staff's solution and the starter, graded as a student's work would be.
+ * The staff's solution, the starter and the known-wrong solutions, graded as a student's work would be.
  *
  * @param starterRan whether it got past compiling and the allowed APIs
  */
-public record SolutionCheck(Assignment assignment, Grade solution, Grade starter, boolean starterRan) {
+public record SolutionCheck(
+        Assignment assignment, Grade solution, Grade starter, boolean starterRan, List<WrongSolution> wrong) {
 
     /** Whether the assignment is fit for release. */
     public enum Verdict {
-        /** The solution earns every point, and the starter none. */
+        /** The solution earns every point, the starter none, and each wrong solution is caught. */
         PROVEN,
         /** Nothing is wrong, but this machine withheld some points. */
         UNPROVEN,
         FAILED
     }
 
-    /** {@code progress} hears of each step: for both projects, compiling and at most each item of the rubric. */
+    /** {@code progress} hears of each step: for both projects, compiling and at most each item of the rubric; then each wrong solution. */
     public static SolutionCheck of(
             CourseFolder folder, Assignment assignment, Grader grader, Consumer<String> progress) {
         for (Path project : List.of(folder.solution(), folder.starter())) {
@@ -43,10 +44,16 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
                         + " assignment new' wrote; a student's work is checked with 'gradus check'.");
             }
         }
+        List<Path> wrongFolders = WrongSolution.all(folder);
         List<String> steps = new ArrayList<>();
         Grade starter = grade(assignment, folder.starter(), grader, progress.andThen(steps::add));
         Grade solution = grade(assignment, folder.solution(), grader, progress);
-        return new SolutionCheck(assignment, solution, starter, steps.size() > 1);
+        List<WrongSolution> wrong = new ArrayList<>();
+        for (Path each : wrongFolders) {
+            progress.accept(CourseFolder.WRONG + "/" + each.getFileName());
+            wrong.add(WrongSolution.of(each, folder, assignment, grader));
+        }
+        return new SolutionCheck(assignment, solution, starter, steps.size() > 1, wrong);
     }
 
     private static Grade grade(Assignment assignment, Path project, Grader grader, Consumer<String> progress) {
@@ -61,7 +68,9 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
         if (!problems().isEmpty()) {
             return Verdict.FAILED;
         }
-        return unprovenPoints() > 0 ? Verdict.UNPROVEN : Verdict.PROVEN;
+        return unprovenPoints() > 0 || wrong.stream().anyMatch(WrongSolution::isUnproven)
+                ? Verdict.UNPROVEN
+                : Verdict.PROVEN;
     }
 
     /** What must change before release, in sentences. */
@@ -84,6 +93,7 @@ public record SolutionCheck(Assignment assignment, Grade solution, Grade starter
         if (starterIsRefused()) {
             problems.add("The starter is refused before it runs.");
         }
+        wrong.forEach(each -> each.problem().ifPresent(problems::add));
         return problems;
     }
 

@@ -35,6 +35,11 @@ public record CudaLanguage(Class<?> child, List<String> arguments) implements La
         return new CudaLanguage(KernelChild.class, List.of());
     }
 
+    /** For a kernel with the name and the parameters of a problem file's method. */
+    public static CudaLanguage ofMethod(String name) {
+        return new CudaLanguage(MethodKernelChild.class, List.of(name));
+    }
+
     @Override
     public List<String> suffixes() {
         return List.of(".cu", ".cuh", ".h");

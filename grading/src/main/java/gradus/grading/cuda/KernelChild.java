@@ -1,90 +1,89 @@
 package gradus.grading.cuda;
 
-import gradus.core.BadInputException;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import gradus.core.RunFailedException;
-import gradus.core.UnavailableException;
 import gradus.core.matmul.CellKey;
 import gradus.core.matmul.Shape;
+import gradus.cuda.matmul.ProductArgs;
 import gradus.cuda.matmul.TiledKernel;
+import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.grading.child.ChildLoop.Mishap;
+import gradus.gpu.GpuStream;
+import gradus.gpu.Pinned;
+import gradus.grading.call.CallChild;
+import gradus.grading.call.Invocation;
+import gradus.grading.call.Signature.Parameter;
 import gradus.grading.child.ChildLoop.Refusal;
-import gradus.grading.matmul.MatmulChild;
+import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Launches a submission's matmul kernel. The argument is the folder of its compiled code. */
-final class KernelChild implements MatmulChild.Multiplier {
+final class KernelChild extends KernelCallee {
     private static final String NAME = "matmul";
+    private static final int KEY_BYTES = 2 * Long.BYTES;
 
     /** No block's sums fit in a multiprocessor beyond this. */
     private static final double LARGEST_TILE = 512 * 512;
 
-    private record Loaded(GuardedProduct product, SubmittedKernel.Call call) {}
-
-    private final SubmittedKernel kernel;
     private final Map<Gpu, TiledKernel> tiled = new HashMap<>();
-    private @Nullable Loaded loaded;
 
     private KernelChild(Path folder) {
-        kernel = new SubmittedKernel(folder, NAME);
+        super(folder, NAME);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        MatmulChild.serve(new KernelChild(Path.of(args[0])));
+        CallChild.serve(new KernelChild(Path.of(args[0])));
     }
 
+    /** The launch takes the same steps as a rung does on resident data. */
     @Override
-    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
-        if (loaded != null) {
-            loaded.product.close();
-        }
-        GuardedProduct product;
-        try {
-            product = new GuardedProduct(kernel.gpu(), shape, a, b, c);
-        } catch (RunFailedException | BadInputException e) {
-            // No kernel has had a part in this: the GPU is full, busy or broken.
-            throw new UnavailableException(String.valueOf(e.getMessage()));
-        }
-        double blockSteps = blockSteps(tiled(kernel.gpu()), shape);
-        loaded = new Loaded(product, new SubmittedKernel.Call(shape.toString(), shape.flops() / 2, blockSteps, gpu -> {
-            try (GuardedProduct again = new GuardedProduct(gpu, shape, a, b, c)) {
-                var _ = again.multiply(tiled(gpu));
-            }
-        }));
-    }
-
-    @Override
-    public int[] run() {
-        long[] keys = kernel.run(loaded().call, () -> loaded().product.multiply(tiled(kernel.gpu())));
-        return Arrays.stream(keys).mapToInt(CellKey::index).toArray();
-    }
-
-    @Override
-    public void fetch() {
-        loaded().product.fetch().ifPresent(overrun -> {
-            String fault = "It wrote " + overrun + ". A tile may overhang the edge, so test the row and the column.";
-            throw new Mishap(kernel.explained(fault, loaded().call), false);
-        });
-        kernel.checkForRaces(loaded().call);
-    }
-
-    @Override
-    public String answer(List<String> words) {
-        return kernel.answer(words.getFirst(), () -> loaded().call);
+    Launcher prepare(Invocation call, GuardedArrays arrays) {
+        Shape shape = MatmulCall.of(call.arguments()).shape();
+        DeviceArena arena = arrays.arena();
+        TiledKernel tile = tiled(arena.gpu());
+        long minima = arena.allocate("The search", KEY_BYTES);
+        Pinned keys = arena.pin(KEY_BYTES);
+        ProductArgs product = new ProductArgs(
+                arrays.address(0),
+                arrays.address(1),
+                arrays.address(2),
+                minima,
+                shape.m(),
+                shape.n(),
+                shape.k(),
+                0,
+                shape.n());
+        return () -> {
+            GpuStream stream = arena.stream();
+            stream.fill(minima, -1, KEY_BYTES / Integer.BYTES);
+            tile.multiply(stream, product);
+            stream.download(minima, keys, 0, KEY_BYTES);
+            stream.await("running the kernel", GuardedArrays.PATIENCE);
+            return Arrays.stream(keys.segment().toArray(JAVA_LONG))
+                    .mapToInt(CellKey::index)
+                    .toArray();
+        };
     }
 
     /** Enough for one lane to make all of the tile's cells, or for whole warps to work through a tile that overhangs. */
-    private static double blockSteps(TiledKernel tile, Shape shape) {
+    @Override
+    double blockSteps(Invocation call) {
+        Shape shape = MatmulCall.of(call.arguments()).shape();
+        TiledKernel tile = tiled(kernel.gpu());
         double cells = (double) Math.min(tile.rows(), shape.m()) * Math.min(tile.cols(), shape.n());
         double wholeTile = Math.min(LARGEST_TILE, (double) tile.rows() * tile.cols());
         return Math.max(40 * cells, 2 * wholeTile) * (shape.k() + 32);
+    }
+
+    @Override
+    String nameOf(Parameter array) {
+        return array.name().toUpperCase(Locale.ROOT);
     }
 
     private TiledKernel tiled(Gpu gpu) {
@@ -95,9 +94,5 @@ final class KernelChild implements MatmulChild.Multiplier {
                     + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"
                     + "\nextern \"C\" __global__ void matmul(Product p)");
         }
-    }
-
-    private Loaded loaded() {
-        return Objects.requireNonNull(loaded);
     }
 }

@@ -3,9 +3,14 @@ package gradus.grading.engine;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.LatePolicy;
 import gradus.grading.compile.ApiPolicy;
+import gradus.grading.problem.CustomProblem;
+import gradus.grading.problem.ProblemFile;
+import gradus.grading.problem.StaffFiles;
+import gradus.grading.problem.Target;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.platform.FileErrors;
 import java.nio.file.Files;
@@ -16,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -36,23 +42,28 @@ public final class AssignmentFile {
         return parse(file.toString(), text(file));
     }
 
-    /** {@code file} is the name to give in a refusal. */
+    /** {@code file} is the name to give in a refusal, and the path beside which a problem file is looked for. */
     public static Assignment parse(String file, String text) {
+        return parse(file, text, new StaffFolder(Path.of(file)));
+    }
+
+    public static Assignment parse(String file, String text, StaffFiles staff) {
         TomlSection top = top(file, text);
         double format = top.number("format", 1, 1_000_000);
         if (format != FORMAT) {
             throw top.mistake("format", "This Gradus reads format " + FORMAT + " only. Use a newer Gradus.");
         }
-        return top.has(AssignmentParts.KEY) ? AssignmentParts.read(top, AssignmentFile::read) : read(top);
+        return top.has(AssignmentParts.KEY) ? AssignmentParts.read(top, part -> read(part, staff)) : read(top, staff);
     }
 
     /** An assignment without parts, or one part. */
-    private static Assignment read(TomlSection top) {
+    private static Assignment read(TomlSection top, StaffFiles staff) {
         top.allowOnly(
                 "format",
                 "name",
                 "title",
                 "workload",
+                "problem",
                 "interface",
                 "entry",
                 "threads",
@@ -63,7 +74,7 @@ public final class AssignmentFile {
                 "late",
                 AssignmentParts.KEY,
                 "rubric");
-        StudentInterfaces.Entry written = studentInterface(top);
+        StudentInterfaces.Entry written = top.has("problem") ? ownProblem(top, staff) : studentInterface(top);
         int threads = top.count("threads", 1, 1024, 1);
         String name = top.text("name", word -> requireWord("name", word));
         SandboxLimits limits = top.has("limits") ? limits(top.section("limits")) : SandboxLimits.DEFAULT;
@@ -91,7 +102,11 @@ public final class AssignmentFile {
     }
 
     public static String publicCopy(String file, String text) {
-        parse(file, text);
+        return publicCopy(file, text, new StaffFolder(Path.of(file)));
+    }
+
+    public static String publicCopy(String file, String text, StaffFiles staff) {
+        parse(file, text, staff);
         List<String> lines = new ArrayList<>(text.lines().toList());
         for (TomlSection item : top(file, text).sections("rubric").reversed()) {
             if (item.has(HIDDEN)) {
@@ -119,7 +134,7 @@ public final class AssignmentFile {
                     : line;
         });
         String copy = String.join("\n", lines) + "\n";
-        parse(file + " without " + HIDDEN, copy);
+        parse(file + " without " + HIDDEN, copy, staff);
         return copy;
     }
 
@@ -132,9 +147,9 @@ public final class AssignmentFile {
         return file;
     }
 
-    private static String text(Path file) {
+    static String text(Path file) {
         return Sources.decode(
-                FileErrors.readAtMost(file, MOST_BYTES, "is over 1 MB, so it is not an assignment file."));
+                FileErrors.readAtMost(file, MOST_BYTES, "is over 1 MB, which is too large for an assignment."));
     }
 
     private static TomlSection top(String file, String text) {
@@ -145,6 +160,22 @@ public final class AssignmentFile {
             throw top.mistake(error.position().line(), "This is not valid TOML. " + error.getMessage() + ".");
         }
         return top;
+    }
+
+    private static StudentInterfaces.Entry ownProblem(TomlSection top, StaffFiles staff) {
+        if (top.has("workload")) {
+            throw top.mistake("workload", "The problem file takes the place of a workload. Leave this line out.");
+        }
+        List<String> names = Stream.of(Target.values()).map(Words::of).toList();
+        Target target = Words.parse(Target.class, "interface", top.choice("interface", names));
+        String name = top.text("problem", given -> {
+            if (!given.matches("\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*\\.java")) {
+                throw new BadInputException("problem must name a Java file in this folder, such as Problem.java.");
+            }
+            var _ = staff.text(given);
+        });
+        CustomProblem problem = new CustomProblem(ProblemFile.of(name, staff.text(name)), target, staff);
+        return new StudentInterfaces.Entry(Words.of(target), problem, problem.language(), target.checks());
     }
 
     private static StudentInterfaces.Entry studentInterface(TomlSection top) {

@@ -5,7 +5,6 @@ import static gradus.grading.engine.Scoring.format;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import gradus.core.Words;
-import gradus.gpu.GpuCounts;
 import gradus.gpu.KernelCounts;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.CountedProblem;
@@ -51,9 +50,7 @@ final class CountItems {
             return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
                     .withMistake(Words.of(failure.how()));
         }
-        GpuCounts baseline =
-                ((CountedProblem) assignment.problem()).countBaseline(assignment, item.baseline(), item.shape());
-        return Scoring.score(item, observe(item, own, baseline), null);
+        return Scoring.score(item, observe(item, own, (CountedProblem) assignment.problem()), null);
     }
 
     private KernelCounts count(Trial trial) {
@@ -75,9 +72,10 @@ final class CountItems {
         }
     }
 
-    private static Observation observe(RubricItem.Counts item, KernelCounts own, GpuCounts baseline) {
+    private static Observation observe(RubricItem.Counts item, KernelCounts own, CountedProblem problem) {
         GpuMeasure measure = item.measure();
-        long count = measure.of(own.counts()), ofBaseline = measure.of(baseline);
+        long count = measure.of(own.counts()),
+                ofBaseline = problem.countBaseline(item.baseline(), item.shape(), measure);
         if (measure == GpuMeasure.SHARED_PASSES && count == 0) {
             return Observation.ofRatio(0, "It does not use shared memory.", "no-shared-memory", List.of());
         }
@@ -85,10 +83,10 @@ final class CountItems {
                 .round(RATIO_DIGITS)
                 .doubleValue();
         String summary = format(
-                "On the simulated GPU it needs %,d %s, and %s needs %,d. The ratio is %s.",
+                "On the simulated GPU it needs %,d %s, and %s is %,d. The ratio is %s.",
                 count,
                 measure.words,
-                item.baseline(),
+                problem.describeCount(item.baseline()),
                 ofBaseline,
                 BigDecimal.valueOf(ratio).stripTrailingZeros().toPlainString());
         List<String> hints = new ArrayList<>(List.of(measure.hint));

@@ -1,5 +1,7 @@
 package gradus.grading.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
@@ -19,7 +21,7 @@ public final class Scoring {
     private Scoring() {}
 
     /**
-     * A digest of the parts of an assignment that decide what is run. Titles, names, points, thresholds, comments and
+     * A digest of the parts of an assignment that decide what is run, with its problem file. Titles, names, points, thresholds, comments and
      * items that are marked by hand play no part in it.
      */
     public static String runDigest(Assignment assignment) {
@@ -36,24 +38,25 @@ public final class Scoring {
         }
         SandboxLimits limits = assignment.limits();
         return Sha256.of(List.of(
-                        assignment.interfaceName(),
-                        assignment.entry(),
-                        assignment.threads(),
-                        assignment.ranks(),
-                        assignment.allow(),
-                        assignment.deny(),
-                        List.of(
-                                limits.call(),
-                                limits.total(),
-                                limits.timing(),
-                                limits.memoryMb(),
-                                limits.processes(),
-                                limits.outputKb()),
-                        assignment.rubric().stream()
-                                .map(RubricItem::runSettings)
-                                .filter(settings -> !settings.isEmpty())
-                                .toList())
-                .toString());
+                                assignment.interfaceName(),
+                                assignment.entry(),
+                                assignment.threads(),
+                                assignment.ranks(),
+                                assignment.allow(),
+                                assignment.deny(),
+                                List.of(
+                                        limits.call(),
+                                        limits.total(),
+                                        limits.timing(),
+                                        limits.memoryMb(),
+                                        limits.processes(),
+                                        limits.outputKb()),
+                                assignment.rubric().stream()
+                                        .map(RubricItem::runSettings)
+                                        .filter(settings -> !settings.isEmpty())
+                                        .toList())
+                        .toString()
+                + assignment.files().entrySet().stream().map(Object::toString).collect(joining()));
     }
 
     /** The grade under an assignment that has the same {@link #runDigest} as the one that it was made with. */

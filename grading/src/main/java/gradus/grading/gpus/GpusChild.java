@@ -4,10 +4,13 @@ import gradus.core.Settings;
 import gradus.core.matmul.Shape;
 import gradus.course.Device;
 import gradus.gpu.Gpu;
+import gradus.grading.call.CallChild;
+import gradus.grading.call.Callee;
+import gradus.grading.call.Invocation;
 import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.StudentCode;
-import gradus.grading.matmul.MatmulChild;
+import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * A case that names a thread count of its own gets that many. Where the machine has fewer, each stands in for several.
  */
-final class GpusChild implements MatmulChild.Multiplier {
+final class GpusChild implements Callee {
     static final List<Class<?>> PROVIDED = List.of(Device.class);
 
     private static final MethodType TYPE = MethodType.methodType(
@@ -35,8 +38,7 @@ final class GpusChild implements MatmulChild.Multiplier {
     private final int usualThreads, usualGpus;
     private final Settings settings;
 
-    private Shape shape = Shape.square(1);
-    private float[] a = {}, b = {}, c = {};
+    private List<Object> arguments = List.of();
     private List<CheckedDevice> devices = List.of();
     private KernelTimeline timeline = new KernelTimeline(0);
 
@@ -51,15 +53,14 @@ final class GpusChild implements MatmulChild.Multiplier {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        MatmulChild.serve(new GpusChild(args));
+        CallChild.serve(new GpusChild(args));
     }
 
     @Override
-    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
-        this.shape = shape;
-        this.a = a;
-        this.b = b;
-        this.c = c;
+    public void load(Invocation call) {
+        arguments = call.arguments();
+        Shape shape = MatmulCall.of(arguments).shape();
+        int threads = call.workers();
         devices.forEach(CheckedDevice::close);
         int count = threads == usualThreads ? usualGpus : threads;
         long mostFloats = 2 * shape.bytes() / Float.BYTES;
@@ -76,9 +77,11 @@ final class GpusChild implements MatmulChild.Multiplier {
                 .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
                         + "static int[] multiply(int m, int n, int k,\n"
                         + "        float[] a, float[] b, float[] c, Device[] gpus)"));
-        int[] minima =
-                (int[]) multiply.invokeExact(shape.m(), shape.n(), shape.k(), a, b, c, devices.toArray(Device[]::new));
-        long needed = (long) c.length * shape.k();
+        MatmulCall call = MatmulCall.of(arguments);
+        Shape shape = call.shape();
+        int[] minima = (int[]) multiply.invokeExact(
+                shape.m(), shape.n(), shape.k(), call.a(), call.b(), call.c(), devices.toArray(Device[]::new));
+        long needed = (long) call.c().length * shape.k();
         if (timeline.work() < needed) {
             throw new Mishap(
                     "Its kernels do " + timeline.work() + " of the " + needed

@@ -1,40 +1,27 @@
 package gradus.grading.matmul;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.Shape;
+import gradus.grading.call.Call;
+import gradus.grading.call.Reruns;
 import gradus.grading.sandbox.Child;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Poison;
 import gradus.harness.matmul.ProductCheck;
-import gradus.platform.ChildOutput;
-import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * What a child made of one input. The matrices are the parent's own copies, which the child cannot reach.
+ * What a child made of one input.
  *
  * @param indices the minima that it claims, which may be anything
- * @param intact whether it left A and B alone
- * @param late whether C changed after the call had returned
  */
-record Attempt(
-        MatmulCase input,
-        Matrix a,
-        Matrix b,
-        Matrix c,
-        List<Integer> indices,
-        boolean intact,
-        boolean late,
-        double seconds) {
+record Attempt(MatmulCase input, Call call, Call.Reply reply, Matrix a, Matrix b, Matrix c, List<Integer> indices)
+        implements Reruns.Judged<Attempt> {
 
     /** What can be wrong. */
     enum Part {
@@ -47,57 +34,38 @@ record Attempt(
     record Fault(Part part, String sentence) {}
 
     static Attempt of(MatmulCase input, boolean resident, Child child) {
+        Call call = input.call(resident);
+        Call.Reply reply = call.make(child);
+        MatmulCall left = MatmulCall.of(reply.arguments());
         Shape shape = input.shape();
-        Matrix a = input.pattern().a(shape, input.seed());
-        Matrix b = input.pattern().b(shape, input.seed());
-        MemorySegment exchange = child.exchange(shape.bytes());
-        long bStart = 4L * a.values().length;
-        long cStart = bStart + 4L * b.values().length;
-        MemorySegment.copy(a.values(), 0, exchange, JAVA_FLOAT, 0, a.values().length);
-        MemorySegment.copy(b.values(), 0, exchange, JAVA_FLOAT, bStart, b.values().length);
-        MemorySegment shared = exchange.asSlice(cStart, shape.bytes() - cStart);
-
-        ChildOutput.Answer reply = multiply(input, resident, child);
-        float[] atReturn = resident ? null : shared.toArray(JAVA_FLOAT);
-        boolean intact = child.call(MatmulChild.FINISH).text().equals(MatmulChild.INTACT);
-        float[] c = atReturn == null ? shared.toArray(JAVA_FLOAT) : atReturn;
-        boolean late = shared.mismatch(MemorySegment.ofArray(c)) >= 0;
-
-        List<Integer> indices = Arrays.stream(reply.text().split(" ", -1))
-                .filter(word -> word.matches("-?\\d{1,10}"))
-                .map(word -> Math.clamp(Long.parseLong(word), Integer.MIN_VALUE, Integer.MAX_VALUE))
-                .toList();
-        return new Attempt(input, a, b, new Matrix(shape.m(), shape.n(), c), indices, intact, late, reply.seconds());
+        return new Attempt(
+                input,
+                call,
+                reply,
+                new Matrix(shape.m(), shape.k(), left.a()),
+                new Matrix(shape.k(), shape.n(), left.b()),
+                new Matrix(shape.m(), shape.n(), left.c()),
+                reply.result() instanceof int[] indices
+                        ? Arrays.stream(indices).boxed().toList()
+                        : List.of());
     }
 
-    /** Has the child multiply what the shared memory holds. */
-    static ChildOutput.Answer multiply(MatmulCase input, boolean resident, Child child) {
-        child.call(
-                MatmulChild.PREPARE,
-                input.shape().toString(),
-                String.valueOf(input.threads()),
-                String.valueOf(resident));
-        return child.call(MatmulChild.RUN);
+    @Override
+    public boolean isRight() {
+        return fault().isEmpty();
     }
 
-    /** Whether C has changed after a pause. This must be the latest attempt of the child. */
-    boolean changesLater(Child child) {
-        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-        child.call(MatmulChild.FINISH);
-        long bytes = input.shape().bytes();
-        MemorySegment ours = MemorySegment.ofArray(c.values());
-        return child.exchange(bytes)
-                        .asSlice(bytes - ours.byteSize(), ours.byteSize())
-                        .mismatch(ours)
-                >= 0;
+    @Override
+    public boolean agreesWith(Attempt other) {
+        return Arrays.equals(c.values(), other.c.values()) && indices.equals(other.indices);
     }
 
     /** Empty if the attempt is right. */
     Optional<Fault> fault() {
-        if (!intact) {
+        if (!reply.intact()) {
             return Optional.of(new Fault(Part.INPUTS, "It changed A or B, which it may only read."));
         }
-        if (late) {
+        if (reply.late()) {
             return Optional.of(new Fault(Part.LATE, "C was still changing after the call had returned."));
         }
         return productFault().or(() -> input.productOnly() ? Optional.empty() : minimaFault());

@@ -2,7 +2,12 @@ package gradus.grading.matmul;
 
 import gradus.core.BadInputException;
 import gradus.core.Words;
+import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Shape;
+import gradus.grading.call.Call;
+import gradus.grading.call.Copies;
+import gradus.grading.call.Reruns;
+import gradus.harness.matmul.Poison;
 import gradus.platform.FileErrors;
 
 /**
@@ -10,7 +15,8 @@ import gradus.platform.FileErrors;
  *
  * @param productOnly the minima are not judged, so that a student can get C right first
  */
-record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boolean productOnly) {
+record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boolean productOnly)
+        implements Reruns.Case {
 
     static MatmulCase parse(String token) {
         if (!token.matches("[a-z-]+:[^:]+:[1-9]\\d{0,3}:\\p{XDigit}{1,16}(:c)?")) {
@@ -26,12 +32,23 @@ record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boo
                 parts.length > 4);
     }
 
-    String token() {
+    /** With room for a third index, so that one too many is seen. */
+    Call call(boolean resident) {
+        Matrix c = Matrix.allocate("A test's C", shape.m(), shape.n());
+        Poison.fill(c);
+        MatmulCall arguments = new MatmulCall(
+                shape, pattern.a(shape, seed).values(), pattern.b(shape, seed).values(), c.values());
+        return new Call(arguments.on(threads), resident ? Copies.DEVICE : Copies.TIMED, 3);
+    }
+
+    @Override
+    public String token() {
         return Words.of(pattern) + ":" + shape + ":" + threads + ":" + Long.toHexString(seed)
                 + (productOnly ? ":c" : "");
     }
 
-    String name() {
+    @Override
+    public String name() {
         return shape + ", " + pattern + (threads > 1 ? ", " + threads + " threads" : "");
     }
 

@@ -4,10 +4,10 @@ import gradus.core.BadInputException;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.SimulatedProduct;
-import gradus.gpu.GpuCounts;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.CountedProblem;
+import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Launch;
@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The cases, verdicts, shrinking and diagnosis of matmul, for any child that calls {@link MatmulChild#serve}.
+ * The cases, verdicts, shrinking and diagnosis of matmul, for any child that makes a {@link MatmulCall}.
  *
  * @param resident whether the clock leaves out loading and fetching. Only for code that cannot run then, as on a GPU
  */
@@ -142,8 +142,13 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
     }
 
     @Override
-    public GpuCounts countBaseline(Assignment assignment, String baseline, String shape) {
-        return RungCounts.of(baseline, Shape.parse(shape));
+    public String describeCount(String baseline) {
+        return "the count of the kernel " + baseline;
+    }
+
+    @Override
+    public long countBaseline(String baseline, String shape, GpuMeasure measure) {
+        return measure.of(RungCounts.of(baseline, Shape.parse(shape)));
     }
 
     private List<Trial> trials(List<MatmulCase> inputs) {

@@ -1,6 +1,7 @@
 package gradus.grading.matmul;
 
 import gradus.grading.assignment.Trial;
+import gradus.grading.call.Call;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
@@ -15,6 +16,8 @@ final class MatmulTrial implements Trial {
 
     /** Kept because a race may never show again. */
     private @Nullable Attempt wrong;
+
+    private @Nullable Call repeated;
 
     MatmulTrial(MatmulCase input, boolean resident) {
         this.input = input;
@@ -36,12 +39,15 @@ final class MatmulTrial implements Trial {
                     : attempt.hasTheSmallest() ? SubmissionFailure.Part.DETAIL : SubmissionFailure.Part.DERIVED;
             throw new SubmissionFailure(Cause.WRONG, part, fault.sentence(), List.of());
         });
-        return attempt.seconds();
+        return attempt.reply().seconds();
     }
 
     @Override
     public double repeatBaseline(Child baseline) {
-        return Attempt.multiply(input, resident, baseline).seconds();
+        if (repeated == null) {
+            repeated = input.call(resident);
+        }
+        return repeated.time(baseline);
     }
 
     @Override

@@ -30,14 +30,8 @@ enum Mistake {
             + " comparison with NaN is false."),
     NEGATIVE_BITS(
             "negative floats are ordered by their raw bits, which grow as the value falls. Flip them in the key."),
-    RACE("a race. The same input gives different results from one call to the next. Look for a variable that threads"
-            + " share, or for a test and an update that are two steps where they must be one atomic step."),
-    NO_JOIN("the method returns while its threads still work. Wait for them all first."),
-    STATE("something is kept from an earlier call, perhaps in a static field. In a new process this case passes."),
     OUT_OF_BOUNDS("a tile or a vector runs past the edge, or an index has the wrong row length. Rows of A hold k cells,"
-            + " and rows of B and C hold n."),
-    HANG("an endless loop or a deadlock, since this case is tiny. Look for a step of zero, or a wait for a worker that"
-            + " has nothing to do.");
+            + " and rows of B and C hold n.");
 
     private final String words;
 

@@ -7,13 +7,16 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
+import gradus.grading.call.CallChild;
+import gradus.grading.call.Callee;
+import gradus.grading.call.Invocation;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A baseline: one public rung on one shape. The arguments are its name, the ranks, and whether data is resident. */
-final class RungChild implements MatmulChild.Multiplier {
+final class RungChild implements Callee {
     private final MatmulVariant rung;
     private final int ranks;
     private final boolean resident;
@@ -29,11 +32,15 @@ final class RungChild implements MatmulChild.Multiplier {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         MatmulVariant rung = Variants.named(MatmulVariant.class, args[0]);
-        MatmulChild.serve(new RungChild(rung, Integer.parseInt(args[1]), Boolean.parseBoolean(args[2])));
+        CallChild.serve(new RungChild(rung, Integer.parseInt(args[1]), Boolean.parseBoolean(args[2])));
     }
 
     @Override
-    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) {
+    public void load(Invocation call) {
+        MatmulCall given = MatmulCall.of(call.arguments());
+        Shape shape = given.shape();
+        float[] a = given.a(), b = given.b(), c = given.c();
+        int threads = call.workers();
         if (job == null) {
             int each = rung instanceof DistributedVariant ? Math.max(1, threads / ranks) : threads;
             Settings settings = Settings.defaults().withThreads(each).withRanks(ranks);

@@ -2,9 +2,12 @@ package gradus.grading.mpj;
 
 import gradus.core.matmul.Shape;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.call.CallChild;
+import gradus.grading.call.Callee;
+import gradus.grading.call.Invocation;
 import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.ChildLoop.Refusal;
-import gradus.grading.matmul.MatmulChild;
+import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Rank 0 has the whole matrices and returns the minima. The other ranks get null for all three. A case runs on the
  * assignment's ranks, unless it names a thread count of its own, which is then the number of ranks.
  */
-final class MpjChild implements MatmulChild.Multiplier {
+final class MpjChild implements Callee {
     private static final MethodType TYPE = MethodType.methodType(
             int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class);
 
@@ -34,8 +37,7 @@ final class MpjChild implements MatmulChild.Multiplier {
     private @Nullable MpjWorld world;
     private boolean counting;
     private List<MethodHandle> methods = List.of();
-    private Shape shape = Shape.square(1);
-    private float[] a = {}, b = {}, c = {};
+    private List<Object> arguments = List.of();
 
     private MpjChild(String[] args) {
         classes = Path.of(args[0]);
@@ -45,11 +47,12 @@ final class MpjChild implements MatmulChild.Multiplier {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        MatmulChild.serve(new MpjChild(args));
+        CallChild.serve(new MpjChild(args));
     }
 
     @Override
-    public void load(Shape shape, int threads, float[] a, float[] b, float[] c) throws InterruptedException {
+    public void load(Invocation call) throws InterruptedException {
+        int threads = call.workers();
         int size = threads == usualThreads && !counting ? usualRanks : threads;
         if (world == null || !world.isOpen() || world.ranks.size() != size || world.counting != counting) {
             if (world != null) {
@@ -59,26 +62,31 @@ final class MpjChild implements MatmulChild.Multiplier {
         }
         world.ranks.forEach(rank -> rank.hooks.reset());
         methods = world.ranks.stream().map(this::multiply).toList();
-        this.shape = shape;
-        this.a = a;
-        this.b = b;
-        this.c = c;
+        arguments = call.arguments();
     }
 
     @Override
     public int @Nullable [] run() throws InterruptedException {
+        MatmulCall call = MatmulCall.of(arguments);
+        Shape shape = call.shape();
         int[][] minima = new int[methods.size()][];
         world().run(rank -> {
             boolean root = rank.number == 0;
             minima[rank.number] = (int[]) methods.get(rank.number)
-                    .invoke(shape.m(), shape.n(), shape.k(), root ? a : null, root ? b : null, root ? c : null);
+                    .invoke(
+                            shape.m(),
+                            shape.n(),
+                            shape.k(),
+                            root ? call.a() : null,
+                            root ? call.b() : null,
+                            root ? call.c() : null);
         });
         return minima[0];
     }
 
     /** A message or a receive that is left over would meet the next product's. Only the message is a mistake. */
     @Override
-    public void settle() throws InterruptedException {
+    public void fetch() throws InterruptedException {
         world().run(rank -> rank.unreceived().ifPresent(message -> {
             throw new Mishap(message, false);
         }));

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.joining;
 import gradus.core.BadInputException;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Feedback;
 import gradus.grading.batch.SubmissionGrader;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes what a platform needs in order to grade. Scripts and workflow are fixed text that holds nothing of the
- * instructor's. No package has a solution, since speed is judged against a public rung.
+ * instructor's. A package has the solution only if that is a baseline, and the one that students get never has.
  */
 public final class Packager {
     private static final String ASSIGNMENT = "assignment/" + AssignmentFile.NAME;
@@ -62,6 +63,9 @@ public final class Packager {
         Path starter = folder.resolve("starter").toAbsolutePath().normalize();
         if (platform != Platform.ACTIONS && out.toAbsolutePath().normalize().startsWith(starter)) {
             throw new BadInputException("This package has the hidden shapes. Choose an --out outside the starter.");
+        }
+        if (platform != Platform.ACTIONS) {
+            assignment.eachPart().forEach(this::requireBaselines);
         }
         if (platform == Platform.ACTIONS && java != null) {
             throw new BadInputException("The workflow installs its own Java. Leave --java out.");
@@ -121,8 +125,11 @@ public final class Packager {
     }
 
     private Written actions(OutputFolder out) throws IOException {
-        List<Path> files = new ArchiveWriter()
-                .resource(".github/workflows/gradus.yml", PLAIN)
+        ArchiveWriter archive = new ArchiveWriter();
+        assignment
+                .publicFiles()
+                .forEach((name, text) -> archive.text(".github/gradus/assignment/" + name, PLAIN, text));
+        List<Path> files = archive.resource(".github/workflows/gradus.yml", PLAIN)
                 .bytes(".github/gradus/gradus.jar", PLAIN, jarWithoutAssignments())
                 .text(".github/gradus/" + ASSIGNMENT, PLAIN, AssignmentFile.publicCopy(folder))
                 .writeFiles(out);
@@ -145,6 +152,7 @@ public final class Packager {
                 .bytes("gradus.jar", PLAIN, jarWithoutAssignments())
                 .file(ASSIGNMENT, PRIVATE, AssignmentFile.fileIn(folder))
                 .text(faultFile, PLAIN, fault);
+        assignment.files().forEach((name, text) -> archive.text("assignment/" + name, PRIVATE, text));
         Starter.of(AssignmentFile.fileIn(folder))
                 .files()
                 .forEach((name, text) -> archive.bytes("assignment/starter/" + name, PLAIN, text));
@@ -152,6 +160,16 @@ public final class Packager {
             addRuntime(archive, java);
         }
         return archive;
+    }
+
+    private void requireBaselines(Assignment part) {
+        for (RubricItem item : part.rubric()) {
+            if (item instanceof RubricItem.Speed speed
+                    && part.problem().baseline(part, speed.baseline()) instanceof Baseline.Absent) {
+                throw new BadInputException("The item " + item.name() + " is timed beside the solution, but " + folder
+                        + " has no folder solution.");
+            }
+        }
     }
 
     private byte[] jarWithoutAssignments() throws IOException {

@@ -43,6 +43,6 @@ class CalibrationTest {
                 .map(item -> new Item(item.name(), 0, item.points(), speed, "", List.of(), new Timing(2, 1, 2, "", 9)))
                 .toList();
         Grade grade = new Grade(items, null, List.of());
-        return new SolutionCheck(assignment, grade, grade, true);
+        return new SolutionCheck(assignment, grade, grade, true, List.of());
     }
 }

@@ -27,7 +27,7 @@ class CourseFolderTest {
     @MethodSource("gradus.grading.course.ShippedAssignment#all")
     void aStarterHasAWholeHandoutAndNoSecret(ShippedAssignment shipped) {
         Map<String, String> files = shipped.files();
-        Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
+        Assignment assignment = shipped.assignment();
         assertThat(assignment.name()).isEqualTo(shipped.id());
         assertThat(assignment.maxScore()).isEqualTo(100);
 

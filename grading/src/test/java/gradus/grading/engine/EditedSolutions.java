@@ -18,7 +18,7 @@ final class EditedSolutions {
     /** The lesson's file up to its limits, and then this text. */
     static Assignment assignment(ShippedAssignment shipped, String rest) {
         String text = shipped.assignmentText();
-        return AssignmentFile.parse(shipped.id(), text.substring(0, text.indexOf("[limits]")) + rest);
+        return AssignmentFile.parse(shipped.id(), text.substring(0, text.indexOf("[limits]")) + rest, shipped);
     }
 
     /** Writes the solution's sources. The edits are pairs: some code, with any spacing, and what replaces it. */

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The Java assignments as they are shipped, but for their speed items. Those that need CUDA or MPJ have tests of their own. */
+/** The Java assignments as they are shipped, but for their speed items. Those that need CUDA or MPJ, or have a problem file, have tests of their own. */
 class ShippedAssignmentsTest {
     @TempDir
     Path root;
@@ -27,7 +27,8 @@ class ShippedAssignmentsTest {
     static Stream<ShippedAssignment> inJava() {
         return ShippedAssignment.all().stream()
                 .filter(each -> each.written().getFirst().endsWith(".java")
-                        && each.profiles().isEmpty());
+                        && each.profiles().isEmpty()
+                        && each.wrong().isEmpty());
     }
 
     @ParameterizedTest
@@ -48,7 +49,7 @@ class ShippedAssignmentsTest {
     @ParameterizedTest
     @MethodSource("gradus.grading.course.ShippedAssignment#all")
     void noSpeedScaleIsSoSteepThatNoiseDecidesIt(ShippedAssignment shipped) {
-        Assignment assignment = AssignmentFile.parse(shipped.id(), shipped.assignmentText());
+        Assignment assignment = shipped.assignment();
 
         assertThat(assignment.maxScore()).isEqualTo(100);
         for (RubricItem item : assignment.rubric()) {
@@ -63,7 +64,7 @@ class ShippedAssignmentsTest {
     }
 
     /** With nothing of Gradus on the class path, and without a warning. */
-    private void assertCompilesAlone(Path project) throws IOException {
+    static void assertCompilesAlone(Path project) throws IOException {
         String classes = project.resolve("target").toString();
         List<String> arguments = new ArrayList<>(List.of("-d", classes, "-cp", classes, "-proc:none", "-Werror"));
         arguments.addAll(List.of("--add-modules=jdk.incubator.vector", "-Xlint:all,-incubating,-path"));

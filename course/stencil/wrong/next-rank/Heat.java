@@ -1,0 +1,59 @@
+// Loses: Any rank count
+// It takes the next rank for its neighbour, even if that rank has no rows.
+package assignment;
+
+import gradus.course.Communicator;
+import gradus.course.Communicator.Request;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One rank's rows, between two halo rows that hold copies of its neighbours' nearest rows. */
+public final class Heat {
+    private static final int NOBODY = -1;
+
+    private Heat() {}
+
+    public static void diffuse(int rows, int cols, int steps, double[] grid, Communicator world) {
+        int top = world.firstRow(rows, world.rank()), count = grid.length / cols;
+        if (count == 0) {
+            return;
+        }
+        int above = top > 0 ? world.rank() - 1 : NOBODY, below = top + count < rows ? world.rank() + 1 : NOBODY;
+        double[] now = new double[(count + 2) * cols];
+        System.arraycopy(grid, 0, now, cols, grid.length);
+        double[] next = now.clone();
+
+        for (int step = 0; step < steps; step++) {
+            List<Request> requests = new ArrayList<>();
+            if (above != NOBODY) {
+                requests.add(world.beginReceive(now, 0, cols, above));
+                requests.add(world.beginSend(now, cols, cols, above));
+            }
+            if (below != NOBODY) {
+                requests.add(world.beginReceive(now, (count + 1) * cols, cols, below));
+                requests.add(world.beginSend(now, count * cols, cols, below));
+            }
+            // The inner rows need no halo, so they are updated while the messages travel.
+            for (int row = 2; row < count; row++) {
+                relax(now, next, row * cols, cols);
+            }
+            requests.forEach(Request::await);
+            for (int row : new int[] {1, count}) {
+                int onPlate = top + row - 1;
+                if (onPlate > 0 && onPlate < rows - 1) {
+                    relax(now, next, row * cols, cols);
+                }
+            }
+            double[] old = now;
+            now = next;
+            next = old;
+        }
+        System.arraycopy(now, cols, grid, 0, grid.length);
+    }
+
+    private static void relax(double[] now, double[] next, int start, int cols) {
+        for (int at = start + 1; at < start + cols - 1; at++) {
+            next[at] = 0.2 * (now[at] + now[at - 1] + now[at + 1] + now[at - cols] + now[at + cols]);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package gradus.grading.call;
+
+import gradus.grading.child.ChildLoop;
+import gradus.grading.instrument.WorkUnit;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The child's side of a {@link Call}. The shared memory holds the arguments and the result. A call takes three
+ * requests, of which the parent times the second:
+ *
+ * <ul>
+ *   <li>{@code prepare} makes new arrays.
+ *   <li>{@code run} calls the method, and answers with the length of its result. With {@link Copies#TIMED} it also
+ *       copies the inputs in and the outputs out, so that nothing outside the clock can count.
+ *   <li>{@code finish} copies the outputs out, and tells whether an input has changed or an output came late.
+ * </ul>
+ */
+public final class CallChild implements ChildLoop.Handler {
+    static final String PREPARE = "prepare", RUN = "run", FINISH = "finish", CHANGED = "changed", LATE = "late";
+
+    /** Of each output. They take some tens of microseconds. */
+    private static final int SAMPLES = 512;
+
+    /** For a problem file's method on threads. The arguments are those of a JavaLanguage's child. */
+    public static final class OnThreads {
+        private OnThreads() {}
+
+        public static void main(String[] args) throws IOException, InterruptedException {
+            serve(new ThreadedMethod(Path.of(args[0]), args[1], List.of(), WorkUnit.LOOP_ROUND));
+        }
+    }
+
+    /** The same on ranks. */
+    public static final class OnRanks {
+        private OnRanks() {}
+
+        public static void main(String[] args) throws IOException, InterruptedException {
+            serve(new RankedMethod(Path.of(args[0]), args[1]));
+        }
+    }
+
+    private final Callee callee;
+    private final List<byte[]> spacers = new ArrayList<>();
+    private Copies copies = Copies.TIMED;
+    private List<Slot> slots = List.of();
+    private List<Object> arguments = List.of(), atReturn = List.of();
+    private int[] inputs = {}, outputs = {};
+    private int sampleShift;
+    private @Nullable Object result;
+
+    private CallChild(Callee callee) {
+        this.callee = callee;
+    }
+
+    /** Never returns. */
+    public static void serve(Callee callee) throws IOException, InterruptedException {
+        ChildLoop.serve(new CallChild(callee));
+    }
+
+    @Override
+    public String answer(List<String> words, MemorySegment exchange) throws Throwable {
+        return switch (words.getFirst()) {
+            case PREPARE -> prepare(words, exchange);
+            case RUN -> run(exchange);
+            case FINISH -> finish(exchange);
+            default -> callee.answer(words);
+        };
+    }
+
+    private String prepare(List<String> words, MemorySegment exchange) throws Throwable {
+        copies = Copies.valueOf(words.get(1));
+        Signature signature = Signature.decode(words.get(2));
+        slots = Slot.all(signature, numbers(words.get(3)));
+        inputs = signature.arrays(false).toArray();
+        outputs = signature.arrays(true).toArray();
+        sampleShift = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+        result = null;
+        spacers.clear();
+        arguments = new ArrayList<>();
+        for (Slot slot : slots.subList(0, slots.size() - 1)) {
+            // Speed depends on where an array starts within a cache line. A new place for each call averages that out.
+            spacers.add(new byte[ThreadLocalRandom.current().nextInt(4096)]);
+            arguments.add(
+                    slot.type().isArray()
+                            ? Array.newInstance(slot.type().componentType(), slot.length())
+                            : slot.read(1, exchange));
+        }
+        copyIn(outputs, exchange);
+        if (copies != Copies.TIMED) {
+            copyIn(inputs, exchange);
+        }
+        callee.load(new Invocation(
+                signature,
+                arguments,
+                numbers(words.get(4)),
+                Long.parseLong(words.get(5)),
+                Integer.parseInt(words.get(6))));
+        return "";
+    }
+
+    private String run(MemorySegment exchange) throws Throwable {
+        if (copies == Copies.TIMED) {
+            copyIn(inputs, exchange);
+        }
+        Object returned = callee.run();
+        result = returned;
+        atReturn = sample();
+        if (copies == Copies.TIMED) {
+            copyOut(exchange);
+        }
+        return returned == null ? "" : String.valueOf(Array.getLength(NumberArrays.asArray(returned)));
+    }
+
+    private String finish(MemorySegment exchange) throws Throwable {
+        callee.fetch();
+        copyOut(exchange);
+        boolean intact = IntStream.of(inputs).allMatch(at -> slots.get(at).holds(arguments.get(at), exchange));
+        return !intact ? CHANGED : sample().equals(atReturn) ? "" : LATE;
+    }
+
+    /** Evenly spread elements of the outputs, where no copy of them is made on the clock. */
+    private List<Object> sample() {
+        List<Object> elements = new ArrayList<>();
+        if (copies == Copies.UNTIMED) {
+            for (int at : outputs) {
+                sample(arguments.get(at), elements);
+            }
+            if (result != null) {
+                sample(NumberArrays.asArray(result), elements);
+            }
+        }
+        return elements;
+    }
+
+    private void sample(Object array, List<Object> elements) {
+        int length = Array.getLength(array), stride = length / SAMPLES + 1;
+        for (long at = sampleShift % stride; at < length; at += stride) {
+            elements.add(Array.get(array, (int) at));
+        }
+    }
+
+    private void copyIn(int[] arrays, MemorySegment exchange) {
+        for (int at : arrays) {
+            NumberArrays.fill(arguments.get(at), slots.get(at).in(exchange));
+        }
+    }
+
+    private void copyOut(MemorySegment exchange) {
+        for (int at : outputs) {
+            slots.get(at).write(arguments.get(at), exchange);
+        }
+        if (result != null) {
+            slots.getLast().write(result, exchange);
+        }
+    }
+
+    private static List<Integer> numbers(String spaced) {
+        return Stream.of(spaced.split(" ", -1)).map(Integer::valueOf).toList();
+    }
+}

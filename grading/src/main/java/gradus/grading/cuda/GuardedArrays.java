@@ -1,0 +1,98 @@
+package gradus.grading.cuda;
+
+import gradus.core.BadInputException;
+import gradus.core.RunFailedException;
+import gradus.core.UnavailableException;
+import gradus.gpu.DeviceArena;
+import gradus.gpu.Gpu;
+import gradus.gpu.Pinned;
+import gradus.grading.call.NumberArrays;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * A call's arrays on the GPU, each between two guards of NaN. The GPU itself misses most short overruns. With the
+ * guards, a stray read that reaches a sum spoils it, and a stray write is found afterwards. The simulated GPU gets no
+ * guards, since it checks every access.
+ */
+final class GuardedArrays implements AutoCloseable {
+    /** The parent keeps the time limit, and ends an endless kernel by ending this process. */
+    static final Duration PATIENCE = Duration.ofDays(1);
+
+    private static final int[] GUARD =
+            IntStream.generate(() -> 0x7fc06a2d).limit(1 << 14).toArray();
+
+    private record Operand(String name, Object host, long start) {}
+
+    private final DeviceArena arena;
+    private final MemorySegment guard;
+    private final Pinned staging;
+    private final List<Operand> operands = new ArrayList<>();
+
+    /** Uploads the arrays. No kernel has a part in this, so a GPU that is full, busy or broken withholds the points. */
+    GuardedArrays(Gpu gpu, List<String> names, List<?> arrays) {
+        guard = MemorySegment.ofArray(gpu.isSimulated() ? new int[0] : GUARD);
+        try {
+            arena = new DeviceArena(gpu);
+            staging = arena.pin(arrays.stream().mapToLong(this::guardedBytes).reduce(1, Math::max));
+            for (int index = 0; index < arrays.size(); index++) {
+                upload(names.get(index), arrays.get(index));
+            }
+        } catch (RunFailedException | BadInputException e) {
+            throw new UnavailableException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    DeviceArena arena() {
+        return arena;
+    }
+
+    long address(int index) {
+        return operands.get(index).start + guard.byteSize();
+    }
+
+    /** Brings all the arrays back, and says where a guard was overwritten, if one was. */
+    Optional<String> fetch() {
+        long guardBytes = guard.byteSize();
+        for (Operand each : operands.reversed()) {
+            long bytes = guardedBytes(each.host);
+            if (bytes > 0) {
+                arena.stream().download(each.start, staging, 0, bytes);
+                arena.stream().await("downloading", PATIENCE);
+            }
+            NumberArrays.fill(each.host, staging.segment().asSlice(guardBytes));
+            if (staging.segment().asSlice(bytes - guardBytes, guardBytes).mismatch(guard) >= 0) {
+                return Optional.of("past the end of " + each.name);
+            }
+            if (staging.segment().asSlice(0, guardBytes).mismatch(guard) >= 0) {
+                return Optional.of("before the start of " + each.name);
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+
+    private void upload(String name, Object array) {
+        long bytes = guardedBytes(array), start = arena.allocate(name, Math.max(1, bytes));
+        operands.add(new Operand(name, array, start));
+        staging.segment().copyFrom(guard);
+        staging.segment().asSlice(guard.byteSize()).copyFrom(NumberArrays.memoryOf(array));
+        staging.segment().asSlice(bytes - guard.byteSize()).copyFrom(guard);
+        if (bytes > 0) {
+            arena.stream().upload(staging, 0, start, bytes);
+            arena.stream().await("uploading", PATIENCE);
+        }
+    }
+
+    private long guardedBytes(Object array) {
+        return NumberArrays.bytes(array) + 2 * guard.byteSize();
+    }
+}

@@ -1,0 +1,36 @@
+package gradus.grading.problem;
+
+import gradus.grading.call.Invocation;
+import gradus.grading.call.Reruns;
+
+/**
+ * All that it takes to make one case again.
+ *
+ * @param workers the threads or ranks, or {@link Invocation#SEQUENTIAL}
+ */
+record ProblemCase(Target target, String pattern, Size size, int workers, long seed) implements Reruns.Case {
+    @Override
+    public String name() {
+        String sharing = workers == Invocation.SEQUENTIAL
+                ? ", sequential"
+                : workers > 1 ? ", " + workers + " " + target.workers : "";
+        return size + ", " + pattern + sharing;
+    }
+
+    @Override
+    public String token() {
+        return pattern + ":" + size + ":" + workers + ":" + Long.toHexString(seed);
+    }
+
+    ProblemCase with(Size other) {
+        return new ProblemCase(target, pattern, other, workers, seed);
+    }
+
+    ProblemCase on(int count) {
+        return new ProblemCase(target, pattern, size, count, seed);
+    }
+
+    boolean hasEmptyRanks() {
+        return target == Target.MPI && workers > size.extents().getFirst();
+    }
+}

@@ -1,0 +1,48 @@
+package gradus.grading.problem;
+
+import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.JavaLanguage;
+import gradus.grading.assignment.Language;
+import gradus.grading.call.CallChild;
+import gradus.grading.call.RankedMethod;
+import gradus.grading.cuda.CudaLanguage;
+import java.util.List;
+
+/** What a problem file can be set for: the {@code interface} of its assignment. */
+public enum Target {
+    THREADS("threads"),
+    CUDA(""),
+    MPI("ranks");
+
+    final String workers;
+
+    Target(String workers) {
+        this.workers = workers;
+    }
+
+    /** The kinds of rubric item that it has, beside those that every interface has. */
+    public List<String> checks() {
+        return switch (this) {
+            case THREADS -> List.of("races", "parallelism", "lock-free");
+            case CUDA -> List.of("counts");
+            case MPI -> List.of("messages");
+        };
+    }
+
+    Language language(String method) {
+        return switch (this) {
+            case THREADS -> new JavaLanguage(CallChild.OnThreads.class, method, List.of());
+            case CUDA -> CudaLanguage.ofMethod(method);
+            case MPI -> new JavaLanguage(CallChild.OnRanks.class, method, RankedMethod.PROVIDED);
+        };
+    }
+
+    /** Those of a case that names no number of its own. */
+    int usualWorkers(Assignment assignment) {
+        return switch (this) {
+            case THREADS -> assignment.threads();
+            case CUDA -> 1;
+            case MPI -> assignment.ranks();
+        };
+    }
+}
