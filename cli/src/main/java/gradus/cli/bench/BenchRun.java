@@ -20,6 +20,7 @@ import gradus.report.chart.WorkloadView;
 import gradus.report.data.Results;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -144,7 +145,7 @@ final class BenchRun implements AutoCloseable {
             Run run = Run.of("", results);
             Workload.ids().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
             terminal.line("");
-            run.busy().ifPresent(busy -> terminal.labelled(terminal.styled(Style.WARNING, "Busy:"), 6, busy));
+            Footnotes.busy(run.rows()).ifPresent(terminal::busy);
         }
         if (!results.complete()) {
             terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));

@@ -8,6 +8,7 @@ import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import java.util.List;
 
 /** The demo's last screen: both ladders, and what a viewer must know of them, within 80 columns and 24 lines. */
@@ -32,11 +33,7 @@ record DemoScreen(List<Result> results, Terminal terminal) {
         terminal.line("Speedups are over the first rung; the bars are on a log scale."
                 + (shown.stream().anyMatch(Result::isExtrapolated) ? " ~ extrapolated." : ""));
         terminal.line("Some rungs are left out. For all: gradus bench matmul, and gradus bench ep");
-        results.stream()
-                .filter(Result::wasDisturbed)
-                .map(result -> result.measurement().busyCores())
-                .max(Double::compare)
-                .ifPresent(cores -> terminal.labelled(terminal.styled(Style.WARNING, "Busy:"), 6, Figures.busy(cores)));
+        Footnotes.busy(results).ifPresent(terminal::busy);
     }
 
     private String rung(Result result, Result first) {

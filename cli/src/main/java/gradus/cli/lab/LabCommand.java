@@ -161,7 +161,7 @@ public final class LabCommand extends Subcommand {
                 busy.isPresent() && pictures.stream().anyMatch(picture -> picture.origin() == Picture.Origin.MEASURED);
         if (disturbed) {
             terminal.line("");
-            terminal.labelled(terminal.styled(Style.WARNING, "Busy:"), 6, Figures.busy(busy.getAsDouble()));
+            terminal.busy(Figures.busy(busy.getAsDouble()));
         }
         for (Picture picture : pictures) {
             new LabPicture(terminal).print(picture);

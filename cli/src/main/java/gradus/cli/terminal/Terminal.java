@@ -106,6 +106,10 @@ public final class Terminal implements Progress, AutoCloseable {
         notes.stream().filter(note -> !printed.contains(note)).forEach(note -> labelled("note", note));
     }
 
+    public void busy(String warning) {
+        labelled(styled(Style.WARNING, "Busy:"), 6, warning);
+    }
+
     public void labelled(String label, String text) {
         labelled(label, LABEL_WIDTH, text);
     }

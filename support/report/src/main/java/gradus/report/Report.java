@@ -6,6 +6,7 @@ import com.samskivert.mustache.Mustache;
 import gradus.core.Words;
 import gradus.harness.bench.Workload;
 import gradus.harness.results.Machine;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Figure;
 import gradus.report.chart.RunComparison;
 import gradus.report.chart.WorkloadView;
@@ -13,6 +14,7 @@ import gradus.report.data.Results;
 import gradus.report.data.ResultsReader;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
+import gradus.report.text.Footnotes;
 import gradus.report.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,10 +60,10 @@ public final class Report {
             sections.add(new Section("compare", "Comparison", List.of(comparison.figure())));
         }
         for (Workload workload : Workload.ALL) {
-            sections.add(new Section(
-                    workload.id(),
-                    workload.title(),
-                    WorkloadView.of(workload.id()).figures(runs)));
+            List<Chart> charts = WorkloadView.of(workload.id()).charts();
+            List<Figure> figures =
+                    charts.stream().map(chart -> chart.draw(runs)).toList();
+            sections.add(new Section(workload.id(), workload.title(), figures));
         }
         page = new Page(runs.stream().map(Report::card).toList(), sections);
         differences = comparison.differences();
@@ -93,7 +95,12 @@ public final class Report {
         facts.put("Peak", Figures.peaks(stored.allPeaks()));
         facts.values().remove("");
         return new RunCard(
-                run.label(), run.hardware(), stored.complete(), run.busy().orElse(null), facts, stored.command());
+                run.label(),
+                run.hardware(),
+                stored.complete(),
+                Footnotes.busy(run.rows()).orElse(null),
+                facts,
+                stored.command());
     }
 
     /** A number, then the file's name; or its folder's, if the file has the name that they all get. */

@@ -6,7 +6,6 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -15,71 +14,49 @@ import org.jspecify.annotations.Nullable;
  *
  * @param heading on the page, with the unit; empty if only the terminal shows it
  * @param brief its heading in the terminal; empty if only the page shows it
- * @param plain spells it for the page, so that a spreadsheet takes it for a number
- * @param readable spells it for the terminal
  */
-public record Column(
-        String heading,
-        String brief,
-        Function<Result, @Nullable Double> value,
-        DoubleFunction<String> plain,
-        DoubleFunction<String> readable,
-        Mark mark) {
-
-    /** When a figure gets the ~ of an extrapolated one. */
-    public enum Mark {
-        NEVER,
-        /** If its row's times are. */
-        WITH_ROW,
-        /** If either side of the ratio is. */
-        WITH_EITHER_SIDE
-    }
-
-    public static Column ratio(String heading, String brief, Function<Result, @Nullable Double> value) {
-        return new Column(heading, brief, value, Figures::plain, Figures::number, Mark.WITH_EITHER_SIDE);
-    }
-
-    /** Empty if the row has no such figure. */
-    String text(Run run, Result row, DoubleFunction<String> spelling) {
-        Double figure = value.apply(row);
-        if (figure == null) {
-            return "";
-        }
-        boolean marked = mark == Mark.WITH_ROW
-                ? row.isExtrapolated()
-                : mark == Mark.WITH_EITHER_SIDE && run.isExtrapolated(row, figure);
-        return (marked ? "~" : "") + spelling.apply(figure);
-    }
-
-    public static Column number(String heading, String brief, Function<Result, @Nullable Double> value) {
-        return new Column(heading, brief, value, Figures::plain, Figures::number, Mark.WITH_ROW);
-    }
-
-    public static Column seconds(String name, String brief, Function<Result, @Nullable Double> value) {
-        return new Column(
-                name.isEmpty() ? "" : name + " (ms)",
-                brief,
-                value,
-                Figures::milliseconds,
-                Figures::seconds,
-                Mark.WITH_ROW);
+public record Column(String heading, String brief, Quantity quantity, Function<Result, @Nullable Double> value) {
+    /** Decides how a figure is spelt, and whether it gets the ~ of an extrapolated one. */
+    public enum Quantity {
+        NUMBER,
+        SECONDS,
+        SHARE,
+        RATIO,
+        SPREAD,
+        ERROR,
+        COUNT
     }
 
     /** A median with its interval: both ends on the page, and half its width in the terminal. */
     public static List<Column> time(String name, String brief, Function<Result, @Nullable Estimate> time) {
         Function<Function<Estimate, Double>, Function<Result, @Nullable Double>> part = figure ->
                 row -> Optional.ofNullable(time.apply(row)).map(figure).orElse(null);
+        Function<Estimate, Double> spread = own -> (own.high() - own.low()) / 2 / own.median();
         String prefix = name.equals("median") ? "" : name + " ";
         return List.of(
-                seconds(name, brief, part.apply(Estimate::median)),
-                seconds(prefix + "low", "", part.apply(Estimate::low)),
-                seconds(prefix + "high", "", part.apply(Estimate::high)),
-                new Column(
-                        "",
-                        brief.isEmpty() ? "" : "+-",
-                        part.apply(own -> (own.high() - own.low()) / 2 / own.median()),
-                        Figures::plain,
-                        Figures::percent,
-                        Mark.NEVER));
+                new Column(name + " (ms)", brief, Quantity.SECONDS, part.apply(Estimate::median)),
+                new Column(prefix + "low (ms)", "", Quantity.SECONDS, part.apply(Estimate::low)),
+                new Column(prefix + "high (ms)", "", Quantity.SECONDS, part.apply(Estimate::high)),
+                new Column("", brief.isEmpty() ? "" : "+-", Quantity.SPREAD, part.apply(spread)));
+    }
+
+    /** Empty if the row has no such figure. On the page it is spelt so that a spreadsheet takes it for a number. */
+    String text(Run run, Result row, boolean onPage) {
+        Double figure = value.apply(row);
+        if (figure == null) {
+            return "";
+        }
+        String text = switch (quantity) {
+            case NUMBER, RATIO -> onPage ? Figures.plain(figure) : Figures.number(figure);
+            case SECONDS -> onPage ? Figures.milliseconds(figure) : Figures.seconds(figure);
+            case SHARE, SPREAD -> onPage ? Figures.plain(figure) : Figures.percent(figure);
+            case ERROR -> Figures.error(figure);
+            case COUNT -> Long.toString(figure.longValue());
+        };
+        return switch (quantity) {
+            case NUMBER, SECONDS, SHARE -> row.marked(text);
+            case RATIO -> (run.isExtrapolated(row, figure) ? "~" : "") + text;
+            case SPREAD, ERROR, COUNT -> text;
+        };
     }
 }

@@ -5,10 +5,6 @@ import gradus.report.data.Run;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,21 +43,5 @@ public record Figure(String id, String title, String reading, String command, Li
             Table named = new Table(run.named(table.title()), table.headings(), table.rows(), table.notes());
             return new Panel(run.label(), run.hardware(), choice, "", null, named, table.notes());
         }
-    }
-
-    public static List<Panel> panels(List<Run> runs, Function<Run, Stream<Panel>> ofRun) {
-        return runs.stream().flatMap(ofRun).toList();
-    }
-
-    /** The panels of each run and problem, from the timed rows that are wanted, each on its most workers. */
-    public static List<Panel> byProblem(
-            List<Run> runs,
-            String workload,
-            Predicate<Result> wanted,
-            BiFunction<Run, List<Result>, Stream<Panel>> ofProblem) {
-        return panels(
-                runs,
-                run -> Run.groups(Run.widest(run.timed(workload, wanted)), Result::problem)
-                        .flatMap(rows -> ofProblem.apply(run, rows)));
     }
 }

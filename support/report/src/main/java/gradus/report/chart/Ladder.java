@@ -24,19 +24,17 @@ import java.util.stream.Stream;
 public final class Ladder {
     private Ladder() {}
 
-    public static Figure of(String workload, List<Run> runs) {
-        return new Figure(
+    public static Chart of(String workload) {
+        return new Chart(
                 workload + "-ladder",
                 "The ladder: " + Workload.named(workload).title().toLowerCase(Locale.ROOT),
                 "Each rung adds one idea, and its step is its speed over the rung before it. Whiskers are 95% intervals,"
                         + " and ≈ marks a step within the noise. Where rungs were left out, a factor is that of several steps together.",
                 "gradus bench " + workload,
-                Figure.panels(
-                        runs,
-                        run -> Run.groups(Run.widest(run.rows(workload)), Result::problem)
-                                .filter(rows -> rows.getFirst().problem().work() > 0)
-                                .filter(rows -> rows.stream().anyMatch(row -> row.status() != Status.SKIPPED))
-                                .map(rows -> panel(run, rows))));
+                run -> Run.groups(Run.widest(run.rows(workload)), Result::problem)
+                        .filter(rows -> rows.getFirst().problem().work() > 0)
+                        .filter(rows -> rows.stream().anyMatch(row -> row.status() != Status.SKIPPED))
+                        .map(rows -> panel(run, rows)));
     }
 
     private static Panel panel(Run run, List<Result> rows) {
@@ -52,15 +50,13 @@ public final class Ladder {
                 climbed.add(row);
             }
         }
-        Run.groups(
-                        rows.stream()
-                                .filter(row -> row.ok() && !row.label().equals(row.variant()))
-                                .toList(),
-                        Result::workers)
-                .forEach(same -> notes.add(same.stream()
-                        .map(Result::variant)
-                        .collect(
-                                Collectors.joining(", ", "On " + same.getFirst().workers() + ": ", "."))));
+        List<Result> parallel = rows.stream()
+                .filter(row -> row.ok() && !row.label().equals(row.variant()))
+                .toList();
+        for (List<Result> same : Run.groups(parallel, Result::workers).toList()) {
+            String names = same.stream().map(Result::variant).collect(Collectors.joining(", "));
+            notes.add("On " + same.getFirst().workers() + ": " + names + ".");
+        }
         if (rows.stream().anyMatch(row -> row.ok() && row.onGpu())) {
             notes.add("GPU speeds are for data that is already on the device.");
         }

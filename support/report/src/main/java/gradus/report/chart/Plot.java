@@ -89,19 +89,23 @@ public sealed interface Plot {
         YARDSTICK,
         MODELLED,
         /** A limit or an ideal: a line with no markers. */
-        GUIDE
+        GUIDE;
+
+        public static LineStyle of(Result row) {
+            return row.is(Role.YARDSTICK) ? YARDSTICK : MEASURED;
+        }
     }
 
     /** Series of one {@code group} share a colour and a marker. */
     record Series(String group, String label, LineStyle style, List<Dot> dots) {
         /** A dot for each row of one variant. A yardstick keeps its own style in every chart. */
         public static Series of(List<Result> rows, String label, LineStyle style, Function<Result, Dot> dot) {
-            return of(rows.getFirst().variant(), rows, label, style, dot);
-        }
-
-        static Series of(String group, List<Result> rows, String label, LineStyle style, Function<Result, Dot> dot) {
             LineStyle own = rows.getFirst().is(Role.YARDSTICK) ? LineStyle.YARDSTICK : style;
-            return new Series(group, label, own, rows.stream().map(dot).toList());
+            return new Series(
+                    rows.getFirst().variant(),
+                    label,
+                    own,
+                    rows.stream().map(dot).toList());
         }
     }
 

@@ -1,10 +1,12 @@
 package gradus.report.chart;
 
+import gradus.harness.results.Estimate;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.data.Run;
+import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
 import java.util.ArrayList;
@@ -15,21 +17,27 @@ import java.util.stream.Stream;
 public final class ResultTables {
     private ResultTables() {}
 
-    public static Figure figure(WorkloadView view, List<Run> runs) {
-        return new Figure(
+    public static Chart chart(WorkloadView view) {
+        return new Chart(
                 view.workload + "-results",
                 "All results",
                 "Every time is a median, and low and high are the ends of its 95% interval. A ratio is our speed over"
                         + " the other's in the same run, so above 1 is faster.",
                 "gradus bench " + view.workload,
-                Figure.panels(
-                        runs,
-                        run -> Stream.of(run.rows(view.workload))
-                                .filter(rows -> !rows.isEmpty())
-                                .map(rows -> Panel.of(run, "", full(view, run, rows)))));
+                run -> Stream.of(run.rows(view.workload))
+                        .filter(rows -> !rows.isEmpty())
+                        .map(rows -> Panel.of(run, "", full(view, run, rows))));
     }
 
-    static String status(Result row) {
+    /** A row's status, and then a median and its interval in milliseconds. */
+    static List<String> statusAndTimes(Result row, Estimate seconds) {
+        Stream<String> times = Stream.of(seconds.median(), seconds.low(), seconds.high())
+                .map(Figures::milliseconds)
+                .map(row::marked);
+        return Stream.concat(Stream.of(status(row)), times).toList();
+    }
+
+    private static String status(Result row) {
         return row.isExtrapolated() ? "extrapolated" : row.status().toString();
     }
 
@@ -55,7 +63,7 @@ public final class ResultTables {
                     row.ok() ? row.workers() : "",
                     status(row))));
             for (Column column : row.ok() ? columns : List.<Column>of()) {
-                cells.getLast().add(column.text(run, row, column.plain()));
+                cells.getLast().add(column.text(run, row, true));
             }
         }
         String title = view.workload + " on " + run.hardware() + (run.stored().complete() ? "" : " (interrupted)");
@@ -81,7 +89,7 @@ public final class ResultTables {
             }
             cells.add(new ArrayList<>(List.of(row.variant(), briefWorkers(row))));
             for (Column column : columns) {
-                String figure = column.text(run, row, column.readable());
+                String figure = column.text(run, row, false);
                 cells.getLast().add(figure.isEmpty() ? "-" : figure);
             }
             view.addNotes(row, notes);

@@ -128,15 +128,13 @@ public final class RunComparison {
                                 row.marked(Figures.speed(row.speed().median())),
                                 difference == null ? "" : arrow(difference, mark)),
                         Plot.tip(row)));
-                table.add(new ArrayList<>(List.of(
-                        row.problem().sizes(), row.variant(), entry.run, row.workers(), ResultTables.status(row))));
-                table.getLast()
-                        .addAll(Figures.milliseconds(row.seconds()).stream()
-                                .map(row::marked)
-                                .toList());
+                List<String> cells =
+                        new ArrayList<>(List.of(row.problem().sizes(), row.variant(), entry.run, row.workers()));
+                cells.addAll(ResultTables.statusAndTimes(row, row.seconds()));
                 if (difference != null) {
-                    table.getLast().addAll(List.of(mark + Figures.plain(difference.speedup), difference.verdict));
+                    cells.addAll(List.of(mark + Figures.plain(difference.speedup), difference.verdict));
                 }
+                table.add(cells);
             }
         }
         List<Result> rows =
@@ -146,27 +144,12 @@ public final class RunComparison {
         String hardware =
                 runs.stream().map(run -> run.label() + ": " + run.hardware()).collect(Collectors.joining(". "));
         Bars plot = new Bars(new Axis(unit, Scale.LOG10), List.of(unit, "difference"), bars, null);
+        List<String> caveats = Footnotes.caveats(rows).lines();
+        Table figures = Table.of(
+                choice, HEADINGS, table, Footnotes.caveats(rows).add(hardware).lines());
         return Stream.of(
-                new Panel(
-                        "",
-                        hardware,
-                        choice,
-                        "",
-                        plot,
-                        null,
-                        Footnotes.caveats(rows).lines()),
-                new Panel(
-                        "",
-                        hardware,
-                        choice,
-                        "",
-                        null,
-                        Table.of(
-                                choice,
-                                HEADINGS,
-                                table,
-                                Footnotes.caveats(rows).add(hardware).lines()),
-                        List.of()));
+                new Panel("", hardware, choice, "", plot, null, caveats),
+                new Panel("", hardware, choice, "", null, figures, List.of()));
     }
 
     private static String choice(Result row) {

@@ -2,6 +2,8 @@ package gradus.report.chart;
 
 import gradus.core.Variant.Role;
 import gradus.core.Words;
+import gradus.harness.matmul.bench.ScalingModel.Prediction;
+import gradus.harness.results.Estimate;
 import gradus.harness.results.Result;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Strong and weak scaling: speedup, efficiency, and a table with the serial fraction. */
@@ -37,24 +40,24 @@ public final class ScalingCharts {
     private ScalingCharts() {}
 
     /** With the {@code options} that make {@code bench} measure it. */
-    public static Figure strong(String workload, String options, List<Run> runs) {
-        return new Figure(
+    public static Chart strong(String workload, String options) {
+        return new Chart(
                 workload + "-strong",
                 "Strong scaling",
                 "More workers share one problem, and ideally divide its time. The serial fraction is the part that"
                         + " Amdahl's law would blame for the gap: if it grows with the workers, the cause is overhead.",
                 "gradus bench " + workload + " " + options,
-                Figure.panels(runs, run -> panels(run, ScalingSeries.of(workload, run, false))));
+                run -> panels(run, ScalingSeries.of(workload, run, false)));
     }
 
-    public static Figure weak(String workload, String options, List<Run> runs) {
-        return new Figure(
+    public static Chart weak(String workload, String options) {
+        return new Chart(
                 workload + "-weak",
                 "Weak scaling",
                 "Each worker brings work of its own, so ideally the time stays the same and efficiency at 100%. The"
                         + " serial fraction is the one that Gustafson's law would blame for the gap.",
                 "gradus bench " + workload + " " + options,
-                Figure.panels(runs, run -> panels(run, ScalingSeries.of(workload, run, true))));
+                run -> panels(run, ScalingSeries.of(workload, run, true)));
     }
 
     private static Stream<Panel> panels(Run run, List<ScalingSeries> found) {
@@ -68,13 +71,11 @@ public final class ScalingCharts {
                             x, new Axis(any.weak() ? "scaled speedup" : "speedup", Scale.LOG2), lines(all, true), null);
                     Lines efficiency =
                             new Lines(x, new Axis("efficiency", Scale.LINEAR, Unit.PERCENT), lines(all, false), null);
+                    String title = (any.weak() ? "Weak" : "Strong") + " scaling: " + any.title();
                     return Stream.of(
                             Panel.of(run, any.title(), "Speedup", speedup, notes(all)),
                             Panel.of(run, any.title(), "Efficiency", efficiency, notes(all)),
-                            Panel.of(
-                                    run,
-                                    any.title(),
-                                    table((any.weak() ? "Weak" : "Strong") + " scaling: " + any.title(), all)));
+                            Panel.of(run, any.title(), table(title, all)));
                 });
     }
 
@@ -85,23 +86,9 @@ public final class ScalingCharts {
                     .filter(_ -> !speedup)
                     .map(share -> String.format(Locale.ROOT, ", %.1f%% serial", 100 * share))
                     .orElse("");
-            lines.add(Series.of(
-                    series.name(),
-                    series.rows(),
-                    series.name() + serial,
-                    LineStyle.MEASURED,
-                    row -> new Dot(
-                            ScalingSeries.workers(row),
-                            speedup ? series.speedup(row) : series.efficiency(row),
-                            row.isExtrapolated() || series.first().isExtrapolated(),
-                            Plot.tip(
-                                    row,
-                                    "speedup "
-                                            + series.marked(
-                                                    row, series.speedup(row).describe(Figures::number)),
-                                    "efficiency "
-                                            + series.marked(
-                                                    row, series.efficiency(row).describe(Figures::percent))))));
+            List<Dot> dots =
+                    series.rows().stream().map(row -> dot(series, row, speedup)).toList();
+            lines.add(new Series(series.name(), series.name() + serial, LineStyle.of(series.first()), dots));
             List<Dot> modelled = series.predictions().stream()
                     .filter(model -> speedup || model.measuredSeconds() == null)
                     .map(model -> Dot.at(
@@ -127,31 +114,36 @@ public final class ScalingCharts {
         return lines;
     }
 
+    private static Dot dot(ScalingSeries series, Result row, boolean ofSpeedup) {
+        Estimate speedup = series.speedup(row), efficiency = series.efficiency(row);
+        List<String> tip = Plot.tip(
+                row,
+                "speedup " + series.marked(row, speedup.describe(Figures::number)),
+                "efficiency " + series.marked(row, efficiency.describe(Figures::percent)));
+        boolean extrapolated = row.isExtrapolated() || series.first().isExtrapolated();
+        return new Dot(ScalingSeries.workers(row), ofSpeedup ? speedup : efficiency, extrapolated, tip);
+    }
+
     private static Table table(String title, List<ScalingSeries> all) {
         List<List<String>> rows = new ArrayList<>();
         for (ScalingSeries series : all) {
             for (Result row : series.rows()) {
-                List<String> cells = new ArrayList<>(
-                        List.of(series.name(), Integer.toString(ScalingSeries.workers(row)), ResultTables.status(row)));
-                Figures.milliseconds(row.endToEndSeconds()).forEach(time -> cells.add(row.marked(time)));
-                Stream.concat(
-                                Stream.of(
-                                        series.speedup(row).median(),
-                                        100 * series.efficiency(row).median()),
-                                series.serialFraction(row).map(share -> 100 * share).stream())
-                        .forEach(figure -> cells.add(series.marked(row, Figures.plain(figure))));
+                List<String> cells = new ArrayList<>(List.of(series.name(), "" + ScalingSeries.workers(row)));
+                cells.addAll(ResultTables.statusAndTimes(row, row.endToEndSeconds()));
+                Consumer<Double> add = figure -> cells.add(series.marked(row, Figures.plain(figure)));
+                add.accept(series.speedup(row).median());
+                add.accept(100 * series.efficiency(row).median());
+                series.serialFraction(row).map(share -> 100 * share).ifPresent(add);
                 rows.add(cells);
             }
-            series.predictions().stream()
-                    .filter(model -> model.measuredSeconds() == null)
-                    .forEach(model -> {
-                        List<String> cells =
-                                new ArrayList<>(List.of(series.name(), Integer.toString(model.ranks()), "modelled"));
-                        cells.addAll(List.of(Figures.milliseconds(model.modelSeconds()), "", ""));
-                        cells.addAll(
-                                List.of(Figures.plain(series.speedup(model)), Figures.plain(100 * model.efficiency())));
-                        rows.add(cells);
-                    });
+            for (Prediction model : series.predictions()) {
+                if (model.measuredSeconds() == null) {
+                    String time = Figures.milliseconds(model.modelSeconds());
+                    String speedup = Figures.plain(series.speedup(model)),
+                            efficiency = Figures.plain(100 * model.efficiency());
+                    rows.add(List.of(series.name(), "" + model.ranks(), "modelled", time, "", "", speedup, efficiency));
+                }
+            }
         }
         return Table.of(title, HEADINGS, rows, notes(all).lines());
     }

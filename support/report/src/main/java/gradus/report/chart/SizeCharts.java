@@ -18,20 +18,17 @@ public final class SizeCharts {
     private SizeCharts() {}
 
     /** With the {@code options} that make {@code bench} measure several sizes. */
-    public static Figure of(String workload, String axis, String options, List<Run> runs) {
-        return new Figure(
+    public static Chart of(String workload, String axis, String options) {
+        return new Chart(
                 workload + "-sizes",
                 "Speed against size",
                 "Higher is faster, and the grey dashed line is the yardstick. A line that climbs is still paying off fixed"
                         + " costs; one that falls has outgrown a cache.",
                 "gradus bench " + workload + " " + options,
-                Figure.panels(
-                        runs,
-                        run -> Run.groups(
-                                        Run.widest(run.timed(workload)),
-                                        row -> List.of(
-                                                row.onGpu(), row.problem().options()))
-                                .flatMap(rows -> panel(run, rows, axis))));
+                run -> Run.groups(
+                                Run.widest(run.timed(workload)),
+                                row -> List.of(row.onGpu(), row.problem().options()))
+                        .flatMap(rows -> panel(run, rows, axis)));
     }
 
     private static Stream<Panel> panel(Run run, List<Result> rows, String axis) {

@@ -25,23 +25,22 @@ public final class SummaryCharts {
     private SummaryCharts() {}
 
     /** With the {@code options} that make {@code bench} measure several sizes. */
-    public static Figure of(String workload, String options, List<Run> runs) {
-        return new Figure(
+    public static Chart of(String workload, String options) {
+        return new Chart(
                 workload + "-summary",
                 "Against the yardstick, size by size",
                 "Each bar is the fastest rung at its size, over the yardstick on the same hardware. The geometric mean"
                         + " weighs every size alike, so one large gain cannot hide many losses.",
                 "gradus bench " + workload + " " + options,
-                Figure.panels(
-                        runs,
-                        run -> Stream.concat(
-                                Summary.comparable(run, workload)
-                                        .map(Summary::best)
-                                        .filter(best -> best.size() > 1)
-                                        .map(best -> bars(run, best)),
-                                Run.groups(Summary.of(run, workload), Summary::options)
-                                        .map(same ->
-                                                Panel.of(run, same.getFirst().options(), table(same))))));
+                run -> panels(run, workload));
+    }
+
+    private static Stream<Panel> panels(Run run, String workload) {
+        Stream<List<Result>> bests =
+                Summary.comparable(run, workload).map(Summary::best).filter(best -> best.size() > 1);
+        Stream<Panel> tables = Run.groups(Summary.of(run, workload), Summary::options)
+                .map(same -> Panel.of(run, same.getFirst().options(), table(same)));
+        return Stream.concat(bests.map(best -> bars(run, best)), tables);
     }
 
     /** One for each set of options that has a summary. */

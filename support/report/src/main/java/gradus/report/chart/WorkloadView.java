@@ -1,6 +1,7 @@
 package gradus.report.chart;
 
 import gradus.harness.results.Result;
+import gradus.report.chart.Column.Quantity;
 import gradus.report.data.Run;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
@@ -29,23 +30,25 @@ public class WorkloadView {
     }
 
     /** Its part of the page. */
-    public List<Figure> figures(List<Run> runs) {
+    public List<Chart> charts() {
         return List.of(
-                Ladder.of(workload, runs),
-                SizeCharts.of(workload, "size", "--sizes 100,1000,10000", runs),
-                SummaryCharts.of(workload, "--sizes 100,1000,10000", runs),
-                ScalingCharts.strong(workload, "--threads 1,2,4", runs),
-                ResultTables.figure(this, runs));
+                Ladder.of(workload),
+                SizeCharts.of(workload, "size", "--sizes 100,1000,10000"),
+                SummaryCharts.of(workload, "--sizes 100,1000,10000"),
+                ScalingCharts.strong(workload, "--threads 1,2,4"),
+                ResultTables.chart(this));
     }
 
     /** What the terminal shows: some tables for each problem, and then their summary. */
     public List<Table> tables(Run run) {
         Stream<Table> byProblem = Run.groups(run.rows(workload), Result::problem)
                 .flatMap(rows -> Stream.concat(Stream.of(ResultTables.brief(this, run, rows)), moreTables(rows)));
-        return Stream.concat(byProblem, SummaryCharts.tables(workload, run)).toList();
+        return Stream.concat(byProblem, SummaryCharts.tables(workload, run))
+                .filter(table -> !table.rows().isEmpty())
+                .toList();
     }
 
-    /** The terminal's further tables for the rows of one problem. */
+    /** The terminal's further tables for the rows of one problem. Those without rows are left out. */
     protected Stream<Table> moreTables(List<Result> rows) {
         return Stream.empty();
     }
@@ -53,10 +56,13 @@ public class WorkloadView {
     /** The figures in a table of results, on the page and in the terminal. */
     protected List<Column> columns(String unit) {
         List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
-        columns.add(Column.number(unit, unit, row -> row.speed().median()));
-        columns.add(Column.ratio("over naive", "/naive", row -> row.ratios().speedupOverNaive()));
-        columns.add(Column.ratio("over sequential", "/seq", row -> row.ratios().speedupOverSequential()));
-        columns.add(Column.ratio("over vendor", "/vendor", row -> row.ratios().vendorRatio()));
+        columns.add(new Column(unit, unit, Quantity.NUMBER, row -> row.speed().median()));
+        columns.add(new Column(
+                "over naive", "/naive", Quantity.RATIO, row -> row.ratios().speedupOverNaive()));
+        columns.add(new Column(
+                "over sequential", "/seq", Quantity.RATIO, row -> row.ratios().speedupOverSequential()));
+        columns.add(new Column(
+                "over vendor", "/vendor", Quantity.RATIO, row -> row.ratios().vendorRatio()));
         return columns;
     }
 

@@ -1,14 +1,11 @@
 package gradus.report.data;
 
-import gradus.harness.results.Measurement;
 import gradus.harness.results.Result;
 import gradus.report.text.Figures;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -54,17 +51,6 @@ public record Run(String label, Results stored, List<Result> rows) {
                         .anyMatch(other -> other.isExtrapolated()
                                 && other.problem().equals(row.problem())
                                 && Math.abs(other.seconds().over(row.seconds()) / ratio - 1) < 1e-9);
-    }
-
-    /** A sentence for the whole run, if other programs were in the way of any of its timings. */
-    public Optional<String> busy() {
-        return rows.stream()
-                .map(Result::measured)
-                .filter(Objects::nonNull)
-                .map(Measurement::busyCores)
-                .filter(Objects::nonNull)
-                .max(Double::compare)
-                .map(Figures::busy);
     }
 
     /** A title that also names this run, if there are several. */

@@ -37,6 +37,11 @@ enum EpStep {
         return timing(row).estimate();
     }
 
+    @Nullable
+    Double p99(Result row) {
+        return row.samples().size() < EpView.ROUNDS_FOR_P99 ? null : timing(row).p99();
+    }
+
     /** GB/s, read plus written. */
     Estimate speed(Result row) {
         EpLayer layer = (EpLayer) row.problem();

@@ -7,7 +7,7 @@ import gradus.core.Variant.Role;
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Result;
 import gradus.harness.results.Statistics;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Bar;
@@ -34,17 +34,34 @@ import java.util.stream.Stream;
 final class EpStepCharts {
     private static final List<String> PERCENTILE_NAMES = List.of("median", "90th", "99th", "slowest");
 
-    private EpStepCharts() {}
+    static final Chart BANDWIDTH = new Chart(
+            "ep-bandwidth",
+            "Bandwidth against the copy limit",
+            "A plain copy of as many bytes, on the same hardware, is 100%. A step can pass it where the caches keep"
+                    + " more of its rows, or where it mostly reads.",
+            "gradus bench ep --hidden 7168",
+            Chart.byProblem(WORKLOAD, EpStepCharts::isBesideACopy, EpStepCharts::bandwidth));
 
-    static Figure bandwidth(List<Run> runs) {
-        return new Figure(
-                "ep-bandwidth",
-                "Bandwidth against the copy limit",
-                "A plain copy of as many bytes, on the same hardware, is 100%. A step can pass it where the caches keep"
-                        + " more of its rows, or where it mostly reads.",
-                "gradus bench ep --hidden 7168",
-                Figure.byProblem(runs, WORKLOAD, EpStepCharts::isBesideACopy, EpStepCharts::bandwidth));
-    }
+    static final Chart LATENCY = new Chart(
+            "ep-latency",
+            "Latency percentiles",
+            "Lower is faster and flatter is steadier. Every rank waits for the slowest, so a model of many layers"
+                    + " feels the right end of a line more than the left.",
+            "gradus bench ep --mode low-latency --dtype fp8",
+            Chart.byProblem(
+                    WORKLOAD,
+                    _ -> true,
+                    (run, rows) -> Stream.of(EpStep.values()).map(step -> latency(run, rows, step))));
+
+    static final Chart MULTIPROCESSORS = new Chart(
+            "ep-multiprocessors",
+            "Speed against the share of the GPU",
+            "Multiprocessors that move rows are taken from the model's arithmetic. Where a line flattens, more of"
+                    + " them buy nothing.",
+            "gradus bench ep --variants cuda --sms 8,16,32,64",
+            run -> Run.groups(run.timed(WORKLOAD), Result::problem).flatMap(rows -> multiprocessors(run, rows)));
+
+    private EpStepCharts() {}
 
     /** A copy is its own yardstick, while MPI's all-to-all is a yardstick that has the copy for its own. */
     private static boolean isBesideACopy(Result row) {
@@ -75,20 +92,6 @@ final class EpStepCharts {
         return Stream.of(Panel.of(run, rows, "", plot, Footnotes.caveats(rows)));
     }
 
-    static Figure latency(List<Run> runs) {
-        return new Figure(
-                "ep-latency",
-                "Latency percentiles",
-                "Lower is faster and flatter is steadier. Every rank waits for the slowest, so a model of many layers"
-                        + " feels the right end of a line more than the left.",
-                "gradus bench ep --mode low-latency --dtype fp8",
-                Figure.byProblem(
-                        runs,
-                        WORKLOAD,
-                        _ -> true,
-                        (run, rows) -> Stream.of(EpStep.values()).map(step -> latency(run, rows, step))));
-    }
-
     private static Panel latency(Run run, List<Result> rows, EpStep step) {
         Footnotes notes = Footnotes.caveats(rows);
         List<Series> series = new ArrayList<>();
@@ -104,11 +107,7 @@ final class EpStepCharts {
                 notes.add(row.variant(), "too few rounds for every percentile. A larger --budget gives more.");
             }
             dots.add(percentile(row, 3, Estimate.exactly(Collections.max(samples))));
-            series.add(new Series(
-                    row.variant(),
-                    row.variant(),
-                    row.is(Role.YARDSTICK) ? LineStyle.YARDSTICK : LineStyle.MEASURED,
-                    dots));
+            series.add(new Series(row.variant(), row.variant(), LineStyle.of(row), dots));
         }
         Axis x = new Axis("percentile", Scale.LINEAR, Unit.NUMBER, PERCENTILE_NAMES);
         Lines plot = new Lines(x, new Axis("time", Scale.LOG10, Unit.SECONDS), series, null);
@@ -118,19 +117,6 @@ final class EpStepCharts {
     private static Dot percentile(Result row, int index, Estimate seconds) {
         String figure = PERCENTILE_NAMES.get(index) + ": " + row.marked(Figures.time(seconds.median()));
         return new Dot(index, seconds, row.isExtrapolated(), List.of(row.label(), figure));
-    }
-
-    static Figure multiprocessors(List<Run> runs) {
-        return new Figure(
-                "ep-multiprocessors",
-                "Speed against the share of the GPU",
-                "Multiprocessors that move rows are taken from the model's arithmetic. Where a line flattens, more of"
-                        + " them buy nothing.",
-                "gradus bench ep --variants cuda --sms 8,16,32,64",
-                Figure.panels(
-                        runs,
-                        run -> Run.groups(run.timed(WORKLOAD), Result::problem)
-                                .flatMap(rows -> multiprocessors(run, rows))));
     }
 
     private static Stream<Panel> multiprocessors(Run run, List<Result> rows) {

@@ -9,7 +9,7 @@ import gradus.harness.ep.bench.EpDetails;
 import gradus.harness.ep.bench.EpLoad;
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Result;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Bar;
@@ -32,20 +32,23 @@ final class EpTrafficCharts {
     /** Narrower columns would be under a pixel. */
     private static final int MOST_COLUMNS = 512;
 
-    private EpTrafficCharts() {}
+    static final Chart LOAD = new Chart(
+            "ep-load",
+            "Traffic and expert load",
+            "In the map, a dark column is a rank that everybody sends to. The experts beside it show why: the"
+                    + " busiest sets the pace of the whole layer.",
+            "gradus bench ep --ranks 8 --routing zipf",
+            run -> run.stored().loads().stream().flatMap(load -> Stream.of(map(run, load), experts(run, load))));
 
-    static Figure load(List<Run> runs) {
-        return new Figure(
-                "ep-load",
-                "Traffic and expert load",
-                "In the map, a dark column is a rank that everybody sends to. The experts beside it show why: the"
-                        + " busiest sets the pace of the whole layer.",
-                "gradus bench ep --ranks 8 --routing zipf",
-                Figure.panels(
-                        runs,
-                        run -> run.stored().loads().stream()
-                                .flatMap(load -> Stream.of(map(run, load), experts(run, load)))));
-    }
+    static final Chart LINKS = new Chart(
+            "ep-links",
+            "Bytes by kind of link",
+            "Shorter network bars are better. With two hops a token crosses the network once for each node that"
+                    + " wants it, and the faster links inside the nodes carry the rest.",
+            "gradus bench ep --variants mpi --ranks 8 --ranks-per-node 4",
+            Chart.byProblem(EpVariant.WORKLOAD, row -> EpDetails.of(row).links() != null, EpTrafficCharts::links));
+
+    private EpTrafficCharts() {}
 
     private static Panel map(Run run, EpLoad load) {
         int each = load.ranksPerCell();
@@ -75,17 +78,6 @@ final class EpTrafficCharts {
                 .add(banded ? "The shade changes with the rank that holds them." : null);
         Columns plot = new Columns(spans(experts, each), columns, banded ? perRank / each : columns.size(), mean);
         return Panel.of(run, load.layer().title(), "Tokens for each expert", plot, notes);
-    }
-
-    static Figure links(List<Run> runs) {
-        return new Figure(
-                "ep-links",
-                "Bytes by kind of link",
-                "Shorter network bars are better. With two hops a token crosses the network once for each node that"
-                        + " wants it, and the faster links inside the nodes carry the rest.",
-                "gradus bench ep --variants mpi --ranks 8 --ranks-per-node 4",
-                Figure.byProblem(
-                        runs, EpVariant.WORKLOAD, row -> EpDetails.of(row).links() != null, EpTrafficCharts::links));
     }
 
     private static Stream<Panel> links(Run run, List<Result> rows) {

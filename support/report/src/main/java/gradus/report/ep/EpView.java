@@ -5,13 +5,13 @@ import gradus.core.ep.layer.Links;
 import gradus.harness.ep.bench.EpDetails;
 import gradus.harness.ep.bench.EpLayer;
 import gradus.harness.results.Result;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Column;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Ladder;
 import gradus.report.chart.ResultTables;
 import gradus.report.chart.SizeCharts;
 import gradus.report.chart.WorkloadView;
-import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
@@ -30,17 +30,17 @@ public final class EpView extends WorkloadView {
     }
 
     @Override
-    public List<Figure> figures(List<Run> runs) {
+    public List<Chart> charts() {
         return List.of(
-                Ladder.of(workload, runs),
-                WholeLayer.figure(runs),
-                EpStepCharts.bandwidth(runs),
-                EpStepCharts.latency(runs),
-                SizeCharts.of(workload, "tokens on each rank", "--tokens 16,128,1024", runs),
-                EpStepCharts.multiprocessors(runs),
-                EpTrafficCharts.load(runs),
-                EpTrafficCharts.links(runs),
-                ResultTables.figure(this, runs));
+                Ladder.of(workload),
+                WholeLayer.CHART,
+                EpStepCharts.BANDWIDTH,
+                EpStepCharts.LATENCY,
+                SizeCharts.of(workload, "tokens on each rank", "--tokens 16,128,1024"),
+                EpStepCharts.MULTIPROCESSORS,
+                EpTrafficCharts.LOAD,
+                EpTrafficCharts.LINKS,
+                ResultTables.chart(this));
     }
 
     @Override
@@ -48,14 +48,9 @@ public final class EpView extends WorkloadView {
         List<Column> columns = new ArrayList<>();
         for (EpStep step : EpStep.values()) {
             columns.addAll(Column.time(step.toString(), step.toString(), step::seconds));
-            columns.add(Column.seconds(
-                    step + " p99",
-                    "p99",
-                    row -> row.samples().size() < ROUNDS_FOR_P99
-                            ? null
-                            : step.timing(row).p99()));
-            columns.add(Column.number(step + " over copy", "/copy", step::copyRatio));
-            columns.add(Column.number(step + " over alltoallv", "", step::alltoallvRatio));
+            columns.add(new Column(step + " p99 (ms)", "p99", Quantity.SECONDS, step::p99));
+            columns.add(new Column(step + " over copy", "/copy", Quantity.NUMBER, step::copyRatio));
+            columns.add(new Column(step + " over alltoallv", "", Quantity.NUMBER, step::alltoallvRatio));
         }
         columns.addAll(WholeLayer.COLUMNS);
         return columns;
@@ -86,10 +81,7 @@ public final class EpView extends WorkloadView {
                 .filter(Result::ok)
                 .flatMap(row -> Stream.ofNullable(EpDetails.of(row).links()).map(own -> Map.entry(row.variant(), own)))
                 .toList();
-        Stream<Table> sent = links.isEmpty()
-                ? Stream.empty()
-                : Stream.of(
-                        LinkTable.of("Bytes sent: " + rows.getFirst().problem().sizes(), links));
-        return Stream.concat(WholeLayer.table(rows), sent);
+        String title = "Bytes sent: " + rows.getFirst().problem().sizes();
+        return Stream.of(WholeLayer.table(rows), LinkTable.of(title, links));
     }
 }

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import gradus.harness.ep.bench.EpDetails;
 import gradus.harness.results.Result;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Column;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Stack;
 import gradus.report.chart.Plot.Stacks;
-import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
@@ -21,30 +21,33 @@ import java.util.stream.Stream;
 /** A layer whose experts are networks: its time by step, and its rate of arithmetic. */
 final class WholeLayer {
     static final List<Column> COLUMNS = List.of(
-            Column.seconds("experts", "", row -> EpDetails.of(row).expertSeconds()),
-            Column.seconds("layer", "", row -> EpDetails.of(row).layerSeconds()),
-            Column.number("TFLOP/s", "", row -> EpDetails.of(row).layerTflops()));
+            new Column(
+                    "experts (ms)",
+                    "",
+                    Quantity.SECONDS,
+                    row -> EpDetails.of(row).expertSeconds()),
+            new Column(
+                    "layer (ms)", "", Quantity.SECONDS, row -> EpDetails.of(row).layerSeconds()),
+            new Column("TFLOP/s", "", Quantity.NUMBER, row -> EpDetails.of(row).layerTflops()));
 
     private static final List<String> STEPS = List.of("dispatch", "experts", "combine");
     private static final String RATE = "TFLOP/s is the experts' arithmetic over the time of all three steps.";
 
+    static final Chart CHART = new Chart(
+            "ep-layer",
+            "The whole layer by step",
+            "Each bar is one layer, divided by where its time went. " + RATE,
+            "gradus bench ep --expert swiglu --inner 256",
+            Chart.byProblem(WORKLOAD, WholeLayer::hasNetwork, (run, rows) -> {
+                Stacks plot =
+                        new Stacks(STEPS, rows.stream().map(WholeLayer::stack).toList());
+                return Stream.of(Panel.of(run, rows, "", plot, Footnotes.caveats(rows)));
+            }));
+
     private WholeLayer() {}
 
-    static Figure figure(List<Run> runs) {
-        return new Figure(
-                "ep-layer",
-                "The whole layer by step",
-                "Each bar is one layer, divided by where its time went. " + RATE,
-                "gradus bench ep --expert swiglu --inner 256",
-                Figure.byProblem(runs, WORKLOAD, WholeLayer::hasNetwork, (run, rows) -> {
-                    Stacks plot = new Stacks(
-                            STEPS, rows.stream().map(WholeLayer::stack).toList());
-                    return Stream.of(Panel.of(run, rows, "", plot, Footnotes.caveats(rows)));
-                }));
-    }
-
-    /** For the terminal; none unless the experts are networks. */
-    static Stream<Table> table(List<Result> rows) {
+    /** For the terminal. It has no rows unless the experts are networks. */
+    static Table table(List<Result> rows) {
         List<List<String>> cells = new ArrayList<>();
         for (Result row : rows.stream().filter(WholeLayer::hasNetwork).toList()) {
             cells.add(new ArrayList<>(List.of(row.label())));
@@ -52,9 +55,7 @@ final class WholeLayer {
             cells.getLast().addAll(List.of(row.marked(Figures.seconds(seconds(row))), rate(row)));
         }
         List<String> headings = List.of("variant", "dispatch", "experts", "combine", "layer", "TFLOP/s");
-        return cells.isEmpty()
-                ? Stream.empty()
-                : Stream.of(new Table("The whole layer", headings, cells, List.of(RATE)));
+        return new Table("The whole layer", headings, cells, List.of(RATE));
     }
 
     private static Stack stack(Result row) {

@@ -9,7 +9,7 @@ import gradus.harness.matmul.bench.SeededProduct;
 import gradus.harness.results.Peak;
 import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Dot;
@@ -33,20 +33,26 @@ import org.jspecify.annotations.Nullable;
 final class LimitCharts {
     private static final Axis SPEED = new Axis(Problem.GFLOPS, Scale.LOG10);
 
-    private LimitCharts() {}
+    static final Chart ROOFLINE = new Chart(
+            "matmul-roofline",
+            "Roofline",
+            "The slope is the measured bandwidth of memory and the flat part the measured peak of arithmetic. A"
+                    + " point under the slope is held back by memory; the gap above any point is what is left to win.",
+            "gradus bench matmul --sizes 2000,4000x4x4000",
+            run -> {
+                List<Result> onOneDevice = run.timed(WORKLOAD, row -> !row.is(Role.CHOOSER) && row.ranks() == null);
+                return Run.groups(Run.widest(onOneDevice), Result::onGpu).flatMap(rows -> roofline(run, rows));
+            });
 
-    static Figure roofline(List<Run> runs) {
-        return new Figure(
-                "matmul-roofline",
-                "Roofline",
-                "The slope is the measured bandwidth of memory and the flat part the measured peak of arithmetic. A"
-                        + " point under the slope is held back by memory; the gap above any point is what is left to win.",
-                "gradus bench matmul --sizes 2000,4000x4x4000",
-                Figure.panels(runs, run -> {
-                    List<Result> onOneDevice = run.timed(WORKLOAD, row -> !row.is(Role.CHOOSER) && row.ranks() == null);
-                    return Run.groups(Run.widest(onOneDevice), Result::onGpu).flatMap(rows -> roofline(run, rows));
-                }));
-    }
+    static final Chart ACCURACY = new Chart(
+            "matmul-error",
+            "Error against speed",
+            "Up is faster and left is more accurate, so a point at the upper left of another beats it on both. The"
+                    + " error is ‖C−R‖/‖R‖ against a float64 product R.",
+            "gradus bench matmul",
+            Chart.byProblem(WORKLOAD, _ -> true, LimitCharts::accuracy));
+
+    private LimitCharts() {}
 
     private static Stream<Panel> roofline(Run run, List<Result> rows) {
         List<Peak> roofs = run.stored().allPeaks().stream()
@@ -110,7 +116,7 @@ final class LimitCharts {
             return "above the roof, since it is credited with 2mnk operations and does fewer.";
         }
         return "above the roof, so the peak was measured too low"
-                + (run.busy().isPresent()
+                + (Footnotes.busy(run.rows()).isPresent()
                         ? ": other programs were busy."
                         : ". The clock may have changed; measure again.");
     }
@@ -121,16 +127,6 @@ final class LimitCharts {
 
     private static double intensity(Result row) {
         return ((SeededProduct) row.problem()).intensity();
-    }
-
-    static Figure accuracy(List<Run> runs) {
-        return new Figure(
-                "matmul-error",
-                "Error against speed",
-                "Up is faster and left is more accurate, so a point at the upper left of another beats it on both. The"
-                        + " error is ‖C−R‖/‖R‖ against a float64 product R.",
-                "gradus bench matmul",
-                Figure.byProblem(runs, WORKLOAD, _ -> true, LimitCharts::accuracy));
     }
 
     private static Stream<Panel> accuracy(Run run, List<Result> rows) {

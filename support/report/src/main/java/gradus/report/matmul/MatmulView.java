@@ -10,8 +10,9 @@ import gradus.harness.matmul.bench.MatmulDetails;
 import gradus.harness.matmul.bench.MessageCost;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.harness.results.Result;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Column;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Ladder;
 import gradus.report.chart.ResultTables;
 import gradus.report.chart.ScalingCharts;
@@ -38,18 +39,18 @@ public final class MatmulView extends WorkloadView {
     }
 
     @Override
-    public List<Figure> figures(List<Run> runs) {
+    public List<Chart> charts() {
         return List.of(
-                Ladder.of(workload, runs),
-                SizeCharts.of(workload, SIDE, SIZES, runs),
-                SummaryCharts.of(workload, "--sizes deepbench --variants threads,cuda-tensor", runs),
-                ScalingCharts.strong(workload, "--variants threads --sizes 2000 --threads 1,2,4", runs),
-                ScalingCharts.weak(workload, "--variants threads --sizes 500x2000x2000 --threads 1,2,4 --weak", runs),
-                LimitCharts.roofline(runs),
-                PhaseCharts.phases(runs),
-                PhaseCharts.crossover(runs),
-                LimitCharts.accuracy(runs),
-                ResultTables.figure(this, runs));
+                Ladder.of(workload),
+                SizeCharts.of(workload, SIDE, SIZES),
+                SummaryCharts.of(workload, "--sizes deepbench --variants threads,cuda-tensor"),
+                ScalingCharts.strong(workload, "--variants threads --sizes 2000 --threads 1,2,4"),
+                ScalingCharts.weak(workload, "--variants threads --sizes 500x2000x2000 --threads 1,2,4 --weak"),
+                LimitCharts.ROOFLINE,
+                PhaseCharts.PHASES,
+                PhaseCharts.CROSSOVER,
+                LimitCharts.ACCURACY,
+                ResultTables.chart(this));
     }
 
     @Override
@@ -64,26 +65,11 @@ public final class MatmulView extends WorkloadView {
     protected List<Column> columns(String unit) {
         List<Column> columns = super.columns(unit);
         columns.add(new Column(
-                "of peak",
-                "peak",
-                row -> row.ratios().shareOfPeak(),
-                Figures::plain,
-                Figures::percent,
-                Column.Mark.WITH_ROW));
+                "of peak", "peak", Quantity.SHARE, row -> row.ratios().shareOfPeak()));
         columns.add(new Column(
-                "error",
-                "error",
-                row -> MatmulDetails.of(row).error(),
-                Figures::error,
-                Figures::error,
-                Column.Mark.NEVER));
+                "error", "error", Quantity.ERROR, row -> MatmulDetails.of(row).error()));
         columns.add(new Column(
-                "repaired cells",
-                "",
-                row -> repaired(row) == 0 ? null : (double) repaired(row),
-                MatmulView::count,
-                MatmulView::count,
-                Column.Mark.NEVER));
+                "repaired cells", "", Quantity.COUNT, row -> repaired(row) == 0 ? null : (double) repaired(row)));
         columns.addAll(Column.time("end to end", "", row -> isResident(row) ? row.endToEndSeconds() : null));
         return columns;
     }
@@ -115,15 +101,11 @@ public final class MatmulView extends WorkloadView {
                 .toList();
         String title = "phases of " + rows.getFirst().problem().sizes()
                 + " on the slowest rank (start-up is not in the median)";
-        return cells.isEmpty() ? Stream.empty() : Stream.of(Table.of(title, headings, cells, notes.lines()));
+        return Stream.of(Table.of(title, headings, cells, notes.lines()));
     }
 
     private static long repaired(Result row) {
         return requireNonNullElse(MatmulDetails.of(row).repairedCells(), 0L);
-    }
-
-    private static String count(double cells) {
-        return Long.toString((long) cells);
     }
 
     private static boolean isResident(Result row) {

@@ -8,7 +8,7 @@ import gradus.harness.matmul.bench.MatmulDetails;
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
-import gradus.report.chart.Figure;
+import gradus.report.chart.Chart;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Dot;
@@ -30,28 +30,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Where the time of a call on a GPU or on ranks goes, and from what size a GPU repays its copies. */
 final class PhaseCharts {
-    private PhaseCharts() {}
+    static final Chart PHASES = new Chart(
+            "matmul-phases",
+            "Time by phase",
+            "Each bar is one call, divided by where its time went. The less of it is compute, the less a faster"
+                    + " kernel can help.",
+            "gradus bench matmul --variants cuda,mpi --sizes 2000",
+            run -> Run.groups(
+                            run.timed(WORKLOAD, row -> (row.onGpu() || row.ranks() != null) && total(row) > 0),
+                            row -> List.of(row.problem(), row.ranks() != null))
+                    .map(rows -> phases(run, rows)));
 
-    static Figure phases(List<Run> runs) {
-        Predicate<Result> hasPhases = row -> (row.onGpu() || row.ranks() != null) && total(row) > 0;
-        return new Figure(
-                "matmul-phases",
-                "Time by phase",
-                "Each bar is one call, divided by where its time went. The less of it is compute, the less a faster"
-                        + " kernel can help.",
-                "gradus bench matmul --variants cuda,mpi --sizes 2000",
-                Figure.panels(
-                        runs,
-                        run -> Run.groups(
-                                        run.timed(WORKLOAD, hasPhases),
-                                        row -> List.of(row.problem(), row.ranks() != null))
-                                .map(rows -> phases(run, rows))));
-    }
+    static final Chart CROSSOVER = new Chart(
+            "matmul-crossover",
+            "The size from which the GPU wins",
+            "Lower is faster. Each point is the best rung at its size, and the GPU wins once its time with the"
+                    + " copies there and back falls below the CPU's.",
+            "gradus bench matmul " + MatmulView.SIZES + " --variants threads,cuda",
+            PhaseCharts::crossover);
+
+    private PhaseCharts() {}
 
     private static Panel phases(Run run, List<Result> rows) {
         boolean ranks = rows.getFirst().ranks() != null;
@@ -88,16 +90,6 @@ final class PhaseCharts {
 
     private static double total(Result row) {
         return timed(row).values().stream().mapToDouble(Double::doubleValue).sum();
-    }
-
-    static Figure crossover(List<Run> runs) {
-        return new Figure(
-                "matmul-crossover",
-                "The size from which the GPU wins",
-                "Lower is faster. Each point is the best rung at its size, and the GPU wins once its time with the"
-                        + " copies there and back falls below the CPU's.",
-                "gradus bench matmul " + MatmulView.SIZES + " --variants threads,cuda",
-                Figure.panels(runs, PhaseCharts::crossover));
     }
 
     /** The best rung of either kind at one size. */

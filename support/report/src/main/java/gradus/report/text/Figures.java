@@ -1,7 +1,6 @@
 package gradus.report.text;
 
 import gradus.core.Words;
-import gradus.harness.results.Estimate;
 import gradus.harness.results.Machine;
 import gradus.harness.results.Peak;
 import java.math.BigDecimal;
@@ -72,11 +71,6 @@ public final class Figures {
 
     public static String milliseconds(double seconds) {
         return rounded(seconds * 1e3, 4).toPlainString();
-    }
-
-    /** The median and the two ends of its interval. */
-    public static List<String> milliseconds(Estimate seconds) {
-        return List.of(milliseconds(seconds.median()), milliseconds(seconds.low()), milliseconds(seconds.high()));
     }
 
     /** Empty if there are none. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,15 @@ public final class Footnotes {
                     .forEach(remark -> notes.add(name, remark));
         }
         return notes;
+    }
+
+    /** A sentence for a whole run, if other programs were in the way of any of its timings. */
+    public static Optional<String> busy(List<Result> results) {
+        return results.stream()
+                .filter(Result::wasDisturbed)
+                .map(result -> result.measurement().busyCores())
+                .max(Double::compare)
+                .map(Figures::busy);
     }
 
     /** A remark that is about no variant in particular. */
