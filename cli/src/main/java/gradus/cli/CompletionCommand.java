@@ -1,22 +1,15 @@
 package gradus.cli;
 
 import gradus.cli.course.AssignmentNewCommand;
-import gradus.cli.ep.EpInputs;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
-import gradus.core.GpuFeature;
 import gradus.core.Variant;
 import gradus.core.Variants;
 import gradus.core.Words;
-import gradus.core.ep.EpOptions;
-import gradus.core.ep.RowFormat;
-import gradus.core.ep.inputs.Router;
 import gradus.grading.course.ShippedAssignment;
-import gradus.ranks.launch.Transport;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.AutoComplete;
@@ -36,16 +29,6 @@ import picocli.CommandLine.Parameters;
                 "%nTo try it: source <(gradus completion)%nTo keep it, save it in a file and source that from ~/.bashrc"
                         + " or ~/.zshrc.")
 final class CompletionCommand extends Subcommand {
-
-    /** The options that take an enum's words as plain text, and so do not tell picocli what those are. */
-    private static final Map<String, Class<? extends Enum<?>>> WORDS = Map.of(
-            "--mode", EpOptions.Mode.class,
-            "--path", EpOptions.Path.class,
-            "--dtype", RowFormat.class,
-            "--routing", Router.class,
-            "--expert", EpInputs.Kind.class,
-            "--transport", Transport.class,
-            "--without", GpuFeature.class);
 
     /** picocli completes whole words. This shows it only the last part of --variant=re, or of a list like naive,re. */
     private static final String PARTS_OF_WORDS = """
@@ -99,46 +82,37 @@ final class CompletionCommand extends Subcommand {
     }
 
     private static void addChoices(CommandSpec command) {
-        for (OptionSpec option : List.copyOf(command.options())) {
-            choicesFor(option, command)
-                    .ifPresent(words -> command.remove(option)
-                            .addOption(option.toBuilder()
-                                    .completionCandidates(words)
-                                    .build()));
-        }
-        for (PositionalParamSpec positional : List.copyOf(command.positionalParameters())) {
-            choicesFor(positional, command)
-                    .ifPresent(words -> command.remove(positional)
-                            .addPositional(positional.toBuilder()
-                                    .completionCandidates(words)
-                                    .build()));
+        for (ArgSpec argument : List.copyOf(command.args())) {
+            List<String> words = choicesFor(argument, command);
+            if (!words.isEmpty()) {
+                command.remove(argument)
+                        .add(
+                                argument instanceof OptionSpec option
+                                        ? option.toBuilder()
+                                                .completionCandidates(words)
+                                                .build()
+                                        : ((PositionalParamSpec) argument)
+                                                .toBuilder()
+                                                        .completionCandidates(words)
+                                                        .build());
+            }
         }
         command.subcommands().values().forEach(child -> addChoices(child.getCommandSpec()));
     }
 
-    private static Optional<List<String>> choicesFor(OptionSpec option, CommandSpec command) {
-        if (List.of("--variant", "--variants").contains(option.longestName())) {
-            return Optional.of(variantsFor(command));
+    /** Empty if any value will do, or if picocli knows the choices. */
+    private static List<String> choicesFor(ArgSpec argument, CommandSpec command) {
+        if (argument.auxiliaryTypes()[0].getEnumConstants() instanceof Enum<?>[] constants) {
+            return Stream.of(constants).map(Words::of).toList();
         }
-        Class<?> kind = WORDS.get(option.longestName());
-        return kind != null ? Optional.of(wordsOf(kind)) : choicesFor(option);
-    }
-
-    private static Optional<List<String>> choicesFor(PositionalParamSpec positional, CommandSpec command) {
-        return command.userObject() instanceof AssignmentNewCommand
-                        && positional.type().equals(String.class)
-                ? Optional.of(ShippedAssignment.all().stream()
-                        .map(ShippedAssignment::id)
-                        .toList())
-                : choicesFor(positional);
-    }
-
-    private static Optional<List<String>> choicesFor(ArgSpec argument) {
-        Class<?> kind = argument.auxiliaryTypes()[0];
-        if (kind.isEnum()) {
-            return Optional.of(wordsOf(kind));
+        String label = argument.paramLabel();
+        if (label.equals("V")) {
+            return variantsFor(command);
         }
-        return Optional.of(List.of(argument.paramLabel().split("\\|"))).filter(words -> words.size() > 1);
+        if (label.equals("NAME") && command.userObject() instanceof AssignmentNewCommand) {
+            return ShippedAssignment.all().stream().map(ShippedAssignment::id).toList();
+        }
+        return label.contains("|") ? List.of(label.split("\\|")) : List.of();
     }
 
     /** A command named after a workload takes only that workload's variants. */
@@ -148,11 +122,5 @@ final class CompletionCommand extends Subcommand {
                 .toList();
         return (own.isEmpty() ? Variants.all() : own)
                 .stream().map(Variant::name).distinct().toList();
-    }
-
-    private static List<String> wordsOf(Class<?> kind) {
-        return Stream.of(kind.getEnumConstants())
-                .map(constant -> Words.of((Enum<?>) constant))
-                .toList();
     }
 }

@@ -8,6 +8,7 @@ import gradus.cli.course.AutogradeCommand;
 import gradus.cli.course.CheckCommand;
 import gradus.cli.course.GradeCommand;
 import gradus.cli.ep.EpCommand;
+import gradus.cli.ep.EpInputs;
 import gradus.cli.lab.LabCommand;
 import gradus.cli.matmul.MatmulCommand;
 import gradus.cli.simulate.SimulateCommand;
@@ -18,14 +19,19 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Release;
 import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
+import gradus.core.GpuFeature;
 import gradus.core.GradusException;
-import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.core.Words;
+import gradus.core.ep.EpOptions;
+import gradus.core.ep.EpOptions.Mode;
+import gradus.core.ep.RowFormat;
+import gradus.core.ep.inputs.Router;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.bench.InputKind;
 import gradus.platform.Scratch;
 import gradus.platform.TemporarySpace;
+import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
 import gradus.report.text.Json;
 import java.io.PrintWriter;
@@ -121,7 +127,14 @@ final class Gradus {
         return parser.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Shape.class, Shape::parse)
-                .registerConverter(InputKind.class, word -> Words.parse(InputKind.class, "kind of input", word));
+                .registerConverter(Transport.class, Transport::named)
+                .registerConverter(InputKind.class, word -> Words.parse(InputKind.class, "kind of input", word))
+                .registerConverter(Mode.class, word -> Words.parse(Mode.class, "mode", word))
+                .registerConverter(EpOptions.Path.class, word -> Words.parse(EpOptions.Path.class, "path", word))
+                .registerConverter(RowFormat.class, word -> Words.parse(RowFormat.class, "dtype", word))
+                .registerConverter(Router.class, word -> Words.parse(Router.class, "routing", word))
+                .registerConverter(EpInputs.Kind.class, word -> Words.parse(EpInputs.Kind.class, "expert", word))
+                .registerConverter(GpuFeature.class, word -> Words.parse(GpuFeature.class, "GPU feature", word));
     }
 
     private static String usageProblem(ParameterException mistake) {
@@ -143,28 +156,21 @@ final class Gradus {
         if (verbose) {
             failure.printStackTrace(err);
         }
-        return switch (failure) {
-            case GradusException known -> fail(Objects.toString(known.getMessage()), status(known), out, err);
-            case InternalError _
-            when TemporarySpace.explain(failure).isPresent() ->
-                fail(TemporarySpace.explain(failure).orElseThrow(), out, err);
+        Throwable cause =
+                TemporarySpace.explain(failure).map(Throwable.class::cast).orElse(failure);
+        String message = switch (cause) {
+            case GradusException known -> Objects.toString(known.getMessage());
             case OutOfMemoryError _ ->
-                fail(
-                        "Java ran out of memory. Use a smaller size, or raise the limit with java's -Xmx"
-                                + " (in JAVA_OPTS for ./gradus).",
-                        ExitStatus.BAD_INPUT,
-                        out,
-                        err);
-            default -> fail("The run failed with " + failure + ". --verbose shows where.", ExitStatus.FAILED, out, err);
+                "Java ran out of memory. Use a smaller size, or raise the limit with java's -Xmx"
+                        + " (in JAVA_OPTS for ./gradus).";
+            default -> "The run failed with " + failure + ". --verbose shows where.";
         };
-    }
-
-    private static int status(GradusException failure) {
-        return switch (failure) {
-            case RunFailedException _ -> ExitStatus.FAILED;
-            case BadInputException _ -> ExitStatus.BAD_INPUT;
+        int status = switch (cause) {
+            case BadInputException _, OutOfMemoryError _ -> ExitStatus.BAD_INPUT;
             case UnavailableException _ -> ExitStatus.UNAVAILABLE;
+            default -> ExitStatus.FAILED;
         };
+        return fail(message, status, out, err);
     }
 
     private int fail(String message, int status, PrintWriter out, PrintWriter err) {

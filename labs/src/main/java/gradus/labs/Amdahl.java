@@ -4,7 +4,6 @@ import static gradus.labs.Explanation.text;
 
 import gradus.core.Ints;
 import gradus.core.matmul.MatmulJob;
-import gradus.core.matmul.Shape;
 import gradus.harness.results.Estimate;
 import gradus.labs.Picture.Bar;
 import gradus.labs.Picture.Bars;
@@ -13,7 +12,6 @@ import gradus.threads.team.Team;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The same work again and again, with an ever larger part of it left to one thread.
@@ -58,16 +56,12 @@ final class Amdahl implements Lab<Amdahl.Measured> {
 
     @Override
     public Measured measure(Setup setup) {
-        List<MatmulJob> blocks = Stream.generate(() -> setup.product("reordered", Shape.square(16)))
-                .limit(setup.settings().threads())
-                .toList();
+        List<MatmulJob> blocks = setup.blocks();
         try (Team team = new Team(blocks.size())) {
             Map<Integer, Runs> runs = new LinkedHashMap<>();
             Rounds.run(setup.seconds(), SERIAL_PERCENTS, percent -> run(team, blocks, BLOCKS * percent / 100))
                     .forEach((percent, schedules) -> runs.put(percent, Runs.of(schedules)));
             return new Measured(setup.threads(), runs);
-        } finally {
-            blocks.forEach(MatmulJob::close);
         }
     }
 

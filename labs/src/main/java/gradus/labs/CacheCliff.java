@@ -4,6 +4,7 @@ import static gradus.labs.Explanation.text;
 
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
+import gradus.harness.bench.Sampler;
 import gradus.harness.results.Estimate;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,8 @@ final class CacheCliff implements Lab<CacheCliff.Measured> {
         Map<Integer, MatmulJob> jobs =
                 sizes.stream().collect(Collectors.toMap(n -> n, n -> setup.product(rung, shape(n))));
         try {
-            return Rounds.estimate(budget, sizes, n -> shape(n).flops() / Rounds.time(Rounds.of(jobs, n)::run) / 1e9);
+            return Rounds.estimate(
+                    budget, sizes, n -> shape(n).flops() / Sampler.seconds(Rounds.of(jobs, n)::run) / 1e9);
         } finally {
             jobs.values().forEach(MatmulJob::close);
         }

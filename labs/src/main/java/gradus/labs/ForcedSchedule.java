@@ -22,11 +22,11 @@ final class ForcedSchedule {
     record ForcedStep(char thread, String action, String state) {}
 
     /** One thread's way to take steps. */
-    interface Turns {
-        char thread();
-
+    record Turns(ForcedSchedule schedule, char thread) {
         /** Waits for this thread's turn, and then runs an action that says what it did. */
-        void step(Supplier<String> action);
+        void step(Supplier<String> action) {
+            schedule.take(thread, action);
+        }
     }
 
     private final String order;
@@ -44,17 +44,7 @@ final class ForcedSchedule {
         var schedule = new ForcedSchedule(order, state);
         schedule.passTheTurn();
         try (Team team = new Team(2)) {
-            team.run(number -> body.accept(new Turns() {
-                @Override
-                public char thread() {
-                    return (char) ('A' + number);
-                }
-
-                @Override
-                public void step(Supplier<String> action) {
-                    schedule.take(thread(), action);
-                }
-            }));
+            team.run(number -> body.accept(new Turns(schedule, (char) ('A' + number))));
         }
         return schedule.steps;
     }

@@ -8,7 +8,6 @@ import gradus.epcomm.channel.Window;
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Statistics;
 import gradus.labs.Picture.Bar;
-import gradus.labs.Picture.Bars;
 import gradus.platform.Backoff;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
@@ -204,14 +203,11 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     }
 
     private static Picture draw(String title, List<Delay> delays) {
-        return Picture.measured(
+        return Picture.bars(
                 title,
-                new Bars(delays.stream()
-                        .map(delay -> new Bar(
-                                delay.policy.label,
-                                delay.smallMicros.median(),
-                                text("%5.1f ms", delay.longMillis.median())))
-                        .toList()));
+                delays,
+                delay -> new Bar(
+                        delay.policy.label, delay.smallMicros.median(), text("%5.1f ms", delay.longMillis.median())));
     }
 
     @Override

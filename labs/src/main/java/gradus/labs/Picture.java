@@ -1,6 +1,7 @@
 package gradus.labs;
 
 import gradus.harness.results.Estimate;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -60,14 +61,16 @@ public record Picture(String title, Origin origin, Drawing drawing, String note)
         return new Picture(title, Origin.MEASURED, drawing, "");
     }
 
+    static <T> Picture bars(String title, Collection<T> items, Function<T, Bar> bar) {
+        return measured(title, new Bars(items.stream().map(bar).toList()));
+    }
+
     /** A bar for each case's median. */
     static <C> Picture medians(String title, Map<C, Estimate> estimates, Function<C, String> label) {
-        return measured(
+        return bars(
                 title,
-                new Bars(estimates.entrySet().stream()
-                        .map(entry -> new Bar(
-                                label.apply(entry.getKey()), entry.getValue().median(), ""))
-                        .toList()));
+                estimates.keySet(),
+                one -> new Bar(label.apply(one), Rounds.of(estimates, one).median(), ""));
     }
 
     Picture noting(String text) {

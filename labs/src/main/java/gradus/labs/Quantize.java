@@ -8,7 +8,6 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
 import gradus.labs.Picture.Bar;
-import gradus.labs.Picture.Bars;
 import gradus.labs.Picture.Grid;
 import gradus.labs.Picture.Row;
 import java.lang.foreign.Arena;
@@ -182,11 +181,8 @@ final class Quantize implements Lab<Quantize.Measured> {
     }
 
     private static Picture draw(String title, List<Trip> trips) {
-        return Picture.measured(
-                title,
-                new Bars(trips.stream()
-                        .map(trip -> new Bar(trip.format.label, trip.errorPercent, text("%5.2f bits", trip.bits)))
-                        .toList()));
+        return Picture.bars(
+                title, trips, trip -> new Bar(trip.format.label, trip.errorPercent, text("%5.2f bits", trip.bits)));
     }
 
     @Override

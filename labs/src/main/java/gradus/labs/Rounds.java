@@ -46,12 +46,6 @@ final class Rounds {
         return runs.stream().sorted(Comparator.comparingDouble(figure)).toList().get(runs.size() / 2);
     }
 
-    static double time(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return since(start);
-    }
-
     /** The seconds since a reading of {@link System#nanoTime}. */
     static double since(long start) {
         return Math.max(1, System.nanoTime() - start) / 1e9;

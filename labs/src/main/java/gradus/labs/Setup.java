@@ -7,6 +7,8 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a lab may use.
@@ -44,6 +46,13 @@ public record Setup(Settings settings, long seed, double seconds) implements Ser
                 SeededMatrix.b(shape, seed).toMatrix().values(),
                 new float[shape.m() * shape.n()]);
         return job;
+    }
+
+    /** A small product for each thread, as a unit of work. Their rung holds nothing that needs closing. */
+    List<MatmulJob> blocks() {
+        return Stream.generate(() -> product("reordered", Shape.square(16)))
+                .limit(settings.threads())
+                .toList();
     }
 
     LabThreads threads() {

@@ -4,7 +4,6 @@ import static gradus.labs.Explanation.text;
 
 import gradus.core.Ints;
 import gradus.core.matmul.MatmulJob;
-import gradus.core.matmul.Shape;
 import gradus.harness.results.Estimate;
 import gradus.labs.Schedule.Runs;
 import gradus.threads.team.TaskCounters;
@@ -12,7 +11,6 @@ import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
-import java.util.stream.Stream;
 
 /**
  * The work of multiplying two upper triangular matrices in blocks, of which the top row has by far the most. Threads
@@ -25,7 +23,6 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
     static final String STOLEN = "stolen rows";
 
     private static final int ROWS = 48;
-    private static final Shape BLOCK = Shape.square(16);
 
     record Measured(LabThreads threads, Runs fixed, Runs stealing) {}
 
@@ -45,16 +42,11 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
 
     @Override
     public Measured measure(Setup setup) {
-        int threads = setup.settings().threads();
-        List<MatmulJob> blocks = Stream.generate(() -> setup.product("reordered", BLOCK))
-                .limit(threads)
-                .toList();
-        try (Team team = new Team(threads)) {
+        List<MatmulJob> blocks = setup.blocks();
+        try (Team team = new Team(blocks.size())) {
             Map<Boolean, List<Schedule>> runs =
                     Rounds.run(setup.seconds(), List.of(false, true), stealing -> run(team, blocks, stealing));
             return new Measured(setup.threads(), Runs.of(Rounds.of(runs, false)), Runs.of(Rounds.of(runs, true)));
-        } finally {
-            blocks.forEach(MatmulJob::close);
         }
     }
 

@@ -81,7 +81,7 @@ public final class DemoCommand extends Subcommand {
                             result.variant(),
                             result.ok() && result.onGpu() ? "timed on data that is already on the GPU." : null));
             terminal.print(notes.add("Each rung is timed so briefly that the compiler may still be at work."));
-            pause(terminal);
+            terminal.pauseIf(pause);
             new DemoScreen(bench.results(), terminal).print();
             return run.finish(bench, List.of());
         }
@@ -107,14 +107,8 @@ public final class DemoCommand extends Subcommand {
             if (result.status() != Status.SKIPPED) {
                 String speed = result.ok() ? DemoScreen.speed(result) : "FAILED";
                 terminal.labelled(String.format("%-12s%15s", result.variant(), speed), 29, result.idea());
-                pause(terminal);
+                terminal.pauseIf(pause);
             }
-        }
-    }
-
-    private void pause(Terminal terminal) {
-        if (pause) {
-            terminal.pause();
         }
     }
 }

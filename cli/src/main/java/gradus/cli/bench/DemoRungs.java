@@ -25,7 +25,6 @@ final class DemoRungs {
             "matmul cuda-registers",
             "matmul cuda-vectorized",
             "matmul cuda-warptile",
-            "matmul cuda-splitk",
             "matmul cuda-mma",
             "ep simd",
             "ep copy",

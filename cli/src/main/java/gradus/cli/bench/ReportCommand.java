@@ -1,5 +1,7 @@
 package gradus.cli.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -9,7 +11,9 @@ import gradus.report.ResultFiles;
 import gradus.report.chart.RunComparison.Difference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -53,15 +57,9 @@ public final class ReportCommand extends Subcommand {
         if (differences.isEmpty()) {
             return "No variant has the same size and options in two of these files.";
         }
-        return "Against the earlier file: "
-                + String.join(
-                        ", ",
-                        List.of("faster", "slower", "within noise").stream()
-                                .map(verdict -> differences.stream()
-                                                .filter(one -> one.verdict().equals(verdict))
-                                                .count()
-                                        + " " + verdict)
-                                .toList())
-                + ".";
+        List<String> verdicts = differences.stream().map(Difference::verdict).toList();
+        return Stream.of("faster", "slower", "within noise")
+                .map(verdict -> Collections.frequency(verdicts, verdict) + " " + verdict)
+                .collect(joining(", ", "Against the earlier file: ", "."));
     }
 }

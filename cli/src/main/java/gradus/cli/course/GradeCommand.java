@@ -166,7 +166,7 @@ public final class GradeCommand extends Subcommand {
             }
             boolean alone = out == null && students.size() == 1; // Its feedback is the whole output.
             notes.addAll(alone || due.isEmpty() ? List.of() : grader.protections());
-            notes.forEach(note -> terminal.labelled("-", 2, Words.printable(note)));
+            notes.forEach(terminal::remark);
 
             gradeEach(students, due, alone, batch, classFolder, terminal);
             ClassFolder.Findings findings =
@@ -184,7 +184,7 @@ public final class GradeCommand extends Subcommand {
                 GradeReport.printSummary(classFolder, findings, out, terminal);
                 notes.addAll(findings.notes());
             } else {
-                findings.similar().forEach(group -> terminal.labelled("-", 2, Words.printable(group.sentence())));
+                findings.similar().forEach(group -> terminal.remark(group.sentence()));
             }
             terminal.result(new GradeReport(
                     assignment.name(),

@@ -107,8 +107,8 @@ record GradeReport(
                 terminal.labelled(Long.toString(count), 4, meaning);
             }
         }
-        findings.similar().forEach(group -> terminal.labelled("-", 2, Words.printable(group.sentence())));
-        findings.notes().forEach(note -> terminal.labelled("-", 2, Words.printable(note)));
+        findings.similar().forEach(group -> terminal.remark(group.sentence()));
+        findings.notes().forEach(terminal::remark);
         terminal.line("Gradebook: " + out.resolve(Gradebook.NAME));
         terminal.line("Feedback:  " + out.resolve("feedback") + ", and " + ClassFolder.FEEDBACK_ZIP);
         terminal.line("The class: " + out.resolve(ClassFolder.PAGE)
@@ -124,14 +124,9 @@ record GradeReport(
     }
 
     private static void printSheet(GradeSheet.Filled sheet, Terminal terminal) {
-        terminal.labelled(
-                "-",
-                2,
-                Words.printable(sheet.site() + "'s column '" + sheet.column() + "' got "
-                        + Words.count(sheet.filled(), "score") + ", out of " + points(sheet.points()) + "."
-                        + (sheet.replaced() == 0
-                                ? ""
-                                : " Other values stood in " + sheet.replaced() + " of those cells.")));
+        terminal.remark(sheet.site() + "'s column '" + sheet.column() + "' got "
+                + Words.count(sheet.filled(), "score") + ", out of " + points(sheet.points()) + "."
+                + (sheet.replaced() == 0 ? "" : " Other values stood in " + sheet.replaced() + " of those cells."));
         printNames("Only in the sheet", sheet.onlyInSheet(), "", terminal);
         printNames(
                 "Only in the gradebook",
@@ -144,7 +139,7 @@ record GradeReport(
 
     private static void printNames(String what, List<String> names, String cure, Terminal terminal) {
         if (!names.isEmpty()) {
-            terminal.labelled("-", 2, Words.printable(what + ": " + String.join("; ", names) + "." + cure));
+            terminal.remark(what + ": " + String.join("; ", names) + "." + cure);
         }
     }
 }

@@ -6,7 +6,6 @@ import gradus.cli.options.RankOptions;
 import gradus.core.BadInputException;
 import gradus.core.Ints;
 import gradus.core.Settings;
-import gradus.core.Words;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.Expert;
@@ -79,7 +78,7 @@ public final class EpInputs {
 
     @Option(names = "--routing", paramLabel = "NAME", description = "uniform (default), zipf, grouped or hot.")
     @Nullable
-    String routing;
+    Router routing;
 
     @Option(
             names = "--trace",
@@ -107,13 +106,13 @@ public final class EpInputs {
     Integer spareExperts;
 
     @Option(names = "--mode", paramLabel = "MODE", description = "normal (default) or low-latency.")
-    String mode = "normal";
+    Mode mode = Mode.NORMAL;
 
     @Option(
             names = "--dtype",
             paramLabel = "TYPE",
             description = "What dispatch sends: bf16 (default), fp8, fp8-rounded or fp8-ue8m0.")
-    String dtype = "bf16";
+    RowFormat dtype = RowFormat.BF16;
 
     @Option(names = "--logfmt", description = "Low-latency combine sends LogFMT-10, which is lossy.")
     boolean logFmt;
@@ -122,10 +121,10 @@ public final class EpInputs {
             names = "--path",
             paramLabel = "PATH",
             description = "How ranks move rows in normal mode: direct (default) or ring.")
-    String path = "direct";
+    EpOptions.Path path = EpOptions.Path.DIRECT;
 
     @Option(names = "--expert", paramLabel = "KIND", description = "identity (default), scale, ffn or swiglu.")
-    String expert = "identity";
+    Kind expert = Kind.IDENTITY;
 
     @Option(names = "--inner", paramLabel = "N", description = "The inner width of ffn and swiglu (default: 32).")
     int inner = 32;
@@ -146,12 +145,12 @@ public final class EpInputs {
 
     public EpOptions options(long seed) {
         EpOptions options = EpOptions.defaults()
-                .withMode(mode())
-                .withFormat(Words.parse(RowFormat.class, "dtype", dtype))
-                .withPath(Words.parse(EpOptions.Path.class, "path", path))
+                .withMode(mode)
+                .withFormat(dtype)
+                .withPath(path)
                 .withLogFmt(logFmt)
                 .withExpert(
-                        switch (Words.parse(Kind.class, "expert", expert)) {
+                        switch (expert) {
                             case IDENTITY -> new Expert.Identity();
                             case SCALE -> new Expert.Scale();
                             case FFN -> new Expert.Ffn(inner, seed);
@@ -205,7 +204,7 @@ public final class EpInputs {
                 ? experts
                 : Ints.roundUp(Math.clamp(requireNonNullElse(topK, 0), EXPERTS, LayerLimits.WIDTH), r);
         int k = requireNonNullElse(topK, Math.clamp(e, 1, TOP_K));
-        Router router = Words.parse(Router.class, "routing", requireNonNullElse(routing, "uniform"));
+        Router router = requireNonNullElse(routing, Router.UNIFORM);
         int t = requireNonNullElse(tokens, defaultTokens(r, Math.max(1, Math.min(k, e / r))));
         return new SeededBatch(r, e, t, requireNonNullElse(hidden, HIDDEN), k, router, seed);
     }
@@ -231,12 +230,8 @@ public final class EpInputs {
      * Every rank keeps room for the busiest one's rows, which may be everybody's, so memory goes with ranks squared.
      */
     private int defaultTokens(long rankCount, int rowsPerToken) {
-        boolean normal = mode() == Mode.NORMAL;
+        boolean normal = mode == Mode.NORMAL;
         long roomFor = (1 << 17) / (rankCount * rankCount * (normal ? 1 : rowsPerToken));
         return Math.clamp(roomFor, 1, Math.min(mostDefaultTokens, normal ? 1024 : 128));
-    }
-
-    private Mode mode() {
-        return Words.parse(Mode.class, "mode", mode);
     }
 }

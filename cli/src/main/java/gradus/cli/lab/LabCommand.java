@@ -146,7 +146,7 @@ public final class LabCommand extends Subcommand {
                 terminal.styled(Style.BOLD, lab.name()) + ": " + lab.card().topic());
         terminal.labelled("On", 3, Figures.machine(machine));
         section("Question", List.of(lab.card().question()), terminal);
-        pause(terminal);
+        terminal.pauseIf(pause);
 
         long start = System.nanoTime();
         Supplier<OptionalDouble> others = OtherPrograms.HERE.watch(ProcessHandle.current(), threads);
@@ -165,11 +165,11 @@ public final class LabCommand extends Subcommand {
         }
         for (Picture picture : pictures) {
             new LabPicture(terminal).print(picture);
-            pause(terminal);
+            terminal.pauseIf(pause);
         }
         Explanation explanation = lab.explain(measured);
         section("Explanation", lab.card().concept(), terminal);
-        pause(terminal);
+        terminal.pauseIf(pause);
         section("In this run", explanation.paragraphs(), terminal);
         Report report = new Report(
                 lab.name(),
@@ -193,12 +193,6 @@ public final class LabCommand extends Subcommand {
             terminal.expect(1 + (int) Math.ceil(2 * setup.seconds()));
             var _ = clock.scheduleAtFixedRate(() -> terminal.begin("measuring"), 0, 500, TimeUnit.MILLISECONDS);
             return lab.measure(setup);
-        }
-    }
-
-    private void pause(Terminal terminal) {
-        if (pause) {
-            terminal.pause();
         }
     }
 

@@ -118,12 +118,9 @@ record LabPicture(Terminal terminal) {
                     List<String> below = grid.rows().stream()
                             .map(row -> row.cells().get(column))
                             .toList();
-                    int width = widest(
-                            Stream.concat(
-                                            below.stream(),
-                                            Stream.of(grid.headings().get(column)))
-                                    .toList(),
-                            text -> text);
+                    int width = Math.max(
+                            widest(below, text -> text),
+                            grid.headings().get(column).length());
                     boolean numbers = below.stream().allMatch(text -> text.matches("[-\\d.,]+"));
                     return numbers ? right(cells.get(column), width) : left(cells.get(column), width);
                 })

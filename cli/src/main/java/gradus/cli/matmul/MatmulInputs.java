@@ -14,7 +14,6 @@ import gradus.formats.RoundingLoss;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -68,21 +67,18 @@ final class MatmulInputs {
 
     record Operands(Operand a, Operand b, List<RoundingLoss> losses) {}
 
-    /** The shape, if it is known without reading a file. Refuses options that contradict each other. */
-    private Optional<Shape> seededShape() {
+    /** Refuses options that contradict each other. */
+    Operands read(Consumer<String> notes) {
         if (files.size() == 1) {
             throw new BadInputException("Give two files, A and B, or else --size for random inputs.");
         }
         if (!files.isEmpty() && size != null) {
             throw new BadInputException("Give either two files or --size, not both.");
         }
-        return files.isEmpty() ? Optional.of(Objects.requireNonNullElse(size, defaultSize)) : Optional.empty();
-    }
-
-    Operands read(Consumer<String> notes) {
-        return seededShape()
-                .map(shape -> new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed), List.of()))
-                .orElseGet(() -> readFiles(notes));
+        Shape shape = Objects.requireNonNullElse(size, defaultSize);
+        return files.isEmpty()
+                ? new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed), List.of())
+                : readFiles(notes);
     }
 
     private Operands readFiles(Consumer<String> notes) {

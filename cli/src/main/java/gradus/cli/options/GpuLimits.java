@@ -2,7 +2,6 @@ package gradus.cli.options;
 
 import gradus.core.GpuFeature;
 import gradus.core.Settings;
-import gradus.core.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -31,11 +30,11 @@ public final class GpuLimits {
                 split = ",",
                 paramLabel = "FEATURE",
                 description = "Dispatch and combine as on GPUs that lack peer-access, bulk-copy or native-casts.")
-        List<String> names = List.of();
+        List<GpuFeature> withheld = List.of();
 
         public Settings applyTo(Settings settings) {
-            for (String name : names) {
-                settings = settings.without(Words.parse(GpuFeature.class, "GPU feature", name));
+            for (GpuFeature feature : withheld) {
+                settings = settings.without(feature);
             }
             return settings;
         }

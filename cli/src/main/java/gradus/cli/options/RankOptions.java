@@ -17,7 +17,7 @@ public final class RankOptions {
             paramLabel = "NAME",
             description = "How ranks talk: threads, mpj, mpj-tcp or native (default: the best one installed).")
     @Nullable
-    public String transport;
+    public Transport transport;
 
     @Option(
             names = "--timeout",
@@ -28,8 +28,6 @@ public final class RankOptions {
     public Settings settings() {
         Settings settings =
                 Settings.defaults().withDevices(devices).withTimeout(Duration.ofNanos((long) (timeoutSeconds * 1e9)));
-        return transport == null
-                ? settings
-                : settings.withTransport(Transport.named(transport).toString());
+        return transport == null ? settings : settings.withTransport(transport.toString());
     }
 }

@@ -10,7 +10,6 @@ import gradus.gpu.KernelSource;
 import gradus.gpu.Simulator;
 import gradus.report.text.Json;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +17,6 @@ import java.util.regex.Pattern;
 
 /** What the simulated GPU counted during a command, in place of the command's times. */
 public record SimulatedRun(List<KernelCounts> kernels) {
-    static final List<String> HEADINGS = List.of("instructions", "idle", "sectors", "/request", "passes", "conflicts");
 
     static final List<String> LEGEND = List.of(
             "instructions: of PTX, counted once for a warp. idle: the share of their 32 lanes that took no part.",
@@ -68,9 +66,7 @@ public record SimulatedRun(List<KernelCounts> kernels) {
     }
 
     static List<String> headings(String first) {
-        List<String> headings = new ArrayList<>(HEADINGS);
-        headings.addFirst(first);
-        return headings;
+        return List.of(first, "instructions", "idle", "sectors", "/request", "passes", "conflicts");
     }
 
     static List<String> row(String name, GpuCounts counts) {

@@ -6,11 +6,11 @@ import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
+import gradus.core.Words;
 import gradus.harness.bench.Workload;
 import gradus.harness.results.Result;
 import gradus.report.text.Footnotes;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -61,7 +61,7 @@ public final class ListCommand extends Subcommand {
                 obstacle == null,
                 obstacle,
                 variant.rung().idea(),
-                variant.role().name().toLowerCase(Locale.ROOT),
+                Words.of(variant.role()),
                 Workload.named(variant.workload()).accuracy(variant),
                 obstacle == null ? variant.warning().orElse(null) : null);
     }

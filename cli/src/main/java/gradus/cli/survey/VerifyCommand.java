@@ -66,7 +66,11 @@ public final class VerifyCommand extends Subcommand {
             Status status,
             @Nullable String reason,
             int cases,
-            List<Failure> failures) {}
+            List<Failure> failures) {
+        static Entry skipped(Variant variant, String reason) {
+            return new Entry(variant.workload(), variant.name(), Status.SKIPPED, reason, 0, List.of());
+        }
+    }
 
     private record Report(boolean verified, List<Entry> results) {}
 
@@ -103,17 +107,11 @@ public final class VerifyCommand extends Subcommand {
         String workload = variant.workload();
         Optional<String> obstacle = variant.obstacle(settings);
         if (obstacle.isPresent()) {
-            return new Entry(workload, variant.name(), Status.SKIPPED, obstacle.get(), 0, List.of());
+            return Entry.skipped(variant, obstacle.get());
         }
         ConformanceReport report = Workload.named(workload).verify(variant, settings);
         if (report.cases() == 0) {
-            return new Entry(
-                    workload,
-                    variant.name(),
-                    Status.SKIPPED,
-                    "no case of the suite can run with these options.",
-                    0,
-                    List.of());
+            return Entry.skipped(variant, "no case of the suite can run with these options.");
         }
         return new Entry(
                 workload,

@@ -106,6 +106,11 @@ public final class Terminal implements Progress, AutoCloseable {
         notes.stream().filter(note -> !printed.contains(note)).forEach(note -> labelled("note", note));
     }
 
+    /** An item of a list of remarks. It may quote a student. */
+    public void remark(String text) {
+        labelled("-", 2, Words.printable(text));
+    }
+
     public void busy(String warning) {
         labelled(styled(Style.WARNING, "Busy:"), 6, warning);
     }
@@ -128,14 +133,14 @@ public final class Terminal implements Progress, AutoCloseable {
         line("\n" + styled(Style.BOLD, table.title()));
         line(styled(Style.FAINT, lines.getFirst()));
         lines.stream().skip(1).forEach(this::line);
-        table.notes().forEach(note -> labelled("-", 2, note));
+        table.notes().forEach(this::remark);
     }
 
     public void print(Footnotes notes) {
         if (!notes.lines().isEmpty()) {
             line("");
         }
-        notes.lines().forEach(note -> labelled("-", 2, note));
+        notes.lines().forEach(this::remark);
     }
 
     public String styled(Style style, String text) {
@@ -151,8 +156,8 @@ public final class Terminal implements Progress, AutoCloseable {
     }
 
     /** Waits for Enter, but only if a person is there to press it. */
-    public void pause() {
-        if (watched && !json) {
+    public void pauseIf(boolean wanted) {
+        if (wanted && watched && !json) {
             close();
             var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
         }

@@ -8,6 +8,7 @@ import gradus.cli.Run;
 import gradus.cli.terminal.ExitStatus;
 import gradus.core.GpuFeature;
 import gradus.core.Settings;
+import gradus.core.Words;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +18,10 @@ class GpuLimitsTest {
 
     @Test
     void theOptionsReachTheSettings() {
-        GpuLimits limits = CommandLine.populateCommand(new GpuLimits(), "--sms=24", "--without=bulk-copy,peer-access");
+        GpuLimits limits = new GpuLimits();
+        new CommandLine(limits)
+                .registerConverter(GpuFeature.class, word -> Words.parse(GpuFeature.class, "", word))
+                .parseArgs("--sms=24", "--without=bulk-copy,peer-access");
 
         Settings settings = limits.applyTo(Settings.defaults()).withThreads(1);
 

@@ -28,6 +28,8 @@ public final class ExclusiveUse {
     private final ReentrantLock lock = new ReentrantLock();
     private final Entry entry = lock::unlock;
 
+    private boolean closed;
+
     /** The thread that loaded inputs whose result has not been fetched yet. */
     private @Nullable Thread loader;
 
@@ -46,6 +48,26 @@ public final class ExclusiveUse {
                     + ". It serves one thread at a time, so give each thread its own.");
         }
         return entry;
+    }
+
+    /** Like {@link #enter}, but it also refuses an object that has been closed. */
+    public Entry enterOpen() {
+        Entry entered = enter();
+        if (closed) {
+            entered.close();
+            throw new IllegalStateException("The " + what + " is closed.");
+        }
+        return entered;
+    }
+
+    /** Enters, and runs {@code release} the first time only. */
+    public void close(Runnable release) {
+        try (var _ = enter()) {
+            if (!closed) {
+                closed = true;
+                release.run();
+            }
+        }
     }
 
     /** Notes that the thread inside is replacing the object's inputs. */

@@ -53,11 +53,6 @@ public final class RoutingLoad {
         return placement.ranks();
     }
 
-    /** On all ranks together. */
-    public long tokens() {
-        return tokens;
-    }
-
     /** By logical expert, so an expert's replicas count together. */
     public long[] tokensPerExpert() {
         long[] tokens = new long[replicas.isNone() ? placement.experts() : replicas.logicalExperts()];

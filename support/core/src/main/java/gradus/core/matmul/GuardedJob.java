@@ -20,7 +20,6 @@ public abstract class GuardedJob implements MatmulJob {
     private final Shape shape;
     private final ExclusiveUse use = new ExclusiveUse("job");
     private Stage stage = Stage.EMPTY;
-    private boolean closed;
 
     protected GuardedJob(Shape shape) {
         this.shape = shape;
@@ -78,12 +77,7 @@ public abstract class GuardedJob implements MatmulJob {
 
     @Override
     public final void close() {
-        try (var _ = use.enter()) {
-            if (!closed) {
-                closed = true;
-                doClose();
-            }
-        }
+        use.close(this::doClose);
     }
 
     /**
@@ -117,10 +111,7 @@ public abstract class GuardedJob implements MatmulJob {
 
     /** Does work that may come at any stage, if the job is open and idle. */
     protected final <T> T exclusively(Supplier<T> work) {
-        try (var _ = use.enter()) {
-            if (closed) {
-                throw new IllegalStateException("The job is closed.");
-            }
+        try (var _ = use.enterOpen()) {
             return work.get();
         }
     }

@@ -19,6 +19,11 @@ public record LocalProduct(Matrix c) implements Product {
 
     @Override
     public long[] times(long[] x) {
+        return times(c, x);
+    }
+
+    /** The same for any matrix. */
+    public static long[] times(Operand c, long[] x) {
         return IntStream.range(0, c.rows())
                 .parallel()
                 .mapToLong(row -> {

@@ -7,23 +7,17 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** A row-major {@code float[]} with its dimensions. The array is shared, never copied. */
-public final class Matrix implements Operand {
+@SuppressWarnings("ArrayRecordComponent") // Matrices are equal only if they share their array.
+public record Matrix(int rows, int cols, float[] values) implements Operand {
     /** The longest array that every JVM allocates. */
     public static final int MAX_CELLS = Integer.MAX_VALUE - 8;
 
-    private final int rows;
-    private final int cols;
-    private final float[] values;
-
-    public Matrix(int rows, int cols, float[] values) {
+    public Matrix {
         requireSize("A matrix", rows, cols);
         if (values.length != rows * cols) {
             throw new BadInputException(
                     "A " + rows + "x" + cols + " matrix has " + rows * cols + " cells, not " + values.length + ".");
         }
-        this.rows = rows;
-        this.cols = cols;
-        this.values = values;
     }
 
     /** A matrix of zeros, or a refusal that calls it {@code what} if it is empty or too large for the heap. */
@@ -49,20 +43,6 @@ public final class Matrix implements Operand {
                     cells.multiply(BigInteger.valueOf(Float.BYTES)),
                     MAX_CELLS));
         }
-    }
-
-    @Override
-    public int rows() {
-        return rows;
-    }
-
-    @Override
-    public int cols() {
-        return cols;
-    }
-
-    public float[] values() {
-        return values;
     }
 
     @Override

@@ -53,8 +53,13 @@ public record SeededMatrix(int rows, int cols, Fill fill, long seed) implements 
     @Override
     public Matrix toMatrix() {
         Matrix matrix = Matrix.allocate("A seeded matrix", rows, cols);
-        IntStream.range(0, rows).parallel().forEach(row -> copyRow(row, 0, cols, matrix.values(), row * cols));
+        writeTo(matrix);
         return matrix;
+    }
+
+    /** Overwrites a matrix of the same size. */
+    public void writeTo(Matrix matrix) {
+        IntStream.range(0, rows).parallel().forEach(row -> copyRow(row, 0, cols, matrix.values(), row * cols));
     }
 
     /** The stride is a prime above any row count, so consecutive columns visit every row before one repeats. */

@@ -50,9 +50,9 @@ final class DelimitedText {
 
     static Matrix read(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) throws IOException {
         requireRoom(file, Files.size(file) / MOST_BYTES_PER_CELL);
-        var text = new DelimitedText(file, new TableLayout(file, FirstRows.of(file, options.decimal), options));
+        var text = new DelimitedText(file, new TableLayout(file, FirstRows.of(file, options.decimal()), options));
         text.survey();
-        boolean decimalComma = text.hasDecimalCommas(options.decimal);
+        boolean decimalComma = text.hasDecimalCommas(options.decimal());
         Matrix matrix = text.convert(decimalComma, loss);
         text.report(decimalComma, notes);
         return matrix;

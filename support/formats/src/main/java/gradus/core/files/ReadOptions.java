@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 
 /** What a file cannot say about itself. Start from {@link #DEFAULT}; each {@code with} method returns a copy. */
-public final class ReadOptions {
+public record ReadOptions(Labels header, Labels index, Decimal decimal, boolean vectorAsRow) {
     /** Refuses text that can be read in two ways, and takes a one-dimensional array as a column. */
     public static final ReadOptions DEFAULT = new ReadOptions(Labels.AUTO, Labels.AUTO, Decimal.AUTO, false);
 
@@ -21,18 +21,6 @@ public final class ReadOptions {
         AUTO,
         POINT,
         COMMA
-    }
-
-    final Labels header;
-    final Labels index;
-    final Decimal decimal;
-    private final boolean vectorAsRow;
-
-    private ReadOptions(Labels header, Labels index, Decimal decimal, boolean vectorAsRow) {
-        this.header = header;
-        this.index = index;
-        this.decimal = decimal;
-        this.vectorAsRow = vectorAsRow;
     }
 
     /** Whether the table's first row names the columns ({@code --header}). */

@@ -50,7 +50,7 @@ final class TableLayout {
 
     TableLayout(Path file, FirstRows sample, ReadOptions options) throws IOException {
         separator = sample.separator();
-        sizes = SizesLine.in(sample, options.header).orElse(null);
+        sizes = SizesLine.in(sample, options.header()).orElse(null);
         List<TextRow> rows =
                 sample.rows().stream().filter(row -> !row.equals(sizes)).toList();
         List<TextRow> numeric = rows.stream().filter(TextRow::isNumeric).toList();
@@ -66,12 +66,12 @@ final class TableLayout {
                 .min()
                 .orElseThrow();
 
-        requireNoValuesAbove(rows, top, width, named, options.header);
+        requireNoValuesAbove(rows, top, width, named, options.header());
         TextRow names =
                 sizes == null && top > 0 && spans(rows.get(top - 1), left, width, named) ? rows.get(top - 1) : null;
         if (sizes == null
                 && names == null
-                && isNumericHeader(rows.subList(top, rows.size()), left, named, options.header)) {
+                && isNumericHeader(rows.subList(top, rows.size()), left, named, options.header())) {
             names = rows.get(top++);
         }
         List<TextRow> body = rows.subList(top, rows.size()).stream()
@@ -84,12 +84,12 @@ final class TableLayout {
         above = List.copyOf(rows.subList(0, top));
         firstLine = rows.get(top).line();
         margin = names == null ? left : Math.min(left, names.start());
-        if (separator == ',' && options.decimal == Decimal.AUTO) {
+        if (separator == ',' && options.decimal() == Decimal.AUTO) {
             requireNoDecimalCommas(body);
         }
-        indexed = options.index == Labels.AUTO
+        indexed = options.index() == Labels.AUTO
                 ? sizes == null && width > margin + 1 && isIndex(body, named)
-                : options.index == Labels.YES;
+                : options.index() == Labels.YES;
     }
 
     static boolean beginsAsNumber(String cell) {

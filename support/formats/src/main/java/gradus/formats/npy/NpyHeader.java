@@ -89,7 +89,7 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
     }
 
     /** A version 1 header for little-endian values in C order. */
-    static ByteBuffer encode(Dtype type, int... shape) {
+    static byte[] encode(Dtype type, int... shape) {
         String dictionary = "{'descr': '<" + type.name().toLowerCase(Locale.ROOT) + "', 'fortran_order': False, "
                 + "'shape': (" + shape[0] + (shape.length == 1 ? "," : ", " + shape[1]) + "), }";
         int total = Ints.roundUp(10 + dictionary.length() + 1, ALIGNMENT);
@@ -100,7 +100,7 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
                 .put(new byte[] {1, 0})
                 .putShort((short) padded.length())
                 .put(padded.getBytes(ISO_8859_1))
-                .flip();
+                .array();
     }
 
     private void requireLength(Path file) throws IOException {

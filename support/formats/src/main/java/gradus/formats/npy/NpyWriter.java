@@ -5,17 +5,17 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import gradus.formats.npy.NpyHeader.Dtype;
 import gradus.platform.AtomicFile;
-import java.io.IOException;
-import java.lang.foreign.Arena;
+import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 
 /** Writes row-major arrays of one or two dimensions byte for byte as {@code numpy.save} does. */
 public final class NpyWriter {
+    private static final ValueLayout STORED = ValueLayout.JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);
+
     private NpyWriter() {}
 
     /** Writes float32. */
@@ -42,23 +42,16 @@ public final class NpyWriter {
             throw new IllegalArgumentException(cells + " values do not have the shape " + Arrays.toString(shape));
         }
         return temporary -> {
-            try (var channel = FileChannel.open(temporary, StandardOpenOption.WRITE);
-                    var arena = Arena.ofConfined()) {
-                drain(NpyHeader.encode(type, shape), channel);
-                MemorySegment chunk = arena.allocate(JAVA_INT, NpyReader.CHUNK);
+            try (OutputStream out = Files.newOutputStream(temporary)) {
+                out.write(NpyHeader.encode(type, shape));
+                byte[] chunk = new byte[NpyReader.CHUNK * type.bytes];
                 for (long first = 0; first < cells; first += NpyReader.CHUNK) {
                     int count = (int) Math.min(NpyReader.CHUNK, cells - first);
                     MemorySegment.copy(
-                            values, JAVA_INT, first * type.bytes, chunk, JAVA_INT.withOrder(LITTLE_ENDIAN), 0, count);
-                    drain(chunk.asByteBuffer().limit(count * type.bytes), channel);
+                            values, JAVA_INT, first * type.bytes, MemorySegment.ofArray(chunk), STORED, 0, count);
+                    out.write(chunk, 0, count * type.bytes);
                 }
             }
         };
-    }
-
-    private static void drain(ByteBuffer buffer, FileChannel channel) throws IOException {
-        while (buffer.hasRemaining()) {
-            channel.write(buffer);
-        }
     }
 }

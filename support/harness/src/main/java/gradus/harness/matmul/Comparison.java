@@ -14,9 +14,7 @@ final class Comparison {
         static final Limit EXACT = new Limit(0, 0);
     }
 
-    private record Miss(int row, int col, float found, double expected, double limit) {}
-
-    private @Nullable Miss firstMiss;
+    private @Nullable String firstMiss;
     private long cells;
     private double errorSquares;
     private double valueSquares;
@@ -58,7 +56,10 @@ final class Comparison {
         // Written so that NaN fails: it is never within a limit.
         boolean right = Double.isFinite(expected) ? error <= allowed : Double.compare(found, expected) == 0;
         if (!right && firstMiss == null) {
-            firstMiss = new Miss(row, col, found, expected, allowed);
+            String within = allowed > 0 && Double.isFinite(expected)
+                    ? String.format(Locale.ROOT, " to within %.2g", allowed)
+                    : "";
+            firstMiss = "C(" + row + ", " + col + ") is " + found + ", but should be " + (float) expected + within;
         }
         if (Double.isFinite(expected)) {
             cells++;
@@ -86,11 +87,7 @@ final class Comparison {
 
     Comparison requireWithinLimit() {
         if (firstMiss != null) {
-            String within = firstMiss.limit > 0 && Double.isFinite(firstMiss.expected)
-                    ? String.format(Locale.ROOT, " to within %.2g", firstMiss.limit)
-                    : "";
-            throw new WrongResultException("C(" + firstMiss.row + ", " + firstMiss.col + ") is " + firstMiss.found
-                    + ", but should be " + (float) firstMiss.expected + within);
+            throw new WrongResultException(firstMiss);
         }
         return this;
     }

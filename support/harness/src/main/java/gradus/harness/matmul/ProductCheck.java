@@ -1,6 +1,7 @@
 package gradus.harness.matmul;
 
 import gradus.core.matmul.Accuracy;
+import gradus.core.matmul.LocalProduct;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Operand;
@@ -13,7 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +77,7 @@ public final class ProductCheck {
                 .longs(shape.n())
                 .map(value -> value | 1)
                 .toArray();
-        int wrongRow = Arrays.mismatch(c.times(x), times(a, times(b, x)));
+        int wrongRow = Arrays.mismatch(c.times(x), LocalProduct.times(a, LocalProduct.times(b, x)));
         if (wrongRow >= 0) {
             Comparison.of(a, b, c, Sample.row(shape, wrongRow), Limit.EXACT).requireWithinLimit();
             throw new WrongResultException("row " + wrongRow + " of C changed while it was being checked");
@@ -134,18 +134,5 @@ public final class ProductCheck {
             throw new WrongResultException(
                     "the minima are given as " + minima + ", but in its own C they are " + ownMinima);
         }
-    }
-
-    private static long[] times(Operand matrix, long[] x) {
-        return IntStream.range(0, matrix.rows())
-                .parallel()
-                .mapToLong(row -> {
-                    long sum = 0;
-                    for (int col = 0; col < x.length; col++) {
-                        sum += x[col] * (long) matrix.get(row, col);
-                    }
-                    return sum;
-                })
-                .toArray();
     }
 }

@@ -1,7 +1,7 @@
 package gradus.harness.results;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
+import gradus.core.Words;
 
 /** How a variant's check or measurement ended. */
 public enum Status {
@@ -13,6 +13,6 @@ public enum Status {
     @JsonValue
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return Words.of(this);
     }
 }

@@ -23,7 +23,6 @@ public abstract class SteppedJob implements EpJob {
     private final ExclusiveUse use = new ExclusiveUse("job");
     private List<Rows> out = List.of();
     private @Nullable Step last;
-    private boolean closed;
 
     // Of the rows that the caller has been shown since the last dispatch.
     private Lease lease = new Lease();
@@ -64,8 +63,7 @@ public abstract class SteppedJob implements EpJob {
 
     @Override
     public final void load(Batch batch, List<Rows> out) {
-        try (var _ = use.enter()) {
-            requireOpen();
+        try (var _ = use.enterOpen()) {
             batch.requireFits(shape, options.mode(), out);
             Batch.requireApart(out);
             use.loading();
@@ -110,22 +108,18 @@ public abstract class SteppedJob implements EpJob {
 
     @Override
     public final void close() {
-        try (var _ = use.enter()) {
-            if (!closed) {
-                closed = true;
-                lease.end("their job is closed.");
-                freeShown();
-                release();
-            }
-        }
+        use.close(() -> {
+            lease.end("their job is closed.");
+            freeShown();
+            release();
+        });
     }
 
     /**
      * Does the work of a call if no other thread is in the job, and if the last step was {@code before}; null for any.
      */
     protected final <T> T after(@Nullable Step before, String call, Supplier<T> work) {
-        try (var _ = use.enter()) {
-            requireOpen();
+        try (var _ = use.enterOpen()) {
             use.requireOwnLoad();
             if (out.isEmpty()) {
                 throw new IllegalStateException("load comes first");
@@ -148,12 +142,6 @@ public abstract class SteppedJob implements EpJob {
         if (shown != null) {
             shown.close();
             shown = null;
-        }
-    }
-
-    private void requireOpen() {
-        if (closed) {
-            throw new IllegalStateException("The job is closed.");
         }
     }
 

@@ -18,16 +18,14 @@ import gradus.core.ep.RoutingLoad;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.YardstickJob;
 import gradus.harness.bench.CopyBuffers;
+import gradus.platform.NativeLibrary;
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,10 +74,8 @@ public final class CopyYardstick implements EpVariant {
     }
 
     private static final class Libc {
-        static final MethodHandle MEMCPY = Linker.nativeLinker()
-                .downcallHandle(
-                        Linker.nativeLinker().defaultLookup().findOrThrow("memcpy"),
-                        FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
+        static final MethodHandle MEMCPY = NativeLibrary.LIBC.function(
+                "memcpy", FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
     }
 
     /** What each thread copies in one step, and how. */
@@ -139,15 +135,12 @@ public final class CopyYardstick implements EpVariant {
         }
 
         private Copy fastest(long bytes) {
-            Map<Copy, Double> best = new LinkedHashMap<>();
-            for (Copier copier : Copier.values()) {
-                for (int trial = 0; trial < TRIALS; trial++) {
-                    Copy copy = new Copy(bytes, copier);
-                    best.merge(copy, time(copy), Math::min);
-                }
-            }
-            return Collections.min(best.entrySet(), Map.Entry.comparingByValue())
-                    .getKey();
+            Copy jvm = new Copy(bytes, Copier.JVM), memcpy = new Copy(bytes, Copier.MEMCPY);
+            return bestTime(jvm) <= bestTime(memcpy) ? jvm : memcpy;
+        }
+
+        private double bestTime(Copy copy) {
+            return DoubleStream.generate(() -> time(copy)).limit(TRIALS).min().orElseThrow();
         }
 
         private double time(Copy copy) {

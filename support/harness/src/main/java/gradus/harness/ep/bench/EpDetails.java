@@ -64,17 +64,8 @@ public record EpDetails(
                 links);
     }
 
-    /** With the figures of the whole layer, if its experts are networks. */
-    EpDetails ofWhole(EpLayer layer) {
-        double seconds = dispatch.median() + expertSeconds + combine.median();
-        Double tflops = layer.tflops(seconds);
-        return tflops == null
-                ? this
-                : new EpDetails(
-                        dispatch, combine, ratios, expertSeconds, seconds, tflops, wallSeconds, measuredTokens, links);
-    }
-
-    EpDetails beside(Optional<EpDetails> copy, Optional<EpDetails> alltoallv) {
+    /** With its ratios, and with the figures of the whole layer if one was {@code computed} by networks. */
+    EpDetails completed(@Nullable EpLayer computed, Optional<EpDetails> copy, Optional<EpDetails> alltoallv) {
         Function<EpDetails, Double> there = theirs -> theirs.dispatch.median() / dispatch.median();
         Function<EpDetails, Double> back = theirs -> theirs.combine.median() / combine.median();
         StepRatios both = new StepRatios(
@@ -82,7 +73,8 @@ public record EpDetails(
                 copy.map(back).orElse(null),
                 alltoallv.map(there).orElse(null),
                 alltoallv.map(back).orElse(null));
-        return new EpDetails(
-                dispatch, combine, both, expertSeconds, layerSeconds, layerTflops, wallSeconds, measuredTokens, links);
+        double seconds = dispatch.median() + expertSeconds + combine.median();
+        Double tflops = computed == null ? null : computed.tflops(seconds), whole = tflops == null ? null : seconds;
+        return new EpDetails(dispatch, combine, both, expertSeconds, whole, tflops, wallSeconds, measuredTokens, links);
     }
 }

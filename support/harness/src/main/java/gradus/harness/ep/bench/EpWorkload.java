@@ -85,10 +85,11 @@ public final class EpWorkload implements Workload {
         Function<Optional<Point>, Optional<EpDetails>> details =
                 peer -> peer.flatMap(bench::measured).map(theirs -> theirs.details(EpDetails.class));
         Optional<Point> alltoallv = baselines(point, bench.settings()).stream().findFirst();
-        EpDetails own = measured.details(EpDetails.class)
-                .beside(details.apply(bench.yardstick(point)), details.apply(alltoallv));
-        boolean computes = point.variant().role() != Role.YARDSTICK;
-        return measured.with(computes ? own.ofWhole((EpLayer) point.input().problem()) : own);
+        EpLayer computed = point.variant().role() == Role.YARDSTICK
+                ? null
+                : (EpLayer) point.input().problem();
+        return measured.with(measured.details(EpDetails.class)
+                .completed(computed, details.apply(bench.yardstick(point)), details.apply(alltoallv)));
     }
 
     /** Repeats each point whose kernels move the rows for each count of multiprocessors. The copy keeps them all. */

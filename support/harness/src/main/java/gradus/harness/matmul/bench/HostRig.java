@@ -4,7 +4,6 @@ import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
-import gradus.core.matmul.Operand;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
@@ -40,8 +39,8 @@ final class HostRig extends Rig {
 
     @Override
     void generate(SeededMatrix newA, SeededMatrix newB) {
-        fill(a, newA);
-        fill(b, newB);
+        newA.writeTo(a);
+        newB.writeTo(b);
     }
 
     @Override
@@ -91,12 +90,5 @@ final class HostRig extends Rig {
                     return hash;
                 })
                 .sum();
-    }
-
-    private static void fill(Matrix matrix, Operand source) {
-        int cols = matrix.cols();
-        IntStream.range(0, matrix.rows())
-                .parallel()
-                .forEach(row -> source.copyRow(row, 0, cols, matrix.values(), row * cols));
     }
 }
