@@ -103,6 +103,13 @@ class SimulateTest {
                 .hasSameBinaryContentAs(folder.resolve("cpu/rank1/combined.npy"));
     }
 
+    @Test
+    void aSimulatedNetworkHasNoRate() {
+        Run layer = run("ep --simulate --ranks 1 --experts 1 --tokens 1 --hidden 8 --expert ffn --inner 8");
+
+        assertThat(layer.out()).contains("verified").doesNotContain("TFLOP/s");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             matmul --simulate --size 4096                         | 2 | Try --size 512.

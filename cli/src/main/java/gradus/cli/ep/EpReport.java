@@ -50,7 +50,7 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
             terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
             terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
         }
-        if (result.layerSeconds() != null) {
+        if (!simulate.isOn() && result.layerSeconds() != null) {
             terminal.labelled(
                     "in all",
                     Figures.seconds(result.layerSeconds()) + ": " + Figures.number(result.layerTflops()) + " TFLOP/s");

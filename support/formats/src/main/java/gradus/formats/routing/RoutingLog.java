@@ -32,9 +32,11 @@ public record RoutingLog(Path file, Routing routing, OptionalInt experts, int la
     public static RoutingLog read(Path file, @Nullable Integer layer, @Nullable Integer experts) {
         FileErrors.requireFile(file);
         try (InputStream in = InputFile.bytes(file)) {
-            return Arrays.equals(in.readNBytes(NPY_MAGIC.length), NPY_MAGIC)
-                    ? NpyRoutes.read(file, layer, experts)
-                    : JsonRoutes.read(file, layer, experts);
+            boolean npy = Arrays.equals(in.readNBytes(NPY_MAGIC.length), NPY_MAGIC);
+            if (npy && InputFile.isGzipped(file)) {
+                throw new BadInputException(file + " is compressed. Unpack it first.");
+            }
+            return npy ? NpyRoutes.read(file, layer, experts) : JsonRoutes.read(file, layer, experts);
         } catch (IOException e) {
             throw FileErrors.unreadable(file, e);
         }

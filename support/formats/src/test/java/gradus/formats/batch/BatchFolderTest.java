@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.ep.Rows;
+import gradus.core.ep.inputs.BalancedBatch;
 import gradus.formats.npy.NpyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,6 +72,7 @@ class BatchFolderTest {
                 .singleElement()
                 .asString()
                 .contains("infinite in BF16");
+        assertThat(BalancedBatch.of(BatchFolder.open(folder, 1), 0).losses()).hasSize(1);
     }
 
     private void editHeader(String name, String from, String to) throws IOException {

@@ -128,6 +128,12 @@ class RoutingLogTest {
         refuses(file, null, null, "tokens x k");
         NpyWriter.write(file, new float[] {1, 2}, 1, 2);
         refuses(file, null, null, "floats");
+
+        byte[] plain = Files.readAllBytes(file);
+        try (var zipped = new GZIPOutputStream(Files.newOutputStream(file))) {
+            zipped.write(plain);
+        }
+        refuses(file, null, null, "is compressed");
     }
 
     @Test

@@ -35,6 +35,11 @@ public record BalancedBatch(BatchSource original, Replicas replicas) implements 
     }
 
     @Override
+    public List<String> losses() {
+        return original.losses();
+    }
+
+    @Override
     public List<Routing> routings() {
         return replicas.route(original.routings());
     }
