@@ -86,9 +86,9 @@ final class CounterStride implements Lab<CounterStride.Measured> {
         try (Team team = new Team(threads)) {
             return Rounds.estimate(budget, STRIDES, stride -> {
                 memory.fill((byte) 0);
-                ParallelTimer race = new ParallelTimer(threads);
-                team.run(thread -> race.run(() -> count(memory, (long) thread * stride)));
-                return threads * (ADDS / race.seconds()) / 1e6;
+                ParallelTimer timer = new ParallelTimer(threads);
+                team.run(thread -> timer.run(() -> count(memory, (long) thread * stride)));
+                return threads * (ADDS / timer.seconds()) / 1e6;
             });
         }
     }

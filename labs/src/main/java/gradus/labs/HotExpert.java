@@ -33,8 +33,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * A whole mixture-of-experts layer, as the {@code threads} rung runs it, with one expert for each token. The
- * experts are first chosen evenly, and then three tokens in four go to expert 0. Last comes the cure: each rank gets one spare expert, and the hot one is replicated.
+ * A whole mixture-of-experts layer, as the {@code threads} rung runs it, with one expert for each token. The experts
+ * are first chosen evenly, and then three tokens in four go to expert 0. Last comes the cure: each rank gets one spare
+ * expert, and the hot one is replicated.
  *
  * <p>{@code ./gradus lab hot-expert}
  */

@@ -28,7 +28,7 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
     private static final String RUNG = "simd";
     private static final Shape SHAPE = Shape.square(64);
 
-    /** There is one first call, so it has no interval. No hiccup of a clock or a scheduler costs this factor. */
+    /** There is one first call, so it has no interval. Timing noise cannot explain a factor this large. */
     private static final double CLEAR_FACTOR = 10;
 
     /** A compiled call allocates its result, and nothing else. */

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Something to show, as data. How it is drawn is the command line's business.
+ * Something to show, as data. The command line draws it.
  *
  * @param note a line under it, or empty
  */

@@ -42,18 +42,18 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
     record Measured(List<FabricTrial> trials, long message, List<Step> unfenced, List<Step> fenced) {}
 
     /** Follows one message through the fabric's events. */
-    private static final class Story {
+    private static final class Trace {
         private final long message;
         private final long[][] slots = new long[FabricTrial.SLOTS][2];
         private final List<Step> steps = new ArrayList<>();
         private long tail;
         private long postedAt;
 
-        Story(long message) {
+        Trace(long message) {
             this.message = message;
         }
 
-        void hear(Event event) {
+        void record(Event event) {
             if (event.to() == 0) {
                 return; // Credit on its way back.
             }
@@ -76,7 +76,7 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
             }
         }
 
-        void hear(Read read) {
+        void record(Read read) {
             if (read.message() == message) {
                 add(read.tick(), read.stale() ? "receiver reads: STALE" : "receiver reads: right", read.stale());
             }
@@ -128,11 +128,11 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
                 trials, message, follow(UNSAFE, message, setup), follow(UNSAFE.withFence(), message, setup));
     }
 
-    /** The seed holds up the same packets under every wiring, so both traces are of the same mishap. */
+    /** The seed holds up the same packets under every wiring, so both traces are of the same delay. */
     private static List<Step> follow(Wiring wiring, long message, Setup setup) {
-        Story story = new Story(message);
-        FabricTrial.run(wiring, TRACED_MESSAGES, setup.seed(), story::hear, story::hear);
-        return story.steps;
+        Trace trace = new Trace(message);
+        FabricTrial.run(wiring, TRACED_MESSAGES, setup.seed(), trace::record, trace::record);
+        return trace.steps;
     }
 
     @Override

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A benchmark under way. Its files are rewritten after every point, so even {@code kill -9} loses only the point in
- * hand. Ctrl-C also prints what there is.
+ * A benchmark under way. Its files are rewritten after every point, so even {@code kill -9} loses only the current
+ * measurement. Ctrl-C also prints the results so far.
  */
 final class BenchRun implements AutoCloseable {
     private final String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
@@ -81,7 +81,7 @@ final class BenchRun implements AutoCloseable {
     @Override
     public void close() {
         synchronized (this) {
-            unshown = null; // After an error, that is the answer. The files stay.
+            unshown = null; // After an error, only the error is printed. The files stay.
         }
         onInterrupt.close();
     }
@@ -118,7 +118,7 @@ final class BenchRun implements AutoCloseable {
         return unshown;
     }
 
-    /** Ctrl-C also ends the measurement in hand, which must not be stored as that variant's failure. */
+    /** Ctrl-C also ends the current measurement, which must not be stored as that variant's failure. */
     private void awaitHaltIfInterrupted() {
         try {
             while (over) {

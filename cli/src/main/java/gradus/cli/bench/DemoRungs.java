@@ -12,7 +12,7 @@ final class DemoRungs {
     private static final Set<String> NEVER =
             Set.of("matmul strassen", "matmul cuda-splitk", "matmul cublas-pinned", "ep forkjoin", "ep processes");
 
-    /** A rung takes about 3 s on an H100's host, so only the ten longest strides of both ladders stay. */
+    /** A rung takes about 3 s on an H100's host, so only the ten rungs that gain the most are shown. */
     private static final Set<String> NOT_WITH_A_GPU = Set.of(
             "matmul reordered",
             "matmul blocked",

@@ -27,7 +27,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** What the scripts of {@code assignment package} run. They always come with their own jar, so it is no promise. */
+/** What the scripts of {@code assignment package} run. They come with their own jar, so this command may change. */
 @Command(name = "autograde", hidden = true, description = "Grade one submission, and report as a platform wants it.")
 public final class AutogradeCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "PLATFORM")

@@ -17,7 +17,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
-/** A command's output: text for people or one JSON object, with a progress line only where somebody is watching. */
+/** A command's output: text for people or one JSON object, with a progress line only on a real terminal. */
 public final class Terminal implements Progress, AutoCloseable {
     public static final int WIDTH = 80;
     public static final int LABEL_WIDTH = 10;

@@ -28,7 +28,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.channels.FilterSeekableByteChannel;
 import org.apache.commons.io.input.ProxyInputStream;
 
-/** Lists a zip or a tar within an allowance. Its first bytes tell which it is, since names lie. */
+/** Lists a zip or a tar within an allowance. Its first bytes tell which it is, since its extension may be wrong. */
 final class Archives {
     private static final int TAR_BLOCK = 512;
     private static final int LONGEST_TAR_HEADER = 1 << 16;
@@ -85,7 +85,7 @@ final class Archives {
             if (entry.getGeneralPurposeBit().usesEncryption()) {
                 throw new Refusal("The zip has a password. Hand in one without.");
             }
-            // Reading stops at the declared size, so an entry that lies about it fails its checksum.
+            // Reading stops at the declared size, so an entry that understates it fails its checksum.
             try (InputStream in = zip.getInputStream(entry)) {
                 byte[] bytes = in.readNBytes(Math.toIntExact(entry.getSize()));
                 CRC32 checksum = new CRC32();
@@ -102,7 +102,7 @@ final class Archives {
 
     /** A tar can be read only from end to end, so whatever may be wanted later is kept now. */
     private static List<Item> tar(InputStream expanded, Allowance allowance, Deliverables wanted) throws IOException {
-        Rationed in = new Rationed(expanded);
+        BoundedTarInput in = new BoundedTarInput(expanded);
         TarArchiveInputStream tar = new TarArchiveInputStream(in, ISO_8859_1.name());
         List<Item> items = new ArrayList<>();
         for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; in.remaining = LONGEST_TAR_HEADER) {
@@ -170,10 +170,10 @@ final class Archives {
     }
 
     /** A tar's header may claim a name of gigabytes, which the library would load. */
-    private static final class Rationed extends ProxyInputStream {
+    private static final class BoundedTarInput extends ProxyInputStream {
         private long remaining = LONGEST_TAR_HEADER;
 
-        Rationed(InputStream in) {
+        BoundedTarInput(InputStream in) {
             super(in);
         }
 

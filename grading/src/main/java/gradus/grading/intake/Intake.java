@@ -40,7 +40,7 @@ public final class Intake {
 
     /**
      * @param excluded folders that are nobody's work, though they may lie among it
-     * @param notes hears how a path was divided, and what in it was passed over
+     * @param notes is told how a path was divided, and what in it was passed over
      */
     public Intake(
             Deliverables main, Starter starter, ExportLayout layout, List<Path> excluded, Consumer<String> notes) {

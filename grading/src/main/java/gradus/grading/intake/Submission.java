@@ -20,7 +20,7 @@ public record Submission(
         List<String> remarks,
         HandIn handIn) {
 
-    /** What reading it came to. */
+    /** The outcome of reading it. */
     public sealed interface Content {
         /** Tells whether a stored grade is of this work. File times play no part, so a folder may be copied or moved. */
         default String digest() {

@@ -119,7 +119,7 @@ public final class Child implements AutoCloseable {
         return timeLeft;
     }
 
-    /** Lets a replacement inherit the time that its forerunner left. */
+    /** Gives a restarted child only the time that the previous one had left. */
     public void setTimeLeft(Duration timeLeft) {
         this.timeLeft = timeLeft;
     }

@@ -1,6 +1,6 @@
 package gradus.harness;
 
-/** Hears of the steps of a long piece of work. */
+/** Receives the steps of a long piece of work, to show how far it has come. */
 public interface Progress {
     /** So many calls of {@link #begin} will follow. */
     void expect(int steps);

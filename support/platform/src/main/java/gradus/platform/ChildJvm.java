@@ -15,7 +15,10 @@ import java.util.regex.Pattern;
 
 /** Starts further JVMs like this one: a measurement's own, or a rank's. */
 public final class ChildJvm {
-    /** Tuning flags and properties carry over. Agents do not, since two JVMs cannot listen on one debugger port, nor does the launcher's cache, which fits no other flags. */
+    /**
+     * Tuning flags and properties carry over. Agents do not, since two JVMs cannot listen on one debugger port. Nor does
+     * the launcher's AOT cache, which is valid only with the flags that it was made with.
+     */
     private static final Pattern INHERITED = Pattern.compile("-XX:(?!AOTCache=).*|-Xm[xs].*|-Xint|-D.*");
 
     private ChildJvm() {}

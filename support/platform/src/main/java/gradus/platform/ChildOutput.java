@@ -90,7 +90,7 @@ public final class ChildOutput {
                 }
             }
         } catch (IOException killed) {
-            // The same news as the end of the stream.
+            // It is treated as the end of the stream.
         }
         events.add(new End());
     }

@@ -53,7 +53,7 @@ public final class ChildProcess implements AutoCloseable {
             process.getOutputStream().write(line);
             process.getOutputStream().flush();
         } catch (IOException dead) {
-            // The end of its output tells the rest.
+            // The caller learns of that when the output ends.
         }
     }
 

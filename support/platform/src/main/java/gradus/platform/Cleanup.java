@@ -21,7 +21,7 @@ public final class Cleanup implements AutoCloseable {
 
     private final Runnable action;
 
-    /** The action must bear running twice. If the JVM is already ending, it runs at once, and this throws. */
+    /** The action must be safe to run twice. If the JVM is already ending, it runs at once, and this throws. */
     public Cleanup(Runnable action) {
         this.action = action;
         synchronized (PENDING) {

@@ -33,7 +33,7 @@ public interface DistributedJob extends MatmulJob, Deployment.Holder {
     /** From the ranks' blocks of A and B to their blocks of C. */
     Minima multiply();
 
-    /** The ranks' blocks of C, as one product to question. */
+    /** The ranks' blocks of C, as one product that can be checked. */
     Product product();
 
     Digest digest();

@@ -3,7 +3,7 @@ package gradus.core.matmul;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Answers a checker's questions about a C that is in this JVM's memory. */
+/** A C that is in this JVM's memory. */
 public record LocalProduct(Matrix c) implements Product {
 
     @Override

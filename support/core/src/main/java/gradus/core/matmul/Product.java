@@ -1,6 +1,6 @@
 package gradus.core.matmul;
 
-/** A finished C, wherever it lives. Every answer is small beside C, so C can be checked without being moved. */
+/** A finished C, wherever it lives. Each method returns far less data than C holds, so C can be checked without being moved. */
 public interface Product {
 
     /** A C that is in this JVM's memory. */

@@ -31,7 +31,10 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
     private static final Pattern FORTRAN_ORDER = entry("fortran_order", "(True|False)");
     private static final Pattern SHAPE = entry("shape", "\\(((?:\\s*+\\d{1,18}+L?\\s*+(?:,|(?=\\)))){0,64})\\s*\\)");
 
-    /** Named by NumPy's codes: the kind (bool, integer, unsigned, float), then the width in bytes. NumPy has no BF16, and saves it as two bytes of no kind. */
+    /**
+     * Named by NumPy's codes: the kind (bool, integer, unsigned, float), then the width in bytes. NumPy has no BF16, and
+     * saves it as two raw bytes, V2.
+     */
     enum Dtype {
         B1,
         I1,

@@ -52,7 +52,7 @@ public final class NpyReader {
         return header.type() == Dtype.V2;
     }
 
-    /** Refuses integers of 8 or 16 bits, as which programs save the bits of floats that NumPy has no type for. */
+    /** Refuses integers of 8 or 16 bits. Programs save FP8 and BF16 that way, since NumPy has no such types. */
     public void requireNoRawBits() {
         if (header.type().isInteger() && header.type() != Dtype.B1 && header.type().bytes <= 2) {
             throw new BadInputException(String.format(

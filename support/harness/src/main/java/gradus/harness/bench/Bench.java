@@ -47,7 +47,10 @@ public final class Bench {
         this.budget = budget;
     }
 
-    /** Goes through the points and then their baselines, so many times over, and at last measures the peaks. {@code store} runs whenever there is something new. */
+    /**
+     * Measures the points and then their baselines, once for each fork, and finally the peaks. {@code store} runs after
+     * every measurement.
+     */
     public void run(List<Point> points, int forks, boolean withBaselines, Progress progress, Runnable store) {
         Consumer<Point> measure = point -> {
             progress.begin(point.toString());
@@ -93,7 +96,7 @@ public final class Bench {
                 .toList();
     }
 
-    /** The result of a point that has had its turn, with the ratios that are known so far. */
+    /** The result of a point that has been tried, with the ratios that are known so far. */
     public Result result(Point point) {
         Variant variant = point.variant();
         Reply<Measurement> last = requireNonNull(replies.get(point)).getLast();
@@ -125,7 +128,7 @@ public final class Bench {
                         Measurement.pooled(forks.stream().map(Reply::value).toList()));
     }
 
-    /** The first yardstick on the same hardware and as many threads. A chooser may run on either kind, so has none. */
+    /** The first yardstick on the same hardware and as many threads. {@code auto} has none: it may use a GPU. */
     public Optional<Point> yardstick(Point point) {
         return point.workload().variants().stream()
                 .filter(peer -> peer.role() == Role.YARDSTICK && !peer.traits().distributed())

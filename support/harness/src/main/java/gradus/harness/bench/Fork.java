@@ -21,11 +21,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a task in a JVM of its own. One variant's compiled code, type profiles and garbage would otherwise colour the
+ * Runs a task in a JVM of its own. One variant's compiled code, type profiles and garbage would otherwise affect the
  * next one's time, and one crash would end the whole run.
  */
 public final class Fork {
-    private static final int LAST_WORDS_LINES = 8;
+    private static final int TAIL_LINES = 8;
 
     /** So that a child that is stopped can end its ranks, and remove their files and shared memory. */
     private static final Duration GRACE = Duration.ofSeconds(5);
@@ -67,10 +67,10 @@ public final class Fork {
                 return Reply.failed("it had not finished after " + limit.toSeconds() + " s, and was stopped");
             }
             int status = child.awaitExit(GRACE).orElse(-1);
-            String lastWords = String.join(" ", child.output().takeLastLines(LAST_WORDS_LINES));
+            String tail = String.join(" ", child.output().takeLastLines(TAIL_LINES));
             return event instanceof ChildOutput.Answer answer
                     ? (Reply<T>) decode(answer.text())
-                    : Reply.failed(("its JVM ended with status " + status + ". " + lastWords).strip());
+                    : Reply.failed(("its JVM ended with status " + status + ". " + tail).strip());
         } catch (IOException e) {
             return Reply.failed("its JVM could not be run: " + e.getMessage());
         } catch (InterruptedException e) {

@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
  * Holds what the ranks received, and the output, against the {@link Oracle}.
  *
  * <p>Counts, ids, weights and BF16 arrivals are always checked in full, and so is everything in a small layer. In a
- * large one the rows that need arithmetic are checked in full by unpredictable lot, and each of the rest in one random
- * group of channels. So a lost or misplaced row is always found, and a wrong channel as soon as it recurs.
+ * large layer a random sample of the computed rows is checked in full, and every other row in one random group of
+ * channels. So a lost or misplaced row is always found, and a channel that is wrong in many rows almost always.
  */
 final class LayerCheck {
     /** The expert outputs, in channels, that are checked in full: a few tenths of a second on one core. */

@@ -7,7 +7,7 @@ import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import java.util.function.ToDoubleFunction;
 
-/** Seeded inputs of any size, each with the sharpest check that it allows. Together they leave a fault no room. */
+/** Seeded inputs of any size, each with the strictest check that it allows. Each catches what the others miss. */
 public enum Probe {
     /** Catches a skipped term or a single wrong cell. */
     INTEGERS("small integers", Fill.SMALL_INTEGERS, Fill.SMALL_INTEGERS, ProductCheck::integerInput),

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was found out about a variant that proved right. The components are JSON keys.
+ * The times of a verified variant, and what goes with them. The components are JSON keys.
  *
  * @param extrapolated whether the times are scaled up from a part of the problem
  * @param busyCores those that other programs kept busy, if that left too few for this timing
@@ -47,7 +47,7 @@ public record Measurement(
     }
 
     /**
-     * What there is to say about a measurement.
+     * The notes that are shown with a measurement.
      *
      * @param chosen the rung that {@code auto} picked
      * @param detail the kernel or the device

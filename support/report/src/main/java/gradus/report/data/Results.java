@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a benchmark found: the object that --json prints and results.json stores.
  *
  * @param command null in a file from before it was recorded
- * @param complete false while the run goes on, and so for good if it was interrupted
+ * @param complete false while the run goes on, and after an interrupted run
  * @param variants those that have a result, in the order of the ladder
  * @param baselines what was measured only to give the results their ratios
  */

@@ -70,7 +70,7 @@ public record Run(String label, Results stored, List<Result> rows) {
                 .stream();
     }
 
-    /** Of each variant and problem, the row with the most workers: a rule that cannot pick a lucky time. */
+    /** Of each variant and problem, the row with the most workers. Taking the fastest would favour a lucky time. */
     public static List<Result> widest(List<Result> rows) {
         return groups(rows, row -> List.of(row.variant(), row.problem()))
                 .map(same ->

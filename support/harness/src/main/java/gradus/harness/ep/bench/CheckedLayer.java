@@ -27,7 +27,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One layer of a user's batch, timed for a few rounds and found right. The components are the JSON keys of {@code ep}.
+ * One layer of a user's batch, timed for a few rounds and verified. The components are the JSON keys of {@code ep}.
  */
 public record CheckedLayer(
         String variant,
@@ -50,7 +50,7 @@ public record CheckedLayer(
         List<Doubt> doubts,
         List<String> notes) {
 
-    /** The steps that {@code progress} hears of, at most. */
+    /** The most steps that are reported to {@code progress}. */
     public static final int STEPS = 5;
 
     /** Unless told otherwise, rounds are repeated for about this long: the first ones run code that is still cold. */

@@ -28,11 +28,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One product of a user's inputs, timed once and found right. The components are the JSON keys of {@code matmul}.
+ * One product of a user's inputs, timed once and verified. The components are the JSON keys of {@code matmul}.
  *
  * @param c null if it was not asked for and stayed with the ranks
  * @param verified false if a doubt voids the check
- * @param notes the doubts' sentences among them; the caller may add its own
+ * @param notes they include the doubts' messages; the caller may add its own
  */
 public record CheckedProduct(
         String variant,
@@ -52,7 +52,7 @@ public record CheckedProduct(
         List<Doubt> doubts,
         List<String> notes) {
 
-    /** The steps that {@code progress} hears of. */
+    /** The steps that are reported to {@code progress}. */
     public static final int STEPS = 3;
 
     /**

@@ -87,7 +87,7 @@ public record RankSweep(List<Integer> ranks, List<Integer> threads, boolean weak
         return new Point(point.workloadId(), point.name(), problem, threadsEach, rankCount, Point.OPEN);
     }
 
-    /** A rank is the same size all along a series. Otherwise every run would have all the cores, and nothing scale. */
+    /** Every run of a series has as many threads a rank. Otherwise each would use all cores, and show no scaling. */
     private List<Integer> threadsPerRank(Point point) {
         if (point.onGpu()) {
             return List.of(1);

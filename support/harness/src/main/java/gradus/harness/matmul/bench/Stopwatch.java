@@ -34,8 +34,8 @@ final class Stopwatch {
         Shape whole = problem.shape();
         MatmulVariant variant = asked.resolve(whole, settings);
         variant.warmUp(whole, settings);
-        // Fewer rows leave B, and with it the cache behaviour, as they are, which a smaller square would not. But they
-        // would change a grid of ranks, and leave its messages as long, so there they would say nothing.
+        // A slow rung is timed on fewer rows. Unlike a smaller square, that keeps B and so the cache behaviour. Ranks
+        // get all rows: with fewer, their grid would change while the messages with B stayed as long.
         int rows = variant.traits().distributed()
                 ? whole.m()
                 : budget.affordable(
@@ -105,7 +105,7 @@ final class Stopwatch {
             rig.generate(SeededMatrix.a(pilot, 0), SeededMatrix.b(pilot, 0));
             rig.load();
             double seconds = Sampler.seconds(rig::run);
-            // A first call may be slow for being first, so it never condemns a variant alone.
+            // A first call may be slow only because the code is cold, so a slow one is repeated.
             return seconds < budget.slice() / 2 ? seconds : Math.min(seconds, Sampler.seconds(rig::run));
         }
     }
