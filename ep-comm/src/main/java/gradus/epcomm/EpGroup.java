@@ -4,12 +4,13 @@ import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.RunFailedException;
 import gradus.epcomm.channel.Window;
+import gradus.platform.Cleanup;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -36,17 +37,14 @@ public final class EpGroup implements AutoCloseable {
                 "this machine",
                 MemoryMap.CURE);
         Arena arena = Arena.ofShared();
-        try {
+        return Cleanup.onFailure(arena::close, () -> {
             // In parallel, since clearing gigabytes of fresh pages takes seconds.
             List<MemorySegment> memories = IntStream.range(0, config.ranks)
                     .parallel()
                     .mapToObj(_ -> arena.allocate(config.sizeHint(), EpConfig.ALIGNMENT))
                     .toList();
             return new EpGroup(config, memories, arena::close);
-        } catch (RuntimeException | Error failure) {
-            arena.close();
-            throw failure;
-        }
+        });
     }
 
     /** Uses the caller's memory, a segment for each rank, which must stay alive until the group is closed. */
@@ -75,18 +73,21 @@ public final class EpGroup implements AutoCloseable {
      */
     public void run(Consumer<EpBuffer> body) {
         Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-        List<Thread> threads = new ArrayList<>();
-        for (EpBuffer buffer : buffers) {
-            threads.add(Thread.ofPlatform()
-                    .name("gradus-rank-" + buffer.rank())
-                    .daemon()
-                    .uncaughtExceptionHandler((_, failure) -> {
+        // Closing it passes an interrupt on to the ranks, and still awaits them: they use memory that the caller may
+        // free.
+        try (var threads = Executors.newThreadPerTaskExecutor(
+                Thread.ofPlatform().name("gradus-rank-", 0).daemon().factory())) {
+            for (EpBuffer buffer : buffers) {
+                threads.execute(() -> {
+                    try {
+                        body.accept(buffer);
+                    } catch (Throwable failure) {
                         failures.add(failure);
                         buffer.leave();
-                    })
-                    .start(() -> body.accept(buffer)));
+                    }
+                });
+            }
         }
-        joinAll(threads);
         if (failures.isEmpty()) {
             return;
         }
@@ -108,26 +109,6 @@ public final class EpGroup implements AutoCloseable {
             buffers.forEach(EpBuffer::close); // Refused, before any memory is freed, while a rank is in a call.
             closed = true;
             release.run();
-        }
-    }
-
-    /**
-     * An interrupt is passed on to the ranks, which are still awaited, since they use memory that the caller may free.
-     */
-    private static void joinAll(List<Thread> threads) {
-        boolean interrupted = false;
-        for (Thread thread : threads) {
-            while (thread.isAlive()) {
-                try {
-                    thread.join();
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                    threads.forEach(Thread::interrupt);
-                }
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 

@@ -86,7 +86,7 @@ public final class SharedMemory implements AutoCloseable {
             throw new BadInputException("The rank must be from 0 to " + (config.ranks - 1) + ", not " + rank + ".");
         }
         Arena arena = Arena.ofShared();
-        try {
+        return Cleanup.onFailure(arena::close, () -> {
             MemorySegment file = map(path, config, rank, arena);
             if (!ValueLayout.JAVA_LONG.varHandle().compareAndSet(file, flag(rank), 0L, 1L)) {
                 throw new BadInputException("Rank " + rank + " has already joined. Give each process its own rank.");
@@ -98,10 +98,7 @@ public final class SharedMemory implements AutoCloseable {
                     .mapToObj(peer -> file.asSlice(headerBytes(config) + peer * config.sizeHint(), config.sizeHint()))
                     .toList();
             return new EpBuffer(new Window.Shared(rank, memories), config, arena::close);
-        } catch (RuntimeException | Error failure) {
-            arena.close();
-            throw failure;
-        }
+        });
     }
 
     private static MemorySegment map(Path path, EpConfig config, int rank, Arena arena) {

@@ -92,7 +92,7 @@ public final class MpiSumma extends RankVariant {
 
         /** The owner of A's panel p sends it along its grid row, and the owner of B's down its grid column. */
         private Request startBroadcasts(int p) {
-            return world.all(List.of(
+            return Request.all(List.of(
                     Collectives.startBroadcast(row, a.cells(p), a.owner(p)),
                     Collectives.startBroadcast(column, b.cells(p), b.owner(p))));
         }

@@ -18,6 +18,7 @@ import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Pinned;
 import gradus.gpu.Transfers;
+import gradus.platform.Cleanup;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Optional;
@@ -37,12 +38,7 @@ public final class CublasPinned extends Cublas {
         long unused = Memory.physical() - Runtime.getRuntime().totalMemory();
         Memory.require("Pinning a " + shape + " product", shape.bytes(), unused, "the host", "Use a smaller size.");
         var device = new DeviceProduct(Gpu.of(settings), GpuBlock.whole(shape), multiplier(), settings.timeout());
-        try {
-            return new Job(device);
-        } catch (RuntimeException e) {
-            device.close();
-            throw e;
-        }
+        return Cleanup.onFailure(device::close, () -> new Job(device));
     }
 
     private static final class Job extends GuardedJob {

@@ -18,6 +18,7 @@ import gradus.gpu.DeviceClock;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Kernel;
+import gradus.platform.Cleanup;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -60,12 +61,9 @@ public final class CudaCopy implements EpVariant {
                 LayerMemory.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
         DeviceArena arena = new DeviceArena(gpu);
-        try {
-            return new Job(arena, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout());
-        } catch (RuntimeException e) {
-            arena.close();
-            throw e;
-        }
+        return Cleanup.onFailure(
+                arena::close,
+                () -> new Job(arena, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout()));
     }
 
     /** One way to queue a copy of so many vectors. */

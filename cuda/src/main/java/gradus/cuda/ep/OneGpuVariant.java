@@ -21,6 +21,7 @@ import gradus.cuda.experts.DeviceExperts;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.DeviceClock;
 import gradus.gpu.Gpu;
+import gradus.platform.Cleanup;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,14 +62,11 @@ abstract class OneGpuVariant implements EpVariant {
         gpu.requireFree("This layer", (long) (ranks * sizes.deviceBytes(false) + DeviceExperts.bytes(sizes)));
         sizes.requireCountable();
         DeviceArena arena = new DeviceArena(gpu);
-        try {
+        return Cleanup.onFailure(arena::close, () -> {
             var buffers = new DeviceBuffers(arena, sizes, 0, false, new DeviceErrorFlag(arena, settings.timeout()));
             Launches launches = launches(new LayerKernels(buffers, new KernelLauncher(arena, settings, limit)));
             return owner.apply(new Layer(buffers, launches, DeviceExperts.prepare(buffers, settings)));
-        } catch (RuntimeException e) {
-            arena.close();
-            throw e;
-        }
+        });
     }
 
     private static final class Job extends DeviceLayerJob {

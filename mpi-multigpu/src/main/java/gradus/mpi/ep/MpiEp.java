@@ -21,6 +21,7 @@ import gradus.mpi.internal.ep.MpiRank;
 import gradus.mpi.internal.ep.MpiVariant;
 import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RowProcessor;
+import gradus.platform.Cleanup;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Request;
@@ -57,13 +58,17 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
 
     /** A rank whose rows this processor packs and sums. All ranks call this together. */
     static EpRank rank(RowProcessor processor, Comm world, EpShape shape, EpOptions options, Arena arena) {
-        return MpiRank.open(processor, shape, options, () -> {
-            if (options.ranksPerNode().isPresent()) {
-                return new TwoHops(world, processor, shape, options, arena);
-            }
-            OneHop path = new OneHop(world, processor, shape, options, options.mode());
-            return options.mode() == Mode.NORMAL ? path : new ByExpert(path, processor, shape);
-        });
+        return Cleanup.onFailure(
+                processor::close,
+                () -> new MpiRank(processor, path(processor, world, shape, options, arena), shape, options));
+    }
+
+    private static MessagePath path(RowProcessor processor, Comm world, EpShape shape, EpOptions options, Arena arena) {
+        if (options.ranksPerNode().isPresent()) {
+            return new TwoHops(world, processor, shape, options, arena);
+        }
+        OneHop path = new OneHop(world, processor, shape, options, options.mode());
+        return options.mode() == Mode.NORMAL ? path : new ByExpert(path, processor, shape);
     }
 
     /**
@@ -147,7 +152,7 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
          */
         private void sendRows(Rows x, int[] tokens) {
             int me = world.rank(), longest = Math.max(sent.longest(), received.longest());
-            Request previous = world.all(List.of());
+            Request previous = Request.all(List.of());
             for (int round = 0; round * (long) chunk < longest; round++) {
                 Parts.Chunk out = sent.chunk(round, chunk), in = received.chunk(round, chunk);
                 List<Request> requests = new ArrayList<>();
@@ -173,7 +178,7 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
                 }
 
                 previous.await();
-                previous = world.all(requests);
+                previous = Request.all(requests);
             }
             previous.await();
         }

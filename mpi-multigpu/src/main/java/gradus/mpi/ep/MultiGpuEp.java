@@ -19,6 +19,7 @@ import gradus.cuda.ep.device.DeviceLayerJob;
 import gradus.cuda.ep.device.LayerKernels;
 import gradus.cuda.experts.DeviceExperts;
 import gradus.mpi.grid.Devices;
+import gradus.platform.Cleanup;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -61,12 +62,7 @@ public final class MultiGpuEp implements EpVariant {
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
         GpuPeers peers = new GpuPeers(BufferSizes.of(shape, options, Peers.BY_WINDOWS), settings);
-        try {
-            return new Job(peers, settings);
-        } catch (RuntimeException e) {
-            peers.close();
-            throw e;
-        }
+        return Cleanup.onFailure(peers::close, () -> new Job(peers, settings));
     }
 
     /** One rank's part of a step, in phases. A phase waits only for signals that the phase before it sends. */

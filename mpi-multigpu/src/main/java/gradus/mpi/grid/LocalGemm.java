@@ -53,8 +53,8 @@ public final class LocalGemm {
                     .searchedAs(block.firstRow() * n + block.firstCol(), n);
         }
         return gemm.multiply(
-                new Panel(a, block.rows(), depth),
-                new Panel(b, depth, block.cols()),
+                new Panel(this, a, block.rows(), depth),
+                new Panel(this, b, depth, block.cols()),
                 Objects.requireNonNull(output).from(firstK));
     }
 
@@ -70,10 +70,10 @@ public final class LocalGemm {
         try (Arena arena = Arena.ofShared();
                 Gemm toy = SimdPacked.gemm(m, n, k)) {
             MemorySegment input = arena.allocateFrom(JAVA_FLOAT, cells);
-            Panel a = new Panel(input, m, k),
-                    b = new Panel(input, k, n),
-                    evenA = new Panel(input, m, k - 1),
-                    evenB = new Panel(input, k - 1, n);
+            Panel a = new Panel(this, input, m, k),
+                    b = new Panel(this, input, k, n),
+                    evenA = new Panel(this, input, m, k - 1),
+                    evenB = new Panel(this, input, k - 1, n);
             Output toyC = new Output(c, 2L * k - 1);
             WarmUp.untilCompiled(() -> {
                 toy.multiply(a, b, toyC);
@@ -82,32 +82,13 @@ public final class LocalGemm {
         }
     }
 
-    private final class Panel implements Source {
-        private final MemorySegment cells;
-        private final int rows;
-        private final int cols;
-
-        Panel(MemorySegment cells, int rows, int cols) {
-            this.cells = cells;
-            this.rows = rows;
-            this.cols = cols;
-        }
-
-        @Override
-        public int rows() {
-            return rows;
-        }
-
-        @Override
-        public int cols() {
-            return cols;
-        }
+    private record Panel(LocalGemm owner, MemorySegment cells, int rows, int cols) implements Source {
 
         /** MPI moves data only while it is called, and the kernel packs a new block every few milliseconds. */
         @Override
         public void copyRow(int row, int col, int count, float[] into) {
-            if (row == 0 && Thread.currentThread().equals(rankThread)) {
-                rank.world().progress();
+            if (row == 0 && Thread.currentThread().equals(owner.rankThread)) {
+                owner.rank.world().progress();
             }
             MemorySegment.copy(cells, JAVA_FLOAT, ((long) row * cols + col) * Float.BYTES, into, 0, count);
         }

@@ -1,21 +1,16 @@
 package gradus.mpi.grid;
 
-import static java.util.Objects.requireNonNull;
-
 import gradus.core.Settings;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.DeviceProduct;
 import gradus.cuda.matmul.GpuBlock;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.Pinned;
 import gradus.gpu.Transfers;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** One rank's GPU, with room for its strips of A and B and its block of C, and pinned buffers through which to fill it. */
@@ -25,8 +20,6 @@ public final class RankGpu {
 
     /** A stream of its own, so that an upload does not queue behind the kernels. */
     private final DeviceArena uploads;
-
-    private final Map<Long, Pinned> buffers = new HashMap<>();
 
     /** The ranks of a host take its GPUs in turn. Each checks the room for all who share its GPU, before any takes some. */
     RankGpu(GridRank rank, Settings settings) {
@@ -54,9 +47,7 @@ public final class RankGpu {
 
     /** A buffer that MPI can fill and the GPU can empty, with no copy between the two. */
     public MemorySegment allocatePinned(long bytes) {
-        Pinned buffer = uploads.pin(bytes);
-        buffers.put(buffer.segment().address(), buffer);
-        return rank.adopt(buffer.segment());
+        return rank.adopt(uploads.pin(bytes).segment());
     }
 
     /** Copies some rows of a strip from a pinned buffer to their place. Returns when the buffer may be filled again. */
@@ -65,7 +56,7 @@ public final class RankGpu {
                 ? product.whole().a()
                         + (long) (panel.firstRow() - rank.blockOfC().firstRow()) * panel.cols() * Float.BYTES
                 : product.whole().b() + (long) panel.firstRow() * panel.cols() * Float.BYTES;
-        uploads.stream().upload(requireNonNull(buffers.get(cells.address())), 0, address, cells.byteSize());
+        uploads.stream().copy(cells.address(), address, cells.byteSize());
         uploads.stream().await("uploading", product.timeout());
     }
 

@@ -6,6 +6,7 @@ import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.DistributedVariant;
 import gradus.core.matmul.Shape;
 import gradus.mpi.internal.PingPong;
+import gradus.platform.Cleanup;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
@@ -56,12 +57,7 @@ public abstract class RankVariant implements DistributedVariant, Serializable {
         int ranks = settings.ranks().orElseGet(() -> UserLaunch.ranks().orElseGet(() -> defaultRanks(settings)));
         Transport transport = Transport.of(settings, ranks);
         RankGroup<Comm> group = RankGroup.open(transport, ranks, settings.timeout());
-        try {
-            return new RankJob(this, shape, settings, transport, group);
-        } catch (RuntimeException e) {
-            group.close();
-            throw e;
-        }
+        return Cleanup.onFailure(group::close, () -> new RankJob(this, shape, settings, transport, group));
     }
 
     @Override

@@ -2,6 +2,7 @@ package gradus.platform;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * An action that runs when its {@code try} block ends, or when Ctrl-C ends the JVM first. The newest action runs first,
@@ -32,6 +33,16 @@ public final class Cleanup implements AutoCloseable {
         }
         action.run();
         throw new IllegalStateException("the JVM is shutting down");
+    }
+
+    /** Makes something that will own a resource, and releases the resource if that fails. */
+    public static <T> T onFailure(Runnable release, Supplier<T> make) {
+        try {
+            return make.get();
+        } catch (RuntimeException | Error e) {
+            release.run();
+            throw e;
+        }
     }
 
     public static boolean isShuttingDown() {

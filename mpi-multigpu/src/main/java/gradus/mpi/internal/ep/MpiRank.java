@@ -11,7 +11,6 @@ import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Experts;
-import java.util.function.Supplier;
 
 /**
  * One rank of a layer over MPI. The path decides where rows go, and the processor is all that touches them. If the
@@ -31,7 +30,8 @@ public final class MpiRank extends EpRank {
 
     private Routing labels;
 
-    private MpiRank(RowProcessor processor, MessagePath path, EpShape shape, EpOptions options) {
+    /** Takes over the processor. */
+    public MpiRank(RowProcessor processor, MessagePath path, EpShape shape, EpOptions options) {
         this.processor = processor;
         this.path = path;
         tokens = processor.allocate(shape.maxTokens(), RowFormat.BF16);
@@ -39,16 +39,6 @@ public final class MpiRank extends EpRank {
         inbox = processor.twin(path.inbox);
         results = processor.twin(path.results);
         sums = processor.allocate(shape.maxTokens(), RowFormat.BF16);
-    }
-
-    /** Takes over the processor, and closes it if the path cannot be made. */
-    public static MpiRank open(RowProcessor processor, EpShape shape, EpOptions options, Supplier<MessagePath> path) {
-        try {
-            return new MpiRank(processor, path.get(), shape, options);
-        } catch (RuntimeException e) {
-            processor.close();
-            throw e;
-        }
     }
 
     /**

@@ -3,7 +3,6 @@ package gradus.mpi.internal.ep;
 import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.Traits;
-import gradus.core.ep.Ep;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
@@ -12,11 +11,13 @@ import gradus.core.ep.LayerMemory;
 import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Links;
 import gradus.core.ep.layer.Step;
+import gradus.platform.Cleanup;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.RankGroup;
 import gradus.ranks.launch.Transport;
 import gradus.ranks.launch.UserLaunch;
+import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A variant whose ranks exchange messages. It says what one rank does, and inherits the launch and the byte counts. */
-public abstract class MpiVariant implements EpVariant {
+public abstract class MpiVariant implements EpVariant, Serializable {
 
     /** Runs on each rank. The arena outlives the work. */
     protected abstract EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena);
@@ -79,17 +80,13 @@ public abstract class MpiVariant implements EpVariant {
         LayerMemory.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
         RankGroup<Comm> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
-        try {
+        return Cleanup.onFailure(group::close, () -> {
             List<Integer> hosts = hosts(group);
             splitNode(hosts, options).ifPresent(obstacle -> {
                 throw new BadInputException(obstacle);
             });
-            return new Job(
-                    group, transport, Set.copyOf(hosts).size(), shape, options, factory(name(), shape, settings));
-        } catch (RuntimeException e) {
-            group.close();
-            throw e;
-        }
+            return new Job(group, transport, Set.copyOf(hosts).size(), shape, options, factory(shape, settings));
+        });
     }
 
     /** Unless a transport is named, a rung's ranks are threads if they are too many for the best one. */
@@ -117,15 +114,14 @@ public abstract class MpiVariant implements EpVariant {
                 .findFirst();
     }
 
-    private static RemoteJob.RankFactory factory(String name, EpShape shape, Settings settings) {
+    private RemoteJob.RankFactory factory(EpShape shape, Settings settings) {
         return (world, options, arena) -> {
-            MpiVariant variant = (MpiVariant) Ep.variant(name);
             if (world.localRank() == 0) {
                 String what = "This layer on the " + world.localSize() + " ranks of its host";
-                LayerMemory.requireMemory(what, world.localSize() * variant.rankBytes(shape, options));
+                LayerMemory.requireMemory(what, world.localSize() * rankBytes(shape, options));
             }
             Collectives.barrier(world); // Nobody allocates before every host has been found large enough.
-            return variant.rank(world, shape, options, settings, arena);
+            return rank(world, shape, options, settings, arena);
         };
     }
 

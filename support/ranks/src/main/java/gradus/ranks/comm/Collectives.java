@@ -86,7 +86,7 @@ public final class Collectives {
         Request received = withOthers(group, from -> group.startCollectiveReceive(incoming.apply(from), from));
         Request sent = withOthers(group, to -> group.startCollectiveSend(outgoing.apply(to), to));
         copy(outgoing.apply(group.rank()), incoming.apply(group.rank()));
-        return group.all(List.of(received, sent));
+        return Request.all(List.of(received, sent));
     }
 
     /** MPI's all-to-all: gives each rank its equal share of these numbers, and returns their shares for this one. */
@@ -105,7 +105,7 @@ public final class Collectives {
         for (int step = 1; step < group.size(); step++) {
             requests.add(start.apply((group.rank() + step) % group.size()));
         }
-        return group.all(requests);
+        return Request.all(requests);
     }
 
     private static void copy(MemorySegment from, MemorySegment to) {

@@ -8,7 +8,6 @@ import gradus.ranks.internal.Message;
 import gradus.ranks.internal.PendingMessages;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -41,10 +40,10 @@ public final class Comm {
     }
 
     /** All the ranks of a link. They all call this together, to learn who shares a host. */
-    public static Comm world(Link link, Activity activity) {
-        int[] everybody = IntStream.range(0, link.size()).toArray();
-        long[] hostKeys = new long[link.size()];
-        Comm world = new Comm(new PendingMessages(link, activity), activity, everybody, hostKeys, link.rank());
+    public static Comm world(Link link, int rank, int size, Activity activity) {
+        int[] everybody = IntStream.range(0, size).toArray();
+        long[] hostKeys = new long[size];
+        Comm world = new Comm(new PendingMessages(link, size, activity), activity, everybody, hostKeys, rank);
         long hostKey = UUID.nameUUIDFromBytes(link.host().getBytes(UTF_8)).getLeastSignificantBits();
         System.arraycopy(Collectives.allGather(world, hostKey), 0, hostKeys, 0, hostKeys.length);
         return world;
@@ -111,11 +110,6 @@ public final class Comm {
         startReceive(data, from, tag).await();
     }
 
-    /** One request that ends when all of these have. */
-    public Request all(List<Request> requests) {
-        return Request.all(pending, requests);
-    }
-
     /** Moves started messages along. Few transports do so by themselves, so call it between blocks of arithmetic. */
     public void progress() {
         pending.progress();
@@ -149,6 +143,7 @@ public final class Comm {
     }
 
     private Request start(boolean outgoing, MemorySegment data, int peer, int tag) {
-        return new Request(pending, List.of(pending.start(new Message.Lane(outgoing, members[peer], tag), data)));
+        Message message = pending.start(new Message.Lane(outgoing, members[peer], tag), data);
+        return () -> pending.await(message);
     }
 }

@@ -28,10 +28,6 @@ public interface Link {
         }
     }
 
-    int rank();
-
-    int size();
-
     Transfer send(MemorySegment data, int to, int tag);
 
     Transfer receive(MemorySegment data, int from, int tag);

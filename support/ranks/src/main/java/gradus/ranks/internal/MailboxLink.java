@@ -41,16 +41,6 @@ public final class MailboxLink implements Link {
     }
 
     @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
-    }
-
-    @Override
     public long pieceBytes() {
         return BOX_BYTES - PAYLOAD;
     }

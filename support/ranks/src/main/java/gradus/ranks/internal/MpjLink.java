@@ -18,13 +18,10 @@ public final class MpjLink implements Link {
     private final Method irecv;
     private final Method test;
     private final Method getCount;
-    private final int rank;
-    private final int size;
 
     /** Calls {@code MPI.Init} with a rank, the device's configuration and the device's name. */
-    public MpjLink(ClassLoader loader, int rank, int size, String configuration, String device) {
-        this.rank = rank;
-        this.size = size;
+    public MpjLink(ClassLoader loader, int rank, String configuration, String device) {
+
         try {
             Class<?> mpi = loader.loadClass("mpi.MPI");
             Class<?> comm = loader.loadClass("mpi.Comm");
@@ -41,16 +38,6 @@ public final class MpjLink implements Link {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("this is not MPJ Express 0.44: " + e, e);
         }
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
     }
 
     @Override

@@ -60,12 +60,10 @@ public final class NativeLink implements Link {
         return mpi;
     }
 
-    @Override
     public int rank() {
         return rank;
     }
 
-    @Override
     public int size() {
         return size;
     }

@@ -15,10 +15,10 @@ public final class PendingMessages {
     private final List<Message> pending = new ArrayList<>();
     private final long[] bytesSent;
 
-    public PendingMessages(Link link, Activity activity) {
+    public PendingMessages(Link link, int ranks, Activity activity) {
         this.link = link;
         this.activity = activity;
-        bytesSent = new long[link.size()];
+        bytesSent = new long[ranks];
     }
 
     public Link link() {

@@ -18,14 +18,13 @@ public final class ThreadLink implements Link {
     private record Route(int from, int to, int tag) {}
 
     private final int rank;
-    private final int size;
 
     /** On each route, the transfers that only one end has started. */
     private final Map<Route, Queue<Meeting>> unmatched;
 
-    private ThreadLink(int rank, int size, Map<Route, Queue<Meeting>> unmatched) {
+    private ThreadLink(int rank, Map<Route, Queue<Meeting>> unmatched) {
         this.rank = rank;
-        this.size = size;
+
         this.unmatched = unmatched;
     }
 
@@ -33,18 +32,8 @@ public final class ThreadLink implements Link {
     public static List<Link> group(int size) {
         Map<Route, Queue<Meeting>> unmatched = new ConcurrentHashMap<>();
         return IntStream.range(0, size)
-                .<Link>mapToObj(rank -> new ThreadLink(rank, size, unmatched))
+                .<Link>mapToObj(rank -> new ThreadLink(rank, unmatched))
                 .toList();
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
     }
 
     @Override

@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A folder that only this user can enter, with the socket at which ranks meet their caller. */
-record JobFolder(Path path) {
+record JobFolder(Path path, int ranks) {
     /** A connection begins with the rank, and 0 for data or 1 for status. */
     static final int GREETING_BYTES = 2 * Integer.BYTES;
 
@@ -40,6 +40,11 @@ record JobFolder(Path path) {
         return Scratch.folder(parent, "ranks");
     }
 
+    /** In a JVM of ranks, whose first arguments are the folder and the rank count. */
+    static JobFolder of(String[] args) {
+        return new JobFolder(Path.of(args[0]), Integer.parseInt(args[1]));
+    }
+
     UnixDomainSocketAddress socket() {
         return UnixDomainSocketAddress.of(path.resolve("socket"));
     }
@@ -47,7 +52,8 @@ record JobFolder(Path path) {
     /** Connects to the caller and runs a rank; see {@link RankServer#start}. */
     CompletableFuture<Link> serve(int rank, ThreadGroup threads, Supplier<Link> join) {
         try {
-            return RankServer.start(rank, RankChannel.Pair.over(connect(rank, 0), connect(rank, 1)), threads, join);
+            return RankServer.start(
+                    rank, ranks, RankChannel.Pair.over(connect(rank, 0), connect(rank, 1)), threads, join);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(new UncheckedIOException(e));
         }

@@ -76,7 +76,7 @@ final class LaunchedRanks extends RunningRanks {
     private static CompletableFuture<Link> startRank(NativeLink link, MpiStreams streams) {
         RankChannel.Pair toCaller =
                 RankChannel.Pair.over(streams.open(0, ANSWERS, ORDERS), streams.open(0, REPORTS, REPORTS));
-        return RankServer.start(link.rank(), toCaller, new ThreadGroup("rank-" + link.rank()), () -> link);
+        return RankServer.start(link.rank(), link.size(), toCaller, new ThreadGroup("rank-" + link.rank()), () -> link);
     }
 
     private static RankChannel watchdogChannel(MpiStreams streams, int peer) {

@@ -86,17 +86,17 @@ final class LocalRanks extends RunningRanks {
     }
 
     private void launch(RankLauncher launcher, int ranks, long limitNanos) throws IOException, InterruptedException {
-        JobFolder folder = new JobFolder(scratch.path());
+        JobFolder folder = new JobFolder(scratch.path(), ranks);
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             openEnds.add(server);
             server.bind(folder.socket(), 2 * ranks).configureBlocking(false);
-            for (ProcessBuilder builder : launcher.processes(ranks, folder)) {
+            for (ProcessBuilder builder : launcher.processes(folder)) {
                 processes.add(new ChildProcess(builder, Duration.ZERO));
                 processes.getLast().request("", 1000, Long.MAX_VALUE); // Only the shell around an mpirun replies.
                 openEnds.add(processes.getLast()::hangUp);
             }
             cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
-            launcher.startThreads(ranks, folder);
+            launcher.startThreads(folder);
             SocketChannel[] connections = new SocketChannel[2 * ranks];
             for (int missing; (missing = Arrays.asList(connections).indexOf(null)) >= 0; ) {
                 SocketChannel connection = server.accept();

@@ -2,7 +2,6 @@ package gradus.ranks.launch;
 
 import gradus.platform.ChildJvm;
 import gradus.ranks.internal.MpjLink;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -18,8 +17,8 @@ record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
     }
 
     @Override
-    public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
-        return List.of(jvm(mpj, MpjLauncher.class, folder.path(), ranks));
+    public List<ProcessBuilder> processes(JobFolder folder) {
+        return List.of(jvm(mpj, MpjLauncher.class, folder.path(), folder.ranks()));
     }
 
     static ProcessBuilder jvm(MpjInstallation mpj, Class<?> main, Object... arguments) {
@@ -29,16 +28,15 @@ record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
-        JobFolder folder = new JobFolder(Path.of(args[0]));
-        int ranks = Integer.parseInt(args[1]);
+        JobFolder folder = JobFolder.of(args);
         MpjInstallation mpj = MpjInstallation.find().orElseThrow();
         ClassLoader shared = mpj.sharedLoader();
-        CompletableFuture<?>[] running = new CompletableFuture<?>[ranks];
-        for (int next = 0; next < ranks; next++) {
+        CompletableFuture<?>[] running = new CompletableFuture<?>[folder.ranks()];
+        for (int next = 0; next < running.length; next++) {
             int rank = next;
             ThreadGroup threads = MpjInstallation.rankGroup(shared, rank);
-            running[rank] = folder.serve(
-                    rank, threads, () -> new MpjLink(mpj.rankLoader(shared), rank, ranks, args[1], "smpdev"));
+            running[rank] =
+                    folder.serve(rank, threads, () -> new MpjLink(mpj.rankLoader(shared), rank, args[1], "smpdev"));
         }
         folder.exitAfter(CompletableFuture.anyOf(running));
     }

@@ -31,17 +31,17 @@ record MpjTcpLauncher(MpjInstallation mpj) implements RankLauncher {
     }
 
     @Override
-    public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
-        return IntStream.range(0, ranks)
-                .mapToObj(rank -> MpjLauncher.jvm(mpj, MpjTcpLauncher.class, folder.path(), rank, ranks))
+    public List<ProcessBuilder> processes(JobFolder folder) {
+        return IntStream.range(0, folder.ranks())
+                .mapToObj(rank -> MpjLauncher.jvm(mpj, MpjTcpLauncher.class, folder.path(), folder.ranks(), rank))
                 .toList();
     }
 
     public static void main(String[] args) {
-        JobFolder folder = new JobFolder(Path.of(args[0]));
-        int rank = Integer.parseInt(args[1]);
-        int ranks = Integer.parseInt(args[2]);
-        folder.exitAfter(folder.serve(rank, new ThreadGroup("rank-" + rank), () -> join(folder.path(), rank, ranks)));
+        JobFolder folder = JobFolder.of(args);
+        int rank = Integer.parseInt(args[2]);
+        folder.exitAfter(
+                folder.serve(rank, new ThreadGroup("rank-" + rank), () -> join(folder.path(), rank, folder.ranks())));
     }
 
     /** {@code MPI.Init} asks a server for its peers' ports. Each rank is its own, and they compare notes in files. */
@@ -51,7 +51,7 @@ record MpjTcpLauncher(MpjInstallation mpj) implements RankLauncher {
             String configuration = "#Number of Processes;" + ranks + ";#Protocol Switch Limit;" + EAGER_BYTES
                     + ";#Server Name;" + LOOPBACK.getHostAddress() + ";#Server Port;" + server.getLocalPort();
             ClassLoader loader = MpjInstallation.find().orElseThrow().sharedLoader();
-            return new MpjLink(loader, rank, ranks, configuration, "niodev");
+            return new MpjLink(loader, rank, configuration, "niodev");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -74,7 +74,8 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     }
 
     @Override
-    public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
+    public List<ProcessBuilder> processes(JobFolder folder) {
+        int ranks = folder.ranks();
         String path = folder.path().toString();
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", THEN_CLEAN_UP, path));
         PrivateNetwork.PREFIX.ifPresent(command::addAll);
@@ -87,7 +88,7 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
                 });
         command.addAll(List.of("--bind-to", "none", "-n", Integer.toString(ranks)));
         command.addAll(List.of("env", "TMPDIR=" + TemporarySpace.FOLDER)); // Programs may not run from /dev/shm.
-        command.addAll(ChildJvm.command(NativeLauncher.class, List.of(path, mpi.flavor(), mpi.library(), ranks)));
+        command.addAll(ChildJvm.command(NativeLauncher.class, List.of(path, ranks, mpi.flavor(), mpi.library())));
         // In a private network the user may appear as root, but the cache of kernels stays where it is.
         command.add(command.lastIndexOf("-cp"), "-Duser.home=" + System.getProperty("user.home"));
 
@@ -106,15 +107,12 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     }
 
     public static void main(String[] args) {
-        JobFolder folder = new JobFolder(Path.of(args[0]));
-        Flavor flavor = Flavor.valueOf(args[1]);
+        JobFolder folder = JobFolder.of(args);
+        Flavor flavor = Flavor.valueOf(args[2]);
         int rank = Integer.parseInt(System.getenv(flavor == Flavor.OPEN_MPI ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK"));
-        ThreadGroup threads = new ThreadGroup("rank-" + rank);
+        MpiInstallation mpi = new MpiInstallation(flavor, null, Path.of(args[3]));
         try {
-            Link link = folder.serve(
-                            rank,
-                            threads,
-                            () -> new MpiInstallation(flavor, null, Path.of(args[2])).join(Integer.parseInt(args[3])))
+            Link link = folder.serve(rank, new ThreadGroup("rank-" + rank), () -> mpi.join(folder.ranks()))
                     .join();
             CompletableFuture.runAsync(link::finish)
                     .orTimeout(FINISH_SECONDS, TimeUnit.SECONDS)

@@ -5,7 +5,6 @@ import gradus.platform.ChildJvm;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.internal.Link;
 import gradus.ranks.internal.MailboxLink;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -27,9 +26,9 @@ public final class ProcessRanks {
     }
 
     public static void main(String[] args) {
-        JobFolder folder = new JobFolder(Path.of(args[0]));
-        int rank = Integer.parseInt(args[1]), ranks = Integer.parseInt(args[2]);
-        Supplier<Link> join = () -> new MailboxLink(folder.path().resolve("mailboxes"), rank, ranks);
+        JobFolder folder = JobFolder.of(args);
+        int rank = Integer.parseInt(args[2]);
+        Supplier<Link> join = () -> new MailboxLink(folder.path().resolve("mailboxes"), rank, folder.ranks());
         folder.exitAfter(folder.serve(rank, new ThreadGroup("rank-" + rank), join));
     }
 
@@ -40,10 +39,10 @@ public final class ProcessRanks {
         }
 
         @Override
-        public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
-            return IntStream.range(0, ranks)
+        public List<ProcessBuilder> processes(JobFolder folder) {
+            return IntStream.range(0, folder.ranks())
                     .mapToObj(rank -> new ProcessBuilder(
-                            ChildJvm.command(ProcessRanks.class, List.of(folder.path(), rank, ranks))))
+                            ChildJvm.command(ProcessRanks.class, List.of(folder.path(), folder.ranks(), rank))))
                     .toList();
         }
     }

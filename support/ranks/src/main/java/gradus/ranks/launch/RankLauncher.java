@@ -8,7 +8,7 @@ interface RankLauncher {
     String description();
 
     /** The processes to start. Their ranks connect to the caller through {@code folder}. */
-    default List<ProcessBuilder> processes(int ranks, JobFolder folder) {
+    default List<ProcessBuilder> processes(JobFolder folder) {
         return List.of();
     }
 
@@ -18,5 +18,5 @@ interface RankLauncher {
     }
 
     /** Starts the ranks that live in the caller's JVM. */
-    default void startThreads(int ranks, JobFolder folder) {}
+    default void startThreads(JobFolder folder) {}
 }

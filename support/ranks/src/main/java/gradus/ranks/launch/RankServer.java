@@ -34,7 +34,7 @@ final class RankServer {
      * If the caller goes at any other time, the result is cancelled, and the rank may still be computing.
      */
     static CompletableFuture<Link> start(
-            int rank, RankChannel.Pair channels, ThreadGroup threads, Supplier<Link> join) {
+            int rank, int ranks, RankChannel.Pair channels, ThreadGroup threads, Supplier<Link> join) {
         CompletableFuture<Link> ended = new CompletableFuture<>();
         Heartbeat heartbeat = new Heartbeat(rank, channels.status(), threads);
         heartbeat.begin(START_UP);
@@ -48,7 +48,7 @@ final class RankServer {
         RankServer server = new RankServer(channels.data(), heartbeat);
         Thread.ofPlatform().group(threads).name(threads.getName()).daemon().start(() -> {
             try {
-                server.run(join, ended);
+                server.run(rank, ranks, join, ended);
             } catch (RankChannel.ClosedException callerGone) {
                 // There is nobody left to tell.
             } finally {
@@ -58,11 +58,11 @@ final class RankServer {
         return ended;
     }
 
-    private void run(Supplier<Link> join, CompletableFuture<Link> ended) {
+    private void run(int rank, int ranks, Supplier<Link> join, CompletableFuture<Link> ended) {
         Link link;
         try {
             link = join.get();
-            Comm world = Comm.world(link, heartbeat.activity());
+            Comm world = Comm.world(link, rank, ranks, heartbeat.activity());
             for (Order order = nextOrder(); order != null; order = nextOrder()) {
                 heartbeat.begin(order.phase());
                 Object value = carryOut(order, world);

@@ -2,6 +2,7 @@ package gradus.ranks.launch;
 
 import gradus.ranks.internal.Link;
 import gradus.ranks.internal.ThreadLink;
+import java.util.List;
 
 /** Ranks as threads of the caller's JVM. They cannot be killed, so after a fault they are interrupted. */
 record ThreadLauncher() implements RankLauncher {
@@ -12,11 +13,13 @@ record ThreadLauncher() implements RankLauncher {
     }
 
     @Override
-    public void startThreads(int ranks, JobFolder folder) {
-        for (Link link : ThreadLink.group(ranks)) {
+    public void startThreads(JobFolder folder) {
+        List<Link> links = ThreadLink.group(folder.ranks());
+        for (int next = 0; next < links.size(); next++) {
+            int rank = next;
             // The caller has to accept connections meanwhile: a system may queue as few as 128.
             Thread.ofPlatform().daemon().start(() -> {
-                var _ = folder.serve(link.rank(), new ThreadGroup("rank-" + link.rank()), () -> link);
+                var _ = folder.serve(rank, new ThreadGroup("rank-" + rank), () -> links.get(rank));
             });
         }
     }

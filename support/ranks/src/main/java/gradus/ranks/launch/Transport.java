@@ -1,13 +1,10 @@
 package gradus.ranks.launch;
 
-import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.core.UnavailableException;
+import gradus.core.Words;
 import gradus.ranks.internal.MpiInstallation;
-import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The ways in which ranks can reach each other. {@link #toString} is the name that the user types. */
 public enum Transport {
@@ -17,11 +14,7 @@ public enum Transport {
     NATIVE;
 
     public static Transport named(String name) {
-        return Stream.of(values())
-                .filter(transport -> transport.toString().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException(
-                        "There is no transport '" + name + "'. Choose from " + Arrays.toString(values()) + "."));
+        return Words.parse(Transport.class, "transport", name);
     }
 
     /** The one that the settings name, or else the best. */
@@ -64,7 +57,7 @@ public enum Transport {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Words.of(this);
     }
 
     /** Whether all the ranks are threads of one JVM. */

@@ -19,15 +19,6 @@ import org.junit.jupiter.api.Test;
 class MessageTest {
 
     private record SmallPieces(Link link, long pieceBytes) implements Link {
-        @Override
-        public int rank() {
-            return 0;
-        }
-
-        @Override
-        public int size() {
-            return 1;
-        }
 
         @Override
         public Transfer send(MemorySegment data, int to, int tag) {
@@ -42,7 +33,7 @@ class MessageTest {
     }
 
     private static Comm alone(int pieceBytes) {
-        return Comm.world(new SmallPieces(ThreadLink.group(1).getFirst(), pieceBytes), new Activity(() -> {}));
+        return Comm.world(new SmallPieces(ThreadLink.group(1).getFirst(), pieceBytes), 0, 1, new Activity(() -> {}));
     }
 
     @Property(tries = 200, seed = "1")
@@ -55,7 +46,7 @@ class MessageTest {
         List<Request> requests = new ArrayList<>();
         messages.forEach(sent -> requests.add(self.startSend(MemorySegment.ofArray(sent), 0, 0)));
         copies.forEach(copy -> requests.add(self.startReceive(MemorySegment.ofArray(copy), 0, 0)));
-        self.all(requests.reversed()).await();
+        Request.all(requests.reversed()).await();
         assertThat(copies).containsExactlyElementsOf(messages);
         assertThat(self.isIdle()).isTrue();
     }
@@ -76,15 +67,6 @@ class MessageTest {
     void piecesCoverAMessageBeyondTheRangeOfAnInt() {
         long[] covered = {0};
         Link counter = new Link() {
-            @Override
-            public int rank() {
-                return 0;
-            }
-
-            @Override
-            public int size() {
-                return 1;
-            }
 
             @Override
             public Transfer send(MemorySegment piece, int to, int tag) {
@@ -99,7 +81,7 @@ class MessageTest {
             }
         };
         long bytes = (5L << 30) + 3;
-        Comm.world(counter, new Activity(() -> {})).send(MemorySegment.NULL.reinterpret(bytes), 0, 0);
+        Comm.world(counter, 0, 1, new Activity(() -> {})).send(MemorySegment.NULL.reinterpret(bytes), 0, 0);
         assertThat(covered[0]).isEqualTo(bytes);
     }
 

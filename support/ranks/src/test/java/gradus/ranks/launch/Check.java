@@ -48,7 +48,7 @@ enum Check {
             for (int i = 0; i < lengths.length; i++) {
                 same(receive(world, lengths[i], 0), pattern(i, lengths[i]));
             }
-            world.all(sends).await();
+            Request.all(sends).await();
         }
     },
     PROGRESS_DOES_NOT_WAIT_AND_ENDS_MESSAGES {

@@ -33,14 +33,14 @@ class FaultTest {
         }
 
         @Override
-        public List<ProcessBuilder> processes(int ranks, JobFolder jobFolder) {
+        public List<ProcessBuilder> processes(JobFolder jobFolder) {
             folder.set(jobFolder.path());
-            return launcher.processes(ranks, jobFolder);
+            return launcher.processes(jobFolder);
         }
 
         @Override
-        public void startThreads(int ranks, JobFolder jobFolder) {
-            launcher.startThreads(ranks, jobFolder);
+        public void startThreads(JobFolder jobFolder) {
+            launcher.startThreads(jobFolder);
         }
     }
 

@@ -102,7 +102,7 @@ class RankGroupTest {
         assertThat(Transport.named("mpj-tcp")).isEqualTo(Transport.MPJ_TCP);
         assertThatThrownBy(() -> Transport.named("tcp"))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContaining("[threads, mpj, mpj-tcp, native]");
+                .hasMessageContaining("Choose from threads, mpj, mpj-tcp, native.");
         assertThat(Transport.best()).isNotEqualTo(Transport.MPJ_TCP);
         assertThat(Transport.best().obstacle()).isEmpty();
     }

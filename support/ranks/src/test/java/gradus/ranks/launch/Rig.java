@@ -30,8 +30,8 @@ enum Rig {
         }
 
         @Override
-        public List<ProcessBuilder> processes(int ranks, JobFolder folder) {
-            List<ProcessBuilder> builders = launcher.processes(ranks, folder);
+        public List<ProcessBuilder> processes(JobFolder folder) {
+            List<ProcessBuilder> builders = launcher.processes(folder);
             for (ProcessBuilder builder : builders) {
                 builder.command().addAll(0, prefix);
                 builder.environment().put("JDK_JAVA_OPTIONS", SMALL_JVM);
