@@ -94,8 +94,9 @@ record GradeReport(
         terminal.line("");
         List<FinalGrade> grades = folder.grades();
         for (Status status : Status.values()) {
-            long count =
-                    grades.stream().filter(grade -> grade.status() == status).count();
+            long count = grades.stream()
+                    .filter(grade -> status == Status.UNMARKED ? grade.needsMarking() : grade.status() == status)
+                    .count();
             String meaning = switch (status) {
                 case GRADED -> "graded.";
                 case UNMARKED -> "to mark by hand. Type the points in " + MarksFile.NAME + ", and run this again.";

@@ -38,9 +38,15 @@ record Attention(
         List<String> notes = new ArrayList<>();
         int untimed = (int) grades.stream().filter(FinalGrade::lacksATime).count();
         if (untimed > 0) {
-            notes.add(
-                    "The export gives no time for " + Words.count(untimed, "student") + ". They count as on time, or as"
-                            + " one day late if the site says \"late\". Type daysLate in marks.csv to correct that.");
+            boolean inSheet = sheet == null
+                    && grades.stream()
+                            .anyMatch(grade -> grade.lacksATime()
+                                    && grade.entry().handIn().site().equals("Moodle"));
+            notes.add("The export gives no time for " + Words.count(untimed, "student")
+                    + ". They count as on time, or as" + " one day late if the site says \"late\". "
+                    + (inSheet
+                            ? "Moodle's grading worksheet has the times, so give it with --sheet."
+                            : "Type daysLate in marks.csv to correct that."));
         }
         for (FinalGrade grade : grades) {
             if (isMarkedBeforeResubmitting(grade)) {

@@ -153,11 +153,26 @@ final class ClassPage {
                     List<Link> students =
                             same.stream().map(made -> link(made.by)).distinct().toList();
                     return new Mistake(
-                            same.getFirst().item.name(), same.getFirst().item.reason(), students.size(), students);
+                            same.getFirst().item.name(),
+                            describe(same.getFirst().by, same.getFirst().item),
+                            students.size(),
+                            students);
                 })
                 .sorted(Comparator.comparingInt(Mistake::count).reversed())
                 .limit(MOST_MISTAKES)
                 .toList();
+    }
+
+    /** The grader's diagnosis, or else its reason. The stored item has those even if the staff have changed its points. */
+    private static String describe(FinalGrade grade, Item marked) {
+        Item found = Objects.requireNonNull(grade.entry().graded()).grade().items().stream()
+                .filter(item -> item.name().equals(marked.name()))
+                .findFirst()
+                .orElse(marked);
+        return found.feedback().stream()
+                .filter(line -> line.startsWith("Likely mistake: "))
+                .findFirst()
+                .orElse(found.reason());
     }
 
     private static Link link(FinalGrade grade) {

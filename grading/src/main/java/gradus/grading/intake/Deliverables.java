@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * The files that an assignment asks for.
@@ -16,6 +18,8 @@ import java.util.regex.Pattern;
  * @param answers the files of written answers
  */
 public record Deliverables(List<String> entries, List<String> answers) {
+    /** Not HTML, since the staff open these from a page and a student's script would then run. */
+    private static final List<String> DOCUMENTS = List.of(".md", ".txt", ".pdf", ".docx", ".doc", ".odt");
 
     public static Deliverables of(Assignment assignment) {
         return new Deliverables(
@@ -33,7 +37,19 @@ public record Deliverables(List<String> entries, List<String> answers) {
     /** Whether a file may hold written answers. A site may have put a prefix before its name. */
     boolean mayBeAnswers(String fileName) {
         String plain = FileNames.withoutCopyNumber(fileName).toLowerCase(Locale.ROOT);
-        return answers.stream().anyMatch(file -> plain.endsWith(file.toLowerCase(Locale.ROOT)));
+        return answers.stream()
+                .flatMap(file -> formsOf(file).stream())
+                .anyMatch(form -> plain.endsWith(form.toLowerCase(Locale.ROOT)));
+    }
+
+    /** The names that a file of answers may come under: ANSWERS.md may be ANSWERS.pdf, or Notepad's ANSWERS.md.txt. */
+    static List<String> formsOf(String answerFile) {
+        String stem = FilenameUtils.removeExtension(answerFile);
+        return Stream.concat(
+                        Stream.of(answerFile, answerFile + ".txt"),
+                        DOCUMENTS.stream().map(suffix -> stem + suffix))
+                .distinct()
+                .toList();
     }
 
     boolean is(Item item) {

@@ -90,23 +90,36 @@ final class Unpacker {
         }
     }
 
-    /** Of several copies, as in a build folder, the one nearest the top is taken, and of those the last upload. */
+    /** Every form is taken, since a PDF may lie beside the starter's untouched ANSWERS.md. */
     private void readAnswers(List<Item> items) throws IOException {
-        for (String name : main.answers()) {
-            Item file = items.reversed().stream()
-                    .filter(item -> item.kind() == Kind.FILE
-                            && (item.name().equalsIgnoreCase(name)
-                                    || item.plainName().equalsIgnoreCase(name)))
-                    .min(Comparator.comparingInt(item -> item.path().size()))
-                    .orElse(null);
-            if (file == null) {
-                remarks.add("There is no " + name + ".");
-            } else if (file.size() < 0 || file.size() > MAX_ANSWER_BYTES) {
-                remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
-            } else {
-                answers.put(name, file.bytes().read());
+        for (String wanted : main.answers()) {
+            boolean found = false;
+            for (String name : Deliverables.formsOf(wanted)) {
+                found |= readAnswer(name, items);
+            }
+            if (!found) {
+                remarks.add("There is no " + wanted + ".");
             }
         }
+    }
+
+    /** Of several copies, as in a build folder, takes the last upload nearest the top. False if there is none. */
+    private boolean readAnswer(String name, List<Item> items) throws IOException {
+        Item file = items.reversed().stream()
+                .filter(item -> item.kind() == Kind.FILE
+                        && (item.name().equalsIgnoreCase(name)
+                                || item.plainName().equalsIgnoreCase(name)))
+                .min(Comparator.comparingInt(item -> item.path().size()))
+                .orElse(null);
+        if (file == null) {
+            return false;
+        }
+        if (file.size() < 0 || file.size() > MAX_ANSWER_BYTES) {
+            remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
+        } else {
+            answers.put(name, file.bytes().read());
+        }
+        return true;
     }
 
     private SortedMap<String, byte[]> sources(List<Item> items) throws IOException {

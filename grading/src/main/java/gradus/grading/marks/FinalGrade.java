@@ -75,6 +75,11 @@ public record FinalGrade(String key, Entry entry, StaffMarks marks, Assignment a
                 : pointsOf(Outcome.UNMARKED) > 0 ? Status.UNMARKED : Status.GRADED;
     }
 
+    /** Whether an item awaits its mark by hand. The status does not show that if points are withheld too. */
+    public boolean needsMarking() {
+        return marks.score() == null && pointsOf(Outcome.UNMARKED) > 0;
+    }
+
     /** Null where nothing at all was judged, since that is not a zero. */
     public @Nullable Double score() {
         Grade grade = grade();
@@ -189,6 +194,8 @@ public record FinalGrade(String key, Entry entry, StaffMarks marks, Assignment a
                 full ? Outcome.PASSED : Outcome.PARTIAL,
                 reason,
                 feedback,
-                item.timing());
+                item.timing(),
+                full ? null : item.mistake(),
+                null);
     }
 }

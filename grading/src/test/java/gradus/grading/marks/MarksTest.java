@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
 import gradus.grading.batch.Classroom;
+import gradus.grading.engine.Grade;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -61,6 +63,56 @@ class MarksTest {
         assertThat(room.out.resolve("feedback/ann-1.txt"))
                 .content()
                 .contains("Score: 77.5 of 120.", "Report: 17.5 of 20");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"answers.pdf, ANSWERS.pdf", "Answers (1).docx, ANSWERS.docx", "ANSWERS.md.txt, ANSWERS.md.txt"})
+    void answersAreCollectedInAnyDocumentFormat(String handedIn, String kept) throws IOException {
+        room.toml += REPORT;
+        room.run(Files.write(
+                room.dir.resolve("class.tar.gz"),
+                files(
+                                "ann/Solution.java",
+                                50,
+                                "ann/" + handedIn,
+                                "Amdahl",
+                                "bo/Solution.java",
+                                40,
+                                "bo/ANSWERS.html",
+                                "<script>")
+                        .tarGz()));
+
+        assertThat(room.column("remarks")).isEqualTo(Map.of("ann", "", "bo", "There is no ANSWERS.md."));
+        assertThat(room.out.resolve("answers/ann/" + kept)).hasContent("Amdahl");
+        assertThat(room.out.resolve("answers.html")).content().contains("answers/ann/" + kept);
+    }
+
+    @Test
+    void theClassPageNamesAMistakeEvenAfterPartialCredit() throws IOException {
+        var wrong = new Grade.Item(
+                "Right",
+                0,
+                60,
+                Grade.Outcome.FAILED,
+                "C(0, 0) is -1.",
+                List.of("Likely mistake: a dropped k tail."),
+                null,
+                "k-tail",
+                null);
+        room.engine = _ -> new Grade(List.of(wrong), null, List.of());
+        room.run(room.handIn("ann", 1), room.handIn("bo", 2), room.handIn("cy", 3));
+        Files.writeString(marks, "key,Right\nann,30\nbo,60");
+        room.run();
+
+        assertThat(room.out.resolve("class.html")).content().contains("2 &times;", "Likely mistake: a dropped k tail.");
+    }
+
+    @Test
+    void moodlesMissingTimesLeadToItsWorksheet() throws IOException {
+        room.toml += LATE;
+        room.run(files("Ann Lee_7_assignsubmission_file/Solution.java", 5).folder(room.dir.resolve("export")));
+
+        assertThat(room.findings.notes()).singleElement().asString().endsWith("give it with --sheet.");
     }
 
     @Test
