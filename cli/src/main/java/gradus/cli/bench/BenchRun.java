@@ -150,11 +150,8 @@ final class BenchRun implements AutoCloseable {
         if (!results.complete()) {
             terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));
         }
-        if (files != null && files.takes(results)) {
-            ReportCommand.printPlace(files, terminal);
-        } else if (files != null) {
-            terminal.error("Nothing was timed, so the earlier results in "
-                    + files.page().getParent() + " are kept.");
+        if (files != null) {
+            ReportCommand.printPlace(results, files, terminal);
         }
         terminal.result(results);
     }

@@ -20,6 +20,11 @@ import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
 import gradus.grading.engine.History;
 import gradus.grading.engine.Mode;
+import gradus.grading.engine.SpeedupSurvey;
+import gradus.grading.engine.SurveyPlan;
+import gradus.harness.results.Result;
+import gradus.harness.results.Status;
+import gradus.report.ResultFiles;
 import gradus.report.text.Figures;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +59,26 @@ public final class CheckCommand extends Subcommand {
             description = "Check only these parts of an assignment in parts.")
     List<String> parts = List.of();
 
+    @Option(
+            names = "--report",
+            paramLabel = "DIR",
+            description = "Also time your code on more and more threads, and write a report of its speedups there.")
+    @Nullable
+    Path reportFolder;
+
+    @Option(
+            names = "--threads",
+            split = ",",
+            paramLabel = "T",
+            description = "The report's counts of threads or ranks (default: 1, 2, 4... up to the cores).")
+    List<Integer> threads = List.of();
+
+    @Option(
+            names = "--size",
+            paramLabel = "SHAPE",
+            description = "A shape for the report, instead of the rubric's. Repeat it for several.")
+    List<String> sizes = List.of();
+
     private record Report(
             String assignment,
             double score,
@@ -67,14 +92,30 @@ public final class CheckCommand extends Subcommand {
         Path project = project();
         Assignment assignment;
         Grade grade;
+        ResultFiles files = null;
+        List<Result> timed = List.of();
+        if (reportFolder == null ? !threads.isEmpty() || !sizes.isEmpty() : replay != null) {
+            throw new BadInputException(
+                    reportFolder == null
+                            ? "--threads and --size are for the report. Add --report DIR."
+                            : "A report needs the whole check. Leave out --replay or --report.");
+        }
         // The grader comes first, so that its compiler starts while the file is read.
         try (Grader grader = new Grader(Mode.STUDENT)) {
             assignment = chosenParts(AssignmentFile.read(
                     holdsAssignment(project) ? project : project.resolve("..").normalize()));
+            SurveyPlan plan = null;
+            if (reportFolder != null) {
+                plan = new SurveyPlan(assignment, sizes, threads);
+                files = ResultFiles.in(reportFolder);
+            }
             terminal.expect(assignment.eachPart().size() + assignment.rubric().size());
             grade = replay == null
                     ? grader.grade(assignment, project, terminal::begin)
                     : grader.replay(assignment, project, replay);
+            if (plan != null && grade.fault() == null) {
+                timed = new SpeedupSurvey(grader, assignment, project).run(plan, grade, terminal);
+            }
         }
         terminal.close();
         if (grade.fault() != null) {
@@ -103,6 +144,10 @@ public final class CheckCommand extends Subcommand {
             terminal.line(total(grade, history.flatMap(earlier -> earlier.last(assignment)), terminal));
         }
         notes.forEach(note -> terminal.labelled("-", 2, note));
+        if (files != null) {
+            String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
+            SpeedupReport.write(command, timed, files, terminal);
+        }
         terminal.result(new Report(
                 assignment.name(),
                 grade.score(),
@@ -110,7 +155,8 @@ public final class CheckCommand extends Subcommand {
                 grade.withheld(),
                 grade.items(),
                 grade.protections()));
-        if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)) {
+        if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)
+                || timed.stream().anyMatch(row -> row.status() == Status.FAILED)) {
             return ExitStatus.FAILED;
         }
         return grade.withheld() > 0 && judged(grade) == 0 ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;

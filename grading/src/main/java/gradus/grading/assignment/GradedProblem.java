@@ -61,6 +61,12 @@ public interface GradedProblem {
     /** The bytes of one call's inputs and outputs, which the child allocates whatever the submission does. */
     long harnessBytes(String shape);
 
+    /** An amount of work. The unit is that of its speed, such as "GFLOP/s". */
+    record Work(double amount, String unit) {}
+
+    /** What one call gets done, for a report's charts. */
+    Work work(String shape);
+
     /** A speed in the workload's own unit, such as "41.2 GFLOP/s". */
     String rate(String shape, double seconds);
 }

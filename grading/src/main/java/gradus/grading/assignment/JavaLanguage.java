@@ -1,5 +1,6 @@
 package gradus.grading.assignment;
 
+import gradus.core.Tier;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.compile.Javac;
 import gradus.grading.sandbox.Launch;
@@ -15,6 +16,12 @@ import java.util.List;
  *     copies. The submission's own copies are dropped. They may refer only to the JDK and to each other
  */
 public record JavaLanguage(Class<?> child, String method, List<Class<?>> provided) implements Language {
+    /** Classes are provided only for ranks to talk through. */
+    @Override
+    public Tier tier() {
+        return provided.isEmpty() ? Tier.MULTICORE : Tier.MPI;
+    }
+
     @Override
     public List<String> suffixes() {
         return List.of(".java");

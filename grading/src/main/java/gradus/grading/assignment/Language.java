@@ -1,5 +1,6 @@
 package gradus.grading.assignment;
 
+import gradus.core.Tier;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SandboxLimits;
@@ -19,6 +20,9 @@ public interface Language {
 
     /** The endings of the files that are taken from a submission. */
     List<String> suffixes();
+
+    /** The hardware that its programs can use. */
+    Tier tier();
 
     /** Why this machine cannot run the submissions, such as a missing GPU. Then every item is withheld. */
     default Optional<String> obstacle() {

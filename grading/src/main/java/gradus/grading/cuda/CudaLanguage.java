@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import gradus.core.BadInputException;
 import gradus.core.Settings;
+import gradus.core.Tier;
 import gradus.core.UnavailableException;
 import gradus.gpu.Gpu;
 import gradus.grading.assignment.Language;
@@ -38,6 +39,11 @@ public record CudaLanguage(Class<?> child, List<String> arguments) implements La
     /** For a kernel with the name and the parameters of a problem file's method. */
     public static CudaLanguage ofMethod(String name) {
         return new CudaLanguage(MethodKernelChild.class, List.of(name));
+    }
+
+    @Override
+    public Tier tier() {
+        return Tier.GPU;
     }
 
     @Override

@@ -18,9 +18,11 @@ import gradus.grading.sandbox.SubmissionFailure;
 import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -124,12 +126,33 @@ public final class Grader implements AutoCloseable {
             Consumer<String> progress,
             Function<Examination, List<Item>> work) {
         try {
+            progress.accept("compiling");
+            if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
+                sandbox.prepareScheduling();
+            }
+            return withBuilt(assignment, isPart, submission, (process, baselines) -> {
+                try (Examination examination =
+                        new Examination(assignment, mode, process, baselines, conditions, drift, progress)) {
+                    return new Grade(work.apply(examination), null, protections);
+                }
+            });
+        } catch (SubmissionFailure e) {
+            return new Grade(refused(rubric, e), null, protections);
+        } catch (UnavailableException e) {
+            return new Grade(withheld(rubric, "This machine cannot run it: " + e.getMessage()), null, protections);
+        } catch (RuntimeException | VirtualMachineError e) {
+            String fault =
+                    e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
+            return new Grade(withheld(rubric, "The grader failed, not the submission."), fault, protections);
+        }
+    }
+
+    /** Builds the submission for the work, and removes it afterwards. */
+    <T> T withBuilt(
+            Assignment assignment, boolean isPart, Path submission, BiFunction<SubmissionProcess, Baselines, T> work) {
+        try {
             Path folder = sandbox.newFolder();
             try {
-                progress.accept("compiling");
-                if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
-                    sandbox.prepareScheduling();
-                }
                 Language.Program program = assignment
                         .language()
                         .build(new Workbench(
@@ -142,22 +165,14 @@ public final class Grader implements AutoCloseable {
                     throw new UnavailableException(obstacle);
                 });
                 try (SubmissionProcess process = new SubmissionProcess(sandbox, program, folder, assignment);
-                        Baselines baselines = new Baselines(assignment, sandbox, javac);
-                        Examination examination =
-                                new Examination(assignment, mode, process, baselines, conditions, drift, progress)) {
-                    return new Grade(work.apply(examination), null, protections);
+                        Baselines baselines = new Baselines(assignment, sandbox, javac)) {
+                    return work.apply(process, baselines);
                 }
             } finally {
                 Scratch.delete(folder);
             }
-        } catch (SubmissionFailure e) {
-            return new Grade(refused(rubric, e), null, protections);
-        } catch (UnavailableException e) {
-            return new Grade(withheld(rubric, "This machine cannot run it: " + e.getMessage()), null, protections);
-        } catch (IOException | RuntimeException | VirtualMachineError e) {
-            String fault =
-                    e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
-            return new Grade(withheld(rubric, "The grader failed, not the submission."), fault, protections);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -188,8 +188,12 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         return item.number("points", 0.01, 10_000);
     }
 
-    /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */
     private void requireShape(String shape) {
+        requireShape(problem, limits, shape);
+    }
+
+    /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */
+    static void requireShape(GradedProblem problem, SandboxLimits limits, String shape) {
         problem.requireShape(shape);
         long neededMb = Math.ceilDiv(3 * problem.harnessBytes(shape), 1 << 20);
         if (neededMb > limits.memoryMb()) {

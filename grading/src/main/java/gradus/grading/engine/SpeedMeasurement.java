@@ -187,7 +187,7 @@ final class SpeedMeasurement {
     }
 
     /** Adds a sample, and tells whether it clearly beats all before it. */
-    private static boolean improves(List<Double> earlier, double seconds) {
+    static boolean improves(List<Double> earlier, double seconds) {
         boolean best = earlier.stream().allMatch(other -> seconds < 0.9 * other);
         earlier.add(seconds);
         return best;

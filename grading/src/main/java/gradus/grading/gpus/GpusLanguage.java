@@ -1,6 +1,7 @@
 package gradus.grading.gpus;
 
 import gradus.core.Settings;
+import gradus.core.Tier;
 import gradus.course.Device;
 import gradus.gpu.Gpu;
 import gradus.grading.assignment.JavaLanguage;
@@ -21,6 +22,11 @@ import java.util.stream.Stream;
 public final class GpusLanguage implements Language {
     private final JavaLanguage java = new JavaLanguage(GpusChild.class, "multiply", GpusChild.PROVIDED);
     private final Language cuda = CudaLanguage.ofMatmul();
+
+    @Override
+    public Tier tier() {
+        return Tier.MULTI_GPU;
+    }
 
     @Override
     public List<String> suffixes() {

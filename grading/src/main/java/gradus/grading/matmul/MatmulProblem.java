@@ -125,6 +125,11 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
     }
 
     @Override
+    public Work work(String shape) {
+        return new Work(Shape.parse(shape).flops() / 1e9, "GFLOP/s");
+    }
+
+    @Override
     public String rate(String shape, double seconds) {
         return String.format(Locale.ROOT, "%.1f GFLOP/s", Shape.parse(shape).flops() / seconds / 1e9);
     }

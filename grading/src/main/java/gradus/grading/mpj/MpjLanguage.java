@@ -1,6 +1,7 @@
 package gradus.grading.mpj;
 
 import gradus.core.BadInputException;
+import gradus.core.Tier;
 import gradus.core.UnavailableException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Language;
@@ -26,6 +27,11 @@ public record MpjLanguage(Optional<MpjInstallation> installation) implements Lan
 
     public static MpjLanguage ofThisMachine() {
         return new MpjLanguage(MpjInstallation.find());
+    }
+
+    @Override
+    public Tier tier() {
+        return Tier.MPI;
     }
 
     @Override

@@ -204,6 +204,11 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
     }
 
     @Override
+    public Work work(String shape) {
+        return new Work(Math.max(1, operations(shape)) / 1e9, "Gop/s");
+    }
+
+    @Override
     public String rate(String shape, double seconds) {
         double millions = operations(shape) / seconds / 1e6;
         return String.format(

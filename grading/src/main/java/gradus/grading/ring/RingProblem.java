@@ -112,6 +112,11 @@ public final class RingProblem implements GradedProblem {
     }
 
     @Override
+    public Work work(String shape) {
+        return new Work(RingCase.of(shape, 2, Run.TIMED, 0).tokens() / 1e3, "thousand tokens/s a rank");
+    }
+
+    @Override
     public String rate(String shape, double seconds) {
         return String.format(Locale.ROOT, "%.2f ms for dispatch and combine", seconds * 1e3);
     }

@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.samskivert.mustache.Mustache;
 import gradus.core.Words;
 import gradus.harness.bench.Workload;
+import gradus.harness.results.Coursework;
 import gradus.harness.results.Machine;
-import gradus.report.chart.Chart;
+import gradus.report.chart.CourseworkView;
 import gradus.report.chart.Figure;
 import gradus.report.chart.RunComparison;
 import gradus.report.chart.WorkloadView;
@@ -59,14 +60,27 @@ public final class Report {
         if (runs.size() > 1) {
             sections.add(new Section("compare", "Comparison", List.of(comparison.figure())));
         }
+        List<Figure> coursework = figures(Coursework.WORKLOAD, runs).stream()
+                .filter(figure -> !figure.panels().isEmpty())
+                .toList();
+        if (!coursework.isEmpty()) {
+            sections.add(new Section(Coursework.WORKLOAD, CourseworkView.TITLE, coursework));
+        }
         for (Workload workload : Workload.ALL) {
-            List<Chart> charts = WorkloadView.of(workload.id()).charts();
-            List<Figure> figures =
-                    charts.stream().map(chart -> chart.draw(runs)).toList();
-            sections.add(new Section(workload.id(), workload.title(), figures));
+            // A student's page does not list all that bench could add to it.
+            if (coursework.isEmpty()
+                    || runs.stream().anyMatch(run -> !run.rows(workload.id()).isEmpty())) {
+                sections.add(new Section(workload.id(), workload.title(), figures(workload.id(), runs)));
+            }
         }
         page = new Page(runs.stream().map(Report::card).toList(), sections);
         differences = comparison.differences();
+    }
+
+    private static List<Figure> figures(String workload, List<Run> runs) {
+        return WorkloadView.of(workload).charts().stream()
+                .map(chart -> chart.draw(runs))
+                .toList();
     }
 
     /** Refuses a file that is not whole, or not ours. */

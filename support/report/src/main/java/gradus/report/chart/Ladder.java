@@ -127,7 +127,7 @@ public final class Ladder {
                 Plot.tip(row));
     }
 
-    private static String group(Result row) {
+    static String group(Result row) {
         if (!row.is(Role.RUNG)) {
             return Words.of(row.facts().role());
         }

@@ -1,12 +1,12 @@
 package gradus.report.chart;
 
-import gradus.harness.bench.Workload;
 import gradus.harness.results.Result;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Bar;
 import gradus.report.chart.Plot.Bars;
 import gradus.report.chart.Plot.Scale;
+import gradus.report.data.Results;
 import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
@@ -73,7 +73,7 @@ public final class RunComparison {
 
     public RunComparison(List<Run> runs) {
         this.runs = runs;
-        List<Entry> entries = Workload.ids().stream()
+        List<Entry> entries = Results.workloads().stream()
                 .flatMap(workload -> runs.stream()
                         .flatMap(run -> run.timed(workload).stream().map(row -> new Entry(run.label(), row))))
                 .toList();

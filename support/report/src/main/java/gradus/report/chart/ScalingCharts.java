@@ -148,7 +148,7 @@ public final class ScalingCharts {
         return Table.of(title, HEADINGS, rows, notes(all).lines());
     }
 
-    private static Footnotes notes(List<ScalingSeries> all) {
+    static Footnotes notes(List<ScalingSeries> all) {
         Footnotes notes = Footnotes.caveats(
                 all.stream().flatMap(series -> series.rows().stream()).toList());
         for (ScalingSeries series : all) {

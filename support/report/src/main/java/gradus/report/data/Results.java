@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import gradus.harness.bench.Workload;
 import gradus.harness.ep.bench.EpLoad;
 import gradus.harness.matmul.bench.ScalingModel;
+import gradus.harness.results.Coursework;
 import gradus.harness.results.Machine;
 import gradus.harness.results.Peak;
 import gradus.harness.results.Result;
@@ -40,6 +41,12 @@ public record Results(
 
     /** Raise it only with a migration: stored results must open in every later release. New keys need no raise. */
     public static final int SCHEMA = 1;
+
+    /** The ids of the workloads that results can have. */
+    public static List<String> workloads() {
+        return Stream.concat(Workload.ids().stream(), Stream.of(Coursework.WORKLOAD))
+                .toList();
+    }
 
     /** Worked out from the results, and so not read back from a file. */
     @JsonProperty

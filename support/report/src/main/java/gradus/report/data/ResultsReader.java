@@ -12,6 +12,7 @@ import gradus.core.BadInputException;
 import gradus.core.Tier;
 import gradus.core.Variant.Role;
 import gradus.harness.bench.Workload;
+import gradus.harness.results.Coursework;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Problem;
 import gradus.harness.results.Statistics;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +66,14 @@ public final class ResultsReader {
                 "",
                 Map.of(
                         VariantFacts.class, result -> facts(result, ladder),
-                        Problem.class, result -> result.as(workload(result).problemType()),
+                        Problem.class,
+                                result -> result.as(workload(result)
+                                        .<Class<? extends Problem>>map(Workload::problemType)
+                                        .orElse(Coursework.class)),
                         Measurement.class, ResultsReader::measurement,
                         Measurement.Details.class,
                                 result -> workload(result)
-                                        .detailsType()
+                                        .flatMap(Workload::detailsType)
                                         .map(result::as)
                                         .orElse(null)));
         fields.get("variants").elements().forEach(variant -> ladder.add(variant.as(VariantFacts.class)));
@@ -89,13 +94,16 @@ public final class ResultsReader {
         return fields.as(Results.class);
     }
 
-    private static Workload workload(Fields result) {
-        return Workload.named(result.get("workload").oneOf(Workload.ids()));
+    /** Empty for a student's own results. */
+    private static Optional<Workload> workload(Fields result) {
+        String id = result.get("workload").oneOf(Results.workloads());
+        return id.equals(Coursework.WORKLOAD) ? Optional.empty() : Optional.of(Workload.named(id));
     }
 
     /** A variant that is neither listed nor installed goes to the top of the ladder. */
     private static VariantFacts facts(Fields result, List<VariantFacts> ladder) {
-        String workload = workload(result).id(), name = result.get("variant").as(String.class);
+        String workload = result.get("workload").oneOf(Results.workloads()),
+                name = result.get("variant").as(String.class);
         return ladder.stream()
                 .filter(known ->
                         known.workload().equals(workload) && known.name().equals(name))
