@@ -116,7 +116,7 @@ final class NarrowJob extends HostJob {
                 packedTask = task / groups;
                 for (Range depth : slice.cut(plan.kc())) {
                     if (plan.packsB() && !isPacked) {
-                        packedB.pack(b, depth, cols);
+                        packedB.packBlock(b, depth, cols);
                     }
                     for (Range strip : rows.cut(STRIP_ROWS)) {
                         multiply(a, b, strip, cols, depth);

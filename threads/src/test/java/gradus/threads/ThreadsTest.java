@@ -36,7 +36,7 @@ class ThreadsTest {
         "1001x64x70, tile",
         "64x1001x70, tile",
         "33x35x5003, tile",
-        "1001x7x2051, A in place",
+        "1001x9x2051, A in place",
         "521x2300x1030, tile"
     })
     void thinProductsTakeAPathThatSuitsThem(String size, String path) {

@@ -15,7 +15,7 @@ import jdk.incubator.vector.FloatVector;
  * makes a tile of six rows. They come in four widths, so that a narrow C is not mostly padding.
  */
 public enum InPlaceKernel {
-    DOTS(1, LANES),
+    DOTS(2, LANES),
     ONE_VECTOR(LANES, 4),
     TWO_VECTORS(2 * LANES, 1),
     FOUR_VECTORS(4 * LANES, 1);
@@ -32,7 +32,7 @@ public enum InPlaceKernel {
 
     /** The widest kernel that n columns fill and the registers hold. Dot products must be long to repay their sums. */
     public static InPlaceKernel of(int n, int k) {
-        if (n <= LANES / 4 && k >= 4 * LANES * n) {
+        if (n <= LANES / 2 && k >= 4 * LANES * n) {
             return DOTS;
         }
         if (!Jit.HAS_FMA) {
@@ -70,35 +70,59 @@ public enum InPlaceKernel {
         }
     }
 
-    /** One column of B. The lanes run along k, and are added up at the end. */
+    /** Two columns of B, each packed by itself. The lanes run along k, and are added up at the end. */
     private static void dots(
             float[] a, int at, int stride, int last, int terms, PackedB b, int bStart, float[] sums, int corner) {
         int r0 = at, r1 = at + Math.min(1, last) * stride, r2 = at + Math.min(2, last) * stride;
         int r3 = at + Math.min(3, last) * stride, r4 = at + Math.min(4, last) * stride, r5 = at + last * stride;
-        MemorySegment aligned = b.sliver(bStart);
+        int nextStart = b.nextColumn(bStart);
+        MemorySegment aligned = b.sliver(bStart), next = b.sliver(nextStart);
         float[] array = b.array;
-        int depth = Math.max(0, Math.min(terms, LongSums.MAX_TERMS));
+        int vectors = Math.max(0, Math.min(terms, LongSums.MAX_TERMS)) / LANES;
         FloatVector zero = FloatVector.zero(SPECIES);
-        FloatVector c0 = zero, c1 = zero, c2 = zero, c3 = zero, c4 = zero, c5 = zero;
-        int vectors = depth / LANES;
+        FloatVector c00 = zero, c01 = zero;
+        FloatVector c10 = zero, c11 = zero;
+        FloatVector c20 = zero, c21 = zero;
+        FloatVector c30 = zero, c31 = zero;
+        FloatVector c40 = zero, c41 = zero;
+        FloatVector c50 = zero, c51 = zero;
         for (int v = 0; v < vectors; v++) {
-            FloatVector b0 = load(aligned, array, bStart, v, 1, 0);
-            c0 = fma(FloatVector.fromArray(SPECIES, a, r0 + v * LANES), b0, c0);
-            c1 = fma(FloatVector.fromArray(SPECIES, a, r1 + v * LANES), b0, c1);
-            c2 = fma(FloatVector.fromArray(SPECIES, a, r2 + v * LANES), b0, c2);
-            c3 = fma(FloatVector.fromArray(SPECIES, a, r3 + v * LANES), b0, c3);
-            c4 = fma(FloatVector.fromArray(SPECIES, a, r4 + v * LANES), b0, c4);
-            c5 = fma(FloatVector.fromArray(SPECIES, a, r5 + v * LANES), b0, c5);
+            FloatVector b0 = load(aligned, array, bStart, v, 1, 0), b1 = load(next, array, nextStart, v, 1, 0);
+            FloatVector a0 = FloatVector.fromArray(SPECIES, a, r0 + v * LANES);
+            FloatVector a1 = FloatVector.fromArray(SPECIES, a, r1 + v * LANES);
+            FloatVector a2 = FloatVector.fromArray(SPECIES, a, r2 + v * LANES);
+            FloatVector a3 = FloatVector.fromArray(SPECIES, a, r3 + v * LANES);
+            FloatVector a4 = FloatVector.fromArray(SPECIES, a, r4 + v * LANES);
+            FloatVector a5 = FloatVector.fromArray(SPECIES, a, r5 + v * LANES);
+            c00 = fma(a0, b0, c00);
+            c01 = fma(a0, b1, c01);
+            c10 = fma(a1, b0, c10);
+            c11 = fma(a1, b1, c11);
+            c20 = fma(a2, b0, c20);
+            c21 = fma(a2, b1, c21);
+            c30 = fma(a3, b0, c30);
+            c31 = fma(a3, b1, c31);
+            c40 = fma(a4, b0, c40);
+            c41 = fma(a4, b1, c41);
+            c50 = fma(a5, b0, c50);
+            c51 = fma(a5, b1, c51);
         }
-        c0.intoArray(sums, corner);
-        c1.intoArray(sums, corner + SUMS_STRIDE);
-        c2.intoArray(sums, corner + 2 * SUMS_STRIDE);
-        c3.intoArray(sums, corner + 3 * SUMS_STRIDE);
-        c4.intoArray(sums, corner + 4 * SUMS_STRIDE);
-        c5.intoArray(sums, corner + 5 * SUMS_STRIDE);
-        for (int i = 0; i <= last; i++) {
-            // The cells to the right of the first are computed later.
-            sums[corner + i * SUMS_STRIDE] = FloatRuns.total(sums, corner + i * SUMS_STRIDE);
+        c00.intoArray(sums, corner);
+        c01.intoArray(sums, corner + LANES);
+        c10.intoArray(sums, corner + SUMS_STRIDE);
+        c11.intoArray(sums, corner + SUMS_STRIDE + LANES);
+        c20.intoArray(sums, corner + 2 * SUMS_STRIDE);
+        c21.intoArray(sums, corner + 2 * SUMS_STRIDE + LANES);
+        c30.intoArray(sums, corner + 3 * SUMS_STRIDE);
+        c31.intoArray(sums, corner + 3 * SUMS_STRIDE + LANES);
+        c40.intoArray(sums, corner + 4 * SUMS_STRIDE);
+        c41.intoArray(sums, corner + 4 * SUMS_STRIDE + LANES);
+        c50.intoArray(sums, corner + 5 * SUMS_STRIDE);
+        c51.intoArray(sums, corner + 5 * SUMS_STRIDE + LANES);
+        // The cells to the right of these two are computed later.
+        for (int i = 0, cell = corner; i <= last; i++, cell += SUMS_STRIDE) {
+            sums[cell] = FloatRuns.total(sums, cell);
+            sums[cell + 1] = FloatRuns.total(sums, cell + LANES);
         }
     }
 

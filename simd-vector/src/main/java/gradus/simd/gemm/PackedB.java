@@ -27,14 +27,14 @@ public final class PackedB implements AutoCloseable {
         this(blocking.kc(), blocking.nc(), NR);
     }
 
-    /** For slivers of one column, or of whole vectors. */
-    public PackedB(int kc, int nc, int sliverCols) {
+    /** For tiles of this width. If that is less than a vector, each column is a sliver, so that vectors run along k. */
+    public PackedB(int kc, int nc, int tileCols) {
+        sliverCols = tileCols < LANES ? 1 : tileCols;
         // Spare rows after the last sliver. The aligned kernel takes a slice of the greatest depth. For the other, C2
         // checks the bounds of both steps before the loop, and compiles a slower loop if an odd depth ever fails that.
         int floats = kc * nc + (ALIGNED ? Blocking.MAX_KC : 2) * sliverCols;
         aligned = new AlignedBuffer(ALIGNED ? (long) floats * Float.BYTES : 0);
         array = new float[ALIGNED ? 0 : floats];
-        this.sliverCols = sliverCols;
         this.kc = kc;
         this.nc = nc;
     }
@@ -57,6 +57,20 @@ public final class PackedB implements AutoCloseable {
         }
     }
 
+    /** As {@link #pack}, for a whole block. The rows of a narrow B are too short to be copied one at a time. */
+    public void packBlock(Block b, Range rows, Range cols) {
+        int start = b.index(rows.start(), cols.start());
+        if (sliverCols == 1) {
+            for (int j = 0; j < cols.size(); j++) {
+                gather(b.data(), start + j, b.stride(), rows.size(), j * kc);
+            }
+        } else if (b.stride() == sliverCols) {
+            gather(b.data(), start, 1, rows.size() * sliverCols, 0); // B is one sliver as it lies.
+        } else {
+            pack(b, rows, cols);
+        }
+    }
+
     @Override
     public void close() {
         aligned.close();
@@ -67,23 +81,28 @@ public final class PackedB implements AutoCloseable {
         return col % nc * kc;
     }
 
+    int nextColumn(int start) {
+        return start + kc;
+    }
+
     MemorySegment sliver(int start) {
         return aligned.memory().asSlice(ALIGNED ? (long) start * Float.BYTES : 0);
+    }
+
+    private void gather(float[] from, int start, int stride, int count, int to) {
+        MemorySegment memory = ALIGNED ? aligned.memory() : MemorySegment.ofArray(array);
+        if (stride == 1) {
+            MemorySegment.copy(from, start, memory, JAVA_FLOAT, (long) to * Float.BYTES, count);
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            memory.setAtIndex(JAVA_FLOAT, to + i, from[start + i * stride]);
+        }
     }
 
     /** Gives each sliver its piece of one row. The first piece goes to float number {@code to}. */
     private void spreadRow(float[] from, int start, int width, int to) {
         MemorySegment memory = aligned.memory();
-        if (sliverCols == 1) {
-            for (int j = 0; j < width; j++) {
-                if (ALIGNED) {
-                    memory.setAtIndex(JAVA_FLOAT, to + j * kc, from[start + j]);
-                } else {
-                    array[to + j * kc] = from[start + j];
-                }
-            }
-            return;
-        }
         for (int j = 0; j < width; j += LANES) {
             int inSliver = j & (sliverCols - 1), at = to + (j - inSliver) * kc + inSliver;
             FloatVector vector = FloatVector.fromArray(SPECIES, from, start + j);
