@@ -81,6 +81,19 @@ class GradingIT {
     }
 
     @Test
+    void withoutMpjThePointsAreWithheldAndTheInstallLineIsGiven() throws Exception {
+        Run run = shell("""
+                gradus assignment new matmul-mpj mpj >/dev/null
+                MPJ_HOME=$PWD/nowhere gradus check mpj/solution --json || true
+                """);
+
+        assertThat(run.json().get("items")).isNotEmpty().allSatisfy(item -> {
+            assertThat(item.get("outcome").asText()).isEqualToIgnoringCase("withheld");
+            assertThat(item.get("reason").asText()).contains("sudo apt-get install libmpj-java");
+        });
+    }
+
+    @Test
     void gradescope() throws Exception {
         shell("""
                 gradus assignment package hw --for gradescope

@@ -6,11 +6,9 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * Finds a deadlock among MPJ's ranks from their threads, however busy the machine is. The multicore device has no
@@ -20,62 +18,128 @@ import java.util.stream.Stream;
 final class DeadlockWatch {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
-    /** Probe spins instead of waiting. In so much CPU time it has looked at every message many times. */
-    private static final long PROBE_NANOS = 50_000_000;
+    /** These calls spin instead of waiting. In so much CPU time, one has looked at every message many times. */
+    private static final List<String> SPINNING = List.of("Probe", "Waitany", "Waitsome");
+
+    private static final long SPIN_NANOS = 50_000_000;
+
+    /** A rank may work between two polls, so it is also allowed one poll for each multiplication of the product. */
+    private static final long POLLS = 20_000;
 
     private static final int FRAMES = 64, SHOWN_RANKS = 16;
 
-    private final List<MpjRank> ranks;
-    private List<Long> progress = List.of();
-    private final long[] cpuAtProgress;
+    /** One look at an unfinished rank. */
+    private record Sample(MpjRank rank, ThreadInfo thread, long cpuNanos, long calls, long polls) {
+        /** The call that it is in, or the poll that it has just made. */
+        String call() {
+            String within = MpjCall.nameIn(thread.getStackTrace()), latest = rank.hooks.latestName();
+            return within.isEmpty() && MpjApi.polls(latest) ? latest : within;
+        }
 
-    DeadlockWatch(List<MpjRank> ranks) {
-        this.ranks = ranks;
-        cpuAtProgress = new long[ranks.size()];
+        /** It changes whenever the rank may have sent or received anything. */
+        List<Object> progress() {
+            return List.of(rank.number, calls, thread.getWaitedCount(), SPINNING.contains(call()));
+        }
+
+        boolean isStuckSince(Sample earlier, long work) {
+            return !rank.hasHelpers()
+                    && (waits()
+                            || (SPINNING.contains(call()) && cpuNanos - earlier.cpuNanos > SPIN_NANOS)
+                            || (MpjApi.polls(call()) && polls - earlier.polls > POLLS + work));
+        }
+
+        private boolean waits() {
+            return thread.getThreadState() == Thread.State.WAITING
+                    && Arrays.stream(thread.getStackTrace())
+                            .map(StackTraceElement::getClassName)
+                            .filter(name -> !name.equals(Object.class.getName()))
+                            .limit(1)
+                            .anyMatch(name -> name.matches("(xdev|mpjdev)\\..*"));
+        }
+
+        String place() {
+            return "waits"
+                    + Arrays.stream(thread.getStackTrace())
+                            .filter(frame -> rank.code.getName().equals(frame.getClassLoaderName()))
+                            .findFirst()
+                            .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+                            .orElse("")
+                    + ", in " + rank.hooks.describe(call());
+        }
     }
 
-    /** The likely cause, and then a line for each rank. Ask again and again, since it compares with the last time. */
+    private final List<MpjRank> ranks;
+
+    private final long work;
+
+    /** The first look since any rank made progress, or since all seemed stuck. */
+    private List<Sample> first = List.of();
+
+    private boolean seemedStuck;
+
+    /** @param work the multiplications of the product */
+    DeadlockWatch(List<MpjRank> ranks, long work) {
+        this.ranks = ranks;
+        this.work = work;
+    }
+
+    /** The likely cause, and then a line for each rank. Ask again and again, since it compares with earlier looks. */
     Optional<String> deadlock(List<MpjRank> unfinished) {
         long[] ids =
                 unfinished.stream().mapToLong(rank -> rank.thread.threadId()).toArray();
         ThreadInfo[] threads = THREADS.getThreadInfo(ids, FRAMES); // All at one instant.
-        List<Long> before = progress;
-        progress = Stream.concat(
-                        unfinished.stream().map(rank -> rank.hooks.calls(_ -> true)),
-                        Arrays.stream(threads).map(ThreadInfo::getWaitedCount))
+        List<Sample> now = IntStream.range(0, ids.length)
+                .mapToObj(index -> sample(unfinished.get(index), threads[index]))
                 .toList();
-        boolean moved = !progress.equals(before), stuck = !moved && !unfinished.isEmpty();
-        Map<MpjRank, ThreadInfo> places = new HashMap<>();
-        for (int index = 0; index < threads.length; index++) {
-            MpjRank rank = unfinished.get(index);
-            long cpu = THREADS.getThreadCpuTime(ids[index]);
-            if (moved || !probes(threads[index])) {
-                cpuAtProgress[rank.number] = cpu;
-            }
-            stuck &= !rank.hasHelpers() && (waits(threads[index]) || cpu - cpuAtProgress[rank.number] > PROBE_NANOS);
-            places.put(rank, threads[index]);
+        if (now.isEmpty() || !progress(now).equals(progress(first))) {
+            first = now;
+            seemedStuck = false;
+            return Optional.empty();
         }
-        return stuck ? Optional.of(report(places)) : Optional.empty();
+        if (IntStream.range(0, ids.length).allMatch(index -> now.get(index).isStuckSince(first.get(index), work))) {
+            if (seemedStuck) {
+                return Optional.of(report(now));
+            }
+            // A rank may have spun while a message was still being sent. Now each must spin again, with none on its
+            // way.
+            first = now;
+            seemedStuck = true;
+        }
+        return Optional.empty();
     }
 
-    private String report(Map<MpjRank, ThreadInfo> places) {
+    private static Sample sample(MpjRank rank, ThreadInfo thread) {
+        return new Sample(
+                rank,
+                thread,
+                THREADS.getThreadCpuTime(thread.getThreadId()),
+                rank.hooks.calls(name -> !MpjApi.polls(name)),
+                rank.hooks.calls(MpjApi::polls));
+    }
+
+    private static List<List<Object>> progress(List<Sample> samples) {
+        return samples.stream().map(Sample::progress).toList();
+    }
+
+    private String report(List<Sample> waiting) {
         return ranks.stream()
                 .limit(SHOWN_RANKS)
-                .map(rank -> "rank " + rank.number
-                        + (places.containsKey(rank) ? place(rank, places.get(rank)) : " has returned"))
+                .map(rank -> "rank " + rank.number + " "
+                        + waiting.stream()
+                                .filter(each -> each.rank.equals(rank))
+                                .map(Sample::place)
+                                .findFirst()
+                                .orElse("has returned"))
                 .collect(joining(
                         "\n",
-                        "Deadlock. "
-                                + cause(places.values().stream()
-                                        .map(DeadlockWatch::call)
-                                        .toList()) + "\n",
+                        "Deadlock. " + cause(waiting.stream().map(Sample::call).toList()) + "\n",
                         ""));
     }
 
     private String cause(List<String> calls) {
         boolean collective = calls.stream().anyMatch(MpjApi.COLLECTIVES::contains);
         if (calls.size() < ranks.size()) {
-            return "A rank has returned while another still waits for it. "
+            return "A rank has returned while another still waits. "
                     + (collective
                             ? "Every rank must call a collective, even one with no rows."
                             : "Each send needs its receive, with the same tag.");
@@ -83,41 +147,8 @@ final class DeadlockWatch {
         if (collective) {
             return "All ranks must call the same collectives, in the same order and with the same root.";
         }
-        return calls.stream().allMatch(call -> call.matches("\\w?[Ss]end"))
+        return calls.stream().allMatch(call -> MpjApi.sends(call) && !MpjApi.receives(call))
                 ? "Every rank sends first, and a Send may wait for its receive. Use Sendrecv, or post an Irecv first."
                 : "No send meets a receive. Compare their ranks and their tags.";
-    }
-
-    private static String place(MpjRank rank, ThreadInfo thread) {
-        String call = call(thread);
-        MpjCall latest = rank.hooks.latest;
-        return " waits"
-                + Arrays.stream(thread.getStackTrace())
-                        .filter(frame -> rank.code.getName().equals(frame.getClassLoaderName()))
-                        .findFirst()
-                        .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
-                        .orElse("")
-                + ", in " + (latest != null && latest.name().equals(call) ? latest.describe() : call);
-    }
-
-    /** The outermost of MPJ's methods on the stack, which is the one that the student called. */
-    private static String call(ThreadInfo thread) {
-        return Arrays.stream(thread.getStackTrace())
-                .filter(frame -> frame.getClassName().startsWith("mpi."))
-                .map(StackTraceElement::getMethodName)
-                .reduce("MPI", (_, outer) -> outer);
-    }
-
-    private static boolean waits(ThreadInfo thread) {
-        return thread.getThreadState() == Thread.State.WAITING
-                && Arrays.stream(thread.getStackTrace())
-                        .map(StackTraceElement::getClassName)
-                        .filter(name -> !name.equals(Object.class.getName()))
-                        .limit(1)
-                        .anyMatch(name -> name.matches("(xdev|mpjdev)\\..*"));
-    }
-
-    private static boolean probes(ThreadInfo thread) {
-        return call(thread).equals("Probe");
     }
 }

@@ -36,6 +36,8 @@ public final class MpjApi {
                             .stream())
             .toList();
 
+    private static final List<String> POLLS = qualified("", "Iprobe Test Testany Testall Testsome");
+
     /** The calls on a communicator that the grader watches. */
     public static final List<String> CALLS = Stream.of(POINT_TO_POINT, List.of("Probe", "Iprobe"), COLLECTIVES)
             .flatMap(List::stream)
@@ -61,6 +63,11 @@ public final class MpjApi {
             return api;
         }
         return (COLLECTIVES.contains(name) ? "mpi.Intracomm." : "mpi.Comm.") + name;
+    }
+
+    /** Whether it asks for a message, and returns at once. */
+    static boolean polls(String call) {
+        return POLLS.contains(call);
     }
 
     static boolean sends(String call) {

@@ -1,17 +1,26 @@
 package gradus.grading.mpj;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a communicator's method, as the submission made it. */
+/** One call of MPJ's, as the submission made it. */
 record MpjCall(String name, List<@Nullable Object> arguments) {
     /** The values of {@code MPI.ANY_SOURCE} and {@code MPI.ANY_TAG}. */
     static final int ANY = -2;
 
     /** After the buffer, the offset, the count and the datatype. A Sendrecv has its destination here. */
     private static final int PEER = 4;
+
+    /** The outermost of MPJ's methods on a stack, which is the one that the student called. Empty if there is none. */
+    static String nameIn(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
+                .filter(frame -> frame.getClassName().startsWith("mpi."))
+                .map(StackTraceElement::getMethodName)
+                .reduce("", (_, outer) -> outer);
+    }
 
     /** The count times the size of its datatype. Of two counts it takes the first, and of an array of counts none. */
     long elements() {
@@ -37,7 +46,7 @@ record MpjCall(String name, List<@Nullable Object> arguments) {
         return name
                 + (MpjApi.sends(name) ? " to " + address(PEER) : "")
                 + (MpjApi.sends(name) && MpjApi.receives(name) ? " and" : "")
-                + (MpjApi.receives(name) || name.equals("Probe") ? " from " + address(last - 1) : "")
+                + (MpjApi.receives(name) || name.endsWith("robe") ? " from " + address(last - 1) : "")
                 + (MpjApi.ROOTED.contains(name) ? " with root " + number(last) : "");
     }
 

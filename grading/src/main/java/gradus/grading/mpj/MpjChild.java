@@ -47,6 +47,7 @@ final class MpjChild implements Callee {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
+        System.setErr(MpjErrors.withoutMpj(System.err));
         CallChild.serve(new MpjChild(args));
     }
 
@@ -70,7 +71,7 @@ final class MpjChild implements Callee {
         MatmulCall call = MatmulCall.of(arguments);
         Shape shape = call.shape();
         int[][] minima = new int[methods.size()][];
-        world().run(rank -> {
+        world().run((long) call.c().length * shape.k(), rank -> {
             boolean root = rank.number == 0;
             minima[rank.number] = (int[]) methods.get(rank.number)
                     .invoke(
@@ -87,9 +88,11 @@ final class MpjChild implements Callee {
     /** A message or a receive that is left over would meet the next product's. Only the message is a mistake. */
     @Override
     public void fetch() throws InterruptedException {
-        world().run(rank -> rank.unreceived().ifPresent(message -> {
-            throw new Mishap(message, false);
-        }));
+        world().run(
+                        0,
+                        rank -> rank.unreceived().ifPresent(message -> {
+                            throw new Mishap(message, false);
+                        }));
         if (calls(MpjApi::receives) > calls(MpjApi::sends)) {
             world().close();
         }

@@ -48,8 +48,8 @@ final class MpjWorld implements AutoCloseable {
         return !closed;
     }
 
-    /** Returns when every rank has done the job. After any failure the world is closed. */
-    void run(MpjRank.Job job) throws InterruptedException {
+    /** Returns when every rank has done the job, of so many multiplications. After any failure the world is closed. */
+    void run(long work, MpjRank.Job job) throws InterruptedException {
         List<CompletableFuture<Void>> running = start(job);
         CompletableFuture<Void> outcome = new CompletableFuture<>(); // The first exception, or else the last return.
         running.forEach(one -> one.exceptionally(thrown -> {
@@ -58,7 +58,7 @@ final class MpjWorld implements AutoCloseable {
         }));
         var _ = CompletableFuture.allOf(running.toArray(CompletableFuture[]::new))
                 .thenAccept(outcome::complete);
-        DeadlockWatch watch = new DeadlockWatch(ranks);
+        DeadlockWatch watch = new DeadlockWatch(ranks, work);
         while (true) {
             try {
                 outcome.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
@@ -79,9 +79,8 @@ final class MpjWorld implements AutoCloseable {
                         .map(CompletableFuture::isCompletedExceptionally)
                         .toList()
                         .indexOf(true);
-                throw failure("Rank " + thrower + " threw "
-                        + StudentCode.describe(running.get(thrower).exceptionNow())
-                                .replaceFirst("^(?:java\\.lang\\.)?(.*?)\\.?(\n|$)", "$1.$2"));
+                throw failure(MpjErrors.describe(
+                        ranks.get(thrower), running.get(thrower).exceptionNow()));
             }
         }
     }

@@ -43,9 +43,8 @@ public final class RankHooks {
     final Map<String, Tally> tallies = new ConcurrentHashMap<>();
     final LongAdder multiplications = new LongAdder();
 
-    volatile @Nullable MpjCall latest;
-
     private final int rank;
+    private volatile @Nullable MpjCall latest;
 
     private RankHooks(int rank) {
         this.rank = rank;
@@ -79,6 +78,17 @@ public final class RankHooks {
                 .sum();
     }
 
+    String latestName() {
+        MpjCall call = latest;
+        return call == null ? "" : call.name();
+    }
+
+    /** The call that the rank is in, with its peer and tag if it has them. */
+    String describe(String name) {
+        MpjCall call = latest;
+        return call != null && call.name().equals(name) ? call.describe() : name;
+    }
+
     void reset() {
         tallies.clear();
         multiplications.reset();
@@ -87,9 +97,7 @@ public final class RankHooks {
     /** @param counting whether multiplications are counted too, which makes the code too slow to time */
     UnaryOperator<byte[]> rewriter(ClassFile classFile, boolean counting) {
         ClassTransform hooks = ClassTransform.transformingMethodBodies((code, element) -> {
-            if (element instanceof InvokeInstruction call
-                    && name(call).matches("mpi/\\w*[Cc]omm\\..*")
-                    && MpjApi.CALLS.contains(call.name().stringValue())) {
+            if (element instanceof InvokeInstruction call && isWatched(call)) {
                 announce(code, call);
             }
             code.with(element);
@@ -98,6 +106,11 @@ public final class RankHooks {
             }
         });
         return bytes -> classFile.transformClass(classFile.parse(bytes), hooks);
+    }
+
+    private static boolean isWatched(InvokeInstruction call) {
+        String method = call.name().stringValue();
+        return name(call).startsWith("mpi/") && (MpjApi.CALLS.contains(method) || MpjApi.polls(method));
     }
 
     /** Takes the arguments off the stack, hands them to {@link #calling}, and puts them back. */
@@ -112,7 +125,7 @@ public final class RankHooks {
         code.loadConstant(slots.length).anewarray(CD_Object);
         for (int index = 0; index < slots.length; index++) {
             code.dup().loadConstant(index).loadLocal(kinds.get(index), slots[index]);
-            if (kinds.get(index) == TypeKind.INT) { // These calls have no other primitive.
+            if (kinds.get(index) != TypeKind.REFERENCE) { // An int or a boolean, which are alike on the stack.
                 code.invokestatic(CD_Integer, "valueOf", MethodTypeDesc.of(CD_Integer, CD_int));
             }
             code.aastore();

@@ -93,7 +93,7 @@ public final class Packager {
                         "Upload the zip under Configure Autograder, and set the autograder's points to "
                                 + Feedback.points(automaticPoints()) + ".",
                         "In the assignment's settings, choose a container with " + resources()
-                                + ". The default has half a CPU, on which speed points are withheld.",
+                                + ". The default container has half a CPU, on which speed points are withheld.",
                         "Gradescope's total leaves withheld points out. To fill them in, export the submissions and run"
                                 + " gradus grade on a machine that can judge them."));
     }
@@ -121,7 +121,7 @@ public final class Packager {
                                 ? "The tar has its own Java. The Dockerfile adds bubblewrap to Tango's image."
                                 : "Build Tango's image from the Dockerfile, or package again with --java. Otherwise each"
                                         + " job downloads a JDK, for which Tango's default limit on file size is too low.",
-                        "Give a job " + resources() + ", and a timeout of 10 minutes."));
+                        "Give a job " + resources() + "."));
     }
 
     private Written actions(OutputFolder out) throws IOException {
@@ -233,6 +233,7 @@ public final class Packager {
         return "at least " + cores + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB"
                 + (parts.stream().anyMatch(part -> part.entryFile().endsWith(".cu"))
                         ? " (kernels run on the simulated GPU, and only speed needs a real one)"
-                        : "");
+                        : "")
+                + ", and a timeout of " + Math.max(10, 4 * parts.size()) + " minutes";
     }
 }

@@ -28,8 +28,13 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install NVRTC, if the assignment is in CUDA
         run: |
-          if grep -q "\.cu[\"']" .github/gradus/assignment/assignment.toml; then
+          if grep -Eq "\.cu[\"']|gpus-matmul" .github/gradus/assignment/assignment.toml; then
             python3 -m pip install --quiet --target ~/.local/share/gradus nvidia-cuda-nvrtc-cu12
+          fi
+      - name: Install MPJ Express, if the assignment is written for it
+        run: |
+          if grep -q mpj-matmul .github/gradus/assignment/assignment.toml; then
+            sudo apt-get install -y -qq libmpj-java
           fi
       - name: Grade
         run: java -XX:MaxRAMPercentage=80 -jar .github/gradus/gradus.jar autograde actions .github/gradus/assignment .

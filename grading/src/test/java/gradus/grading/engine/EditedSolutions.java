@@ -26,7 +26,7 @@ final class EditedSolutions {
         boolean[] applied = new boolean[edits.length / 2];
         shipped.files().forEach((name, original) -> {
             String text = original;
-            if (name.startsWith("solution/src") && !name.matches(".*/(Main|Example)\\.java")) {
+            if (name.startsWith("solution/src") && !name.matches(".*/(\\w*Main|Example)\\.java")) {
                 for (int edit = 0; edit < applied.length; edit++) {
                     Matcher found = anySpacing(edits[2 * edit]).matcher(text);
                     applied[edit] |= found.find();
