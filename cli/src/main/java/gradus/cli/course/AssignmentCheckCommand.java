@@ -4,6 +4,7 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.course.Calibration;
 import gradus.grading.course.CourseFolder;
@@ -270,8 +271,6 @@ final class AssignmentCheckCommand extends Subcommand {
     }
 
     private static String plain(double number) {
-        return BigDecimal.valueOf(Math.round(number * 1e4), 4)
-                .stripTrailingZeros()
-                .toPlainString();
+        return Words.decimal(number, 4);
     }
 }

@@ -2,8 +2,6 @@ package gradus.grading.batch;
 
 import gradus.core.Words;
 import gradus.grading.engine.Grade;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 
 /** A grade as plain text. It quotes the student's names and code, so nothing in it may act on a terminal. */
@@ -76,10 +74,7 @@ public final class Feedback {
     }
 
     public static String points(double points) {
-        return BigDecimal.valueOf(points)
-                .setScale(2, RoundingMode.HALF_UP)
-                .stripTrailingZeros()
-                .toPlainString();
+        return Words.decimal(points, 2);
     }
 
     private static String paragraphs(String margin, List<String> paragraphs) {

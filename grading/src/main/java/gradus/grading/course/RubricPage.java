@@ -2,13 +2,13 @@ package gradus.grading.course;
 
 import static java.util.stream.Collectors.joining;
 
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -186,8 +186,6 @@ final class RubricPage {
     }
 
     private static String plain(double number) {
-        return BigDecimal.valueOf(Math.round(number * 1e4), 4)
-                .stripTrailingZeros()
-                .toPlainString();
+        return Words.decimal(number, 4);
     }
 }

@@ -1,6 +1,7 @@
 package gradus.grading.matmul;
 
 import gradus.core.matmul.Matrix;
+import gradus.core.matmul.Matrix.Cells;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.matmul.Probe;
@@ -32,10 +33,6 @@ enum InputPattern {
         this.description = description;
     }
 
-    private interface Cells {
-        double at(int row, int col);
-    }
-
     Matrix a(Shape shape, long seed) {
         SeededMatrix uniform = SeededMatrix.a(shape, seed);
         Cells cells = switch (this) {
@@ -52,7 +49,9 @@ enum InputPattern {
             case INFINITE -> (i, p) -> p == 0 && i % 2 == 0 ? Double.POSITIVE_INFINITY : uniform.get(i, p);
             case ZEROS -> (_, _) -> 1e-30;
         };
-        return cells == null ? probe().a(shape, seed).toMatrix() : matrix(shape.m(), shape.k(), cells);
+        return cells == null
+                ? probe().a(shape, seed).toMatrix()
+                : Matrix.allocate("A", shape.m(), shape.k()).fill(cells);
     }
 
     Matrix b(Shape shape, long seed) {
@@ -72,7 +71,9 @@ enum InputPattern {
             // The product of a negative pair underflows to -0.0 in a fused multiply-add.
             case ZEROS -> (_, j) -> j < shape.n() / 2 ? 0 : -1e-30;
         };
-        return cells == null ? probe().b(shape, seed).toMatrix() : matrix(shape.k(), shape.n(), cells);
+        return cells == null
+                ? probe().b(shape, seed).toMatrix()
+                : Matrix.allocate("B", shape.k(), shape.n()).fill(cells);
     }
 
     /** Throws WrongResultException. */
@@ -106,13 +107,5 @@ enum InputPattern {
             case APART -> new int[] {cells - shape.n(), shape.n() - 1};
             default -> new int[] {shape.n() % cells, shape.n() - 1};
         };
-    }
-
-    private static Matrix matrix(int rows, int cols, Cells cells) {
-        Matrix matrix = Matrix.allocate("A test input", rows, cols);
-        for (int index = 0; index < rows * cols; index++) {
-            matrix.values()[index] = (float) cells.at(index / cols, index % cols);
-        }
-        return matrix;
     }
 }

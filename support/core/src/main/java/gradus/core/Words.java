@@ -2,6 +2,8 @@ package gradus.core;
 
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -14,6 +16,14 @@ public final class Words {
 
     public static String count(int count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Rounded to so many decimal places, without trailing zeros: 2.5, and not 2.50. */
+    public static String decimal(double number, int places) {
+        return BigDecimal.valueOf(number)
+                .setScale(places, RoundingMode.HALF_UP)
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     /** Lines that break at spaces only, so that a path or a URL can still be copied. */

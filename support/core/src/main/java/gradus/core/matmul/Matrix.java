@@ -5,12 +5,18 @@ import gradus.core.Memory;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** A row-major {@code float[]} with its dimensions. The array is shared, never copied. */
 @SuppressWarnings("ArrayRecordComponent") // Matrices are equal only if they share their array.
 public record Matrix(int rows, int cols, float[] values) implements Operand {
     /** The longest array that every JVM allocates. */
     public static final int MAX_CELLS = Integer.MAX_VALUE - 8;
+
+    /** A matrix as a formula. */
+    public interface Cells {
+        double at(int row, int col);
+    }
 
     public Matrix {
         requireSize("A matrix", rows, cols);
@@ -43,6 +49,16 @@ public record Matrix(int rows, int cols, float[] values) implements Operand {
                     cells.multiply(BigInteger.valueOf(Float.BYTES)),
                     MAX_CELLS));
         }
+    }
+
+    /** Overwrites every cell, on several threads, and returns this matrix. */
+    public Matrix fill(Cells cells) {
+        IntStream.range(0, rows).parallel().forEach(row -> {
+            for (int col = 0; col < cols; col++) {
+                values[row * cols + col] = (float) cells.at(row, col);
+            }
+        });
+        return this;
     }
 
     @Override

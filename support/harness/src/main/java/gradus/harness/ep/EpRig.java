@@ -11,10 +11,10 @@ import gradus.formats.batch.ResultFolder;
 import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 
 /** A job with its batch and its output, which the checked round and the timed ones share. */
 public final class EpRig {
@@ -26,8 +26,8 @@ public final class EpRig {
     private final Batch batch;
     private final List<Rows> out;
     private final LayerCheck check;
-    private final long inputHash;
-    private long verifiedHash;
+    private final List<Long> inputHash;
+    private List<Long> verifiedHash = List.of();
 
     public EpRig(EpJob job, Role role, Batch batch, EpOptions options, Arena arena) {
         this.job = job;
@@ -90,13 +90,13 @@ public final class EpRig {
 
     private void requireSameOutput() {
         requireSameInputs();
-        if (hash(out) != verifiedHash) {
+        if (!hash(out).equals(verifiedHash)) {
             throw new WrongResultException("a later round gave other bits than the verified one");
         }
     }
 
     private void requireSameInputs() {
-        if (hash(batch.tokens()) != inputHash) {
+        if (!hash(batch.tokens()).equals(inputHash)) {
             throw new WrongResultException("the variant changed its inputs");
         }
     }
@@ -109,22 +109,15 @@ public final class EpRig {
         out.parallelStream().forEach(rows -> rows.memory().fill(POISON));
     }
 
-    private static long hash(List<Rows> byRank) {
-        return IntStream.range(0, byRank.size())
-                .parallel()
-                .mapToLong(rank -> hash(byRank.get(rank), rank))
-                .sum();
+    private static List<Long> hash(List<Rows> byRank) {
+        return byRank.parallelStream().map(EpRig::hash).toList();
     }
 
-    private static long hash(Rows rows, long hash) {
-        long[] words = new long[Math.ceilDiv(rows.hidden(), 4)];
+    private static long hash(Rows rows) {
+        CRC32C hash = new CRC32C();
         for (int row = 0; row < rows.count(); row++) {
-            MemorySegment.copy(rows.memory(), rows.offset(row), MemorySegment.ofArray(words), 0, rows.rowBytes());
-            for (long word : words) {
-                // The rotation keeps sign bits from cancelling in pairs.
-                hash = Long.rotateLeft(hash, 5) * 31 + word;
-            }
+            hash.update(rows.memory().asSlice(rows.offset(row), rows.rowBytes()).asByteBuffer());
         }
-        return hash;
+        return hash.getValue();
     }
 }

@@ -3,6 +3,7 @@ package gradus.harness.matmul;
 import gradus.core.Settings;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Matrix;
+import gradus.core.matmul.Matrix.Cells;
 import gradus.core.matmul.Shape;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -16,11 +17,6 @@ record Case(
         Supplier<Matrix> b,
         BiConsumer<MatmulJob, ProductCheck> judge,
         UnaryOperator<Settings> settings) {
-
-    /** A matrix as a formula. */
-    interface Cells {
-        double at(int row, int col);
-    }
 
     static Case of(Probe probe, Shape shape) {
         long seed = shape.toString().hashCode();
@@ -38,8 +34,8 @@ record Case(
         return new Case(
                 what,
                 shape,
-                () -> matrix(shape.m(), shape.k(), a),
-                () -> matrix(shape.k(), shape.n(), b),
+                () -> Matrix.allocate("A", shape.m(), shape.k()).fill(a),
+                () -> Matrix.allocate("B", shape.k(), shape.n()).fill(b),
                 (_, product) -> product.anyInput(),
                 UnaryOperator.identity());
     }
@@ -60,13 +56,5 @@ record Case(
 
     String name() {
         return shape + " " + what;
-    }
-
-    private static Matrix matrix(int rows, int cols, Cells cells) {
-        Matrix matrix = Matrix.allocate("A test input", rows, cols);
-        for (int index = 0; index < rows * cols; index++) {
-            matrix.values()[index] = (float) cells.at(index / cols, index % cols);
-        }
-        return matrix;
     }
 }

@@ -5,9 +5,9 @@ import static java.lang.Double.NaN;
 import static java.lang.Double.POSITIVE_INFINITY;
 import static java.lang.Math.scalb;
 
+import gradus.core.matmul.Matrix.Cells;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
-import gradus.harness.matmul.Case.Cells;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -3,6 +3,7 @@ package gradus.harness.matmul.bench;
 import com.fasterxml.jackson.annotation.JsonValue;
 import gradus.core.Words;
 import gradus.core.matmul.Matrix;
+import gradus.core.matmul.Matrix.Cells;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -30,10 +31,6 @@ public enum InputKind {
     /** The kernel matrix is exp(-|p - q|²/2) for standard normal points with this many coordinates. */
     private static final int DIMENSIONS = 16;
 
-    private interface Cells {
-        double at(int row, int col);
-    }
-
     /** A row of A depends only on its number, so a product that is timed on fewer rows has the first of the same rows. */
     void fill(Matrix a, Matrix b, long seed) {
         long first = new SplittableRandom(seed).nextLong();
@@ -41,28 +38,28 @@ public enum InputKind {
         switch (this) {
             case UNIFORM -> throw new IllegalArgumentException("Probe.UNIFORM makes these, also on ranks");
             case RELU -> {
-                fill(a, (i, p) -> Math.max(x.at(i, p), 0));
-                fill(b, y);
+                a.fill((i, p) -> Math.max(x.at(i, p), 0));
+                b.fill(y);
             }
             case SOFTMAX -> {
-                fill(a, (i, p) -> Math.exp(4 * x.at(i, p)));
+                a.fill((i, p) -> Math.exp(4 * x.at(i, p)));
                 double[] sums = IntStream.range(0, a.rows())
                         .mapToDouble(i -> IntStream.range(0, a.cols())
                                 .mapToDouble(p -> a.get(i, p))
                                 .sum())
                         .toArray();
-                fill(a, (i, p) -> a.get(i, p) / sums[i]);
-                fill(b, y);
+                a.fill((i, p) -> a.get(i, p) / sums[i]);
+                b.fill(y);
             }
             case KERNEL, KERNEL_SQUARED -> {
                 Cells kernel = gaussianKernel(x, Math.max(a.rows(), Math.max(a.cols(), b.cols())));
-                fill(a, kernel);
-                fill(b, this == KERNEL ? y : kernel);
+                a.fill(kernel);
+                b.fill(this == KERNEL ? y : kernel);
             }
-            case TRIANGULAR -> List.of(a, b).forEach(both -> fill(both, (row, col) -> col <= row ? x.at(row, col) : 0));
+            case TRIANGULAR -> List.of(a, b).forEach(both -> both.fill((row, col) -> col <= row ? x.at(row, col) : 0));
             case LOGNORMAL -> {
-                fill(a, (i, p) -> Math.exp(3 * x.at(i, p)));
-                fill(b, (p, j) -> Math.exp(3 * x.at(j, p)));
+                a.fill((i, p) -> Math.exp(3 * x.at(i, p)));
+                b.fill((p, j) -> Math.exp(3 * x.at(j, p)));
             }
         }
     }
@@ -72,8 +69,8 @@ public enum InputKind {
     }
 
     private static Cells gaussianKernel(Cells x, int count) {
-        Matrix points = Matrix.allocate("The kernel's points", count, DIMENSIONS);
-        fill(points, x);
+        Matrix points =
+                Matrix.allocate("The kernel's points", count, DIMENSIONS).fill(x);
         return (p, q) -> {
             double squares = 0;
             for (int d = 0; d < DIMENSIONS; d++) {
@@ -82,14 +79,6 @@ public enum InputKind {
             }
             return Math.exp(-squares / 2);
         };
-    }
-
-    private static void fill(Matrix matrix, Cells cells) {
-        IntStream.range(0, matrix.rows()).parallel().forEach(row -> {
-            for (int col = 0; col < matrix.cols(); col++) {
-                matrix.values()[row * matrix.cols() + col] = (float) cells.at(row, col);
-            }
-        });
     }
 
     @JsonValue
