@@ -1,5 +1,5 @@
-// Loses: Pack: No races
-// All tasks take their places from one counter.
+// Loses: Pack: Right answers
+// All tasks take their places from one counter, so the order is lost.
 package assignment;
 
 import java.util.concurrent.ForkJoinPool;

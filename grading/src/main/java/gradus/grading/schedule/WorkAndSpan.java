@@ -44,7 +44,8 @@ final class WorkAndSpan {
             covered += interval.within(reached, Long.MAX_VALUE);
             reached = Math.max(reached, interval.end());
         }
-        span = covered / Policy.NANOS_PER_OPERATION;
+        // Where only needed work counts, starting more threads than were asked for must not hide the rest.
+        span = Math.max(covered / Policy.NANOS_PER_OPERATION, padded ? 0 : operations(workers) / threads);
         from = busy.isEmpty() ? 0 : busy.getFirst().start();
         to = reached;
     }

@@ -50,7 +50,8 @@ class ProblemAssignmentsTest {
 
         SolutionCheck check = SolutionCheck.of(folder, assignment, Fixture.STAFF, _ -> {});
 
-        assertThat(check.verdict()).as("%s", check).isEqualTo(SolutionCheck.Verdict.PROVEN);
+        assertThat(check.problems()).isEmpty();
+        assertThat(check.verdict()).isEqualTo(SolutionCheck.Verdict.PROVEN);
         assertThat(check.solution().score()).isEqualTo(assignment.maxScore()).isGreaterThanOrEqualTo(80);
         assertThat(check.wrong())
                 .hasSizeGreaterThanOrEqualTo(4)
