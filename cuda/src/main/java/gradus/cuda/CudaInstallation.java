@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** What this machine has of NVIDIA's hardware and software, for {@code gradus doctor}. */
-public record CudaInstallation(Part driver, Part nvrtc, Part cublas, List<Device> devices) {
+public record CudaInstallation(Part driver, Part nvrtc, Part cublas, List<Gpu> devices) {
 
     /**
      * One piece of software.
@@ -17,19 +17,6 @@ public record CudaInstallation(Part driver, Part nvrtc, Part cublas, List<Device
      * @param detail its version and place if it is usable, or else what is wrong and the cure
      */
     public record Part(boolean usable, String detail) {}
-
-    /**
-     * One GPU.
-     *
-     * @param peers the ordinals of the other GPUs whose memory this one can reach directly
-     */
-    public record Device(
-            int ordinal,
-            String name,
-            String computeCapability,
-            long memoryBytes,
-            int multiprocessors,
-            List<Integer> peers) {}
 
     /** Looks at the machine, whatever it lacks. It creates no context on any GPU. */
     public static CudaInstallation inspect() {
@@ -42,27 +29,22 @@ public record CudaInstallation(Part driver, Part nvrtc, Part cublas, List<Device
         Part cublas = CublasLibrary.find()
                 .map(found -> new Part(true, found.version() + " (" + found.location() + ")"))
                 .orElseGet(() -> new Part(false, CublasLibrary.missing()));
-        List<Gpu> gpus = IntStream.range(0, driver.usable() ? Gpu.count(Settings.defaults()) : 0)
-                .mapToObj(ordinal -> Gpu.of(Settings.defaults(), ordinal))
-                .toList();
-        return new CudaInstallation(
-                driver,
-                nvrtc,
-                cublas,
-                gpus.stream().map(gpu -> describe(gpu, gpus)).toList());
+        return new CudaInstallation(driver, nvrtc, cublas, gpus());
     }
 
-    private static Device describe(Gpu gpu, List<Gpu> all) {
-        List<Integer> peers = all.stream()
+    /** The GPUs alone, for which neither library is loaded. */
+    public static List<Gpu> gpus() {
+        int count = NvidiaDriver.obstacle().isEmpty() ? Gpu.count(Settings.defaults()) : 0;
+        return IntStream.range(0, count)
+                .mapToObj(ordinal -> Gpu.of(Settings.defaults(), ordinal))
+                .toList();
+    }
+
+    /** The ordinals of the other GPUs whose memory this one can reach directly. */
+    public List<Integer> peersOf(Gpu gpu) {
+        return devices.stream()
                 .filter(other -> other.ordinal() != gpu.ordinal() && gpu.canAccess(other))
                 .map(Gpu::ordinal)
                 .toList();
-        return new Device(
-                gpu.ordinal(),
-                gpu.name(),
-                gpu.capability().toString(),
-                gpu.memoryBytes(),
-                gpu.multiprocessors(),
-                peers);
     }
 }

@@ -9,6 +9,7 @@ import gradus.core.UnavailableException;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.Gpus;
+import gradus.gpu.Gpu;
 import gradus.gpu.NvidiaDriver;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -44,10 +45,10 @@ class AvailabilityTest {
         CudaInstallation installation = CudaInstallation.inspect();
         assertThat(installation.driver().detail()).matches("CUDA \\d+\\.\\d+");
         assertThat(installation.nvrtc().usable()).isTrue();
-        CudaInstallation.Device device = installation.devices().getFirst();
+        Gpu device = installation.devices().getFirst();
         assertThat(device.name()).isEqualTo(name).doesNotContain("\0");
         assertThat(device.memoryBytes()).isGreaterThan(1 << 30);
-        assertThat(device.peers()).doesNotContain(0);
+        assertThat(installation.peersOf(device)).doesNotContain(0);
     }
 
     @Test

@@ -12,6 +12,7 @@ import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Shape;
 import gradus.cuda.CudaInstallation;
 import gradus.gpu.CommandCompiler;
+import gradus.gpu.Gpu;
 import gradus.gpu.KernelCompiler;
 import gradus.harness.results.Machine;
 import gradus.ranks.launch.Transport;
@@ -60,13 +61,13 @@ public final class DoctorCommand extends Subcommand {
     private static List<Check> cuda(CudaInstallation cuda) {
         List<Check> checks = new ArrayList<>();
         checks.add(new Check("GPU driver", cuda.driver().usable(), cuda.driver().detail()));
-        for (CudaInstallation.Device gpu : cuda.devices()) {
-            String peers =
-                    gpu.peers().isEmpty() ? "no peer access to another GPU" : "peer access to GPUs " + gpu.peers();
+        for (Gpu gpu : cuda.devices()) {
+            List<Integer> reached = cuda.peersOf(gpu);
+            String peers = reached.isEmpty() ? "no peer access to another GPU" : "peer access to GPUs " + reached;
             checks.add(new Check(
                     "GPU " + gpu.ordinal(),
                     true,
-                    gpu.name() + ", compute capability " + gpu.computeCapability() + ", " + gpu.multiprocessors()
+                    gpu.name() + ", compute capability " + gpu.capability() + ", " + gpu.multiprocessors()
                             + " multiprocessors, " + Figures.gigabytes(gpu.memoryBytes()) + ", " + peers));
         }
         if (cuda.driver().usable()) { // Without a driver there is no use in installing these.

@@ -1,6 +1,7 @@
 package gradus.cli.survey;
 
 import gradus.cuda.CudaInstallation;
+import gradus.gpu.Gpu;
 import gradus.harness.results.Machine;
 
 /** This machine, as results and headings name it. */
@@ -8,8 +9,6 @@ public final class Hardware {
     private Hardware() {}
 
     public static Machine machine() {
-        return Machine.here(CudaInstallation.inspect().devices().stream()
-                .map(CudaInstallation.Device::name)
-                .toList());
+        return Machine.here(CudaInstallation.gpus().stream().map(Gpu::name).toList());
     }
 }
