@@ -75,6 +75,24 @@ class JarIT {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "needs util-linux's script for a terminal")
+    void aPauseLeavesNoPromptOnTheProjector() throws Exception {
+        assumeTrue(ChildProcess.succeeds(List.of("script", "--version")), "script is not installed");
+        String lab = java("-Dpicocli.ansi=true", "-jar", JAR, "lab", "deadlock", "--pause").command().stream()
+                .map(ShellCommand::quote)
+                .collect(joining(" "));
+        ProcessBuilder terminal =
+                new ProcessBuilder("sh", "-c", "printf '\\n\\n\\n\\n\\n\\n\\n\\n' | script -qec \"$0\" /dev/null", lab);
+        terminal.environment().remove("NO_COLOR");
+
+        String screen = Run.process(terminal).out();
+
+        assertThat(screen).contains("[Enter]", "In this run");
+        assertThat(screen.replaceAll("\\[Enter]\\S*\\r?\\n\033\\[A\033\\[2K", ""))
+                .doesNotContain("[Enter]");
+    }
+
+    @Test
     void numbersIgnoreTheLocale() throws Exception {
         Run run = Run.process(java("-Duser.language=ar", "-Duser.country=EG", "-jar", JAR, "matmul", "--size", "12"));
         assertThat(run.out()).contains("C (12x12)").containsPattern("relative error \\d\\.\\de-0\\d");

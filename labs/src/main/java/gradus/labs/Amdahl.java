@@ -30,8 +30,10 @@ final class Amdahl implements Lab<Amdahl.Measured> {
             return Rounds.of(runs, percent).millis();
         }
 
-        double speedup(int percent) {
-            return millis(100).over(millis(percent));
+        Estimate speedup(int percent) {
+            double alone = millis(100).median();
+            Estimate shared = millis(percent);
+            return new Estimate(alone / shared.median(), alone / shared.high(), alone / shared.low());
         }
     }
 
@@ -89,7 +91,7 @@ final class Amdahl implements Lab<Amdahl.Measured> {
         List<Bar> bars = SERIAL_PERCENTS.stream()
                 .map(percent -> new Bar(
                         percent + "% serial",
-                        measured.speedup(percent),
+                        measured.speedup(percent).median(),
                         text("law: %.2f", law(percent / 100.0, cores))))
                 .toList();
         Runs quarter = Rounds.of(measured.runs, 25);
@@ -102,10 +104,14 @@ final class Amdahl implements Lab<Amdahl.Measured> {
     @Override
     public Explanation explain(Measured measured) {
         int cores = measured.threads.atOnce();
+        Estimate none = measured.speedup(0), half = measured.speedup(50);
         String seen = text(
-                "With no serial part the speedup was %.2f. With a quarter it was %.2f, where the law gives %.2f, and with"
-                        + " half %.2f, where it gives %.2f.",
-                measured.speedup(0), measured.speedup(25), law(0.25, cores), measured.speedup(50), law(0.5, cores));
-        return measured.threads.compare(seen, measured.millis(50), measured.millis(0));
+                "With no serial part the speedup was %.2f, and with half of the work serial it was %.2f.",
+                none.median(), half.median());
+        return measured.threads
+                .compare(seen, none, half)
+                .and(text(
+                        "With a quarter serial the speedup was %.2f, where the law gives %.2f.",
+                        measured.speedup(25).median(), law(0.25, cores)));
     }
 }

@@ -11,6 +11,9 @@ import java.util.stream.Stream;
  * @param shown whether the effect that the lab is about was clear in it
  */
 public record Explanation(boolean shown, List<String> paragraphs) {
+    /** From this factor on, a class sees that one bar is longer than another. */
+    private static final double VISIBLE_FACTOR = 1.1;
+
     static Explanation shown(String... paragraphs) {
         return new Explanation(true, List.of(paragraphs));
     }
@@ -28,24 +31,21 @@ public record Explanation(boolean shown, List<String> paragraphs) {
         if (larger.isClearlyAbove(smaller)) {
             return shown(seen);
         }
-        if (factor < Estimate.CLEAR_FACTOR) {
-            String size = factor > 1 ? text("The factor is %.2f, and a lab", Math.floor(100 * factor) / 100) : "A lab";
-            return notShown(
-                    seen,
-                    text("%s takes a difference for more than noise only from %.2f on.", size, Estimate.CLEAR_FACTOR));
+        if (factor < VISIBLE_FACTOR) {
+            return notShown(seen, "A difference this small, or in the other direction, may be only noise.");
         }
-        return new Explanation(
-                false,
-                List.of(
-                        seen,
-                        text(
-                                "That factor of %.1f points the expected way, but the runs varied too much to be sure: %s"
-                                        + " overlaps %s. A larger --budget narrows these 95%% intervals.",
-                                factor, range(larger), range(smaller))));
+        String doubt = factor < Estimate.CLEAR_FACTOR
+                ? text("a lab takes a difference for more than noise only from %.2f on.", Estimate.CLEAR_FACTOR)
+                : text(
+                        "the runs varied too much to be sure: %s overlaps %s. A larger --budget narrows these 95%% intervals.",
+                        range(larger), range(smaller));
+        String verdict =
+                text("That factor of %.2f points the expected way, but %s", Math.floor(100 * factor) / 100, doubt);
+        return new Explanation(false, List.of(seen, verdict));
     }
 
     private static String range(Estimate estimate) {
-        return text("%,.1f to %,.1f", estimate.low(), estimate.high());
+        return text(estimate.high() < 10 ? "%.2f to %.2f" : "%,.1f to %,.1f", estimate.low(), estimate.high());
     }
 
     /** Adds what another comparison showed. */

@@ -188,9 +188,8 @@ final class HotExpert implements Lab<HotExpert.Measured> {
     @Override
     public Explanation explain(Measured measured) {
         Estimate uniform = measured.uniform.runs.millis(), hot = measured.hot.runs.millis();
-        String seen = text(
-                "Rank 0 got %.1f times the mean load. The layer took %.1f ms, against %.1f ms with uniform routing.",
-                measured.hot.imbalance(), hot.median(), uniform.median());
+        String seen =
+                text("The layer took %.1f ms, against %.1f ms with uniform routing.", hot.median(), uniform.median());
         Estimate balanced = measured.balanced.runs.millis();
         Explanation verdict = measured.threads.compare(seen, hot, uniform);
         if (verdict.shown()) {
@@ -201,8 +200,9 @@ final class HotExpert implements Lab<HotExpert.Measured> {
                     100 * measured.uniform.runs.typical().shareOf(MOVING)));
         }
         return verdict.and(text(
-                "With one spare expert on each rank, the busiest had %.2f times the mean load. The layer took %.1f ms, and was"
-                        + " %.1f times as fast%s.",
+                "Rank 0 got %.1f times the mean load. With one spare expert on each rank, the busiest had %.2f times the"
+                        + " mean. The layer then took %.1f ms, and was %.1f times as fast%s.",
+                measured.hot.imbalance(),
                 measured.balanced.imbalance(),
                 balanced.median(),
                 hot.over(balanced),

@@ -48,6 +48,11 @@ public interface Lab<M> {
 
     M measure(Setup setup);
 
+    /** Whether what it measures are times, which other programs can disturb. */
+    default boolean measuresTime() {
+        return true;
+    }
+
     /** What the simulated GPU counted during a measurement. */
     default List<KernelCounts> counts(M measured) {
         return List.of();

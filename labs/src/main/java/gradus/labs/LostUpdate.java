@@ -39,6 +39,11 @@ final class LostUpdate implements Lab<LostUpdate.Measured> {
     }
 
     @Override
+    public boolean measuresTime() {
+        return false;
+    }
+
+    @Override
     public Measured measure(Setup setup) {
         count = 0;
         List<ForcedStep> racy = ForcedSchedule.run("ABABAB", () -> "" + count, turns -> {

@@ -83,6 +83,11 @@ final class Quantize implements Lab<Quantize.Measured> {
     }
 
     @Override
+    public boolean measuresTime() {
+        return false;
+    }
+
+    @Override
     public Measured measure(Setup setup) {
         SplittableRandom random = new SplittableRandom(setup.seed());
         float[] values = new float[TOKENS * HIDDEN];

@@ -60,7 +60,7 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
             int half = (int) (event.offset() / Fabric.PACKET_BYTES % 2);
             String what = switch (event.kind()) {
                 case WRITE_POSTED -> "sender writes " + (half == 0 ? "first" : "second") + " half";
-                case SIGNAL_POSTED -> "sender signals the tail";
+                case SIGNAL_POSTED -> "sender raises the counter";
                 case FENCE_CLEARED -> "fence: both halves are acknowledged";
                 case WRITE_LANDED -> {
                     slotOf(event.value())[half] = event.value();
@@ -68,7 +68,7 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
                 }
                 case SIGNAL_LANDED -> {
                     tail = event.value();
-                    yield "the tail lands";
+                    yield "the counter lands";
                 }
             };
             if (event.value() == message) {
@@ -173,7 +173,7 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
                                 Long.toString(step.tail)),
                         step.stale))
                 .toList();
-        return new Picture(title, Origin.SIMULATED, new Grid(List.of("tick", "event", "slot", "tail"), rows), "");
+        return new Picture(title, Origin.SIMULATED, new Grid(List.of("tick", "event", "slot", "counter"), rows), "");
     }
 
     @Override

@@ -23,6 +23,7 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
     static final String STOLEN = "stolen rows";
 
     private static final int ROWS = 48;
+    private static final double CLEAR_FALL_IN_IDLING = 0.15;
 
     record Measured(LabThreads threads, Runs fixed, Runs stealing) {}
 
@@ -98,6 +99,14 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
                 fixed.median(),
                 fixed.over(stealing),
                 stealing.median());
+        // The timelines show the idling even where other programs have blurred the times.
+        boolean idlingFell = idle(measured.fixed) - idle(measured.stealing) >= CLEAR_FALL_IN_IDLING;
+        if (idlingFell && measured.threads.atOnce() > 1 && !fixed.isClearlyAbove(stealing)) {
+            return Explanation.shown(
+                    seen,
+                    "So stealing kept the threads busy, but this run was not clearly faster for it. A thread gains"
+                            + " from stolen work only if it has a free core to run on.");
+        }
         return measured.threads.compare(seen, fixed, stealing);
     }
 

@@ -122,6 +122,11 @@ class ExplanationsTest {
         WorkStealing lab = new WorkStealing();
         shown(lab.explain(new WorkStealing.Measured(TWO_CORES, fixed, stealing)))
                 .contains("idle 40%", "filled 25%", "fell to 0%", "1.67 times");
+        Runs busyButSlow = runs(
+                List.of(new Span(own, 0, 0.010)),
+                List.of(new Span(own, 0, 0.003), new Span(WorkStealing.STOLEN, 0.003, 0.010)));
+        shown(lab.explain(new WorkStealing.Measured(TWO_CORES, fixed, busyButSlow)))
+                .contains("fell to 0%", "not clearly faster");
         notShown(lab.explain(new WorkStealing.Measured(TWO_CORES, fixed, fixed)))
                 .contains("noise");
         notShown(lab.explain(new WorkStealing.Measured(ONE_CORE, fixed, stealing)))
@@ -222,7 +227,7 @@ class ExplanationsTest {
         }
 
         shown(new Amdahl().explain(new Amdahl.Measured(TWO_CORES, runs)))
-                .contains("was 1.67", "1.43, where the law gives 1.60");
+                .contains("was 1.67", "it was 1.25", "1.43, where the law gives 1.60");
         notShown(new Amdahl().explain(new Amdahl.Measured(ONE_CORE, runs))).contains("one core", "the law gives 1.00");
     }
 
@@ -232,7 +237,11 @@ class ExplanationsTest {
 
         assertThat(unsure.shown()).isFalse();
         assertThat(String.join(" ", unsure.paragraphs()))
-                .contains("factor of 1.3 points the expected way", "90.0 to 140.0 overlaps 80.0 to 110.0")
+                .contains("factor of 1.32 points the expected way", "90.0 to 140.0 overlaps 80.0 to 110.0")
+                .doesNotContain("did not show");
+        assertThat(String.join(
+                        " ", Explanation.compare("Seen.", about(1.22), about(1)).paragraphs()))
+                .contains("factor of 1.22 points the expected way", "only from 1.25 on")
                 .doesNotContain("did not show");
     }
 

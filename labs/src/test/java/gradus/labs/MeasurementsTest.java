@@ -82,7 +82,7 @@ class MeasurementsTest {
 
     private static List<Long> slotWhenTheTailLands(List<Step> steps) {
         return steps.stream()
-                .filter(step -> step.what().equals("the tail lands"))
+                .filter(step -> step.what().equals("the counter lands"))
                 .findFirst()
                 .orElseThrow()
                 .slot();

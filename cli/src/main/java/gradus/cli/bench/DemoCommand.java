@@ -72,7 +72,8 @@ public final class DemoCommand extends Subcommand {
 
         Bench bench = new Bench(settings, SEED, BUDGET);
         try (BenchRun run = new BenchRun("gradus demo", SEED, ep, folder(), false, terminal)) {
-            terminal.labelled("On", 3, Figures.machine(Hardware.machine()) + ". Each rung is verified, then timed.");
+            terminal.labelled("On", 3, Figures.machine(Hardware.machine()));
+            terminal.line("Each rung is verified, then timed. A figure with ~ is extrapolated.");
             climb(matmul, bench, run, terminal);
             climb(ep, bench, run, terminal);
             Footnotes notes = Footnotes.caveats(bench.results());
@@ -105,8 +106,7 @@ public final class DemoCommand extends Subcommand {
             bench.run(List.of(point), 1, false, terminal, () -> run.keep(bench));
             Result result = bench.result(point);
             if (result.status() != Status.SKIPPED) {
-                String speed = result.ok() ? DemoScreen.speed(result) : "FAILED";
-                terminal.labelled(String.format("%-12s%15s", result.variant(), speed), 29, result.idea());
+                DemoScreen.printStep(result, terminal);
                 terminal.pauseIf(pause);
             }
         }

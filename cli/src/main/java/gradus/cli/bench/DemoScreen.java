@@ -15,6 +15,7 @@ import java.util.List;
 record DemoScreen(List<Result> results, Terminal terminal) {
     private static final int BAR_CELLS_PER_DOUBLING = 2;
     private static final int LONGEST_BAR = 42;
+    private static final int IDEA_COLUMN = 29;
 
     /** Leaves room for the report's path and the prompt. */
     void print() {
@@ -36,6 +37,16 @@ record DemoScreen(List<Result> results, Terminal terminal) {
         Footnotes.busy(results).ifPresent(terminal::busy);
     }
 
+    /** One rung with its idea, during the climb. A class that looks at it must know at once if the figure is too low. */
+    static void printStep(Result result, Terminal terminal) {
+        String speed = result.ok() ? speed(result) : "FAILED";
+        terminal.labelled(String.format("%-12s%15s", result.variant(), speed), IDEA_COLUMN, result.idea());
+        if (result.wasDisturbed()) {
+            terminal.line(
+                    " ".repeat(IDEA_COLUMN) + terminal.styled(Style.WARNING, "(other programs kept the machine busy)"));
+        }
+    }
+
     private String rung(Result result, Result first) {
         Double speedup = result.ratios().speedupOverNaive();
         double doublings = speedup == null ? 0 : Math.log(speedup) / Math.log(2);
@@ -45,7 +56,7 @@ record DemoScreen(List<Result> results, Terminal terminal) {
         return row(result.variant(), speed(result), factor, bar);
     }
 
-    static String speed(Result result) {
+    private static String speed(Result result) {
         return result.marked(Figures.speed(result.speed().median())) + " "
                 + result.problem().unit();
     }

@@ -157,8 +157,9 @@ public final class LabCommand extends Subcommand {
 
         List<Picture> pictures = lab.draw(measured);
         // A forced schedule or a simulation comes out the same on a busy machine.
-        boolean disturbed =
-                busy.isPresent() && pictures.stream().anyMatch(picture -> picture.origin() == Picture.Origin.MEASURED);
+        boolean disturbed = busy.isPresent()
+                && lab.measuresTime()
+                && pictures.stream().anyMatch(picture -> picture.origin() == Picture.Origin.MEASURED);
         if (disturbed) {
             terminal.line("");
             terminal.busy(Figures.busy(busy.getAsDouble()));

@@ -23,6 +23,7 @@ public final class Terminal implements Progress, AutoCloseable {
     public static final int LABEL_WIDTH = 10;
 
     private static final String ERASE_LINE = "\r" + " ".repeat(WIDTH - 1) + "\r";
+    private static final String ERASE_LINE_ABOVE = "\033[A\033[2K";
 
     /** Colours that carry no meaning alone, so plain output loses nothing. */
     public enum Style {
@@ -159,7 +160,12 @@ public final class Terminal implements Progress, AutoCloseable {
     public void pauseIf(boolean wanted) {
         if (wanted && watched && !json) {
             close();
-            var _ = Objects.requireNonNull(System.console()).readLine(styled(Style.FAINT, "[Enter]"));
+            // Without echo, so that the prompt always ends in exactly one new line, even if Enter came early.
+            var _ = Objects.requireNonNull(System.console()).readPassword(styled(Style.FAINT, "[Enter]"));
+            if (coloured) {
+                out.print(ERASE_LINE_ABOVE);
+                out.flush();
+            }
         }
     }
 

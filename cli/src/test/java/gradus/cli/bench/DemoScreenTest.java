@@ -23,6 +23,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -55,6 +56,18 @@ class DemoScreenTest {
                         "1.5 cores");
     }
 
+    @Test
+    void aRungThatWasTimedOnABusyMachineSaysSoAtOnce() {
+        List<Result> results = new ArrayList<>();
+        add(Matmul.variant("threads"), new SeededProduct(Shape.square(1000)), false, results);
+        StringWriter text = new StringWriter();
+        PrintWriter out = new PrintWriter(text, true);
+
+        DemoScreen.printStep(results.getFirst(), new Terminal(out, out, false));
+
+        assertThat(text.toString()).containsSubsequence("threads", "GFLOP/s", "kept the machine busy");
+    }
+
     private static void add(Variant variant, Problem problem, boolean gpu, List<Result> results) {
         if ((gpu || !variant.rung().tier().onGpu()) && !(variant instanceof Faulty)) {
             Measurement measured = new Measurement(
@@ -69,7 +82,7 @@ class DemoScreenTest {
                     null,
                     null,
                     problem,
-                    "",
+                    variant.rung().idea(),
                     null,
                     measured.disturbedBy(OptionalDouble.of(1.5)),
                     new Result.Ratios(150_000.0, null, null, null, null)));

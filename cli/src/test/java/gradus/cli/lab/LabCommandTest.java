@@ -63,6 +63,13 @@ class LabCommandTest {
     }
 
     @Test
+    void aLabThatTimesNothingNeverBlamesOtherPrograms() {
+        assertThat(Lab.all().stream().filter(lab -> !lab.measuresTime()).map(Lab::name))
+                .containsExactly("lost-update", "quantize");
+        assertThat(gradus("lab", "quantize").out()).contains("In this run").doesNotContain("Busy");
+    }
+
+    @Test
     void jsonSaysWhereEachPicturesFiguresComeFrom() {
         JsonNode json = gradus("lab", "counter-stride", "--budget", BRIEF, "--threads", 2, "--json")
                 .json();

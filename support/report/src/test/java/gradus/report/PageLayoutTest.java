@@ -27,14 +27,14 @@ import org.openqa.selenium.chrome.ChromeDriver;
  */
 @Tag("slow")
 class PageLayoutTest {
-    /** The texts that lie on another text, or beyond their chart; and the charts and page parts that are cut off. */
+    /** The texts that lie on a text or a button, or beyond their chart; and the charts and page parts that are cut off. */
     private static final String FAULTS = """
             const box = element => element.getBoundingClientRect();
             const shown = [...document.querySelectorAll(".chart svg, .on-paper, article")].filter(part => box(part).width);
             const cut = shown.filter(part => box(part).right > Math.min(box(part.closest(".scroll") ?? document.body).right, arguments[0]) + 1);
             return cut.map(part => "cut off: " + part.closest("article").id).concat(
               [...document.querySelectorAll(".chart svg")].flatMap(chart => {
-                const texts = [...chart.querySelectorAll("text")].map(text => [text.textContent, box(text)]);
+                const texts = [...chart.closest(".panel").querySelectorAll("text, button")].map(text => [text.textContent, box(text)]);
                 const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
                   && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1.5;
                 const outside = ([, a]) => a.width && (a.left < box(chart).left - 2 || a.right > box(chart).right + 2);
@@ -115,6 +115,11 @@ class PageLayoutTest {
             setWidth(700);
 
             assertThat(strings(FAULTS, 700)).isEmpty();
+            assertThat(strings("""
+                    const whole = document.querySelectorAll("article > header, #matmul-strong table");
+                    return [...whole].map(part => getComputedStyle(part).breakInside)"""))
+                    .as("a heading or a short table is never divided between two pages")
+                    .containsOnly("avoid");
             assertThat(
                             strings(
                                     "return [...document.querySelectorAll('#matmul-results .on-paper th')].map(th => th.textContent)"))

@@ -49,7 +49,7 @@ final class LatexTable {
 
     private static String begin(String caption) {
         return "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{" + TablePart.PADDING / 2
-                + "em}\n\\caption{" + text(caption) + "}\n";
+                + "em}\n\\caption{" + text(caption) + "}\\smallskip\n";
     }
 
     private static Block tabular(TablePart part, List<List<String>> rows) {
