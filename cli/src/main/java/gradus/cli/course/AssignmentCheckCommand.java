@@ -100,7 +100,7 @@ final class AssignmentCheckCommand extends Subcommand {
                     "No threshold was rewritten, since this machine did not time the solution steadily, twice in a row.");
         }
         if (!refreshed.isEmpty()) {
-            notes.add("Rewrote " + String.join(" and ", refreshed) + " to agree with " + AssignmentFile.NAME + ".");
+            notes.add("Rewrote " + String.join(", ", refreshed) + " to agree with the staff's files.");
         }
         check.solution().protections().stream()
                 .filter(line -> line.startsWith("Missing"))

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** An instructor's folder: the assignment file and any problem file, the starter that students get, and the staff's solutions. */
@@ -89,6 +90,12 @@ public record CourseFolder(Path file) {
         OutputFolder folder = OutputFolder.open(file.toAbsolutePath().resolveSibling(""));
         folder.setAsideUnlisted(corrections.keySet());
         corrections.forEach(folder::writeString);
+        // The copy of a problem file that has been renamed or dropped.
+        Set<String> current = AssignmentFile.read(file).publicFiles().keySet();
+        folder.ownFiles().stream()
+                .filter(path -> path.matches(STARTER + "/[^/]+\\.java")
+                        && !current.contains(path.substring(STARTER.length() + 1)))
+                .forEach(folder::deleteIfOwn);
         return corrections.keySet().stream().map(file::resolveSibling).toList();
     }
 

@@ -172,6 +172,11 @@ public final class AssignmentFile {
             if (!given.matches("\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*\\.java")) {
                 throw new BadInputException("problem must name a Java file in this folder, such as Problem.java.");
             }
+            if (top.text("entry").replaceFirst(".*\\.", "").equals(given.replace(".java", ""))) {
+                throw new BadInputException(
+                        "Students write a file of this name too. Rename the problem file and its class, such as to "
+                                + given.replace(".java", "Problem.java") + ".");
+            }
             var _ = staff.text(given);
         });
         CustomProblem problem = new CustomProblem(ProblemFile.of(name, staff.text(name)), target, staff);

@@ -55,7 +55,7 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
         for (Size size : List.of(Size.cube(file.dimensions.size(), file.smallest), sizes.withWork(16))) {
             for (String pattern : file.patterns) {
                 ProblemCase input = new ProblemCase(target, pattern, size, 1, 1);
-                Attempt.requireSound(file, input, Attempt.Prepared.of(file, input));
+                ProblemAttempt.requireSound(file, input, ProblemAttempt.Prepared.of(file, input));
             }
         }
     }

@@ -20,7 +20,7 @@ final class Evidence {
 
     private Evidence() {}
 
-    static List<String> of(Attempt attempt) {
+    static List<String> of(ProblemAttempt attempt) {
         Signature signature = attempt.file().signature;
         List<Object> given = attempt.given(),
                 expected = attempt.expected(),
@@ -30,12 +30,12 @@ final class Evidence {
                 .allMatch(value -> Array.getLength(NumberArrays.asArray(value)) <= MOST_ELEMENTS)) {
             List<String> lines = new ArrayList<>();
             for (int at = 0; at < given.size(); at++) {
-                lines.addAll(labelled("given " + Attempt.nameAt(at, signature), given.get(at)));
+                lines.addAll(labelled("given " + ProblemAttempt.nameAt(at, signature), given.get(at)));
             }
             for (int at = 0; at < actual.size(); at++) {
                 if (!Objects.deepEquals(expected.get(at), actual.get(at))) {
-                    lines.addAll(labelled("right " + Attempt.nameAt(at, signature), expected.get(at)));
-                    lines.addAll(labelled("your " + Attempt.nameAt(at, signature), actual.get(at)));
+                    lines.addAll(labelled("right " + ProblemAttempt.nameAt(at, signature), expected.get(at)));
+                    lines.addAll(labelled("your " + ProblemAttempt.nameAt(at, signature), actual.get(at)));
                 }
             }
             return lines;
@@ -52,7 +52,7 @@ final class Evidence {
     }
 
     /** An array is drawn as a grid if the first size divides it into rows. */
-    private static List<String> map(Difference found, Attempt attempt) {
+    private static List<String> map(Difference found, ProblemAttempt attempt) {
         int length = Array.getLength(found.expected());
         List<Integer> extents = attempt.input().size().extents();
         int first = extents.getFirst();
@@ -61,7 +61,7 @@ final class Evidence {
         return length == 1
                 ? List.of()
                 : CellMap.of(
-                        "Your " + Attempt.nameAt(found.position(), attempt.file().signature),
+                        "Your " + ProblemAttempt.nameAt(found.position(), attempt.file().signature),
                         rows,
                         length / rows,
                         found.wrong().toArray());

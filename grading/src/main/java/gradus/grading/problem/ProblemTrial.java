@@ -45,7 +45,7 @@ final class ProblemTrial implements Trial {
     private final ProblemCase input;
 
     /** Kept because a race may never show again. */
-    private @Nullable Attempt wrong;
+    private @Nullable ProblemAttempt wrong;
 
     private @Nullable Call repeated;
 
@@ -65,7 +65,7 @@ final class ProblemTrial implements Trial {
 
     @Override
     public double run(Child child) {
-        Attempt attempt = Attempt.of(file, input, child);
+        ProblemAttempt attempt = ProblemAttempt.of(file, input, child);
         attempt.fault().ifPresent(sentence -> {
             wrong = attempt;
             throw new SubmissionFailure(Cause.WRONG, sentence);
@@ -76,18 +76,18 @@ final class ProblemTrial implements Trial {
     @Override
     public double repeatBaseline(Child baseline) {
         if (repeated == null) {
-            repeated = Attempt.Prepared.of(file, input).call();
+            repeated = ProblemAttempt.Prepared.of(file, input).call();
         }
         return repeated.time(baseline);
     }
 
     @Override
     public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
-        Reruns<ProblemCase, Attempt> reruns = new Reruns<>(
-                (each, running) -> Attempt.of(file, each, running),
+        Reruns<ProblemCase, ProblemAttempt> reruns = new Reruns<>(
+                (each, running) -> ProblemAttempt.of(file, each, running),
                 each -> file.work(each.size()) < Sizes.SMALL_WORK / 10,
                 child);
-        Attempt first = wrong;
+        ProblemAttempt first = wrong;
         if (first == null) {
             return reruns.ofCrash(input, failure, axes(), OUT_OF_BOUNDS);
         }
@@ -95,7 +95,7 @@ final class ProblemTrial implements Trial {
         if (unsteady.isPresent()) {
             return new Explanation(unsteady.map(CallMistake::diagnosis), Evidence.of(first), input.token());
         }
-        Attempt smallest = Shrinker.shrink(
+        ProblemAttempt smallest = Shrinker.shrink(
                 input, first, axes(), candidate -> reruns.attempt(candidate).filter(attempt -> !attempt.isRight()));
         List<String> evidence = new ArrayList<>();
         if (!smallest.input().size().equals(input.size())) {
@@ -103,13 +103,13 @@ final class ProblemTrial implements Trial {
                     + smallest.fault().orElseThrow());
         }
         evidence.addAll(Evidence.of(smallest));
+        boolean rightAlone = smallest.input().workers() > 1
+                && reruns.attempt(smallest.input().on(1))
+                        .filter(ProblemAttempt::isRight)
+                        .isPresent();
         Optional<Diagnosis> mistake = first.difference()
-                .flatMap(found -> diagnose(found, first))
-                .or(() -> smallest.input().workers() > 1
-                        ? reruns.attempt(smallest.input().on(1))
-                                .filter(Attempt::isRight)
-                                .map(_ -> WRONG_WHEN_SHARED)
-                        : Optional.empty());
+                .flatMap(found -> diagnose(found, first, rightAlone))
+                .or(() -> Optional.of(WRONG_WHEN_SHARED).filter(_ -> rightAlone));
         return new Explanation(mistake, evidence, smallest.input().token());
     }
 
@@ -127,7 +127,8 @@ final class ProblemTrial implements Trial {
                 .toList();
     }
 
-    private static Optional<Diagnosis> diagnose(Difference found, Attempt attempt) {
+    /** With more workers than elements, all of a tiny array can be the rest that nobody takes. */
+    private static Optional<Diagnosis> diagnose(Difference found, ProblemAttempt attempt, boolean rightAlone) {
         if (found.position() == attempt.given().size()) {
             return Optional.empty();
         }
@@ -135,7 +136,7 @@ final class ProblemTrial implements Trial {
         if (Objects.deepEquals(given, found.expected())) {
             return Optional.of(CHANGED_INPUT);
         }
-        if (Objects.deepEquals(given, found.actual())) {
+        if (!rightAlone && Objects.deepEquals(given, found.actual())) {
             return Optional.of(NOTHING_WRITTEN);
         }
         boolean untouched = IntStream.range(found.wrong().findFirst().orElseThrow(), Array.getLength(given))

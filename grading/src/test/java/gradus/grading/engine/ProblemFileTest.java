@@ -118,13 +118,22 @@ class ProblemFileTest {
     }
 
     @Test
-    void theStarterFollowsAnEditOfTheProblem() {
+    void theStarterFollowsAnEditOfTheProblem() throws IOException {
         CourseFolder course = CourseFolder.create(ShippedAssignment.named("blank"), folder);
         Fixture.write(folder, "Problem.java", ProblemFixture.DOUBLING);
 
         assertThat(course.staleness()).isPresent();
         assertThat(course.refresh()).contains(folder.resolve("starter/Problem.java"));
         assertThat(folder.resolve("starter/Problem.java")).content().startsWith(ProblemFixture.DOUBLING);
+
+        String text = Files.readString(course.file());
+        Fixture.write(folder, "Renamed.java", ProblemFixture.edited("Problem", "Renamed"));
+        Files.writeString(course.file(), text.replace("Problem.java", "Renamed.java"));
+        assertThat(course.refresh()).contains(folder.resolve("starter/Renamed.java"));
+        assertThat(folder.resolve("starter/Problem.java")).doesNotExist();
+
+        Files.writeString(course.file(), text.replace("Problem.java", "Submission.java"));
+        assertThatThrownBy(course::refresh).hasMessageContaining("Students write a file of this name too");
     }
 
     @Test

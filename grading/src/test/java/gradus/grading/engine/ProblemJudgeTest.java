@@ -37,6 +37,7 @@ class ProblemJudgeTest {
             return;                                                                           | nothing-written   | your out:       0
             for (int i = 0; i < n; i++) out[i] = in[i] *= 2;                                  | changed-input     | It gives in[0]
             for (int i = 0; i < (n < 40 ? n : n / 8 * 8); i++) out[i] = 2 * in[i];            | unwritten-tail    | The smallest failing case is 65, random.
+            for (int i = 0; i < n / threads * threads; i++) out[i] = 2 * in[i];               | unwritten-tail    | Case 1, random, 2 threads.
             for (int i = 0; i <= n; i++) out[i] = 2 * in[i];                                  | out-of-bounds     | at Mine.java:1
             for (int i = 0; i < n; i++) out[i] = threads > 1 && i == 1 ? -1 : 2 * in[i];      | wrong-when-shared | out[1] = -1
             """)

@@ -20,7 +20,7 @@ import org.apache.commons.lang3.StringUtils;
  * @param fault what is wrong, in a sentence
  * @param difference where, unless the file compares by itself
  */
-record Attempt(
+record ProblemAttempt(
         ProblemFile file,
         ProblemCase input,
         Call call,
@@ -28,7 +28,7 @@ record Attempt(
         List<Object> expected,
         Optional<String> fault,
         Optional<Difference> difference)
-        implements Reruns.Judged<Attempt> {
+        implements Reruns.Judged<ProblemAttempt> {
     /** A case, ready to be sent, with the reference's answer. */
     record Prepared(Call call, List<Object> expected) {
         static Prepared of(ProblemFile file, ProblemCase input) {
@@ -46,7 +46,7 @@ record Attempt(
         }
     }
 
-    static Attempt of(ProblemFile file, ProblemCase input, Child child) {
+    static ProblemAttempt of(ProblemFile file, ProblemCase input, Child child) {
         Prepared prepared = Prepared.of(file, input);
         Call.Reply reply = prepared.call.make(child);
         List<Object> given = prepared.call.invocation().arguments(),
@@ -59,7 +59,7 @@ record Attempt(
         } else if (actual.size() < expected.size()) {
             fault = Optional.of("It returned null.");
         } else if (file.comparesByItself()) {
-            fault = file.compare(given, expected, actual).map(Attempt::asSentence);
+            fault = file.compare(given, expected, actual).map(ProblemAttempt::asSentence);
         } else {
             difference = Difference.first(expected, actual, file.tolerance);
             fault = difference.map(found -> describe(found, file.signature));
@@ -67,7 +67,7 @@ record Attempt(
         if (fault.isPresent()) {
             requireSound(file, input, prepared);
         }
-        return new Attempt(file, input, prepared.call, reply, expected, fault, difference);
+        return new ProblemAttempt(file, input, prepared.call, reply, expected, fault, difference);
     }
 
     /** Before a student is blamed: the file must make the same case again, and accept its own answer to it. */
@@ -108,7 +108,7 @@ record Attempt(
 
     /** Where the file accepts several answers, two that differ prove no race. */
     @Override
-    public boolean agreesWith(Attempt other) {
+    public boolean agreesWith(ProblemAttempt other) {
         List<Object> ours = reply.values(), theirs = other.reply.values();
         return isRight() == other.isRight()
                 && ours.size() == theirs.size()
