@@ -31,6 +31,13 @@ record KernelFiles(String entry, Map<String, String> texts) {
     private static final Pattern DIRECTIVE = Pattern.compile(
             "(?:#|%:|\\?\\?=|\\*/)[\\h\\f\\x0B\\x00]*+(?:include|import|embed)\\w*+(?:\\h*+\"([^\"\\n]++)\")?");
 
+    /** The headers that tutorials include by habit. A given one stands in for them, so that no compiler's own is read. */
+    private static final Pattern STANDARD_INCLUDE = Pattern.compile("(?m)^(\\uFEFF?\\h*+#\\h*+include\\h*+)[<\"]"
+            + "(?:(?:assert|float|limits|math|stddef|stdint|stdio|stdlib|cuda|cuda_runtime|device_launch_parameters)\\.h"
+            + "|c(?:assert|float|limits|math|stddef|stdint|stdio|stdlib))[>\"]");
+
+    private static final String STANDARD = "standard.cuh";
+
     private static final Pattern SPLICE = Pattern.compile("(?:\\\\|\\?\\?/)\\h*+\\R");
     private static final Pattern COMMENTED_LINE = Pattern.compile("(?m)^\\h*+//(?!.*\\*/).*");
     private static final Pattern COMMENT = Pattern.compile("//.*|(?s:/\\*.*?(?:\\*/|\\z))");
@@ -45,7 +52,9 @@ record KernelFiles(String entry, Map<String, String> texts) {
         Map<String, String> texts = new TreeMap<>();
         Deque<String> pending = new ArrayDeque<>(List.of(entry));
         while (!pending.isEmpty()) {
-            String name = pending.remove(), text = byName.getOrDefault(name, "");
+            String name = pending.remove();
+            String text =
+                    STANDARD_INCLUDE.matcher(byName.getOrDefault(name, "")).replaceAll("$1\"" + STANDARD + "\"");
             if (given.contains(name) || texts.put(name, text) != null) {
                 continue;
             }
@@ -65,11 +74,12 @@ record KernelFiles(String entry, Map<String, String> texts) {
         return new KernelFiles(entry, texts);
     }
 
-    /** The headers that define a matmul kernel's argument and its search, by name. */
+    /** By name: those that define a matmul kernel's argument and its search, and the stand-in for C's own. */
     static SortedMap<String, String> givenHeaders() {
         KernelSource contract = KernelSource.load("product.cuh");
         SortedMap<String, String> headers = new TreeMap<>(contract.headers());
         headers.put(contract.name(), contract.text());
+        headers.put(STANDARD, KernelSource.load(STANDARD).text());
         return headers;
     }
 

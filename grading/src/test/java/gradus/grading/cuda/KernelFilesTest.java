@@ -24,6 +24,16 @@ class KernelFilesTest {
         assertThat(files.words()).contains("__shared__").doesNotContain("atomicMin", "__shfl_sync", "edited");
     }
 
+    @Test
+    void theUsualHeadersOfCAreStoodInForOnTheirOwnLines() {
+        String text = "#include <stdio.h>\r\n# include<cfloat> // FLT_MAX\n#include \"cuda_runtime.h\"\nint x;";
+        assertThat(KernelFiles.of(Map.of("matmul.cu", text), "matmul.cu").texts())
+                .containsOnly(
+                        Map.entry(
+                                "matmul.cu",
+                                "#include \"standard.cuh\"\r\n# include\"standard.cuh\" // FLT_MAX\n#include \"standard.cuh\"\nint x;"));
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -64,7 +64,10 @@ class FaultyKernelsTest {
             forgetsItsBlock                    | between blocks     | thread 0 of block 1 writes byte 0 of the output, which thread 0 of block 0 wrote
             sumsAcrossBlocksWithoutAnAtomic    | between blocks     | use an atomic
             clearsATotalThatOtherBlocksAddTo   | between blocks     | thread 0 of block 1 updates byte 0
-            shiftsInPlace                      | between blocks     | which thread 63 of block 1 read
+            shiftsInPlace                      | between blocks     | which thread 63 of block 0 read
+            scansInPlaceWithOneBarrier         | race between warps | A __syncthreads() is missing
+            waitsInsideAGridStrideLoop         | only some threads  | thread 58 of block 3 has ended without reaching it
+            countsDownWithoutASign             | endless loop       | is still in this loop
             stepsOverItsEnd                    | endless loop       | 600,000 warp instructions
             waitsForAFlagThatNobodyRaises      | endless loop       | is still in this loop
             failsAnAssertion                   | trap               | thread 58 of block 3 fails assert(id() < n)

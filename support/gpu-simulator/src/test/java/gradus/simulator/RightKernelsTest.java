@@ -70,6 +70,10 @@ class RightKernelsTest {
                 new Case("takesASpinLock", 2, i -> i == 0 ? 2 * THREADS : 0),
                 new Case("letsTheLastBlockAddUp", 4, i -> i == 0 ? range(0, 512).sum() : i <= 512 ? in(i - 1) : 0),
                 new Case("waitsForTheWholeGrid", 4, i -> i < 512 ? in(511 - i) : in(i - 512)),
+                new Case(
+                        "scansUpAndDownATree",
+                        i -> range(i - i % THREADS, i % THREADS).sum()),
+                new Case("updatesInPlace", i -> 17 + in(i) % 3),
                 new Case("votesAndSwitches", RightKernelsTest::votesAndSwitches),
                 new Case("callsMathFunctions", i -> mathFunctions(in(i) / 4.0)));
     }

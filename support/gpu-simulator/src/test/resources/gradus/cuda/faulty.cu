@@ -188,6 +188,31 @@ KERNEL(shiftsInPlace) {
     if (id() < n) out[id()] = next + 1;
 }
 
+KERNEL(scansInPlaceWithOneBarrier) {
+    __shared__ float sums[64];
+    sums[threadIdx.x] = in[threadIdx.x] + 1;
+    for (int step = 1; step < blockDim.x; step *= 2) {
+        __syncthreads();
+        if (threadIdx.x >= step) sums[threadIdx.x] += sums[threadIdx.x - step];  // FAULT scansInPlaceWithOneBarrier
+    }
+    if (id() < n) out[id()] = sums[threadIdx.x];
+}
+
+KERNEL(waitsInsideAGridStrideLoop) {
+    __shared__ float tile[64];
+    for (int i = id(); i < n; i += gridDim.x * blockDim.x) {
+        tile[threadIdx.x] = in[i];
+        __syncthreads();  // FAULT waitsInsideAGridStrideLoop
+        out[i] = tile[0];
+    }
+}
+
+KERNEL(countsDownWithoutASign) {
+    float sum = 0;
+    for (unsigned i = 9; i >= 0; i--) sum += in[i % 10];  // FAULT countsDownWithoutASign
+    if (id() < n) out[id()] = sum;
+}
+
 KERNEL(neverWaitsForItsCopy) {
     __shared__ float tile[64];
     unsigned to = __cvta_generic_to_shared(&tile[threadIdx.x]);

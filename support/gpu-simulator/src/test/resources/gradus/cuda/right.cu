@@ -194,6 +194,39 @@ KERNEL(callsMathFunctions) {
                 + cos(1e6 * y) + exp(y) + log(3 + y) + pow(3 + y, y) + 1 / (3 + y);
 }
 
+// A work-efficient exclusive scan of each block's inputs.
+KERNEL(scansUpAndDownATree) {
+    extern __shared__ float tree[];
+    int last = blockDim.x - 1, t = threadIdx.x;
+    tree[t] = in[id()];
+    for (int step = 1; step <= last; step *= 2) {
+        __syncthreads();
+        if ((t + 1) % (2 * step) == 0) tree[t] += tree[t - step];
+    }
+    if (t == last) tree[t] = 0;
+    for (int step = blockDim.x / 2; step > 0; step /= 2) {
+        __syncthreads();
+        if ((t + 1) % (2 * step) == 0) {
+            float left = tree[t - step];
+            tree[t - step] = tree[t];
+            tree[t] += left;
+        }
+    }
+    __syncthreads();
+    out[id()] = tree[t];
+}
+
+// Each thread reads its own cell of an array before anything has written to the array, and then replaces it.
+KERNEL(updatesInPlace) {
+    int counts[17];
+    memset(counts, 0, sizeof counts);
+    for (int i = 0; i < 17; i++) counts[int(in[(id() + 17 * i) % 1020]) + 8]++;
+    float old;
+    memcpy(&old, out + id(), sizeof old);
+    __syncthreads();
+    out[id()] = old + counts[id() % 17] + fmodf(in[id()], 3);
+}
+
 KERNEL(prints) {
     if (id() < 2) printf("%d|%5.2f|%-3s|%04x|%c|%lld|%e|%g|%%\n", id(), in[id()] / 3, "ab", 255, 'z', -1ll << 40, 1234.5, 1e-5);
     out[id()] = 1;

@@ -132,11 +132,12 @@ public record CommandCompiler(Path program, String name) implements KernelCompil
         }
     }
 
+    /** Without -fno-finite-loops, clang++ deletes an endless loop that it can see, and so hides the fault. */
     private List<String> arguments(String target) {
         String words = name.startsWith("nvcc")
                 ? "-ptx -x cu -std=c++17 -lineinfo -include stdio.h -include assert.h -arch=" + target
-                : "-S -x cuda -std=c++17 -O3 -w -gline-tables-only --cuda-device-only -nocudainc -nocudalib -include "
-                        + PRELUDE + " -Xclang -target-feature -Xclang +ptx70 --cuda-gpu-arch="
+                : "-S -x cuda -std=c++17 -O3 -fno-finite-loops -w -gline-tables-only --cuda-device-only -nocudainc"
+                        + " -nocudalib -include " + PRELUDE + " -Xclang -target-feature -Xclang +ptx70 --cuda-gpu-arch="
                         + target.replace("compute", "sm");
         return List.of(words.split(" ", -1));
     }

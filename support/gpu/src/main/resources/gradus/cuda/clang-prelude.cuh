@@ -42,6 +42,10 @@ struct dim3 {
 extern "C" __device__ int printf(const char*, ...);
 extern "C" __device__ void __assertfail(const char*, const char*, unsigned, const char*, size_t);
 #define assert(condition) ((condition) ? void() : __assertfail(#condition, __FILE__, __LINE__, __func__, 1))
+extern "C" __device__ void* malloc(size_t);  // The simulator refuses these two, with their line.
+extern "C" __device__ void free(void*);
+BUILT_IN void* memcpy(void* to, const void* from, size_t bytes) { return __builtin_memcpy(to, from, bytes); }
+BUILT_IN void* memset(void* to, int value, size_t bytes) { return __builtin_memset(to, value, bytes); }
 BUILT_IN void __trap() { asm volatile("trap;"); }
 BUILT_IN void __nanosleep(unsigned) {}
 BUILT_IN long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
@@ -119,6 +123,10 @@ BUILT_IN double pow(double x, double y) {
     double sign = x >= 0 || y / 2 == rint(y / 2) ? 1 : y == rint(y) ? -1 : __builtin_nan("");
     return y == 0 || x == 1 ? 1 : sign * exp2(y * log2(fabs(x)));
 }
+BUILT_IN double hypot(double x, double y) { return sqrt(x * x + y * y); }
+BUILT_IN float hypotf(float x, float y) { return hypot(x, y); }
+BUILT_IN float fmodf(float x, float y) { return isinf(y) && isfinite(x) ? x : copysign(fma(-trunc(double(x) / y), double(y), double(x)), double(x)); }
+BUILT_IN long lroundf(float x) { return roundf(x); }
 BUILT_IN float powf(float x, float y) { return pow(x, y); }
 #define NARROW(name) BUILT_IN float name##f(float x) { return name(x); } BUILT_IN float __##name##f(float x) { return name(x); }
 NARROW(exp2) NARROW(log2) NARROW(sin) NARROW(cos) NARROW(tan) NARROW(tanh) NARROW(rsqrt) NARROW(exp) NARROW(log) NARROW(log10)

@@ -159,13 +159,10 @@ public final class KernelLaunch {
         }
     }
 
-    /** The race check's notes on a region. Null if there are none and none are wanted. */
+    /** The race check's notes on a region. Null for a thread's own memory. */
     @Nullable
-    Shadow shadow(Region region, boolean wanted) {
-        if (region.space == Space.LOCAL) {
-            return null;
-        }
-        return wanted ? shadows.computeIfAbsent(region, Shadow::new) : shadows.get(region);
+    Shadow shadow(Region region) {
+        return region.space == Space.LOCAL ? null : shadows.computeIfAbsent(region, Shadow::new);
     }
 
     /** Every lane gets its own copy of the arguments. */

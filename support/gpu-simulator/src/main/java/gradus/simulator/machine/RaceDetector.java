@@ -79,37 +79,43 @@ public final class RaceDetector {
         self.fencedAt = launch.steps;
     }
 
-    /** Checks and notes a load or an atomic update. Global memory is watched from the launch's first write to it. */
+    /** Checks and notes a load or an atomic update. */
     public void read(Warp warp, Access access, Region region, int[] offsets, int lanes) {
         readFlagAt = access.order() == Order.PLAIN ? readFlagAt : launch.steps;
         boolean updates = access.order() == Order.UPDATE, isShared = region.space == Space.SHARED;
-        Shadow shadow = launch.shadow(region, updates || isShared);
+        Shadow shadow = launch.shadow(region);
         if (shadow == null) {
             return;
         }
         long entry = Shadow.entry(launch.steps, warp.line(), warp.firstThread, access.order());
-        if (isShared
-                && !updates
-                && shadow.changedAt <= syncthreadsAt
-                && pending(shadow).size() < MOST_DEFERRED) {
-            shadow.deferred.add(new Shadow.Read(access, entry, offsets.clone(), lanes));
-            return;
+        if (!updates && shadow.changedAt <= settledUntil(region)) {
+            if (pending(shadow, region).size() < MOST_DEFERRED) {
+                shadow.deferred.add(new Shadow.Read(access, entry, offsets.clone(), lanes));
+                return;
+            } else if (!isShared) {
+                return; // So many reads and no write: this is an input, and noting every read would be slow.
+            }
         }
         enterDeferred(shadow, region);
         shadow.changedAt = updates ? launch.steps : shadow.changedAt;
         enterRead(shadow, region, new Shadow.Read(access, entry, offsets, lanes));
     }
 
-    /** The deferred reads since the last barrier. */
-    private List<Shadow.Read> pending(Shadow shadow) {
-        if (!shadow.deferred.isEmpty() && Shadow.time(shadow.deferred.getLast().entry()) <= syncthreadsAt) {
+    /** Older entries of shared memory belong to earlier blocks, or lie before a barrier. Global ones never settle. */
+    private long settledUntil(Region region) {
+        return region.space == Space.SHARED ? syncthreadsAt : 0;
+    }
+
+    /** The deferred reads that a write could still race with. */
+    private List<Shadow.Read> pending(Shadow shadow, Region region) {
+        if (!shadow.deferred.isEmpty() && Shadow.time(shadow.deferred.getLast().entry()) <= settledUntil(region)) {
             shadow.deferred.clear();
         }
         return shadow.deferred;
     }
 
     private void enterDeferred(Shadow shadow, Region region) {
-        pending(shadow).forEach(read -> enterRead(shadow, region, read));
+        pending(shadow, region).forEach(read -> enterRead(shadow, region, read));
         shadow.deferred.clear();
     }
 
@@ -117,8 +123,7 @@ public final class RaceDetector {
         Access access = read.access();
         int[] offsets = read.offsets();
         boolean updates = access.order() == Order.UPDATE, isShared = region.space == Space.SHARED;
-        // Older entries of shared memory belong to earlier blocks, or lie before a barrier.
-        long settledUntil = isShared ? syncthreadsAt : 0;
+        long settledUntil = settledUntil(region);
         for (int rest = read.lanes(); rest != 0; rest &= rest - 1) {
             int lane = Integer.numberOfTrailingZeros(rest), offset = offsets[lane];
             long now = Shadow.with(read.entry(), lane, byteMask(offset, access.bytes()));
@@ -153,7 +158,7 @@ public final class RaceDetector {
      */
     public void write(
             Warp warp, Access access, Region region, int[] offsets, int lanes, int unchanged, boolean constant) {
-        Shadow shadow = launch.shadow(region, true);
+        Shadow shadow = launch.shadow(region);
         if (shadow == null) {
             return;
         }

@@ -27,7 +27,7 @@ final class Shadow {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Read(Access access, long entry, int[] offsets, int lanes) {}
 
-    /** Reads that no write has followed yet. Usually a barrier comes first, and they never have to be entered. */
+    /** Reads that no write has followed yet. Usually none does before a barrier, and they are never entered. */
     final List<Read> deferred = new ArrayList<>();
 
     /** The time of the latest write or update anywhere in the region. */
