@@ -95,7 +95,7 @@ public final class LowLatency {
                 turn ^= 1;
                 leases[turn].end("only the last two dispatches keep theirs. Copy rows that must last longer.");
                 leases[turn] = new Lease();
-                ExpertRows received = untorn(() -> pack(half, routing, format));
+                ExpertRows received = readConsistently(() -> pack(half, routing, format));
                 Arrays.setAll(rowsPerExpert, local -> rowsPerExpert[local] + received.tokensFor(local));
                 return received;
             });
@@ -149,7 +149,7 @@ public final class LowLatency {
             }
             exchange.post(Phase.LOW_LATENCY_COMBINE, handle.id);
             resultSlots.sent(loan);
-            return hook(() -> untorn(() -> reduce(handle.sent, out)));
+            return hook(() -> readConsistently(() -> reduce(handle.sent, out)));
         }
     }
 
@@ -274,9 +274,9 @@ public final class LowLatency {
     }
 
     /** Reads the peers' slots, and again without any peer that stopped waiting for this rank meanwhile. */
-    private <T> T untorn(Supplier<T> read) {
+    private <T> T readConsistently(Supplier<T> read) {
         T result = read.get();
-        while (peers.maskDeserters()) {
+        while (peers.maskPeersThatMaskedUs()) {
             result = read.get();
         }
         return result;

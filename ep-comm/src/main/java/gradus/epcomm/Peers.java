@@ -115,7 +115,7 @@ final class Peers {
      * Masks every peer that has masked this rank, and says whether there was one. Such a peer no longer waits before it
      * reuses its memory, so whatever was just read from it may be torn.
      */
-    boolean maskDeserters() {
+    boolean maskPeersThatMaskedUs() {
         boolean any = false;
         VarHandle.acquireFence();
         for (int peer = 0; config.masking && peer < config.ranks; peer++) {

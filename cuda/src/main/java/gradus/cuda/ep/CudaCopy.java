@@ -180,7 +180,7 @@ public final class CudaCopy implements EpVariant {
         private void sweep(String kernel, Object... arguments) {
             Gpu gpu = arena.gpu();
             gpu.kernel(KERNELS, kernel).launch(arena.stream(), gpu.multiprocessors(), 1024, arguments);
-            arena.stream().await("going over the copy", timeout);
+            arena.stream().await("filling or checking the copy", timeout);
         }
     }
 }

@@ -78,7 +78,7 @@ public final class AlltoallvYardstick extends MpiVariant {
 
         /** Then wipes what arrived, so that later rounds must bring it again. */
         void check(Comm world) {
-            if (!Arrays.equals(Collectives.swap(world, checksums(from, out)), checksums(into, in))) {
+            if (!Arrays.equals(Collectives.allToAll(world, checksums(from, out)), checksums(into, in))) {
                 throw new RunFailedException("MPI_Alltoallv delivered other rows than were sent.");
             }
             into.memory().fill((byte) 0);
@@ -125,7 +125,7 @@ public final class AlltoallvYardstick extends MpiVariant {
             close();
             Plan plan = Plan.of(mode, routing, placement);
             Parts out = new Parts(plan.counts(), world.size());
-            Parts in = new Parts(Collectives.swap(world, out.counts()), world.size());
+            Parts in = new Parts(Collectives.allToAll(world, out.counts()), world.size());
             int[] tokens = plan.tokensByRow(plan.trips());
             RowKernels kernels = new VectorRowKernels();
             for (int row = 0; row < tokens.length; row++) {

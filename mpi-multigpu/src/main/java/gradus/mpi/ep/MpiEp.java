@@ -119,7 +119,7 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
         public Routing dispatch(Rows x, Routing routing) {
             // Counts go first, in both modes, because a receive must name its place and its length.
             plan = Plan.of(mode, routing, placement);
-            int[] counts = Collectives.swap(world, plan.counts());
+            int[] counts = Collectives.allToAll(world, plan.counts());
             sent = new Parts(plan.counts(), world.size());
             received = new Parts(counts, world.size());
 

@@ -64,7 +64,7 @@ public record Grid(Shape shape, int rows, int cols) implements Serializable {
         return new Work(2.0 * stripOfA() * blockCols(), messages + 2 * treeDepth(), bytes);
     }
 
-    /** The rounds in which one rank's news reaches all, if those who have it double each time. */
+    /** The rounds of a broadcast down a binomial tree, in which the ranks that hold the data double each time. */
     public int treeDepth() {
         return Integer.SIZE - Integer.numberOfLeadingZeros(size() - 1);
     }

@@ -44,7 +44,7 @@ record HostInventory(List<Entry> entries) {
     /** The most threads that every rank can have without taking a core from another. At least one. */
     int fairThreads() {
         return byHost().stream()
-                .flatMapToInt(ranks -> ranks.stream().mapToInt(rank -> rank.cores / rivals(rank, ranks)))
+                .flatMapToInt(ranks -> ranks.stream().mapToInt(rank -> rank.cores / ranksSharingCpus(rank, ranks)))
                 .map(threads -> Math.max(threads, 1))
                 .min()
                 .orElseThrow();
@@ -93,7 +93,7 @@ record HostInventory(List<Entry> entries) {
         }
     }
 
-    private static int rivals(Entry rank, List<Entry> onHost) {
+    private static int ranksSharingCpus(Entry rank, List<Entry> onHost) {
         return (int) onHost.stream()
                 .filter(other -> other.cpus.intersects(rank.cpus))
                 .count();

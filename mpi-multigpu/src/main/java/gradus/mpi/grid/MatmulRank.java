@@ -44,6 +44,7 @@ record MatmulRank(GridRank place, RankKernel kernel) {
         return inputs;
     }
 
+    /** Fills C with NaN, so that a cell which the next product skips is seen. */
     void poison() {
         Arrays.fill(place.c(), Float.NaN);
         place.gpu().ifPresent(RankGpu::poison);

@@ -59,7 +59,8 @@ final class RemoteRank implements AutoCloseable {
      * not share even that, so there every rank starts at zero when it leaves the barrier.
      */
     long[] take(Step step) {
-        // Ranks may doze in the first barrier, while orders are still being handed out. They leave the second together.
+        // Ranks may sleep in the first barrier, while orders are still being handed out. They leave the second
+        // together.
         Collectives.barrier(world);
         Collectives.barrier(world);
         Instant now = Instant.now();

@@ -90,7 +90,7 @@ public final class Collectives {
     }
 
     /** MPI's all-to-all: gives each rank its equal share of these numbers, and returns their shares for this one. */
-    public static int[] swap(Comm group, int[] numbers) {
+    public static int[] allToAll(Comm group, int[] numbers) {
         int[] theirs = new int[numbers.length];
         MemorySegment out = MemorySegment.ofArray(numbers), in = MemorySegment.ofArray(theirs);
         long bytes = out.byteSize() / group.size();

@@ -143,7 +143,7 @@ public final class Comm {
     }
 
     private Request start(boolean outgoing, MemorySegment data, int peer, int tag) {
-        Message message = pending.start(new Message.Lane(outgoing, members[peer], tag), data);
+        Message message = pending.start(new Message.Envelope(outgoing, members[peer], tag), data);
         return () -> pending.await(message);
     }
 }

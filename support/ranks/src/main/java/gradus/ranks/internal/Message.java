@@ -13,12 +13,12 @@ public final class Message {
     /** Two pieces keep the link busy, and bound the memory of a transport that copies them. */
     private static final int WINDOW = 2;
 
-    /** The messages of one lane arrive in the order in which they were started. */
-    public record Lane(boolean outgoing, int peer, int tag) {}
+    /** MPI's term for what pairs a send with a receive. Messages with one envelope arrive in the order in which they were started. */
+    public record Envelope(boolean outgoing, int peer, int tag) {}
 
     private record Piece(Link.Transfer transfer, long bytes) {}
 
-    private final Lane lane;
+    private final Envelope envelope;
     private final MemorySegment data;
     private final Queue<Piece> inFlight = new ArrayDeque<>(WINDOW);
     private @Nullable Message ahead;
@@ -26,18 +26,18 @@ public final class Message {
     private boolean allStarted;
 
     /** No piece starts before every piece of the message {@code ahead} has. */
-    public Message(Lane lane, MemorySegment data, @Nullable Message ahead) {
-        this.lane = lane;
+    public Message(Envelope envelope, MemorySegment data, @Nullable Message ahead) {
+        this.envelope = envelope;
         this.data = data;
         this.ahead = ahead;
     }
 
     int peer() {
-        return lane.peer();
+        return envelope.peer();
     }
 
-    boolean blocks(Lane other) {
-        return !allStarted && lane.equals(other);
+    boolean blocks(Envelope other) {
+        return !allStarted && envelope.equals(other);
     }
 
     boolean isDone() {
@@ -52,9 +52,9 @@ public final class Message {
         while (!allStarted && inFlight.size() < WINDOW) {
             long bytes = Math.min(link.pieceBytes(), data.byteSize() - offset);
             MemorySegment piece = data.asSlice(offset, bytes);
-            Link.Transfer transfer = lane.outgoing()
-                    ? link.send(piece, lane.peer(), lane.tag())
-                    : link.receive(piece, lane.peer(), lane.tag());
+            Link.Transfer transfer = envelope.outgoing()
+                    ? link.send(piece, envelope.peer(), envelope.tag())
+                    : link.receive(piece, envelope.peer(), envelope.tag());
             inFlight.add(new Piece(transfer, bytes));
             offset += bytes;
             allStarted = bytes < link.pieceBytes();
@@ -68,9 +68,9 @@ public final class Message {
         if (moved == Link.Transfer.PENDING) {
             return false;
         }
-        if (inFlight.remove().bytes() != moved && !lane.outgoing()) {
-            throw new IllegalStateException("expected " + data.byteSize() + " bytes from rank " + lane.peer()
-                    + " with tag " + lane.tag() + ", but the message has another length");
+        if (inFlight.remove().bytes() != moved && !envelope.outgoing()) {
+            throw new IllegalStateException("expected " + data.byteSize() + " bytes from rank " + envelope.peer()
+                    + " with tag " + envelope.tag() + ", but the message has another length");
         }
         return true;
     }

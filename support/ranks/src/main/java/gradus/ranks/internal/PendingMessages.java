@@ -8,7 +8,7 @@ import java.util.List;
 /** A rank's unfinished messages. Holding them here keeps their buffers from the garbage collector. */
 public final class PendingMessages {
     /** Never started: it only serves to ask whether a segment is confined to one thread. */
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+    private static final Thread OTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
 
     private final Link link;
     private final Activity activity;
@@ -29,19 +29,19 @@ public final class PendingMessages {
         return bytesSent[peer];
     }
 
-    public Message start(Message.Lane lane, MemorySegment data) {
-        if (!data.isAccessibleBy(STRANGER)) {
+    public Message start(Message.Envelope envelope, MemorySegment data) {
+        if (!data.isAccessibleBy(OTHER_THREAD)) {
             throw new IllegalArgumentException("another thread may move a message, so its arena must not be confined");
         }
         Message ahead = null;
         for (Message message : pending) {
-            if (message.blocks(lane)) {
+            if (message.blocks(envelope)) {
                 ahead = message;
             }
         }
-        Message message = new Message(lane, data, ahead);
+        Message message = new Message(envelope, data, ahead);
         pending.add(message);
-        bytesSent[lane.peer()] += lane.outgoing() ? data.byteSize() : 0;
+        bytesSent[envelope.peer()] += envelope.outgoing() ? data.byteSize() : 0;
         message.startPieces(link);
         return message;
     }

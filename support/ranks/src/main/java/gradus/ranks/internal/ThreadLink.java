@@ -20,9 +20,9 @@ public final class ThreadLink implements Link {
     private final int rank;
 
     /** On each route, the transfers that only one end has started. */
-    private final Map<Route, Queue<Meeting>> unmatched;
+    private final Map<Route, Queue<Rendezvous>> unmatched;
 
-    private ThreadLink(int rank, Map<Route, Queue<Meeting>> unmatched) {
+    private ThreadLink(int rank, Map<Route, Queue<Rendezvous>> unmatched) {
         this.rank = rank;
 
         this.unmatched = unmatched;
@@ -30,7 +30,7 @@ public final class ThreadLink implements Link {
 
     /** One link for each rank of a new group. */
     public static List<Link> group(int size) {
-        Map<Route, Queue<Meeting>> unmatched = new ConcurrentHashMap<>();
+        Map<Route, Queue<Rendezvous>> unmatched = new ConcurrentHashMap<>();
         return IntStream.range(0, size)
                 .<Link>mapToObj(rank -> new ThreadLink(rank, unmatched))
                 .toList();
@@ -38,32 +38,32 @@ public final class ThreadLink implements Link {
 
     @Override
     public Transfer send(MemorySegment data, int to, int tag) {
-        Meeting meeting = meet(new Route(rank, to, tag), true);
-        meeting.source = data;
-        return meeting;
+        Rendezvous rendezvous = meet(new Route(rank, to, tag), true);
+        rendezvous.source = data;
+        return rendezvous;
     }
 
     @Override
     public Transfer receive(MemorySegment data, int from, int tag) {
-        Meeting meeting = meet(new Route(from, rank, tag), false);
-        meeting.target = data;
-        return meeting;
+        Rendezvous rendezvous = meet(new Route(from, rank, tag), false);
+        rendezvous.target = data;
+        return rendezvous;
     }
 
-    private Meeting meet(Route route, boolean asSender) {
-        Queue<Meeting> queue = unmatched.computeIfAbsent(route, _ -> new ArrayDeque<>());
+    private Rendezvous meet(Route route, boolean asSender) {
+        Queue<Rendezvous> queue = unmatched.computeIfAbsent(route, _ -> new ArrayDeque<>());
         synchronized (queue) {
-            Meeting oldest = queue.peek();
+            Rendezvous oldest = queue.peek();
             if (oldest != null && oldest.senderCameFirst != asSender) {
                 return queue.remove();
             }
-            Meeting meeting = new Meeting(asSender);
-            queue.add(meeting);
-            return meeting;
+            Rendezvous rendezvous = new Rendezvous(asSender);
+            queue.add(rendezvous);
+            return rendezvous;
         }
     }
 
-    private static final class Meeting implements Transfer {
+    private static final class Rendezvous implements Transfer {
         private final boolean senderCameFirst;
         private final AtomicBoolean claimed = new AtomicBoolean();
         private volatile @Nullable MemorySegment source;
@@ -72,7 +72,7 @@ public final class ThreadLink implements Link {
         /** Written after the copy: whoever sees it also sees the data. */
         private volatile long sent = PENDING;
 
-        Meeting(boolean senderCameFirst) {
+        Rendezvous(boolean senderCameFirst) {
             this.senderCameFirst = senderCameFirst;
         }
 

@@ -23,7 +23,7 @@ final class FailureDetector {
     private final Report[] latest;
     private final long[] heardAt;
     private final BitSet working = new BitSet();
-    private final Supplier<String> lastWords;
+    private final Supplier<String> deathDetails;
     private @Nullable RuntimeException thrown;
     private int firstDead = NONE;
     private boolean abandoned;
@@ -31,11 +31,11 @@ final class FailureDetector {
     /** Skips the time for which the caller itself was suspended, when every rank would seem silent. */
     private long clock;
 
-    /** {@code lastWords} gives what is known about a death, as sentences that follow on from ours. */
-    FailureDetector(int ranks, Supplier<String> lastWords) {
+    /** {@code deathDetails} gives what is known about a death, as sentences that follow on from ours. */
+    FailureDetector(int ranks, Supplier<String> deathDetails) {
         this.latest = new Report[ranks];
         this.heardAt = new long[ranks];
-        this.lastWords = lastWords;
+        this.deathDetails = deathDetails;
         begin(RankServer.START_UP, 0, ranks);
     }
 
@@ -93,7 +93,7 @@ final class FailureDetector {
             tick();
         }
         if (firstDead != NONE) {
-            throw blame(firstDead, "died", "." + lastWords.get());
+            throw blame(firstDead, "died", "." + deathDetails.get());
         }
         if (thrown != null) {
             throw thrown;

@@ -56,12 +56,12 @@ final class LocalRanks extends RunningRanks {
                 Thread.currentThread().interrupt();
             }
             throw new RunFailedException(
-                    "The ranks failed in phase 'start-up': " + e.getMessage() + "." + started.lastWords(), e);
+                    "The ranks failed in phase 'start-up': " + e.getMessage() + "." + started.deathDetails(), e);
         }
     }
 
     @Override
-    String lastWords() {
+    String deathDetails() {
         String output = processes.stream()
                 .flatMap(process -> process.output().takeLastLines(LINES_SHOWN).stream())
                 .filter(line -> line.chars().anyMatch(Character::isLetter))

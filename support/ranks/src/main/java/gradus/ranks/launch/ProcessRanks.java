@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Ranks as plain processes on this host, with no MPI. They bring their own way to move data in bulk. */
 public final class ProcessRanks {
-    /** A slip of the finger must not start thousands of JVMs. */
+    /** A typing error must not start thousands of JVMs. */
     public static final int MOST = Transport.NATIVE.maxRanks();
 
     private ProcessRanks() {}

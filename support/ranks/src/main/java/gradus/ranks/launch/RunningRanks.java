@@ -35,7 +35,7 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
     RunningRanks(int size, String description, long startTime) {
         this.description = description;
         this.startTime = startTime;
-        this.detector = new FailureDetector(size, this::lastWords);
+        this.detector = new FailureDetector(size, this::deathDetails);
     }
 
     /** Ends the ranks at once. */
@@ -45,7 +45,7 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
     abstract void dismiss();
 
     /** What can be said about a rank's death; empty, or beginning with a space. */
-    String lastWords() {
+    String deathDetails() {
         return "";
     }
 

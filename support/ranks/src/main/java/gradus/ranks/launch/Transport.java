@@ -65,7 +65,7 @@ public enum Transport {
         return this == THREADS || this == MPJ;
     }
 
-    /** The most ranks that Gradus starts on one host. A slip of the finger must not start thousands of JVMs. */
+    /** The most ranks that Gradus starts on one host. A typing error must not start thousands of JVMs. */
     public int maxRanks() {
         return switch (this) {
             case THREADS -> 512;
