@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,13 +49,13 @@ public record CommandCompiler(Path program, String name) implements KernelCompil
                 IntStream.iterate(30, n -> n >= 14, n -> n - 1).mapToObj(n -> "clang++-" + n);
         Stream<String> names =
                 chosen.isEmpty() ? Stream.concat(Stream.of("nvcc", "clang++"), numbered) : Stream.of(chosen);
-        List<String> folders = new ArrayList<>(
-                Arrays.asList(environment.getOrDefault("PATH", "").split(File.pathSeparator, -1)));
-        folders.removeIf(folder -> !new File(folder).isAbsolute());
-        folders.addAll(HOMEBREW);
+        List<Path> folders = Stream.concat(
+                        CudaToolkit.paths(environment, "PATH"),
+                        HOMEBREW.stream().map(Path::of))
+                .toList();
         return names.flatMap(name -> folders.stream()
-                        .map(folder -> Path.of(folder)
-                                .resolve(CudaToolkit.WINDOWS && !name.endsWith(".exe") ? name + ".exe" : name)))
+                        .map(folder ->
+                                folder.resolve(CudaToolkit.WINDOWS && !name.endsWith(".exe") ? name + ".exe" : name)))
                 .filter(Files::isExecutable)
                 .flatMap(program -> open(program).stream())
                 .findFirst();

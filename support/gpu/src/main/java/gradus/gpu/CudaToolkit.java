@@ -67,7 +67,7 @@ public final class CudaToolkit {
     }
 
     /** Only absolute paths count, since a library is code, and the current folder may be anybody's. */
-    private static Stream<Path> paths(Map<String, String> environment, String variable) {
+    static Stream<Path> paths(Map<String, String> environment, String variable) {
         String value =
                 environment.getOrDefault(variable, variable.equals("PATH") ? environment.getOrDefault("Path", "") : "");
         return Arrays.stream(value.split(File.pathSeparator))

@@ -4,24 +4,24 @@ import gradus.core.GradusException;
 import gradus.platform.AtomicFile;
 import gradus.platform.Sha256;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
 /**
- * Compiled kernels on disk. An entry is named by a hash of all that went into it, and holds a checksum and then the
- * code. The cache only saves time: whatever goes wrong with it, the kernel is compiled again.
+ * Compiled kernels on disk. An entry is named by a hash of all that went into it, and holds the code in gzip
+ * format, which has a checksum. The cache only saves time: whatever goes wrong with it, the kernel is compiled again.
  */
 record KernelCache(Path folder) {
-    private static final String FORMAT = "kernels-v1";
-    private static final int CHECKSUM_BYTES = 32;
+    private static final String FORMAT = "kernels-v2";
 
     static KernelCache ofUser() {
         Path root = Stream.of("XDG_CACHE_HOME", "LOCALAPPDATA")
@@ -44,22 +44,12 @@ record KernelCache(Path folder) {
 
     byte[] get(List<String> key, Supplier<byte[]> compiler) {
         Path entry = folder.resolve(Sha256.of(String.join("\0", key)));
-        return read(entry).orElseGet(() -> {
+        try (InputStream stored = Files.newInputStream(entry)) {
+            return new GZIPInputStream(stored).readAllBytes();
+        } catch (IOException absentOrCorrupt) {
             byte[] code = compiler.get();
             write(entry, code);
             return code;
-        });
-    }
-
-    private static Optional<byte[]> read(Path entry) {
-        try {
-            byte[] stored = Files.readAllBytes(entry);
-            byte[] code = Arrays.copyOfRange(stored, Math.min(CHECKSUM_BYTES, stored.length), stored.length);
-            return Arrays.equals(sha256(code), Arrays.copyOf(stored, CHECKSUM_BYTES))
-                    ? Optional.of(code)
-                    : Optional.empty();
-        } catch (IOException absent) {
-            return Optional.empty();
         }
     }
 
@@ -67,14 +57,13 @@ record KernelCache(Path folder) {
     private void write(Path entry, byte[] code) {
         try {
             Files.createDirectories(folder);
-            AtomicFile.writePrivate(
-                    entry, draft -> Files.write(Files.write(draft, sha256(code)), code, StandardOpenOption.APPEND));
+            AtomicFile.writePrivate(entry, draft -> {
+                try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(draft))) {
+                    out.write(code);
+                }
+            });
         } catch (IOException | GradusException unwritable) {
             // The next run compiles again.
         }
-    }
-
-    private static byte[] sha256(byte[] bytes) {
-        return Sha256.newDigest().digest(bytes);
     }
 }
