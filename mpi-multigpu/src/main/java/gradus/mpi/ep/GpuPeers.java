@@ -130,7 +130,7 @@ final class GpuPeers implements AutoCloseable {
                 cards.stream().mapToInt(GpuCard::streams).sum(),
                 gpus.stream().map(Gpu::ordinal).toList(),
                 staged == 0 ? "peer writes" : staged + " ranks staged through host memory",
-                all == 0
+                all == 0 || gpus.getFirst().isSimulated()
                         ? ""
                         : "; " + Math.round(100.0 * waits[slowest] / all) + "% of the waiting was for rank " + slowest,
                 gpus.size() == 1 && staged == 0 ? ". One card measures its own memory, and no link" : "");
