@@ -107,18 +107,25 @@ public final class Store implements AutoCloseable {
         return replace(ANSWERS + key(submission.student()) + "/", submission.answers()) || newSources;
     }
 
-    /** Makes a subfolder hold these files. A file that the staff have written in stays as it is. True if any differ. */
+    /**
+     * Makes a subfolder hold these files. A file that the staff have written in stays as it is, and ours goes beside it.
+     * True if any differ.
+     */
     public boolean replace(String subfolder, Map<String, byte[]> contents) {
         SortedMap<String, byte[]> earlier = read(subfolder);
+        SortedMap<String, byte[]> wanted = new TreeMap<>();
+        contents.forEach((name, content) -> {
+            boolean edited = !Arrays.equals(earlier.get(name), content) && files.isForeign(subfolder + name);
+            wanted.put(edited ? name + ".new" : name, content);
+        });
         earlier.keySet().stream()
-                .filter(name -> !contents.containsKey(name))
+                .filter(name -> !wanted.containsKey(name))
                 .forEach(name -> files.deleteIfOwn(subfolder + name));
-        List<String> changed = contents.keySet().stream()
-                .filter(name -> !Arrays.equals(earlier.get(name), contents.get(name)))
+        List<String> changed = wanted.keySet().stream()
+                .filter(name -> !Arrays.equals(earlier.get(name), wanted.get(name)))
                 .toList();
         for (String name : changed) {
-            String free = files.isForeign(subfolder + name) ? subfolder + name + ".new" : subfolder + name;
-            files.write(free, file -> Files.write(file, contents.get(name)));
+            files.write(subfolder + name, file -> Files.write(file, wanted.get(name)));
         }
         return !earlier.isEmpty() && !changed.isEmpty();
     }

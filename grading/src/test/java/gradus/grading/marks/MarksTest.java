@@ -138,6 +138,22 @@ class MarksTest {
     }
 
     @Test
+    void aSourceThatTheStaffAnnotatedIsKeptAndDoesNotLookNewInEveryRun() throws IOException {
+        room.run(room.handIn("ann", 1));
+        Files.writeString(marks, "key,Right\nann,12\n");
+        Path source = Files.writeString(room.out.resolve("sources/ann/Solution.java"), "1 // Why?");
+        room.run(room.handIn("ann", 1));
+
+        room.run(room.handIn("ann", 1));
+        assertThat(room.findings.notes()).noneMatch(note -> note.startsWith("ann handed in new work"));
+
+        room.run(room.handIn("ann", 2));
+        assertThat(room.findings.notes()).anyMatch(note -> note.startsWith("ann handed in new work"));
+        assertThat(source).hasContent("1 // Why?");
+        assertThat(source.resolveSibling("Solution.java.new")).hasContent("2");
+    }
+
+    @Test
     void anOverrideFillsInWithheldPoints() throws IOException {
         room.engine = _ -> Classroom.grade(60, null);
         room.run(room.handIn("ann", 0));
