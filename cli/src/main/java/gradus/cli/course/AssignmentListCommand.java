@@ -4,7 +4,6 @@ import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
-import gradus.grading.assignment.Assignment;
 import gradus.grading.course.ShippedAssignment;
 import gradus.report.text.Footnotes;
 import java.util.List;
@@ -40,12 +39,9 @@ final class AssignmentListCommand extends Subcommand {
     }
 
     private static Entry entry(ShippedAssignment shipped) {
-        Assignment assignment = shipped.assignment();
-        String obstacle = assignment.eachPart().stream()
-                .flatMap(part -> part.language().obstacle().stream())
-                .findFirst()
-                .orElse(null);
-        String workload = assignment.problem().workload();
-        return new Entry(shipped.id(), assignment.title(), shipped.teaches(), workload, obstacle == null, obstacle);
+        ShippedAssignment.Outline outline = shipped.outline();
+        String obstacle = outline.obstacle().orElse(null);
+        return new Entry(
+                shipped.id(), outline.title(), shipped.teaches(), outline.workload(), obstacle == null, obstacle);
     }
 }

@@ -7,9 +7,12 @@ import static java.util.stream.Collectors.toMap;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.AssignmentFile;
+import gradus.grading.problem.CustomProblem;
 import gradus.grading.problem.StaffFiles;
+import gradus.grading.problem.Target;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -70,6 +73,26 @@ public record ShippedAssignment(
 
     public Assignment assignment() {
         return AssignmentFile.parse(id, assignmentText(), this);
+    }
+
+    /** What a list of assignments shows. The obstacle says why this machine cannot grade it. */
+    public record Outline(String title, String workload, Optional<String> obstacle) {}
+
+    /** Compiles no problem file, which would take half a second for each. */
+    public Outline outline() {
+        TomlTable top = Toml.parse(assignmentText());
+        for (Target target : Target.values()) {
+            if (Words.of(target).equals(top.getString("interface"))) {
+                return new Outline(String.valueOf(top.getString("title")), CustomProblem.WORKLOAD, target.obstacle());
+            }
+        }
+        Assignment whole = assignment();
+        return new Outline(
+                whole.title(),
+                whole.problem().workload(),
+                whole.eachPart().stream()
+                        .flatMap(part -> part.language().obstacle().stream())
+                        .findFirst());
     }
 
     /** A file of the folder. */

@@ -32,6 +32,8 @@ import java.util.stream.Stream;
 
 /** The cases and baselines of a problem file. A shape is a size, perhaps with a pattern: "1000", or "30x40:sorted". */
 public final class CustomProblem implements ParallelProblem, CountedProblem {
+    public static final String WORKLOAD = "custom";
+
     private static final String REFERENCE = "reference", SEQUENTIAL = "sequential", SOLUTION = StaffFiles.SOLUTION;
     private static final String SIZES = "sizes", THREADS = "threads", WORK = "work";
 
@@ -66,7 +68,7 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
 
     @Override
     public String workload() {
-        return "custom";
+        return WORKLOAD;
     }
 
     @Override

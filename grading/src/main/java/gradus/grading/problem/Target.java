@@ -7,6 +7,7 @@ import gradus.grading.call.CallChild;
 import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import java.util.List;
+import java.util.Optional;
 
 /** What a problem file can be set for: the {@code interface} of its assignment. */
 public enum Target {
@@ -27,6 +28,11 @@ public enum Target {
             case CUDA -> List.of("counts");
             case MPI -> List.of("messages");
         };
+    }
+
+    /** Why this machine cannot run any submission to it. */
+    public Optional<String> obstacle() {
+        return language("").obstacle();
     }
 
     Language language(String method) {
