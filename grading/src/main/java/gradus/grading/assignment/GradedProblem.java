@@ -28,7 +28,7 @@ public interface GradedProblem {
 
     /** For feedback and the rubric's page, after "the speed of". */
     default String describeBaseline(String name) {
-        return name;
+        return "Gradus's program named `" + name + "`";
     }
 
     /** Throws BadInputException unless this is a shape of the workload. */
@@ -40,7 +40,7 @@ public interface GradedProblem {
     /** For the rubric's page, such as "sizes of 1, primes and thin shapes". */
     String describeSuite(String suite);
 
-    /** For the rubric's page, such as "a 4×3 matrix times a 3×5 matrix". */
+    /** For the rubric's page, such as "matrices of 4×3 and 3×5". */
     String describeShape(String shape);
 
     /** The part of the answer that a suite is there to judge. Empty for a suite that judges it all under strain. */

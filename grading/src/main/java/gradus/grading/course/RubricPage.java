@@ -129,15 +129,9 @@ final class RubricPage {
                         + scale(counts, "");
             case RubricItem.Speed speed ->
                 "For " + problem.describeShape(speed.shape()) + ", your speed is compared with"
-                        + " that of " + baseline(speed.baseline(), problem) + ". "
+                        + " that of " + problem.describeBaseline(speed.baseline()) + ". "
                         + scale(speed, " times its speed");
         };
-    }
-
-    /** A rung has only its name. */
-    private static String baseline(String name, GradedProblem problem) {
-        String words = problem.describeBaseline(name);
-        return words.equals(name) ? "Gradus's program named `" + name + "`" : words;
     }
 
     private static String scale(RubricItem.Scaled item, String unit) {

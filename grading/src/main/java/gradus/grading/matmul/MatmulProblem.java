@@ -58,8 +58,8 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
     @Override
     public String describeShape(String shape) {
         Shape sizes = Shape.parse(shape);
-        return "a " + sizes.m() + "×" + sizes.k() + " matrix times a " + sizes.k() + "×" + sizes.n() + " matrix (`"
-                + shape + "`)";
+        return "matrices of " + sizes.m() + "×" + sizes.k() + " and " + sizes.k() + "×" + sizes.n() + " (`" + shape
+                + "`)";
     }
 
     @Override

@@ -44,6 +44,7 @@ class SpeedScoreTest {
 
         assertThat(text(item()))
                 .contains(
+                        "times the speed of Gradus's program named `",
                         "24 points need 1.32 times, so 32% faster. Full marks need 4.00 times, so 4.0 times as fast.",
                         "It kept 1.1 of its 2 cores busy. Look for",
                         "It allocates 300 MB in each call. That betrays boxed vectors.");
