@@ -1,4 +1,4 @@
-/** The CUDA driver's interface on the CPU: devices, streams and events. docs/learn/simulator.md describes the model. */
+/** The CUDA driver's interface on the CPU: devices, streams and events. docs/reference/simulator-model.md has the model. */
 @NullMarked
 package gradus.simulator;
 
