@@ -61,7 +61,7 @@ final class MpjChild implements Callee {
             }
             world = new MpjWorld(size, classes, counting);
         }
-        world.ranks.forEach(rank -> rank.hooks.reset());
+        world.ranks.forEach(rank -> rank.hooks.reset(call.work()));
         methods = world.ranks.stream().map(this::multiply).toList();
         arguments = call.arguments();
     }

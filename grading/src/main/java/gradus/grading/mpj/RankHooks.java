@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -37,6 +38,9 @@ public final class RankHooks {
     private static final Pattern VECTOR_PRODUCT =
             Pattern.compile("jdk/incubator/vector/(Float|Double|)Vector\\.(mul|fma|lanewise)");
 
+    /** The pauses that a whole product's multiplications earn. They must be long beside a turn on a busy core. */
+    private static final double PACED_NANOS = 1e9;
+
     /** Those of the latest world. Its size is the most threads that an assignment can name. */
     private static final RankHooks[] OF_RANK = new RankHooks[1024];
 
@@ -45,6 +49,8 @@ public final class RankHooks {
 
     private final int rank;
     private volatile @Nullable MpjCall latest;
+    private double nanosEach;
+    private long pausedNanos;
 
     private RankHooks(int rank) {
         this.rank = rank;
@@ -58,6 +64,7 @@ public final class RankHooks {
 
     public static void calling(int rank, String name, @Nullable Object[] arguments) {
         RankHooks own = OF_RANK[rank];
+        own.pace();
         MpjCall call = new MpjCall(name, Arrays.<@Nullable Object>asList(arguments));
         own.latest = call;
         Tally tally = own.tallies.computeIfAbsent(
@@ -89,9 +96,22 @@ public final class RankHooks {
         return call != null && call.name().equals(name) ? call.describe() : name;
     }
 
-    void reset() {
+    /** Before each product, of so many multiplications. */
+    synchronized void reset(long work) {
+        nanosEach = PACED_NANOS / Math.max(1, work);
+        pausedNanos = 0;
         tallies.clear();
         multiplications.reset();
+    }
+
+    /**
+     * Pauses for the multiplications that were counted since the last call. Ranks then finish in the order of their work,
+     * as if each had a core, so a master that hands out rows on demand shares them evenly on any machine.
+     */
+    private synchronized void pace() {
+        long due = (long) Math.min(PACED_NANOS, multiplications.sum() * nanosEach);
+        LockSupport.parkNanos(due - pausedNanos);
+        pausedNanos = due;
     }
 
     /** @param counting whether multiplications are counted too, which makes the code too slow to time */

@@ -113,6 +113,30 @@ class MpjJudgeTest {
         assertThat(Fixture.text(items.get(5))).contains("a speedup of 1.00", "4.0 times the work");
     }
 
+    /** The scale is wide, since the last rows go to whichever ranks are free. */
+    @Test
+    @Tag("slow")
+    void rowsThatAreHandedOutOnDemandCountAsShared() {
+        List<Item> items = grade(item("Shared", "sharing", "shape = '56x8x8'\nranks = 8\nzero = 1\nfull = 3"), """
+                if (rank > 0) { a = new float[m * k]; b = new float[k * n]; c = new float[m * n]; }
+                world.Bcast(a, 0, m * k, MPI.FLOAT, 0);
+                world.Bcast(b, 0, k * n, MPI.FLOAT, 0);
+                for (int row = 0; rank == 0 && row < m + world.Size() - 1; row++) {
+                    Status done = world.Probe(MPI.ANY_SOURCE, MPI.ANY_TAG);
+                    world.Recv(c, done.tag * n, done.Get_count(MPI.FLOAT), MPI.FLOAT, done.source, done.tag);
+                    world.Send(new int[] {row}, 0, 1, MPI.INT, done.source, 0);
+                }
+                for (int row = 0, count = 0; rank > 0 && row < m; count = n) {
+                    world.Send(c, row * n, count, MPI.FLOAT, 0, row);
+                    world.Recv(x, 0, 1, MPI.INT, 0, 0);
+                    if ((row = x[0]) < m) row(row, n, k, a, b, c);
+                }
+                if (rank == 0) return minima(c);
+                """, "");
+
+        assertThat(items).allSatisfy(item -> assertThat(item.outcome()).as(item.reason()).isEqualTo(Outcome.PASSED));
+    }
+
     @Test
     void whatCouldRunOtherCodeOrEndTheWorldIsRefused() {
         Item item = grade("", "world.Bcast(new Object[1], 0, 1, MPI.OBJECT, 0); MPI.Finalize();", "")
