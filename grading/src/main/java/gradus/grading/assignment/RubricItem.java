@@ -73,7 +73,7 @@ public sealed interface RubricItem {
     record Calls(
             String name, double points, String shape, int ranks, List<String> calls, int leastElements, int leastTags)
             implements RubricItem {
-        /** The child's request, after {@link Sharing#COUNT} and a call: for the calls, their elements and their tags. */
+        /** The child's request, after {@link Sharing#COUNT} and a call: for the calls, their elements, their tags and their names. */
         public static final String TALLY = "tally";
 
         @Override

@@ -42,7 +42,7 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
         return afterCounting(item, item.shape(), item.ranks(), child -> {
             String[] reply = child.call(RubricItem.Calls.TALLY, String.join(" ", item.calls()))
                     .text()
-                    .split(" ", -1);
+                    .split(" ", 4);
             long calls = Long.parseLong(reply[0]), elements = Long.parseLong(reply[1]), tags = Long.parseLong(reply[2]);
             String names = String.join(" or ", item.calls());
             if (calls == 0) {
@@ -62,7 +62,8 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
                 lacks.add("The item needs " + item.leastTags() + " different tags. Give each kind of message its own.");
             }
             String summary = format(
-                            "On %d ranks, its %d calls of %s carry %,d elements", item.ranks(), calls, names, elements)
+                            "On %d ranks, its %d calls of %s carry %,d elements",
+                            item.ranks(), calls, reply[3], elements)
                     + (item.leastTags() == 0 ? "." : ", with " + tags + (tags == 1 ? " tag." : " different tags."));
             return lacks.isEmpty()
                     ? Item.of(item, Outcome.PASSED, summary, lacks)

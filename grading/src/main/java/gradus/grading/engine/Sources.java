@@ -72,12 +72,20 @@ final class Sources {
             return rest;
         }
         Set<String> named = new HashSet<>(Set.of(part.entryFile().replace(".java", "")));
+        Set<String> declared = new HashSet<>();
         for (int before = -1; before < taken.size(); ) {
             before = taken.size();
             for (String path : List.copyOf(rest.keySet())) {
                 String code = COMMENT_OR_TEXT.matcher(rest.get(path)).replaceAll(" ");
+                List<String> types = DECLARED_TYPE
+                        .matcher(code)
+                        .results()
+                        .map(type -> type.group(1))
+                        .toList();
+                // Two parts may each have a class of one name, such as Worker.
                 if (named.contains(path.replaceAll(".*/|\\.java$", ""))
-                        || DECLARED_TYPE.matcher(code).results().anyMatch(type -> named.contains(type.group(1)))) {
+                        || types.stream().anyMatch(type -> named.contains(type) && !declared.contains(type))) {
+                    declared.addAll(types);
                     taken.put(path, rest.remove(path));
                     named.addAll(List.of(code.split("\\P{javaJavaIdentifierPart}+", -1)));
                 }

@@ -5,6 +5,7 @@ import static gradus.grading.batch.Feedback.points;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.LatePolicy;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Entry;
 import gradus.grading.batch.Feedback;
 import gradus.grading.engine.Grade;
@@ -13,8 +14,10 @@ import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.intake.HandIn;
 import gradus.grading.intake.Student;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -154,10 +157,10 @@ public record FinalGrade(String key, Entry entry, StaffMarks marks, Assignment a
         return items().stream()
                 .filter(item -> Feedback.isJudged(item) && item.earned() < item.max())
                 .collect(Collectors.groupingBy(
-                        Item::reason, LinkedHashMap::new, Collectors.mapping(Item::name, Collectors.joining(", "))))
+                        Item::reason, LinkedHashMap::new, Collectors.mapping(Item::name, Collectors.toList())))
                 .entrySet()
                 .stream()
-                .map(each -> each.getValue() + ": " + each.getKey())
+                .map(each -> String.join(", ", withWholeParts(each.getValue())) + ": " + each.getKey())
                 .collect(Collectors.joining(" "));
     }
 
@@ -172,6 +175,21 @@ public record FinalGrade(String key, Entry entry, StaffMarks marks, Assignment a
                 ? "Score: " + points(score) + " of " + points(maxScore()) + "."
                 : Feedback.total(grade) + (latePenalty() > 0 ? " That is before the late penalty." : "");
         return Feedback.of(assignment.title() + ": " + student().label(), total, remarks(), grade);
+    }
+
+    /** The items' names, but a part's title in place of all of its items. */
+    private List<String> withWholeParts(List<String> names) {
+        Map<String, String> titles = new HashMap<>();
+        for (Assignment part : assignment.parts()) {
+            List<String> own = part.rubric().stream().map(RubricItem::name).toList();
+            if (names.containsAll(own)) {
+                own.forEach(name -> titles.put(name, part.title()));
+            }
+        }
+        return names.stream()
+                .map(name -> titles.getOrDefault(name, name))
+                .distinct()
+                .toList();
     }
 
     private Item marked(Item item) {

@@ -117,16 +117,21 @@ final class MpjChild implements Callee {
     }
 
     private String tally(List<String> names) {
+        List<String> made = names.stream()
+                .distinct()
+                .filter(name -> calls(name::equals) > 0)
+                .toList();
         List<RankHooks.Tally> tallies = world().ranks.stream()
-                .flatMap(rank -> names.stream().distinct().map(rank.hooks.tallies::get))
+                .flatMap(rank -> made.stream().map(rank.hooks.tallies::get))
                 .filter(Objects::nonNull)
                 .toList();
-        return calls(names::contains) + " "
-                + tallies.stream().mapToLong(each -> each.elements().sum()).sum() + " "
-                + tallies.stream()
-                        .flatMap(each -> each.tags().stream())
-                        .distinct()
-                        .count();
+        long elements =
+                tallies.stream().mapToLong(each -> each.elements().sum()).sum();
+        long tags = tallies.stream()
+                .flatMap(each -> each.tags().stream())
+                .distinct()
+                .count();
+        return calls(made::contains) + " " + elements + " " + tags + " " + String.join(" and ", made);
     }
 
     private long calls(Predicate<String> named) {

@@ -11,6 +11,7 @@ import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.intake.Deliverables;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,6 +115,16 @@ class AssignmentPartsTest {
                 .contains("Two.java:4")
                 .doesNotContain("One.java");
         assertThat(Fixture.text(grade.items().getLast())).contains("One.java:4").doesNotContain("Two.java");
+    }
+
+    @Test
+    void twoPartsMayEachHaveAClassOfOneName() {
+        for (String entry : List.of("One", "Two")) {
+            String source = Fixture.source("new Worker();" + Fixture.HONEST, "").replace("Matmul", entry);
+            Fixture.write(folder, entry + ".java", source + "class Worker {}");
+        }
+
+        assertThat(Fixture.grade(Fixture.STUDENT, WHOLE, folder).score()).isEqualTo(30);
     }
 
     @Test

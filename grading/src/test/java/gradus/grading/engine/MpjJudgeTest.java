@@ -92,7 +92,7 @@ class MpjJudgeTest {
     void onlyCallsThatReallyCarryTheDataCount() {
         String on = "shape = '8'\nranks = 4\n";
         List<Item> items = grade(
-                item("Made", "calls", on + "calls = ['Bcast']\nmin_elements = 24")
+                item("Made", "calls", on + "calls = ['Gather', 'Bcast']\nmin_elements = 24")
                         + item("Too small", "calls", on + "calls = ['Bcast']\nmin_elements = 25")
                         + item("Never made", "calls", on + "calls = ['Scatter', 'Scatterv']")
                         + item("One tag", "calls", on + "calls = ['Send']\nmin_tags = 2")
@@ -108,6 +108,7 @@ class MpjJudgeTest {
                 "public static void main(String[] args) { MPI.Init(args); MPI.Finalize(); }");
 
         assertThat(items).extracting(Item::earned).containsExactly(10.0, 10.0, 0.0, 0.0, 0.0, 0.0, 10.0);
+        assertThat(items.get(1).reason()).isEqualTo("On 4 ranks, its 4 calls of Bcast carry 24 elements.");
         assertThat(items.get(3).reason()).isEqualTo("On 4 ranks, it never calls Scatter or Scatterv.");
         assertThat(Fixture.text(items.get(4))).contains("with 1 tag.", "needs 2 different tags");
         assertThat(Fixture.text(items.get(5))).contains("a speedup of 1.00", "4.0 times the work");
@@ -134,7 +135,8 @@ class MpjJudgeTest {
                 if (rank == 0) return minima(c);
                 """, "");
 
-        assertThat(items).allSatisfy(item -> assertThat(item.outcome()).as(item.reason()).isEqualTo(Outcome.PASSED));
+        assertThat(items)
+                .allSatisfy(item -> assertThat(item.outcome()).as(item.reason()).isEqualTo(Outcome.PASSED));
     }
 
     @Test
