@@ -32,7 +32,11 @@ public record Explanation(boolean shown, List<String> paragraphs) {
             return shown(seen);
         }
         if (factor < VISIBLE_FACTOR) {
-            return notShown(seen, "A difference this small, or in the other direction, may be only noise.");
+            return notShown(
+                    seen,
+                    factor > 1 / VISIBLE_FACTOR
+                            ? "So small a difference may be only noise."
+                            : "The figures differ in the other direction, perhaps through noise.");
         }
         String doubt = factor < Estimate.CLEAR_FACTOR
                 ? text("a lab takes a difference for more than noise only from %.2f on.", Estimate.CLEAR_FACTOR)

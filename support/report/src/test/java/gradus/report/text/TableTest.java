@@ -64,7 +64,7 @@ class TableTest {
     void latexEscapesItsMarkup() {
         assertThat(TABLE.latex().lines())
                 .containsSubsequence(
-                        "\\caption{50\\% of\\_it}",
+                        "\\caption{50\\% of\\_it}\\smallskip",
                         "\\begin{tabular}{lr}",
                         "=A1\\textbar{}\\textless{}b\\textgreater{}{*}x{*} & -1.5 \\\\",
                         "{[}\\textbackslash{}input\\{a\\}] \\& \\$\\textasciitilde{}\\textasciicircum{}\\#{-}- & 2e-07 \\\\",
