@@ -29,6 +29,7 @@ import java.lang.classfile.instruction.MonitorInstruction;
 import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.AccessFlag;
 import java.util.HashSet;
@@ -113,6 +114,12 @@ final class MethodHooks implements CodeTransform {
     public void accept(CodeBuilder code, CodeElement element) {
         if (unit == WorkUnit.LOOP_ROUND) {
             markComputing(code, element);
+            if (element instanceof InvokeInstruction call && LibraryLoops.isCounted(call)) {
+                under(code, LibraryLoops.operands(call), () -> {
+                    LibraryLoops.pushRounds(code, call, firstFreeLocal);
+                    hook(code, "looped", ConstantDescs.CD_long);
+                });
+            }
         }
         switch (element) {
             case LineNumber number -> line = number.line();

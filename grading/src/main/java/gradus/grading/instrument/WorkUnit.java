@@ -6,7 +6,7 @@ public enum WorkUnit {
     MULTIPLICATION,
     /**
      * One round of a loop that computes or touches an array. A recursive call and a call from the JDK, as of a
-     * stream's lambda, are rounds too. A thread that only spins on a flag does none.
+     * stream's lambda, are rounds too, and so are the elements of {@link LibraryLoops}. A thread that only spins on a flag does none.
      */
     LOOP_ROUND
 }

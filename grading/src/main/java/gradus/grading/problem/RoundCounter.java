@@ -1,6 +1,7 @@
 package gradus.grading.problem;
 
 import gradus.grading.instrument.Instrumenter;
+import gradus.grading.instrument.LibraryLoops;
 import gradus.grading.instrument.WorkUnit;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
@@ -26,9 +27,9 @@ public final class RoundCounter {
     private static final long MOST_STEPS = 3_000_000_000L;
 
     private static final ClassDesc SELF = ClassDesc.of(RoundCounter.class.getName());
-    private static final Pattern HOOKS_KEPT = Pattern.compile("round|computed|callsHelper");
+    private static final Pattern HOOKS_KEPT = Pattern.compile("round|looped|computed|callsHelper");
     private static final Pattern LIBRARY_LOOPS =
-            Pattern.compile("java/(util/(?!Random\\.|function/|Objects\\.)|math/|lang/System\\.arraycopy).*");
+            Pattern.compile("java/(util/(?!Random\\.|function/|Objects\\.)|math/).*");
 
     private static long steps, rounds;
     private static boolean hasComputed, usedLibrary;
@@ -73,6 +74,10 @@ public final class RoundCounter {
         }
     }
 
+    public static void looped(long more) {
+        rounds += Math.max(0, more);
+    }
+
     public static void computed() {
         hasComputed = true;
     }
@@ -89,7 +94,8 @@ public final class RoundCounter {
         String owner = call.owner().asInternalName(), name = call.name().stringValue();
         MethodTypeDesc type = call.typeSymbol();
         if (!owner.startsWith("gradus/grading/")) {
-            if (LIBRARY_LOOPS.matcher(owner + "." + name).matches()) {
+            if (!LibraryLoops.isCounted(call)
+                    && LIBRARY_LOOPS.matcher(owner + "." + name).matches()) {
                 code.invokestatic(SELF, "callsLibrary", ConstantDescs.MTD_void);
             }
             code.with(call);

@@ -37,6 +37,12 @@ public final class CodeHooks {
         step();
     }
 
+    /** Comes before a call of the JDK that makes so many rounds, such as a copy of an array. */
+    public static void looped(long rounds) {
+        operations += Math.max(0, rounds);
+        step();
+    }
+
     public static void computed() {
         hasComputed = true;
     }

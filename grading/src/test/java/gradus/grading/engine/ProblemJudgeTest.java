@@ -176,6 +176,33 @@ class ProblemJudgeTest {
         assertThat(bands.mistake()).isEqualTo("uneven-shares");
     }
 
+    /** The threads share the doubling evenly, but the caller then goes over all the data alone. */
+    @Test
+    @Tag("slow")
+    void theLibrarysLoopsCountTowardsTheSpan() {
+        Assignment assignment = ProblemFixture.onThreads(
+                folder,
+                ProblemFixture.DOUBLING,
+                Fixture.cases("Cases", "shapes = ['50']")
+                        + "[[rubric]]\nname = 'Shared'\npoints = 10\ncheck = 'parallelism'\nshape = '8000'\nzero = 1\nfull = 7\n");
+        String threads =
+                "static void twice(int[] in, int[] out, int p) throws Exception { Thread[] ts = new Thread[p]; int n = in.length;"
+                        + " for (int t = 0; t < p; t++) { int id = t; ts[t] = Thread.ofPlatform().start(() -> { for (int i = id; i < n; i += p) out[i] = 2 * in[i]; }); }"
+                        + " for (Thread t : ts) t.join(); %s }";
+        // These make 5,000 rounds after a thread's 1,000, and 8,000 over 6,000 is 1.3.
+        String fiveOfThem =
+                "new int[1000].clone(); java.util.Arrays.fill(new long[1000], 1); java.util.Arrays.copyOfRange(new byte[1500], 500, 1500);"
+                        + " System.arraycopy(new int[1000], 0, new int[1000], 0, 1000); java.util.Arrays.sort(new double[125]); java.util.Arrays.copyOf(in, 125);";
+
+        assertThat(grade(assignment, threads.formatted("")).items().getLast().reason())
+                .containsPattern("speedup of (7.9|8.0)");
+        assertThat(grade(assignment, threads.formatted(fiveOfThem))
+                        .items()
+                        .getLast()
+                        .reason())
+                .contains("speedup of 1.3");
+    }
+
     /** Each version sleeps for its own time, so that the ratio tells which one was the baseline. */
     @Test
     @Tag("slow")
