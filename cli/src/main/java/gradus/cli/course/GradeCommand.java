@@ -169,8 +169,11 @@ public final class GradeCommand extends Subcommand {
             notes.forEach(terminal::remark);
 
             gradeEach(students, due, alone, batch, classFolder, terminal);
-            ClassFolder.Findings findings =
-                    classFolder.finish(KnownCode.of(AssignmentFile.fileIn(folder)), batch.resubmitted());
+            ClassFolder.Findings findings = classFolder.finish(
+                    KnownCode.of(
+                            AssignmentFile.fileIn(folder),
+                            Deliverables.of(assignment).entries()),
+                    batch.resubmitted());
             List<FinalGrade> grades = paths.isEmpty()
                     ? classFolder.grades()
                     : students.stream()

@@ -171,7 +171,9 @@ final class RubricPage {
 
     private static void add(List<String> sentences, String start, List<String> names, String between) {
         if (!names.isEmpty()) {
-            sentences.add(names.stream().map(name -> "`" + name + "`").collect(joining(between, start, ".")));
+            String others = String.join("`, `", names.subList(0, names.size() - 1));
+            sentences.add(
+                    start + (others.isEmpty() ? "" : "`" + others + "`" + between) + "`" + names.getLast() + "`.");
         }
     }
 

@@ -46,7 +46,7 @@ class SimilarWorkTest {
     void setUp(@TempDir Path dir) {
         room = new Classroom(dir);
         room.engine = _ -> Classroom.grade(60, 40.0);
-        room.known = KnownCode.of(dir.resolve("assignment.toml"));
+        room.known = KnownCode.of(dir.resolve("assignment.toml"), List.of("Solution.java"));
     }
 
     @Test
@@ -74,9 +74,19 @@ class SimilarWorkTest {
     }
 
     @Test
+    void oneCopiedPartOfSeveralIsFound() throws IOException {
+        room.known = KnownCode.of(room.dir.resolve("assignment.toml"), List.of("Scan.java", "Pack.java"));
+        String part = ShippedAssignment.named("scan").writtenFile("solution", "Scan.java");
+        room.run(room.handIn("ann", part + ROWS), room.handIn("bo", OTHER));
+
+        assertThat(room.findings.similar())
+                .containsExactly(new SimilarWork(List.of("ann"), "Scan.java in the public solution of scan"));
+    }
+
+    @Test
     void aTeamAndTheStarterAreNoCopies() throws IOException {
         files("starter/Solution.java", OTHER).folder(room.dir);
-        room.known = KnownCode.of(room.dir.resolve("assignment.toml"));
+        room.known = KnownCode.of(room.dir.resolve("assignment.toml"), List.of("Solution.java"));
         room.run(files(
                         "Red-Ann_1_assignsubmission_file_/Solution.java",
                         ROWS.repeat(2) + DISGUISED.replace("+", "-"),
