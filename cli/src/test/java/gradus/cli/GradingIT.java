@@ -1,18 +1,28 @@
 package gradus.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import gradus.core.Settings;
+import gradus.gpu.CommandCompiler;
+import gradus.gpu.Gpu;
+import gradus.gpu.KernelCompiler;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The finished jar grades for real: a class, and each package unpacked as its platform unpacks it. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "the platforms run Linux")
@@ -91,6 +101,48 @@ class GradingIT {
             assertThat(item.get("outcome").asText()).isEqualToIgnoringCase("withheld");
             assertThat(item.get("reason").asText()).contains("sudo apt-get install libmpj-java");
         });
+    }
+
+    /** The compiler runs inside the sandbox, where it needs its own files and the system's headers. */
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"clang++", "nvcc"})
+    void aKernelIsCheckedWithoutNvrtc(String compiler) throws Exception {
+        assumeTrue(
+                CommandCompiler.find(Map.of("PATH", System.getenv("PATH"), KernelCompiler.VARIABLE, compiler))
+                        .isPresent(),
+                compiler + " is not on the path");
+
+        assertThat(checkKernelWith(compiler).get("outcome").asText()).isEqualToIgnoringCase("passed");
+    }
+
+    @Test
+    void aCompilerThatCompilesNothingCostsNoPoints() throws Exception {
+        assumeTrue(Gpu.hardwareObstacle(Settings.defaults()).isPresent(), "this machine has a GPU");
+        Path nvcc = Files.writeString(dir.resolve("nvcc"), """
+                #!/bin/sh
+                [ "$1" = --version ] && echo "nvcc, release 12.0" && exit
+                echo "error: unsupported GNU version" && exit 1
+                """);
+        Files.setPosixFilePermissions(nvcc, PosixFilePermissions.fromString("rwxr-xr-x"));
+        Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxr-xr-x"));
+
+        JsonNode item = checkKernelWith(nvcc.toString());
+
+        assertThat(item.get("outcome").asText()).isEqualToIgnoringCase("withheld");
+        assertThat(item.get("reason").asText())
+                .contains("cannot compile even an empty file", "unsupported GNU version");
+    }
+
+    /** The one item of an assignment that has one small case, for the staff's kernel. */
+    private JsonNode checkKernelWith(String compiler) throws IOException, InterruptedException {
+        Run run = shell("""
+                gradus assignment new matmul-cuda cuda >/dev/null
+                sed '/^..rubric..$/,$d' cuda/assignment.toml >cuda/solution/assignment.toml
+                printf '[[rubric]]\\nname = "Cases"\\npoints = 1\\ncheck = "cases"\\nshapes = ["5"]\\n' >>cuda/solution/assignment.toml
+                GRADUS_CUDA_COMPILER='%s' gradus check cuda/solution --json || true
+                """.formatted(compiler));
+        return run.json().get("items").get(0);
     }
 
     @Test

@@ -44,7 +44,11 @@ public final class GpuAccess {
                     .map(program -> program.resolve("../..").normalize())
                     .filter(prefix -> Files.isDirectory(prefix.resolve("include")))
                     .forEach(readable::add);
-            readable.add(compiler.program());
+            // Nothing can be mounted on a link, such as Debian's /usr/bin/clang++, so its folder stands for it.
+            Path program = compiler.program();
+            readable.add(Files.isSymbolicLink(program) ? program.resolveSibling("") : program);
+            readable.add(program.toRealPath());
+            readable.add(Path.of("/usr/include")); // nvcc reads the host compiler's headers.
         }
         if (!Files.exists(MAPPINGS)) {
             return new Launch(main, List.of(arguments), readable, List.of(), environment, NATIVE_MB);

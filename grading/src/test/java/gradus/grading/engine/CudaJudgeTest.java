@@ -139,11 +139,11 @@ class CudaJudgeTest {
     void aKernelMayIncludeTheUsualHeadersOfC() {
         assumeCompiler();
         Path edited = EditedSolutions.solution(SHIPPED, folder, "#include \"product.cuh\"", """
-#include <cuda_runtime.h>
-#include <cstdint>
-#include <float.h>
-#include "product.cuh"
-static_assert(FLT_MAX < INFINITY && sizeof(std::uint64_t) == 8 && uint32_t(-1) == UINT32_MAX);""");
+                #include <cuda_runtime.h>
+                #include <cstdint>
+                #include <float.h>
+                #include "product.cuh"
+                static_assert(FLT_MAX < INFINITY && sizeof(std::uint64_t) == 8 && uint32_t(-1) == UINT32_MAX);""");
         Assignment assignment = EditedSolutions.assignment(SHIPPED, Fixture.cases("Cases", "shapes = ['5']"));
 
         Grade.Item item =

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
 /** nvcc or clang++, as a source of PTX where there is no NVRTC. clang++ needs no part of NVIDIA's toolkit. */
 public record CommandCompiler(Path program, String name) implements KernelCompiler {
     private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+
+    private static final String OUTPUT = "output.ptx";
 
     /** Declares for clang++ what NVIDIA's compilers have built in. */
     private static final String PRELUDE = "clang-prelude.cuh";
@@ -111,24 +114,45 @@ public record CommandCompiler(Path program, String name) implements KernelCompil
     @Override
     public byte[] compile(KernelSource source, String target) {
         try (Scratch scratch = Scratch.folder("kernel")) {
-            Path folder = scratch.path(), ptx = folder.resolve("output.ptx");
-            write(folder.resolve(PRELUDE), KernelSource.load(PRELUDE).text());
-            write(folder.resolve(source.name()), source.text());
-            for (Map.Entry<String, String> header : source.headers().entrySet()) {
-                write(folder.resolve(header.getKey()), header.getValue());
-            }
-            List<String> command = new ArrayList<>(List.of(program.toString()));
-            command.addAll(arguments(target));
-            command.addAll(List.of("-I.", "-o", ptx.toString(), "./" + source.name()));
-            Outcome outcome = run(folder, command);
+            Outcome outcome = compileIn(scratch.path(), source, target);
             if (!outcome.succeeded) {
+                requireWorking(target);
                 throw new RunFailedException(source.name() + " does not compile for " + target + ". " + name
                         + " says:\n" + outcome.output.replace("./", "").strip());
             }
-            return source.withOwnFileNames(Files.readAllBytes(ptx));
+            return source.withOwnFileNames(Files.readAllBytes(scratch.path().resolve(OUTPUT)));
         } catch (IOException e) {
             throw new UnavailableException(program + " could not be run: " + e.getMessage(), e);
         }
+    }
+
+    /** An installation that compiles nothing, such as nvcc beside too new a gcc, is no fault of the kernel's. */
+    private void requireWorking(String target) throws IOException {
+        try (Scratch scratch = Scratch.folder("kernel")) {
+            Outcome outcome = compileIn(scratch.path(), new KernelSource("empty.cu", "", new TreeMap<>()), target);
+            if (!outcome.succeeded) {
+                String error = outcome.output
+                        .lines()
+                        .filter(line -> line.matches(".*(error|fatal).*"))
+                        .findFirst()
+                        .orElse("");
+                throw new UnavailableException(
+                        program + " cannot compile even an empty file. Mend it, or name another compiler in " + VARIABLE
+                                + ". " + error.strip());
+            }
+        }
+    }
+
+    private Outcome compileIn(Path folder, KernelSource source, String target) throws IOException {
+        write(folder.resolve(PRELUDE), KernelSource.load(PRELUDE).text());
+        write(folder.resolve(source.name()), source.text());
+        for (Map.Entry<String, String> header : source.headers().entrySet()) {
+            write(folder.resolve(header.getKey()), header.getValue());
+        }
+        List<String> command = new ArrayList<>(List.of(program.toString()));
+        command.addAll(arguments(target));
+        command.addAll(List.of("-I.", "-o", OUTPUT, "./" + source.name()));
+        return run(folder, command);
     }
 
     /** Without -fno-finite-loops, clang++ deletes an endless loop that it can see, and so hides the fault. */
