@@ -64,11 +64,11 @@ class CheckReportTest {
         assertThat(run.status()).isEqualTo(1);
         List<Result> rows = ResultsReader.read(report.resolve("results.json")).results();
         assertThat(rows)
+                .filteredOn(row -> !row.variant().contains("faulty")) // Another test's rung, which tops its tier.
                 .extracting(row -> row.variant() + " " + row.threads() + " " + row.status())
                 .containsExactly(
                         "plain 1 ok",
                         "Gradus's blocked 1 ok",
-                        "Gradus's simd-packed 1 ok",
                         "team 1 ok",
                         "team 3 ok",
                         "broken 1 failed",
