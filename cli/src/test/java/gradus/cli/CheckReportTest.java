@@ -67,12 +67,12 @@ class CheckReportTest {
                 .filteredOn(row -> !row.variant().contains("faulty")) // Another test's rung, which tops its tier.
                 .extracting(row -> row.variant() + " " + row.threads() + " " + row.status())
                 .containsExactly(
-                        "plain 1 ok",
+                        "your plain 1 ok",
                         "Gradus's blocked 1 ok",
-                        "team 1 ok",
-                        "team 3 ok",
-                        "broken 1 failed",
-                        "fickle 1 failed");
+                        "your team 1 ok",
+                        "your team 3 ok",
+                        "your broken 1 failed",
+                        "your fickle 1 failed");
         assertThat(rows).filteredOn(Result::ok).allSatisfy(row -> {
             assertThat(row.problem().sizes()).isEqualTo("1x1x40");
             assertThat(row.ratios().speedupOverSequential())
@@ -96,6 +96,7 @@ class CheckReportTest {
             --threads 2                   | Add --report DIR
             --report REPORT --replay x    | needs the whole check
             --report REPORT --threads 0   | from 1 to 64
+            --report REPORT --part plain --threads 2 | Leave out --threads
             --report REPORT --size 20000  | needs memory_mb
             --report REPORT               | report.html
             """)

@@ -52,7 +52,7 @@ public record SimilarWork(List<String> students, @Nullable String solution) {
 
     public String sentence() {
         return String.join(", ", students) + ": the same as " + (solution == null ? "each other" : solution)
-                + ", but for names, comments and layout.";
+                + ", or nearly so, but for names, comments and layout.";
     }
 
     private static SimilarWork of(List<Work> group, @Nullable String solution) {

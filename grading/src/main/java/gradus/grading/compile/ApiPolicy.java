@@ -33,7 +33,7 @@ public final class ApiPolicy {
                             + " Runtime.availableProcessors ref.Reference ref.SoftReference ref.WeakReference invoke.SerializedLambda"),
             in(
                     "java.lang.System.",
-                    "arraycopy nanoTime currentTimeMillis identityHashCode lineSeparator out err getProperty getLogger"),
+                    "arraycopy nanoTime currentTimeMillis identityHashCode lineSeparator out err getProperty getenv gc getLogger"),
             in(
                     "java.lang.",
                     "Thread.onSpinWait Thread.yield System$Logger Runtime.totalMemory Runtime.freeMemory Runtime.maxMemory"),

@@ -78,6 +78,9 @@ public final class SurveyPlan {
         if (counts.stream().anyMatch(count -> count < 1 || count > MOST_WORKERS)) {
             throw new BadInputException("Each count of --threads must be from 1 to " + MOST_WORKERS + ".");
         }
+        if (!counts.isEmpty() && whole.eachPart().stream().noneMatch(SurveyPlan::isSwept)) {
+            throw new BadInputException("Nothing here shares one problem among threads or ranks. Leave out --threads.");
+        }
         int cores = Math.min(Runtime.getRuntime().availableProcessors(), MOST_WORKERS);
         Stream<Integer> usual = IntStream.rangeClosed(1, cores)
                 .filter(count -> Integer.bitCount(count) == 1 || count == cores)
@@ -132,7 +135,7 @@ public final class SurveyPlan {
 
     private void addLadder(List<Assignment> parts, boolean inParts, Coursework problem) {
         for (Assignment part : parts) {
-            String name = inParts ? part.name() : "yours";
+            String name = inParts ? "your " + part.name() : "yours";
             add(new Point(name, part.entryFile(), Role.RUNG, tierOf(part), part, null, problem), isSwept(part));
         }
         GradedProblem graded = parts.getFirst().problem();
@@ -180,7 +183,7 @@ public final class SurveyPlan {
         Baseline baseline = graded.baseline(part, name);
         String idea = graded.describeBaseline(name);
         if (baseline instanceof Baseline.Own && parts.stream().anyMatch(each -> names(each, name))) {
-            add(new Point("yours, " + name, idea, Role.RUNG, Tier.SEQUENTIAL, part, name, problem), false);
+            add(new Point("your own " + name, idea, Role.RUNG, Tier.SEQUENTIAL, part, name, problem), false);
         } else if (baseline instanceof Baseline.Built) {
             // The first is the plain reference. Any other is written as a submission is.
             boolean plain = name.equals(graded.baselines().getFirst());

@@ -12,6 +12,8 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.course.SolutionCheck;
+import gradus.harness.Progress;
+import gradus.harness.results.Result;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -107,6 +109,31 @@ class CudaJudgeTest {
     void aMissingBarrierFailsOnAGpuToo() {
         assumeTrue(hasGpu(), "this machine has no GPU");
         assertRaceIsFound();
+    }
+
+    @Test
+    @Tag("gpu")
+    void aStudentsReportTimesAKernelOnlyOnARealGpu() {
+        assumeCompiler();
+        Assignment assignment = EditedSolutions.assignment(
+                SHIPPED,
+                "[limits]\ntiming_seconds = 0.1\n" + Fixture.cases("Cases", "shapes = ['9']")
+                        + Fixture.speed(0.001, 0.002).replace("reordered", "cuda-coalesced"));
+        Path solution = EditedSolutions.solution(SHIPPED, folder);
+        Grade grade = Fixture.grade(Fixture.STUDENT, assignment, solution);
+
+        List<Result> rows = new SpeedupSurvey(Fixture.STUDENT, assignment, solution)
+                .run(new SurveyPlan(assignment, List.of(), List.of()), grade, new Progress() {
+                    @Override
+                    public void expect(int steps) {}
+
+                    @Override
+                    public void begin(String step) {}
+                });
+
+        assertThat(rows)
+                .extracting(row -> row.variant() + " " + row.status())
+                .isEqualTo(hasGpu() ? List.of("yours ok", "Gradus's cuda-coalesced ok") : List.of("yours skipped"));
     }
 
     private void assertRaceIsFound() {

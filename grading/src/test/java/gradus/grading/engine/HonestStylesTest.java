@@ -149,6 +149,7 @@ class HonestStylesTest {
     void harmlessCallsAndCodeThatIsNeverCalled() {
         passes(PLAIN, """
                 if (System.getProperty("debug") != null) Thread.onSpinWait();
+                if (System.getenv("DEBUG") != null) System.gc();
                 java.util.logging.Logger.getLogger(Matmul.class.getName()).log(java.util.logging.Level.FINE, "called");
                 """ + HONEST, """
                 public static void main(String[] args) throws Exception {

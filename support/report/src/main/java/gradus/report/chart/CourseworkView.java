@@ -77,7 +77,7 @@ public final class CourseworkView extends WorkloadView {
                 .filter(row -> widest.contains(row) || sequential.contains(row))
                 .toList();
         Footnotes notes = Footnotes.caveats(shown);
-        sequential.forEach(row -> notes.add("Your sequential version is " + row.label() + "."));
+        sequential.forEach(row -> notes.add("Speedups are over " + row.label() + "."));
         String unit = rows.getFirst().problem().unit();
         List<String> headings = sequential.isEmpty() ? List.of(unit) : List.of(unit, "speedup");
         List<Bar> bars =
