@@ -167,6 +167,10 @@
         <!-- The *IT tests run the finished jar, as users do. -->
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
+        <configuration>
+          <!-- Failsafe does not heed -DskipTests by itself. -->
+          <skipITs>${skipTests}</skipITs>
+        </configuration>
         <executions>
           <execution>
             <goals>
