@@ -43,7 +43,6 @@ final class BenchRun implements AutoCloseable {
     private final Terminal terminal;
     private final Cleanup onInterrupt;
     private @Nullable Results unshown;
-    private boolean over;
 
     BenchRun(
             String command,
@@ -121,7 +120,7 @@ final class BenchRun implements AutoCloseable {
     /** Ctrl-C also ends the current measurement, which must not be stored as that variant's failure. */
     private void awaitHaltIfInterrupted() {
         try {
-            while (over) {
+            while (Cleanup.isShuttingDown()) {
                 wait();
             }
         } catch (InterruptedException e) {
@@ -130,7 +129,6 @@ final class BenchRun implements AutoCloseable {
     }
 
     private synchronized void interrupt() {
-        over = true;
         if (unshown != null) {
             show(unshown);
         }

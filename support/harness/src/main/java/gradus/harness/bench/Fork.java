@@ -30,6 +30,9 @@ public final class Fork {
     /** So that a child that is stopped can end its ranks, and remove their files and shared memory. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
+    /** A JVM's exit statuses after SIGINT and SIGTERM. */
+    private static final List<Integer> INTERRUPTED = List.of(130, 143);
+
     /** Work for another JVM. */
     public interface Task<T extends Serializable> extends Serializable {
         T run();
@@ -67,6 +70,9 @@ public final class Fork {
                 return Reply.failed("it had not finished after " + limit.toSeconds() + " s, and was stopped");
             }
             int status = child.awaitExit(GRACE).orElse(-1);
+            if (INTERRUPTED.contains(status)) {
+                Thread.sleep(GRACE); // Ctrl-C may have reached the child first. Then this JVM ends meanwhile.
+            }
             String tail = String.join(" ", child.output().takeLastLines(TAIL_LINES));
             return event instanceof ChildOutput.Answer answer
                     ? (Reply<T>) decode(answer.text())
