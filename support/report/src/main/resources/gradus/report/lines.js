@@ -46,7 +46,7 @@ function drawLines(plot, { width, u, narrow, styleOf, peers }) {
       label,
     ) +
       4 * u,
-    narrow ? width - 24 * u : 0.36 * width,
+    narrow ? width - 24 * u : 0.42 * width,
   );
   const bottom = AXIS_HEIGHT * u + (narrow ? plot.series.length * labelHeight + 4 * u : 0);
   const grid = { left: y.tickWidth + 38 * u, right: narrow ? 24 * u : lead + labelWidth, top: 26 * u, bottom };
