@@ -2,12 +2,16 @@ package assignment;
 
 import gradus.course.Communicator;
 import gradus.course.World;
-import java.awt.Color;
-import java.awt.image.BufferedImage;
-import java.io.File;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
-import javax.imageio.ImageIO;
+import java.util.zip.CRC32;
+import java.util.zip.DeflaterOutputStream;
 
 /** Lets a hot ring cool on a cold plate, and draws the result here and in heat.png. The arguments are the steps and the ranks. */
 public final class Main {
@@ -36,7 +40,7 @@ public final class Main {
 
         double hottest = Arrays.stream(plate).max().orElseThrow();
         print(plate, hottest);
-        ImageIO.write(picture(plate, hottest), "png", new File("heat.png"));
+        writePicture(plate, hottest, Path.of("heat.png"));
         System.out.printf("After %d steps the hottest cell has %.1f degrees. The picture is in heat.png.%n", steps, hottest);
     }
 
@@ -52,16 +56,34 @@ public final class Main {
         }
     }
 
-    /** From black through red and yellow to white. */
-    private static BufferedImage picture(double[] plate, double hottest) {
-        var image = new BufferedImage(COLS * PIXELS_PER_CELL, ROWS * PIXELS_PER_CELL, BufferedImage.TYPE_INT_RGB);
-        for (int y = 0; y < image.getHeight(); y++) {
-            for (int x = 0; x < image.getWidth(); x++) {
-                int glow = (int) (3 * 255 * plate[y / PIXELS_PER_CELL * COLS + x / PIXELS_PER_CELL] / hottest);
-                Color colour = new Color(Math.clamp(glow, 0, 255), Math.clamp(glow - 255, 0, 255), Math.clamp(glow - 510, 0, 255));
-                image.setRGB(x, y, colour.getRGB());
+    /** From black through red and yellow to white. It does without ImageIO, which the Java in Gradus's bundle lacks. */
+    private static void writePicture(double[] plate, double hottest, Path file) throws IOException {
+        int width = COLS * PIXELS_PER_CELL, height = ROWS * PIXELS_PER_CELL;
+        ByteArrayOutputStream pixels = new ByteArrayOutputStream();
+        try (OutputStream packed = new DeflaterOutputStream(pixels)) {
+            for (int y = 0; y < height; y++) {
+                byte[] line = new byte[1 + 3 * width]; // A zero for "no filter", and then red, green and blue.
+                for (int at = 0; at < 3 * width; at++) {
+                    double heat = plate[y / PIXELS_PER_CELL * COLS + at / 3 / PIXELS_PER_CELL] / hottest;
+                    line[1 + at] = (byte) Math.clamp((int) (255 * (3 * heat - at % 3)), 0, 255);
+                }
+                packed.write(line);
             }
         }
-        return image;
+        byte bitsPerColour = 8, rgb = 2;
+        try (OutputStream png = Files.newOutputStream(file)) {
+            png.write("\211PNG\r\n\032\n".getBytes(StandardCharsets.ISO_8859_1));
+            png.write(chunk("IHDR", ByteBuffer.allocate(13).putInt(width).putInt(height).put(bitsPerColour).put(rgb).array()));
+            png.write(chunk("IDAT", pixels.toByteArray()));
+            png.write(chunk("IEND", new byte[0]));
+        }
+    }
+
+    private static byte[] chunk(String type, byte[] data) {
+        ByteBuffer chunk = ByteBuffer.allocate(12 + data.length);
+        chunk.putInt(data.length).put(type.getBytes(StandardCharsets.US_ASCII)).put(data);
+        CRC32 checksum = new CRC32();
+        checksum.update(chunk.array(), 4, 4 + data.length);
+        return chunk.putInt((int) checksum.getValue()).array();
     }
 }

@@ -1,5 +1,6 @@
 package gradus.grading.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +80,36 @@ class ProblemAssignmentsTest {
                 shipped.written().forEach(file -> assertThat(text).isNotEqualTo(shipped.writtenFile("solution", file)));
             }
         });
+    }
+
+    /** On no more of the JDK than the bundle has. */
+    @Test
+    @Tag("slow")
+    void theStencilDrawsThePictureOfItsHandout() throws IOException, InterruptedException {
+        Path sources = CourseFolder.create(ShippedAssignment.named("stencil"), root)
+                .solution()
+                .resolve("src/main/java");
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+        Process main = new ProcessBuilder(
+                        java,
+                        "--limit-modules",
+                        "jdk.compiler",
+                        sources.resolve("assignment/Main.java").toString())
+                .directory(root.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String printed = new String(main.getInputStream().readAllBytes(), UTF_8);
+
+        assertThat(main.waitFor()).as(printed).isZero();
+        assertThat(root.resolve("starter/README.md"))
+                .content()
+                .contains(printed.lines()
+                        .filter(line -> line.contains("::"))
+                        .map(String::strip)
+                        .toList());
+        assertThat(printed).contains("@@@");
+        assertThat(ImageIO.read(root.resolve("heat.png").toFile()).getRGB(0, 0)).isEqualTo(0xff000000);
     }
 
     @Test
