@@ -1,15 +1,23 @@
 package gradus.simulator.ptx;
 
 import gradus.core.UnavailableException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Cuts PTX into words, strings and single punctuation marks, and drops its comments. The last token is "". */
 final class PtxTokens {
+    /** Blanks and comments, and then the token. A word may hold "::", as in shared::cta. */
+    private static final Pattern TOKEN =
+            Pattern.compile("(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(\"[^\"]*+\"|(?:[\\w$%.]++|::)++|[^\\s\\x00]|)");
+
     private final String text;
+    private final Matcher matcher;
     private int position;
     private String next = "";
 
     PtxTokens(String text) {
         this.text = text;
+        matcher = TOKEN.matcher(text);
         var _ = take();
     }
 
@@ -43,7 +51,7 @@ final class PtxTokens {
 
     /** Drops the next token and the rest of its line. */
     void skipLine() {
-        position = after("\n");
+        position = Math.max(position, text.indexOf('\n', position));
         var _ = take();
     }
 
@@ -64,18 +72,8 @@ final class PtxTokens {
 
     String take() {
         String taken = next;
-        skipBlanks();
-        int start = position;
-        if (text.startsWith("\"", position)) {
-            position++;
-            position = after("\"");
-        } else {
-            while (position < text.length() && (isInWord(text.charAt(position)) || text.startsWith("::", position))) {
-                position += text.charAt(position) == ':' ? 2 : 1;
-            }
-            position = Math.min(text.length(), Math.max(position, start + 1));
-        }
-        next = text.substring(start, position);
+        next = matcher.find(position) ? matcher.group(1) : "";
+        position = matcher.end();
         return taken;
     }
 
@@ -83,28 +81,5 @@ final class PtxTokens {
         long line = text.substring(0, position).lines().count();
         return new UnavailableException(
                 "The simulated GPU cannot read '" + token + "' near line " + line + " of the kernel's PTX.");
-    }
-
-    private void skipBlanks() {
-        while (position < text.length()) {
-            if (text.charAt(position) <= ' ') {
-                position++;
-            } else if (text.startsWith("//", position)) {
-                position = after("\n");
-            } else if (text.startsWith("/*", position)) {
-                position = after("*/");
-            } else {
-                return;
-            }
-        }
-    }
-
-    private int after(String end) {
-        int found = text.indexOf(end, position);
-        return found < 0 ? text.length() : found + end.length();
-    }
-
-    private static boolean isInWord(char c) {
-        return Character.isLetterOrDigit(c) || c == '_' || c == '$' || c == '%' || c == '.';
     }
 }
