@@ -33,6 +33,12 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
     /** The widths between which rows of B and C are long enough to stream, and tasks still many. */
     private static final int MIN_COLS = 64, MAX_COLS = 256;
 
+    /**
+     * With few rows, the time goes to reading B. Its blocks are then wide and shallow, so that memory is read in long
+     * runs. At 35x8457x2560, 16 Sapphire Rapids cores were half as fast again as with 128 columns.
+     */
+    private static final int STREAMED_COLS = 576, STREAMED_DEPTH = 128;
+
     /** Without packing, only the sums must stay in the cache. */
     private static final int UNPACKED_SIDE = 1024;
 
@@ -49,13 +55,17 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
 
         // First the columns. A tall A is read once for each block, so its blocks are as wide as can be.
         int width = m / 8 >= n ? MAX_COLS : Math.clamp(n / wanted, MIN_COLS, MAX_COLS);
-        int nc = evenPiece(n, packsB(shape) ? width : UNPACKED_SIDE, kernel.cols());
+        boolean streamsB = m <= 2 * STRIP_ROWS && (long) (n / STREAMED_COLS) * (k / WORTH_PACKING) >= 3L * threads;
+        int nc = evenPiece(n, !packsB(shape) ? UNPACKED_SIDE : streamsB ? STREAMED_COLS : width, kernel.cols());
         int blocks = Math.ceilDiv(n, nc);
-        int deepest = packsB(shape) ? Math.min(LongSums.MAX_TERMS, BLOCK_FLOATS / nc / LANES * LANES) : UNPACKED_SIDE;
+        int fitsCache = Math.min(LongSums.MAX_TERMS, BLOCK_FLOATS / nc / LANES * LANES);
+        int deepest = !packsB(shape) ? UNPACKED_SIDE : streamsB ? STREAMED_DEPTH : fitsCache;
 
         // Then the rows. If one packed block holds all of k, it stays from task to task, and a task can be one strip.
+        // Where a thread would get only a few strips, half strips let all threads end closer together.
+        int strip = (long) blocks * m / STRIP_ROWS < 4L * wanted ? STRIP_ROWS / 2 : STRIP_ROWS;
         int groups = Math.clamp(m / WORTH_PACKING, 1, Math.ceilDiv(wanted, blocks));
-        int mc = k <= deepest && m > 2 * STRIP_ROWS ? STRIP_ROWS : evenPiece(m, Math.ceilDiv(m, groups), MR);
+        int mc = k <= deepest && m > 2 * STRIP_ROWS ? strip : evenPiece(m, Math.ceilDiv(m, groups), MR);
 
         // Last k, since its slices cost memory and a second pass.
         long rectangles = (long) blocks * Math.ceilDiv(m, mc);

@@ -36,6 +36,7 @@ class ThreadsTest {
         "1001x64x70, tile",
         "64x1001x70, tile",
         "33x35x5003, tile",
+        "7x2400x2100, tile",
         "1001x9x2051, A in place",
         "521x2300x1030, tile"
     })

@@ -32,8 +32,8 @@ public enum InPlaceKernel {
 
     /** The widest kernel that n columns fill and the registers hold. Dot products must be long to repay their sums. */
     public static InPlaceKernel of(int n, int k) {
-        if (n <= LANES / 2 && k >= 4 * LANES * n) {
-            return DOTS;
+        if (n <= LANES / 4 && k >= 4 * LANES * n) {
+            return DOTS; // For 8 columns they pass over A four times, and 16 Sapphire Rapids cores lost a fifth.
         }
         if (!Jit.HAS_FMA) {
             return TWO_VECTORS; // With two operations for each FMA, the others are too long for C2 to inline.
