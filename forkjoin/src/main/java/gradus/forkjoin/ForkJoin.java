@@ -127,20 +127,20 @@ public final class ForkJoin implements VectorVariant {
                     for (Range block : n.cut(blocking.nc())) {
                         Split.forEach(depth, PACKED_ROWS, block, width, (part, cols) -> packedB.pack(b, part, cols));
                         Split.forEach(rows, STRIP_ROWS, block, width, (strip, cols) -> {
-                            search.merge(multiplyStrip(strip, cols, depth, c));
+                            multiplyStrip(strip, cols, depth, c, search);
                         });
                     }
                 }
             }
         }
 
-        private TwoSmallest multiplyStrip(Range strip, Range cols, Range depth, Sink c) {
+        private void multiplyStrip(Range strip, Range cols, Range depth, Sink c, AtomicTwoSmallest search) {
             for (int j = 0; j < cols.size(); j += NR) {
                 MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums.get());
             }
-            TwoSmallest own = new TwoSmallest();
+            TwoSmallest own = search.newLocal();
             c.update(sums.get(), strip, cols, depth, own);
-            return own;
+            search.merge(own);
         }
 
         @Override

@@ -52,7 +52,7 @@ final class TaskPool implements AutoCloseable {
 
     /** As {@link ForkJoinTask#invoke}, but the calling worker stays awake while others finish the tree. */
     static void invoke(ForkJoinTask<?> tree) {
-        var _ = tree.fork();
+        KeepAwake.execute(tree); // Not forked: this worker then starts on the same columns in every tree.
         if (maySpin(ForkJoinTask.getPool())) {
             KeepAwake.stealUntil(tree::isDone);
         }
@@ -94,7 +94,7 @@ final class TaskPool implements AutoCloseable {
         }
 
         /** Invoking a completer would wait for its whole tree, and sleep there. */
-        private static void execute(ForkJoinTask<?> task) {
+        static void execute(ForkJoinTask<?> task) {
             try {
                 if (task instanceof CountedCompleter<?> completer) {
                     completer.compute();

@@ -25,8 +25,8 @@ import java.util.OptionalDouble;
  * <p>{@code ./gradus bench matmul --variants reordered,blocked --sizes 2000}
  */
 public final class Blocked implements MatmulVariant {
-    /** A block of 256 KB: half of a Zen 3 core's L2. */
-    private static final int KC = 64, NC = 1024;
+    /** A block of 384 KB: three quarters of a Zen 3 core's L2. */
+    private static final int KC = 96, NC = 1024;
 
     @Override
     public Rung rung() {

@@ -18,6 +18,18 @@ public final class AtomicTwoSmallest {
         atomicMin(second, CellKey.less(old, key) ? key : old);
     }
 
+    /**
+     * A search for a short task to {@link #merge} later. It starts with the second key in both slots, so it dismisses
+     * nearly every cell at once. Merging that key again changes nothing, since the first slot holds a smaller one.
+     */
+    public TwoSmallest newLocal() {
+        TwoSmallest local = new TwoSmallest();
+        long bar = second.get();
+        local.offerKey(bar);
+        local.offerKey(bar);
+        return local;
+    }
+
     /** Merges a worker's finished search. Call it once for each. */
     public void merge(TwoSmallest local) {
         offerKey(local.firstKey());

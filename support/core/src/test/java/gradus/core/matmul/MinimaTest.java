@@ -43,6 +43,12 @@ class MinimaTest {
         }
         AtomicTwoSmallest merged = new AtomicTwoSmallest();
         workers.forEach(merged::merge);
+        AtomicTwoSmallest ofTasks = new AtomicTwoSmallest();
+        for (int index : order) {
+            TwoSmallest task = ofTasks.newLocal();
+            task.offer(values[index], index);
+            ofTasks.merge(task);
+        }
 
         List<Cell> sorted = IntStream.range(0, n)
                 .mapToObj(index -> new Cell(values[index] + 0f, 0, index))
@@ -51,6 +57,7 @@ class MinimaTest {
                 .toList();
         assertThat(alone.minima(n).cells()).isEqualTo(sorted);
         assertThat(merged.minima(n).cells()).isEqualTo(sorted);
+        assertThat(ofTasks.minima(n).cells()).isEqualTo(sorted);
         assertThat(Product.of(new Matrix(1, n, values)).rescan().cells()).isEqualTo(sorted);
     }
 
