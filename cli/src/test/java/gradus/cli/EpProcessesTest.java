@@ -51,7 +51,11 @@ class EpProcessesTest {
 
     @Test
     void aKilledRankIsNamed() throws InterruptedException {
-        ranks.stream().filter(EpProcessesTest::isRankOne).forEach(ProcessHandle::destroyForcibly);
+        ranks.stream()
+                .filter(EpProcessesTest::isRankOne)
+                .findAny()
+                .orElseThrow()
+                .destroyForcibly();
         assertThat(command.waitFor()).isEqualTo(1);
         assertThat(folder.resolve("err")).content().contains("gradus: Rank 1 died in phase '");
     }
@@ -71,7 +75,7 @@ class EpProcessesTest {
 
     private static boolean isRankOne(ProcessHandle rank) {
         try {
-            return Files.readString(proc(rank, "cmdline")).replace('\0', ' ').endsWith(" 1 2 ");
+            return Files.readString(proc(rank, "cmdline")).replace('\0', ' ').endsWith(" 1 ");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
