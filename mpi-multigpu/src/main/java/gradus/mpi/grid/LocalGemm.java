@@ -23,6 +23,9 @@ public final class LocalGemm {
     /** Below this, cold code is done sooner than it can be compiled. */
     private static final double WARM_UP_FLOPS = 1e6;
 
+    /** Once is enough. If the code never stops allocating in this JVM, every job would wait for it in vain. */
+    private static volatile boolean warmedUp;
+
     private final GridRank rank;
     private final Submatrix block;
     private final Gemm gemm;
@@ -32,7 +35,7 @@ public final class LocalGemm {
     LocalGemm(GridRank rank, int depth, int threads) {
         this.rank = rank;
         this.block = rank.blockOfC();
-        if (2.0 * block.cells() * rank.shape().k() > WARM_UP_FLOPS) {
+        if (!warmedUp && 2.0 * block.cells() * rank.shape().k() > WARM_UP_FLOPS) {
             warmUp();
         }
         this.gemm = Threads.gemm(block.rows(), block.cols(), depth, threads);
@@ -80,6 +83,7 @@ public final class LocalGemm {
                 toy.multiply(evenA, evenB, toyC.from(k));
             });
         }
+        warmedUp = true;
     }
 
     private record Panel(LocalGemm owner, MemorySegment cells, int rows, int cols) implements Source {
