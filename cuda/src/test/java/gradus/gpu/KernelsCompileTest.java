@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Compiles every {@code .cu} resource, which needs no GPU. A file that does not suit every GPU says so in a line such
  * as {@code // Compute capability 8.0 and up.} or {@code // Compute capability 9.0 only.}
  */
+@Tag("slow")
 @Execution(ExecutionMode.CONCURRENT)
 class KernelsCompileTest {
     private static final Path KERNELS = Path.of("src/main/resources/gradus/cuda");
@@ -71,7 +72,6 @@ class KernelsCompileTest {
         assertCompiles(nvrtc, name, capability);
     }
 
-    @Tag("slow")
     @ParameterizedTest(name = "{0} for sm_{1}")
     @MethodSource("kernelsForAdaAndHopper")
     void compilesWithTheOldestNvrtc(String name, int capability) {

@@ -23,6 +23,7 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,6 +34,7 @@ class EnduranceTest {
     /** A round is two or three calls, in either mode, on other tokens than the last. */
     @ParameterizedTest
     @CsvSource({"DIRECT, 8", "RING, 8192"})
+    @Tag("slow")
     void thousandsOfCallsWithRandomDelays(DataPath path, int stride) {
         EpConfig.Builder builder =
                 Base.config().ranks(3).experts(6).hidden(5).maxTokens(8).lowLatencyTokens(8);

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,7 @@ class ProcessesTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void aKilledRankIsNamedOrMasked(Role role) throws IOException {
         EpConfig config = role.config(Duration.ofSeconds(2));
         try (SharedMemory memory = SharedMemory.create(config, folder)) {

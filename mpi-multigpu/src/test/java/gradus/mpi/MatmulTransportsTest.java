@@ -10,6 +10,7 @@ import gradus.harness.matmul.Conformance;
 import gradus.mpi.TransportRig.Run;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +25,7 @@ class MatmulTransportsTest {
 
     @ParameterizedTest
     @CsvSource({"MPJ, mpj, 4", "MPJ_TCP, mpj-tcp, 2", "OPEN_MPI, native, 4", "MPICH, native, 2"})
+    @Tag("slow")
     void bothRungsConform(TransportRig rig, String transport, int ranks) throws Exception {
         Run run = rig.run(scratch, List.of(), MatmulTransportsTest.class, transport, ranks);
         assertThat(run.out()).as(run.err()).contains(ranks + " ranks", "over " + rig.description);

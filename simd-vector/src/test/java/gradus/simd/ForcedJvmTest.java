@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ class ForcedJvmTest {
 
     @ParameterizedTest
     @CsvSource({"4, -XX:MaxVectorSize=16", "8, -XX:UseAVX=2", "16, -XX:MaxVectorSize=64"})
+    @Tag("slow")
     void conformsAndAllocatesNothingAtEachWidth(int lanes, String flag) throws Exception {
         assumeTrue(Lanes.LANES >= lanes, "this processor's vectors have only " + Lanes.LANES + " lanes");
         assumeTrue(!flag.contains("AVX") || System.getProperty("os.arch").matches("amd64|x86_64"), "not an x86");

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -33,6 +34,7 @@ class ShippedAssignmentsTest {
 
     @ParameterizedTest
     @MethodSource("inJava")
+    @Tag("slow")
     void theSolutionEarnsEverythingAndTheStarterNothing(ShippedAssignment shipped) throws IOException {
         CourseFolder folder = CourseFolder.create(shipped, root);
         String text = shipped.assignmentText();

@@ -51,6 +51,7 @@ class MpiEpTest {
 
     /** The flat path's crowds are left to {@code gradus verify}: on two cores they take as long as all the rest. */
     @Test
+    @Tag("slow")
     void conformsWithUpToTwentyNodesOfEightRanks() {
         List<EpCases.Case> cases = EpCases.all().stream()
                 .filter(test -> test.batch().ranks() < 100

@@ -4,6 +4,7 @@ import gradus.core.Settings;
 import gradus.harness.ep.EpConformance;
 import gradus.ranks.launch.RankGroup;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ProcessesEpTest {
@@ -14,6 +15,7 @@ class ProcessesEpTest {
     }
 
     @Test
+    @Tag("slow")
     void conforms() {
         EpConformance.assertPasses(new ProcessesEp(), Settings.defaults());
     }
