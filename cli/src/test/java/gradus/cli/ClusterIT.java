@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The finished jar with ranks in processes of their own, started by Gradus or by the user's mpirun. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "it reads /proc and makes namespaces")
+@Tag("slow")
 class ClusterIT {
     private static final int NO_NETWORK = 77;
 

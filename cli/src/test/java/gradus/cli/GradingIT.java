@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The finished jar grades for real: a class, and each package unpacked as its platform unpacks it. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "the platforms run Linux")
+@Tag("slow")
 class GradingIT {
     private static final String HIDDEN = "7x13x5";
     private static final String ASSIGNMENT = """
@@ -104,7 +105,6 @@ class GradingIT {
     }
 
     /** The compiler runs inside the sandbox, where it needs its own files and the system's headers. */
-    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"clang++", "nvcc"})
     void aKernelIsCheckedWithoutNvrtc(String compiler) throws Exception {

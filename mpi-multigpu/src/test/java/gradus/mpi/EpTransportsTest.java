@@ -30,12 +30,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Dispatch and combine over the transports that start processes, from a JVM whose ranks start quickly. */
+@Tag("slow")
 class EpTransportsTest {
     private static final EpOptions NORMAL = EpOptions.defaults().withExpert(new Expert.Scale());
 

@@ -15,6 +15,7 @@ import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Cheating and broken submissions. One grader takes them all in turn, as in a batch. */
+@Tag("slow")
 class CheatsTest {
     private static final String LIMITS =
             "allow = ['threads']\n[limits]\nmemory_mb = 64\nprocesses = 64\ntiming_seconds = 0.1\n";

@@ -8,12 +8,14 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each submission has one fault, and loses the one item that is about it. */
+@Tag("slow")
 class OwnFaultTest {
     private static final Assignment ASSIGNMENT =
             Fixture.assignment(cases("Product", "suites = ['shapes']\nshapes = ['20x9x8']\nhidden_shapes = ['21x9x8']")

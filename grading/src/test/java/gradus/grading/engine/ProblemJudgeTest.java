@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Submissions to problem files. */
+@Tag("slow")
 class ProblemJudgeTest {
     private static final String CASES = Fixture.cases("Cases", "suites = ['sizes']");
 
@@ -150,7 +151,6 @@ class ProblemJudgeTest {
 
     /** The file states a hundredth of the real work, nearly all of which lies in the last elements. */
     @Test
-    @Tag("slow")
     void unevenWorkIsMeasuredOnTheReference() {
         String step = "for (int k = 0; k < i * i / 3000; k++) out[i] += in[i];";
         Assignment assignment = ProblemFixture.onThreads(
@@ -178,7 +178,6 @@ class ProblemJudgeTest {
 
     /** The threads share the doubling evenly, but the caller then goes over all the data alone. */
     @Test
-    @Tag("slow")
     void theLibrarysLoopsCountTowardsTheSpan() {
         Assignment assignment = ProblemFixture.onThreads(
                 folder,
@@ -205,7 +204,6 @@ class ProblemJudgeTest {
 
     /** Each version sleeps for its own time, so that the ratio tells which one was the baseline. */
     @Test
-    @Tag("slow")
     void eachBaselineIsTheCodeThatItNames() {
         String sleeping =
                 "static void twice(int[] in, int[] out%s) throws Exception { Thread.sleep(%d); for (int i = 0; i < in.length; i++) out[i] = 2 * in[i]; }";
@@ -250,7 +248,6 @@ class ProblemJudgeTest {
     }
 
     @Test
-    @Tag("slow")
     void aWrongSolutionThatProvesNothingFailsTheCheck() {
         Assignment assignment = ProblemFixture.onThreads(
                 folder,

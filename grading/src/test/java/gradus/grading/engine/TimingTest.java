@@ -42,6 +42,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The children are real. Where a score is asserted, the seconds are scripted. */
+@Tag("slow")
 class TimingTest {
     private static final String START =
             "allow = ['threads']\n[limits]\ntiming_seconds = 0.1\n" + cases("Right", "shapes = ['3']");
@@ -132,7 +133,6 @@ class TimingTest {
 
     /** A stopped child gets no core, which is also what a starved one and a suspended one look like. */
     @Test
-    @Tag("slow")
     @EnabledOnOs(OS.LINUX)
     void timeInWhichTheSubmissionCannotRunDoesNotCount() {
         Assignment brief = changing(
