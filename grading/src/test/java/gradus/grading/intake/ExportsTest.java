@@ -1,5 +1,7 @@
 package gradus.grading.intake;
 
+import static gradus.grading.intake.Packed.NOTHING;
+import static gradus.grading.intake.Packed.assertEveryForm;
 import static gradus.grading.intake.Packed.files;
 import static gradus.grading.intake.Packed.solutions;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,21 +9,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whose work is whose, in the forms that course sites and students really produce. */
 class ExportsTest {
-    private static final String NOTHING = "refused: There is no source file. Hand in Solution.java, alone or in a zip.";
-
     @TempDir
     Path dir;
 
@@ -37,6 +34,7 @@ class ExportsTest {
                 .and("ngcy_104_text.html", "a text entry")
                 .and("anon_x7Yq2_9005_Solution.java", "anonymous");
         assertEveryForm(
+                dir,
                 export,
                 Map.of(
                         "leeann (101)", "ann",
@@ -60,7 +58,7 @@ class ExportsTest {
                 .and("team_2_LATE_3177_207911_Solution.java", "two")
                 .and("lee_101_207950_20261001_Solution.java", "class Solution {}");
         assertEveryForm(
-                groups, Map.of("team_1 (3150)", "one", "team_2 (3177)", "two", "lee (101)", "class Solution {}"));
+                dir, groups, Map.of("team_1 (3150)", "one", "team_2 (3177)", "two", "lee (101)", "class Solution {}"));
 
         Path alone = files("team_1_3150_207805_Solution.java", "one", "team_1_3150_207806_Helper.java", "")
                 .folder(dir.resolve("alone"));
@@ -86,6 +84,7 @@ class ExportsTest {
     @Test
     void autolabsLastVersionIsGraded() throws IOException {
         assertEveryForm(
+                dir,
                 files(
                         "ada@example.edu_2_handin.zip",
                                 files("Solution.java", "second").zip(),
@@ -117,6 +116,7 @@ class ExportsTest {
     @Test
     void moodleTeamsOldAndNew() throws IOException {
         assertEveryForm(
+                dir,
                 files(
                         "Red-Team-Ann Lee_11_assignsubmission_file_/Solution.java", "red",
                         "Red-Team-Bo Kim_12_assignsubmission_file_/Solution.java", "red",
@@ -175,6 +175,7 @@ class ExportsTest {
     @Test
     void moodleWithAndWithoutFolders() throws IOException {
         assertEveryForm(
+                dir,
                 files(
                         "Ann Lee_11_assignsubmission_file_/Solution.java", "ann",
                         "Ann Lee_11_assignsubmission_onlinetext_/onlinetext.html", "",
@@ -187,6 +188,7 @@ class ExportsTest {
     @Test
     void blackboardTakesTheLastAttemptWithCode() throws IOException {
         assertEveryForm(
+                dir,
                 files(
                         "hw_1_ann_lee_attempt_2026-03-01-09-00-00_Solution.java", "first",
                         "hw_1_ann_lee_attempt_2026-03-02-09-00-00_Solution.java", "second",
@@ -200,6 +202,7 @@ class ExportsTest {
     @Test
     void brightspaceOrdersAttemptsByDateAndKeepsAllWhereItCannot() throws IOException {
         assertEveryForm(
+                dir,
                 files(
                         "index.html", "",
                         "31-902 - Mary-Ann Lee - Sep 30, 2026 926 PM/Solution.java", "september",
@@ -235,6 +238,7 @@ class ExportsTest {
                   :submitters:
                 """;
         assertEveryForm(
+                dir,
                 files(
                         "assignment_7_export/submission_metadata.yml", metadata,
                         "assignment_7_export/submission_1/Solution.java", "pair",
@@ -247,114 +251,5 @@ class ExportsTest {
         assertThatThrownBy(() -> solutions(one))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("submission_metadata.yml is damaged");
-    }
-
-    @Test
-    void aFolderOfRepositoriesZipsAndBareFiles() throws IOException {
-        assertEveryForm(
-                files(
-                        "ann/src/main/java/Solution.java", "ann",
-                        "ann/.git/Solution.java", "litter",
-                        "ann/backup.zip", "damaged, but never opened",
-                        "bo.zip",
-                                files(
-                                                "inner.zip",
-                                                files("hw\\Solution.java", "bo").zip())
-                                        .zip(),
-                        "cy.java", "class Solution {}",
-                        "di/README.md", "nothing yet",
-                        "__MACOSX/ann/._Solution.java", "litter",
-                        "roster.csv", ""),
-                Map.of("ann", "ann", "bo", "bo", "cy", "class Solution {}", "di", NOTHING));
-    }
-
-    @Test
-    void namesThatOnlyLookLikeCanvasAreNotMerged() throws IOException {
-        assertEveryForm(
-                files(
-                        "hw_2026_10_ann.zip", files("Solution.java", "ann").zip(),
-                        "hw_2026_10_bo.zip", files("Solution.java", "bo").zip()),
-                Map.of("hw_2026_10_ann", "ann", "hw_2026_10_bo", "bo"));
-    }
-
-    @Test
-    void oneStudentsProjectIsNotTakenForAClass() throws IOException {
-        assertEveryForm(
-                files("hw/matmul/Solution.java", "mine", "hw/util/Helper.java", "", "hw/docs/report.pdf", ""),
-                Map.of("export", "mine"));
-    }
-
-    @Test
-    void aBareFileIsLentWhatItUsesOfTheStarter() throws IOException {
-        files(
-                        "starter/src/Solution.java",
-                        "package p; class Solution {}",
-                        "starter/src/Block.java",
-                        "package p; class Block { Keys keys; }",
-                        "starter/src/Keys.java",
-                        "package p; class Keys { /* TODO */ }",
-                        "starter/src/Own.java",
-                        "package p; class Own {}",
-                        "starter/src/Main.java",
-                        "package p; class Main {}",
-                        "ann.java",
-                        "package p; /* Run Main. */ class Solution { Block block; Own own; record Own() {} }")
-                .folder(dir);
-        Submission ann = new Intake(
-                        new Deliverables(List.of("Solution.java"), List.of()),
-                        Starter.of(dir.resolve("assignment.toml")),
-                        ExportLayout.AUTO,
-                        List.of(),
-                        _ -> {})
-                .read(List.of(dir.resolve("ann.java")))
-                .getFirst();
-        assertThat(((Submission.Sources) ann.content()).files())
-                .containsOnlyKeys("Solution.java", "Block.java", "Keys.java");
-        assertThat(ann.remarks())
-                .containsExactly(
-                        "Keys.java is missing. It is a file that you were to write, so hand it in too.",
-                        "Taken from the starter: Block.java, Keys.java.");
-    }
-
-    @Test
-    void theInstructorCanSayWhatAFolderIs() throws IOException {
-        Path two = files("v1/Solution.java", "", "v2/Solution.java", "").folder(dir.resolve("two"));
-        Path one = files("ann/Solution.java", "").folder(dir.resolve("one"));
-        assertThat(Packed.read(ExportLayout.STUDENT, two))
-                .extracting(s -> s.student().name())
-                .containsExactly("two");
-        assertThat(Packed.read(ExportLayout.CLASS, one))
-                .extracting(s -> s.student().name())
-                .containsExactly("ann");
-    }
-
-    @Test
-    void namesInArchivesKeepTheirLetters() throws IOException {
-        Packed export = files("Müller/Solution.java", "ü", "Möller/Solution.java", "ö");
-        Map<String, String> expected = Map.of("Müller", "ü", "Möller", "ö");
-        assertThat(solutions(Files.write(dir.resolve("a.zip"), export.zip()))).isEqualTo(expected);
-        assertThat(solutions(Files.write(dir.resolve("a.tgz"), export.tarGz()))).isEqualTo(expected);
-        assertThat(solutions(Files.write(dir.resolve("dos.zip"), export.zip(Charset.forName("IBM437")))))
-                .isEqualTo(expected);
-    }
-
-    @Test
-    @EnabledOnOs(value = OS.LINUX, disabledReason = "other systems refuse names that are not Unicode")
-    void foldersWithLatin1NamesStayApart() throws Exception {
-        String script =
-                "for v in 374 366; do d=$(printf \"M\\\\${v}ller\"); mkdir $d; printf $v >$d/Solution.java; done";
-        new ProcessBuilder("sh", "-c", script).directory(dir.toFile()).start().waitFor();
-        assertThat(solutions(dir)).isEqualTo(Map.of("Müller", "374", "Möller", "366"));
-    }
-
-    private void assertEveryForm(Packed export, Map<String, String> expected) throws IOException {
-        Path wrapped =
-                files("export.zip", files("download.zip", export.zip()).zip()).folder(dir.resolve("wrapped"));
-        assertThat(solutions(export.folder(dir.resolve("export")))).isEqualTo(expected);
-        assertThat(solutions(Files.write(dir.resolve("export.zip"), export.zip())))
-                .isEqualTo(expected);
-        assertThat(solutions(Files.write(dir.resolve("export.tar.gz"), export.tarGz())))
-                .isEqualTo(expected);
-        assertThat(solutions(wrapped.resolve("export.zip"))).isEqualTo(expected);
     }
 }

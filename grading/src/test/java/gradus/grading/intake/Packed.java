@@ -1,6 +1,7 @@
 package gradus.grading.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,6 +20,8 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
 /** Some files, which can be saved as a folder, a zip or a tar.gz. */
 public final class Packed {
+    static final String NOTHING = "refused: There is no source file. Hand in Solution.java, alone or in a zip.";
+
     private final Map<String, byte[]> files = new LinkedHashMap<>();
 
     /** Names alternate with contents, which are text or bytes. */
@@ -103,5 +106,17 @@ public final class Packed {
             solutions.merge(submission.student().label(), text, (first, second) -> first + " | " + second);
         }
         return solutions;
+    }
+
+    /** As a folder, a zip, a tar.gz and a zip in a zip. */
+    static void assertEveryForm(Path dir, Packed export, Map<String, String> expected) throws IOException {
+        Path wrapped =
+                files("export.zip", files("download.zip", export.zip()).zip()).folder(dir.resolve("wrapped"));
+        assertThat(solutions(export.folder(dir.resolve("export")))).isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("export.zip"), export.zip())))
+                .isEqualTo(expected);
+        assertThat(solutions(Files.write(dir.resolve("export.tar.gz"), export.tarGz())))
+                .isEqualTo(expected);
+        assertThat(solutions(wrapped.resolve("export.zip"))).isEqualTo(expected);
     }
 }
