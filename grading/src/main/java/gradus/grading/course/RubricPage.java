@@ -6,16 +6,22 @@ import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.GradedProblem;
+import gradus.grading.assignment.LatePolicy;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
 import java.time.Duration;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** An assignment's points and limits, in Markdown. A handout links to this, and so holds no figure that could go stale. */
 final class RubricPage {
+    private static final DateTimeFormatter DEADLINE =
+            DateTimeFormatter.ofPattern("EEEE d MMMM uuuu 'at' HH:mm '(UTC'xxx')'", Locale.ENGLISH);
+
     private RubricPage() {}
 
     static String of(Assignment assignment) {
@@ -41,7 +47,22 @@ final class RubricPage {
                 Whatever your speed is compared with is timed in the same run, on the same machine.
                 If a machine is too small or too busy to judge an item, its points are withheld: neither earned nor lost.
 
-                %s""".formatted(assignment.title(), items, plain(assignment.maxScore()), limitsOfAll(assignment));
+                %s%s""".formatted(
+                assignment.title(), items, plain(assignment.maxScore()), late(assignment), limitsOfAll(assignment));
+    }
+
+    private static String late(Assignment assignment) {
+        LatePolicy policy = assignment.late();
+        if (policy == null) {
+            return "";
+        }
+        return "The deadline is " + DEADLINE.format(policy.due())
+                + (policy.grace().isZero()
+                        ? ""
+                        : ", with " + Words.count((int) policy.grace().toMinutes(), "minute") + " of grace")
+                + ". Each day that has begun after that costs " + plain(policy.percentPerDay())
+                + "% of the assignment's points"
+                + (policy.mostPercent() < 100 ? ", up to " + plain(policy.mostPercent()) + "%" : "") + ".\n\n";
     }
 
     private static GradedProblem problemOf(RubricItem item, Assignment assignment) {

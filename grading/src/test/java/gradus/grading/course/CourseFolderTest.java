@@ -77,6 +77,19 @@ class CourseFolderTest {
     }
 
     @Test
+    void theRubricPageStatesTheLatePolicy() {
+        String text = ShippedAssignment.named("matmul-vector").assignmentText();
+        String late = text + "\n[late]\ndue = 2027-03-01T23:59:00-05:00\npercent_per_day = 12.5\n";
+
+        assertThat(RubricPage.of(AssignmentFile.parse("x", text))).doesNotContain("deadline");
+        assertThat(RubricPage.of(AssignmentFile.parse("x", late)))
+                .contains("The deadline is Monday 1 March 2027 at 23:59 (UTC-05:00). Each day that has begun after that"
+                        + " costs 12.5% of the assignment's points.\n");
+        assertThat(RubricPage.of(AssignmentFile.parse("x", late + "most_percent = 50\ngrace_minutes = 15\n")))
+                .contains("(UTC-05:00), with 15 minutes of grace.", "points, up to 50%.");
+    }
+
+    @Test
     void anEditedRubricPageIsNeverLost() throws IOException {
         CourseFolder folder = CourseFolder.create(ShippedAssignment.named("matmul-vector"), root);
         Path page = Files.writeString(root.resolve("starter/RUBRIC.md"), "mine");
