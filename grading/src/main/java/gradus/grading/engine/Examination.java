@@ -1,5 +1,6 @@
 package gradus.grading.engine;
 
+import gradus.core.BadInputException;
 import gradus.core.UnavailableException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Baseline;
@@ -70,7 +71,7 @@ final class Examination implements AutoCloseable {
         judgeEach(RubricItem.Races.class::isInstance);
         judgeEach(item -> !(item instanceof RubricItem.Speed));
         threadItems.close();
-        cases.runHidden(answering);
+        runHidden();
         judgeEach(RubricItem.Speed.class::isInstance);
         return assignment.rubric().stream().map(this::result).toList();
     }
@@ -92,6 +93,19 @@ final class Examination implements AutoCloseable {
     @Override
     public void close() {
         threadItems.close();
+    }
+
+    /** The grader's fault is shown to the student, and a mistake of the problem file names the size that it met. */
+    private void runHidden() {
+        try {
+            cases.runHidden(answering);
+        } catch (BadInputException mistake) {
+            throw mode == Mode.STUDENT
+                    ? mistake
+                    : new BadInputException(
+                            "The staff's problem file failed on a hidden case. 'gradus assignment check' shows them why.",
+                            mistake);
+        }
     }
 
     private void judgeEach(Predicate<RubricItem> wanted) {

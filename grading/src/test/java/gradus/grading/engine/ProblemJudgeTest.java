@@ -149,6 +149,20 @@ class ProblemJudgeTest {
         assertThat(unjudged.withheld()).isEqualTo(unjudged.maxScore());
     }
 
+    @Test
+    void aProblemFileThatFailsOnAHiddenSizeDoesNotGiveItAway() {
+        Assignment assignment = ProblemFixture.onThreads(
+                folder,
+                ProblemFixture.edited("out[i] = 2 * in[i];", "out[i] = 2 * in[i == 4320 ? i + 1 : i];"),
+                Fixture.cases("Cases", "shapes = ['20']\nhidden_shapes = ['4321']"));
+        Path work = ProblemFixture.submission(folder.resolve("work"), ProblemFixture.HONEST);
+
+        Grade graded = Fixture.STAFF.grade(assignment, work, _ -> {});
+        assertThat(graded.fault()).contains("on a hidden case", "gradus assignment check");
+        assertThat(graded.toString()).doesNotContain("432");
+        assertThat(Fixture.STUDENT.grade(assignment, work, _ -> {}).fault()).contains("line 7", "n = 4321");
+    }
+
     /** The file states a hundredth of the real work, nearly all of which lies in the last elements. */
     @Test
     void unevenWorkIsMeasuredOnTheReference() {
