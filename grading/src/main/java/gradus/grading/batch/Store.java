@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -114,9 +115,13 @@ public final class Store implements AutoCloseable {
     public boolean replace(String subfolder, Map<String, byte[]> contents) {
         SortedMap<String, byte[]> earlier = read(subfolder);
         SortedMap<String, byte[]> wanted = new TreeMap<>();
+        Set<String> onlyMoved = new HashSet<>();
         contents.forEach((name, content) -> {
             boolean edited = !Arrays.equals(earlier.get(name), content) && files.isForeign(subfolder + name);
             wanted.put(edited ? name + ".new" : name, content);
+            if (edited && !earlier.containsKey(name + ".new") && files.wrote(subfolder + name, content)) {
+                onlyMoved.add(name + ".new");
+            }
         });
         earlier.keySet().stream()
                 .filter(name -> !wanted.containsKey(name))
@@ -127,7 +132,7 @@ public final class Store implements AutoCloseable {
         for (String name : changed) {
             files.write(subfolder + name, file -> Files.write(file, wanted.get(name)));
         }
-        return !earlier.isEmpty() && !changed.isEmpty();
+        return !earlier.isEmpty() && !onlyMoved.containsAll(changed);
     }
 
     /** The files below a subfolder, by their paths in it. */

@@ -143,6 +143,7 @@ class MarksTest {
         Files.writeString(marks, "key,Right\nann,12\n");
         Path source = Files.writeString(room.out.resolve("sources/ann/Solution.java"), "1 // Why?");
         room.run(room.handIn("ann", 1));
+        assertThat(room.findings.notes()).noneMatch(note -> note.startsWith("ann handed in new work"));
 
         room.run(room.handIn("ann", 1));
         assertThat(room.findings.notes()).noneMatch(note -> note.startsWith("ann handed in new work"));

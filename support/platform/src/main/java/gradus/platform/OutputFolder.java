@@ -110,6 +110,11 @@ public final class OutputFolder {
         return Files.exists(resolve(name), NOFOLLOW_LINKS) && !isOwn(name);
     }
 
+    /** Whether Gradus wrote this content to a file that is still there, even if somebody has edited it since. */
+    public synchronized boolean wrote(String name, byte[] content) {
+        return written.contains(Sha256.of(content) + " " + name);
+    }
+
     /**
      * Release 0.1 kept no manifest, so nothing shows whether its files were edited. A caller that recognises such a
      * folder calls this method, which moves those of the named files that exist into a new subfolder.
@@ -172,11 +177,12 @@ public final class OutputFolder {
         lines.stream().filter(line -> line.length() > DIGEST_LENGTH + 1).forEach(written::add);
     }
 
-    /** A run's first write drops the lines that no longer match a file. Later writes only append a line. */
+    /** A run's first write drops the lines of files that it has replaced or that are gone. Later writes only append a line. */
     private void record(String line) throws IOException {
         if (!compacted) {
             List<String> own = ownFiles();
-            written.clear();
+            Set<String> unedited = Set.copyOf(own);
+            written.removeIf(old -> unedited.contains(nameIn(old)) || !Files.exists(resolve(nameIn(old))));
             for (String name : own) {
                 written.add(Sha256.of(resolve(name)) + " " + name);
             }
