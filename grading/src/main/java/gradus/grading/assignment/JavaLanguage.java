@@ -9,8 +9,7 @@ import java.util.List;
 /**
  * Java, held to the assignment's APIs.
  *
- * @param child the program that calls the submission. Its arguments are the folder of classes, the entry class, and the
- *     assignment's threads and ranks
+ * @param child the program that calls the submission. Its arguments are the folder of classes and the entry class
  * @param method the method of the entry class that the child calls, or {@code <init>} for its constructor
  * @param provided classes of Gradus, with any nested ones, that students write against and of which the starter has
  *     copies. The submission's own copies are dropped. They may refer only to the JDK and to each other
@@ -33,12 +32,7 @@ public record JavaLanguage(Class<?> child, String method, List<Class<?>> provide
         ApiPolicy policy = new ApiPolicy(assignment.allow(), assignment.deny());
         Javac.Classes classes =
                 bench.javac().compile(bench.sources(), assignment.entry(), method, provided, policy, bench.folder());
-        Launch launch = Launch.of(
-                child,
-                classes.folder().toString(),
-                classes.entry(),
-                String.valueOf(assignment.threads()),
-                String.valueOf(assignment.ranks()));
+        Launch launch = Launch.of(child, classes.folder().toString(), classes.entry());
         return new Program(launch, classes.uses());
     }
 

@@ -3,6 +3,7 @@ package gradus.grading.engine;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
+import gradus.grading.call.CallChild;
 import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import gradus.grading.gpus.GpusLanguage;
@@ -21,17 +22,21 @@ final class StudentInterfaces {
     static final List<Entry> ALL = List.of(
             new Entry(
                     "java-matmul",
-                    new MatmulProblem(false),
+                    new MatmulProblem(false, "threads"),
                     new JavaLanguage(JavaChild.class, "multiply", List.of()),
                     List.of("races", "parallelism", "lock-free")),
-            new Entry("cuda-matmul", new MatmulProblem(true), CudaLanguage.ofMatmul(), List.of("counts")),
+            new Entry("cuda-matmul", new MatmulProblem(true, "threads"), CudaLanguage.ofMatmul(), List.of("counts")),
             new Entry(
                     "mpi-matmul",
-                    new MatmulProblem(false),
-                    new JavaLanguage(JavaChild.OnRanks.class, "multiply", RankedMethod.PROVIDED),
+                    new MatmulProblem(false, "ranks"),
+                    new JavaLanguage(CallChild.OnRanks.class, "multiply", RankedMethod.PROVIDED),
                     List.of("messages")),
-            new Entry("mpj-matmul", new MatmulProblem(false), MpjLanguage.ofThisMachine(), List.of("sharing", "calls")),
-            new Entry("gpus-matmul", new MatmulProblem(false), new GpusLanguage(), List.of("sharing")),
+            new Entry(
+                    "mpj-matmul",
+                    new MatmulProblem(false, "ranks"),
+                    MpjLanguage.ofThisMachine(),
+                    List.of("sharing", "calls")),
+            new Entry("gpus-matmul", new MatmulProblem(false, "GPUs"), new GpusLanguage(), List.of("sharing")),
             new Entry(
                     "ring-ep",
                     new RingProblem(),

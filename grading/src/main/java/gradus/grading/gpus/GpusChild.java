@@ -21,11 +21,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls this method of the entry class, with as many GPUs as the assignment has ranks:
+ * Calls this method of the entry class, with as many GPUs as the case names:
  *
  * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c, Device[] gpus)</pre>
  *
- * A case that names a thread count of its own gets that many. Where the machine has fewer, each stands in for several.
+ * Where the machine has fewer, each stands in for several.
  */
 final class GpusChild implements Callee {
     static final List<Class<?>> PROVIDED = List.of(Device.class);
@@ -35,7 +35,6 @@ final class GpusChild implements Callee {
 
     private final StudentCode code;
     private final String entry;
-    private final int usualThreads, usualGpus;
     private final Settings settings;
 
     private List<Object> arguments = List.of();
@@ -45,8 +44,6 @@ final class GpusChild implements Callee {
     private GpusChild(String[] args) {
         code = new StudentCode(Path.of(args[0]), PROVIDED, UnaryOperator.identity());
         entry = args[1];
-        usualThreads = Integer.parseInt(args[2]);
-        usualGpus = Integer.parseInt(args[3]);
         settings = Boolean.parseBoolean(args[args.length - 1])
                 ? Settings.defaults().withSimulation()
                 : Settings.defaults();
@@ -60,9 +57,8 @@ final class GpusChild implements Callee {
     public void load(Invocation call) {
         arguments = call.arguments();
         Shape shape = MatmulCall.of(arguments).shape();
-        int threads = call.workers();
+        int count = call.workers();
         devices.forEach(CheckedDevice::close);
-        int count = threads == usualThreads ? usualGpus : threads;
         long mostFloats = 2 * shape.bytes() / Float.BYTES;
         timeline = new KernelTimeline(count);
         devices = CheckedDevice.onGpu(() -> IntStream.range(0, count)

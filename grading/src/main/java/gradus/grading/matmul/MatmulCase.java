@@ -13,12 +13,13 @@ import gradus.platform.FileErrors;
 /**
  * All that it takes to make one case again.
  *
+ * @param workers what its threads are to the student: "threads", "ranks" or "GPUs"
  * @param productOnly the minima are not judged, so that a student can get C right first
  */
-record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boolean productOnly)
+record MatmulCase(InputPattern pattern, Shape shape, int threads, String workers, long seed, boolean productOnly)
         implements Reruns.Case {
 
-    static MatmulCase parse(String token) {
+    static MatmulCase parse(String token, String workers) {
         if (!token.matches("[a-z-]+:[^:]+:[1-9]\\d{0,3}:\\p{XDigit}{1,16}(:c)?")) {
             throw new BadInputException(FileErrors.quote(token)
                     + " is not a case. Write PATTERN:SHAPE:THREADS:SEED, such as integers:35x79x19:1:7.");
@@ -28,6 +29,7 @@ record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boo
                 Words.parse(InputPattern.class, "pattern", parts[0]),
                 Shape.parse(parts[1]),
                 Integer.parseInt(parts[2]),
+                workers,
                 Long.parseUnsignedLong(parts[3], 16),
                 parts.length > 4);
     }
@@ -49,18 +51,18 @@ record MatmulCase(InputPattern pattern, Shape shape, int threads, long seed, boo
 
     @Override
     public String name() {
-        return shape + ", " + pattern + (threads > 1 ? ", " + threads + " threads" : "");
+        return shape + ", " + pattern + (threads > 1 ? ", " + threads + " " + workers : "");
     }
 
     MatmulCase with(InputPattern other) {
-        return new MatmulCase(other, shape, threads, seed, productOnly);
+        return new MatmulCase(other, shape, threads, workers, seed, productOnly);
     }
 
     MatmulCase with(Shape other) {
-        return new MatmulCase(pattern, other, threads, seed, productOnly);
+        return new MatmulCase(pattern, other, threads, workers, seed, productOnly);
     }
 
     MatmulCase onThreads(int count) {
-        return new MatmulCase(pattern, shape, count, seed, productOnly);
+        return new MatmulCase(pattern, shape, count, workers, seed, productOnly);
     }
 }

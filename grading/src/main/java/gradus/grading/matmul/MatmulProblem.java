@@ -20,8 +20,9 @@ import java.util.Optional;
  * The cases, verdicts, shrinking and diagnosis of matmul, for any child that makes a {@link MatmulCall}.
  *
  * @param resident whether the clock leaves out loading and fetching. Only for code that cannot run then, as on a GPU
+ * @param workers what shares the product: "threads", or else "ranks" or "GPUs", of which an assignment has {@code ranks}
  */
-public record MatmulProblem(boolean resident) implements ParallelProblem, CountedProblem {
+public record MatmulProblem(boolean resident, String workers) implements ParallelProblem, CountedProblem {
 
     @Override
     public String workload() {
@@ -30,8 +31,12 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
 
     @Override
     public Baseline baseline(Assignment assignment, String rung) {
-        return new Baseline.Rung(
-                Launch.of(RungChild.class, rung, String.valueOf(assignment.ranks()), String.valueOf(resident)));
+        return new Baseline.Rung(Launch.of(
+                RungChild.class,
+                rung,
+                String.valueOf(assignment.threads()),
+                String.valueOf(assignment.ranks()),
+                String.valueOf(resident)));
     }
 
     @Override
@@ -51,7 +56,7 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
             case "accuracy" -> "C to full float precision";
             case "minima" -> "the two minima, wherever they lie, ties included";
             case "special" -> "NaN, infinities and signed zeros";
-            default -> "1 to 16 threads or ranks, even more than there are rows";
+            default -> "1 to 16 " + workers + ", even more than there are rows";
         };
     }
 
@@ -73,23 +78,26 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
 
     @Override
     public List<Trial> suite(Assignment assignment, String suite, long seed) {
-        return trials(Suites.inputs(suite, assignment.threads(), seed));
+        return trials(Suites.inputs(suite, usualWorkers(assignment), workers, seed));
     }
 
     @Override
     public List<Trial> probes(Assignment assignment, String shape, long seed) {
-        return trials(Suites.probes(Shape.parse(shape), assignment.threads(), seed));
+        return trials(Suites.probes(Shape.parse(shape), usualWorkers(assignment), workers, seed));
     }
 
     @Override
     public Trial timed(Assignment assignment, String shape, long seed) {
         return new MatmulTrial(
-                new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), assignment.threads(), seed, false), resident);
+                new MatmulCase(
+                        InputPattern.UNIFORM, Shape.parse(shape), usualWorkers(assignment), workers, seed, false),
+                resident);
     }
 
     @Override
-    public Trial onWorkers(String shape, int workers) {
-        return new MatmulTrial(new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), workers, 1, false), resident);
+    public Trial onWorkers(String shape, int count) {
+        return new MatmulTrial(
+                new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), count, workers, 1, false), resident);
     }
 
     @Override
@@ -111,12 +119,12 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
             case 6 -> index % 2 == 0 ? InputPattern.APART : InputPattern.ENDS;
             default -> InputPattern.UNIFORM;
         };
-        return new MatmulTrial(new MatmulCase(pattern, Shape.parse(shape), threads, index, false), resident);
+        return new MatmulTrial(new MatmulCase(pattern, Shape.parse(shape), threads, workers, index, false), resident);
     }
 
     @Override
     public Trial replay(Assignment assignment, String token) {
-        return new MatmulTrial(MatmulCase.parse(token), resident);
+        return new MatmulTrial(MatmulCase.parse(token, workers), resident);
     }
 
     @Override
@@ -154,6 +162,10 @@ public record MatmulProblem(boolean resident) implements ParallelProblem, Counte
     @Override
     public long countBaseline(String baseline, String shape, GpuMeasure measure) {
         return measure.of(RungCounts.of(baseline, Shape.parse(shape)));
+    }
+
+    private int usualWorkers(Assignment assignment) {
+        return workers.equals("threads") ? assignment.threads() : assignment.ranks();
     }
 
     private List<Trial> trials(List<MatmulCase> inputs) {

@@ -15,16 +15,17 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A baseline: one public rung on one shape. The arguments are its name, the ranks, and whether data is resident. */
+/** A baseline: one public rung on one shape. The arguments are its name, the cores, the ranks, and whether data is resident. */
 final class RungChild implements Callee {
     private final MatmulVariant rung;
-    private final int ranks;
+    private final int threads, ranks;
     private final boolean resident;
     private @Nullable MatmulJob job;
     private @Nullable Supplier<Minima> product;
     private int n;
 
-    private RungChild(MatmulVariant rung, int ranks, boolean resident) {
+    private RungChild(MatmulVariant rung, int threads, int ranks, boolean resident) {
+        this.threads = threads;
         this.rung = rung;
         this.ranks = ranks;
         this.resident = resident;
@@ -32,7 +33,8 @@ final class RungChild implements Callee {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         MatmulVariant rung = Variants.named(MatmulVariant.class, args[0]);
-        CallChild.serve(new RungChild(rung, Integer.parseInt(args[1]), Boolean.parseBoolean(args[2])));
+        CallChild.serve(new RungChild(
+                rung, Integer.parseInt(args[1]), Integer.parseInt(args[2]), Boolean.parseBoolean(args[3])));
     }
 
     @Override
@@ -40,7 +42,6 @@ final class RungChild implements Callee {
         MatmulCall given = MatmulCall.of(call.arguments());
         Shape shape = given.shape();
         float[] a = given.a(), b = given.b(), c = given.c();
-        int threads = call.workers();
         if (job == null) {
             int each = rung instanceof DistributedVariant ? Math.max(1, threads / ranks) : threads;
             Settings settings = Settings.defaults().withThreads(each).withRanks(ranks);

@@ -16,20 +16,22 @@ final class Suites {
 
     private final List<MatmulCase> inputs = new ArrayList<>();
     private final SplittableRandom random;
+    private final String workers;
     private final boolean productOnly;
 
-    private Suites(long seed, boolean productOnly) {
+    private Suites(String workers, long seed, boolean productOnly) {
+        this.workers = workers;
         this.productOnly = productOnly;
         random = new SplittableRandom(seed);
     }
 
-    static List<MatmulCase> inputs(String suite, int threads, long seed) {
-        return new Suites(seed, suite.equals("shapes") || suite.equals("accuracy")).make(suite, threads);
+    static List<MatmulCase> inputs(String suite, int threads, String workers, long seed) {
+        return new Suites(workers, seed, suite.equals("shapes") || suite.equals("accuracy")).make(suite, threads);
     }
 
     /** Together these leave a wrong product no room. */
-    static List<MatmulCase> probes(Shape shape, int threads, long seed) {
-        Suites suites = new Suites(seed, false);
+    static List<MatmulCase> probes(Shape shape, int threads, String workers, long seed) {
+        Suites suites = new Suites(workers, seed, false);
         suites.add(shape.toString(), threads, InputPattern.INTEGERS, InputPattern.MANTISSA, InputPattern.UNIFORM);
         return suites.inputs;
     }
@@ -107,8 +109,8 @@ final class Suites {
         for (String shape : shapes.split(" ", -1)) {
             for (InputPattern pattern : patterns) {
                 // Short enough to type into a replay command.
-                inputs.add(
-                        new MatmulCase(pattern, Shape.parse(shape), threads, random.nextLong(1L << 32), productOnly));
+                inputs.add(new MatmulCase(
+                        pattern, Shape.parse(shape), threads, workers, random.nextLong(1L << 32), productOnly));
             }
         }
     }

@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c)</pre>
  *
- * Rank 0 has the whole matrices and returns the minima. The other ranks get null for all three. A case runs on the
- * assignment's ranks, unless it names a thread count of its own, which is then the number of ranks.
+ * Rank 0 has the whole matrices and returns the minima. The other ranks get null for all three.
  */
 final class MpjChild implements Callee {
     private static final MethodType TYPE = MethodType.methodType(
@@ -32,7 +31,6 @@ final class MpjChild implements Callee {
 
     private final Path classes;
     private final String entry;
-    private final int usualThreads, usualRanks;
 
     private @Nullable MpjWorld world;
     private boolean counting;
@@ -42,8 +40,6 @@ final class MpjChild implements Callee {
     private MpjChild(String[] args) {
         classes = Path.of(args[0]);
         entry = args[1];
-        usualThreads = Integer.parseInt(args[2]);
-        usualRanks = Integer.parseInt(args[3]);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -53,8 +49,7 @@ final class MpjChild implements Callee {
 
     @Override
     public void load(Invocation call) throws InterruptedException {
-        int threads = call.workers();
-        int size = threads == usualThreads && !counting ? usualRanks : threads;
+        int size = call.workers();
         if (world == null || !world.isOpen() || world.ranks.size() != size || world.counting != counting) {
             if (world != null) {
                 world.close();

@@ -68,11 +68,7 @@ public record MpjLanguage(Optional<MpjInstallation> installation) implements Lan
         }
         Launch launch = new Launch(
                 MpjChild.class,
-                List.of(
-                        classes.folder().toString(),
-                        classes.entry(),
-                        String.valueOf(assignment.threads()),
-                        String.valueOf(assignment.ranks())),
+                List.of(classes.folder().toString(), classes.entry()),
                 List.of(mpj.home()),
                 List.of(),
                 Map.of(MpjInstallation.VARIABLE, mpj.home().toString()),

@@ -74,6 +74,21 @@ class MpiJudgeTest {
     }
 
     @Test
+    void aFailedCaseNamesTheRanksThatItRanOn() {
+        ShippedAssignment shipped = ShippedAssignment.named("matmul-mpi");
+        Assignment onThree =
+                EditedSolutions.assignment(shipped, "ranks = 3\n" + Fixture.cases("Cases", "shapes = ['5']"));
+        Path edited = EditedSolutions.solution(
+                shipped, folder, "myC.clear();", "if (size > 0) throw new IllegalStateException(size + \" of us\");");
+
+        assertThat(Fixture.grade(Fixture.STAFF, onThree, edited)
+                        .items()
+                        .getFirst()
+                        .reason())
+                .contains("5x5x5, small integers, 3 ranks.", "3 of us");
+    }
+
+    @Test
     void matmulsOwnDiagnosisApplies() {
         assertThat(failure("minima", "search.offerKey(keys[1]);", ""))
                 .contains("Likely mistake: a lost second minimum");
