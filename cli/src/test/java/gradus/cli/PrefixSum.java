@@ -24,23 +24,13 @@ public final class PrefixSum implements Workload {
     static final String ID = "prefix-sum";
 
     @Override
-    public String id() {
-        return ID;
-    }
-
-    @Override
-    public String title() {
-        return "Prefix sums";
+    public Facts facts() {
+        return new Facts(ID, "Prefix sums", 3, Numbers.class, null);
     }
 
     @Override
     public Input input(String size) {
         return new Numbers(Integer.parseInt(size));
-    }
-
-    @Override
-    public Class<Numbers> problemType() {
-        return Numbers.class;
     }
 
     @Override

@@ -99,7 +99,7 @@ public final class DemoCommand extends Subcommand {
 
     /** Prints each rung with its idea as soon as it has been measured. */
     private void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
-        String title = ladder.getFirst().workload().title() + ", "
+        String title = ladder.getFirst().workload().facts().title() + ", "
                 + ladder.getFirst().input().problem().sizes();
         terminal.line("\n" + terminal.styled(Style.BOLD, title));
         for (Point point : ladder) {

@@ -24,7 +24,7 @@ record DemoScreen(List<Result> results, Terminal terminal) {
                 .toList();
         Run.groups(shown, Result::workload).forEach(ladder -> {
             Problem problem = ladder.getFirst().problem();
-            String title = Workload.named(ladder.getFirst().workload()).title() + ", " + problem.sizes();
+            String title = Workload.named(ladder.getFirst().workload()).facts().title() + ", " + problem.sizes();
             terminal.line("\n" + terminal.styled(Style.BOLD, title));
             ladder.forEach(result -> terminal.line(
                     result.ok()

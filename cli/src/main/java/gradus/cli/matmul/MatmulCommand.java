@@ -3,7 +3,6 @@ package gradus.cli.matmul;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import gradus.cli.matmul.MatmulInputs.Operands;
 import gradus.cli.options.RankOptions;
 import gradus.cli.options.WorkerOptions;
 import gradus.cli.simulate.SimulateOption;
@@ -21,6 +20,7 @@ import gradus.core.matmul.SimulatedProduct;
 import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.bench.CheckedProduct;
+import gradus.harness.matmul.bench.CheckedProduct.Operands;
 import gradus.platform.AtomicFile;
 import gradus.report.text.Figures;
 import java.nio.file.Path;
@@ -99,15 +99,8 @@ public final class MatmulCommand extends Subcommand {
                 ? CompletableFuture.completedFuture(null)
                 : CompletableFuture.runAsync(() -> variant.warmUp(shape, settings), Thread.ofPlatform()::start);
         try {
-            CheckedProduct product = CheckedProduct.of(
-                    variant,
-                    operands.a(),
-                    operands.b(),
-                    operands.losses(),
-                    settings,
-                    out != null,
-                    warmUp::join,
-                    terminal::begin);
+            CheckedProduct product =
+                    CheckedProduct.of(variant, operands, settings, out != null, warmUp::join, terminal::begin);
             if (out != null) {
                 terminal.begin("writing " + out.getFileName());
                 MatrixFiles.write(Objects.requireNonNull(product.c()), out);

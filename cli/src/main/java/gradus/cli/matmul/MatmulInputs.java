@@ -1,16 +1,14 @@
 package gradus.cli.matmul;
 
 import gradus.core.BadInputException;
-import gradus.core.files.LoadedMatrix;
 import gradus.core.files.MatrixFiles;
 import gradus.core.files.ReadOptions;
 import gradus.core.files.ReadOptions.Decimal;
 import gradus.core.files.ReadOptions.Labels;
 import gradus.core.matmul.Matrix;
-import gradus.core.matmul.Operand;
-import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.formats.RoundingLoss;
+import gradus.harness.matmul.bench.CheckedProduct.Operands;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -65,8 +63,6 @@ final class MatmulInputs {
             description = "Its decimal mark.")
     List<Decimal> decimal = List.of(Decimal.AUTO);
 
-    record Operands(Operand a, Operand b, List<RoundingLoss> losses) {}
-
     /** Refuses options that contradict each other. */
     Operands read(Consumer<String> notes) {
         if (files.size() == 1) {
@@ -76,29 +72,28 @@ final class MatmulInputs {
             throw new BadInputException("Give either two files or --size, not both.");
         }
         Shape shape = Objects.requireNonNullElse(size, defaultSize);
-        return files.isEmpty()
-                ? new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed), List.of())
-                : readFiles(notes);
+        return files.isEmpty() ? Operands.seeded(shape, seed) : readFiles(notes);
     }
 
     private Operands readFiles(Consumer<String> notes) {
-        LoadedMatrix first = MatrixFiles.load(files.getFirst(), options(0).withVectorAsRow(), notes);
-        LoadedMatrix second = MatrixFiles.load(files.getLast(), options(1), notes);
-        Matrix a = first.matrix(), b = second.matrix();
+        List<RoundingLoss> losses = files.stream().map(RoundingLoss::new).toList();
+        Matrix a = MatrixFiles.read(files.getFirst(), options(0), notes, losses.getFirst());
+        Matrix b = MatrixFiles.read(files.getLast(), options(1), notes, losses.getLast());
         if (a.cols() != b.rows()) {
             throw new BadInputException(
                     files.getFirst() + " is " + a.rows() + "x" + a.cols() + " and " + files.getLast()
                             + " is " + b.rows() + "x" + b.cols()
                             + ", but the first must have as many columns as the second has rows.");
         }
-        return new Operands(a, b, List.of(first.loss(), second.loss()));
+        return new Operands(a, b, losses);
     }
 
     private ReadOptions options(int file) {
-        return ReadOptions.DEFAULT
-                .withHeader(forFile(file, "--header", header))
-                .withIndex(forFile(file, "--index", index))
-                .withDecimal(forFile(file, "--decimal", decimal));
+        return new ReadOptions(
+                forFile(file, "--header", header),
+                forFile(file, "--index", index),
+                forFile(file, "--decimal", decimal),
+                file == 0);
     }
 
     private static <T> T forFile(int file, String option, List<T> values) {

@@ -11,7 +11,6 @@ import gradus.core.Variant;
 import gradus.core.Variants;
 import gradus.core.matmul.Matmul;
 import gradus.core.matmul.MatmulVariant;
-import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.SimulatedProduct;
 import gradus.gpu.GpuCounts;
@@ -19,6 +18,7 @@ import gradus.gpu.KernelCompiler;
 import gradus.gpu.KernelCounts;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.bench.CheckedProduct;
+import gradus.harness.matmul.bench.CheckedProduct.Operands;
 import gradus.report.text.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,15 +77,7 @@ public final class SimulateCommand extends Subcommand {
 
     private SimulatedRun count(MatmulVariant rung, Settings settings) {
         try {
-            var _ = CheckedProduct.of(
-                    rung,
-                    SeededMatrix.a(shape, 1),
-                    SeededMatrix.b(shape, 1),
-                    List.of(),
-                    settings,
-                    false,
-                    SimulatedRun::take,
-                    _ -> {});
+            var _ = CheckedProduct.of(rung, Operands.seeded(shape, 1), settings, false, SimulatedRun::take, _ -> {});
             return SimulatedRun.take();
         } catch (WrongResultException e) {
             throw new RunFailedException(rung.name() + " gave a wrong result: " + e.getMessage() + ".", e);

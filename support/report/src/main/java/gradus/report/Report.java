@@ -70,7 +70,7 @@ public final class Report {
             // A student's page does not list all that bench could add to it.
             if (coursework.isEmpty()
                     || runs.stream().anyMatch(run -> !run.rows(workload.id()).isEmpty())) {
-                sections.add(new Section(workload.id(), workload.title(), figures(workload.id(), runs)));
+                sections.add(new Section(workload.id(), workload.facts().title(), figures(workload.id(), runs)));
             }
         }
         page = new Page(runs.stream().map(Report::card).toList(), sections);

@@ -18,9 +18,9 @@ function drawBars(plot, view) {
 
   const ends = peers.flatMap((peer) => peer.bars).flatMap((bar) => (bar.value ? [bar.value.low, bar.value.high] : []));
   const x = scaleOf(plot.axis, [...ends, ...(plot.rule ? [plot.rule.at] : ends.length ? [] : [1])], u, 0.15);
-  const colourOf = (bar) => (bar.yardstick ? GREY : styleOf(bar.group).colour);
+  const colourOf = (bar) => (bar.group === "yardstick" ? GREY : styleOf(bar.group).colour);
   const groups = [...new Set(plot.bars.map((bar) => bar.group))];
-  const explained = plot.bars.every((bar) => bar.yardstick || bar.note.startsWith(bar.group));
+  const explained = plot.bars.every((bar) => bar.group === "yardstick" || bar.note.startsWith(bar.group));
   const { legend, height: legendHeight } = legendOf(explained ? [] : groups, 0, view);
   const top = Math.max(legendHeight, 26 * u) + (narrow && plot.rule ? 40 : 22) * u;
 

@@ -20,7 +20,7 @@ const MARKERS = [
 
 /** The names in a plot that take a colour. A yardstick's bar is grey, and a guide is black. */
 function colouredNames(plot) {
-  const items = (plot?.bars ?? plot?.series ?? []).filter((item) => !item.yardstick && item.style !== "GUIDE");
+  const items = (plot?.bars ?? plot?.series ?? []).filter((item) => item.group !== "yardstick" && item.style !== "GUIDE");
   return [...new Set(plot?.parts ?? items.map((item) => item.group))];
 }
 

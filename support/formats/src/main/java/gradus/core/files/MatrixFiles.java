@@ -28,21 +28,20 @@ public final class MatrixFiles {
 
     /** Reads, and gives {@code notes} a line for the user if labels were skipped, gaps filled or values lost. */
     public static Matrix read(Path file, ReadOptions options, Consumer<String> notes) {
-        LoadedMatrix loaded = load(file, options, notes);
-        loaded.loss().warning().ifPresent(notes);
-        return loaded.matrix();
+        var loss = new RoundingLoss(file);
+        Matrix matrix = read(file, options, notes, loss);
+        loss.warning().ifPresent(notes);
+        return matrix;
     }
 
-    /** Like {@link #read}, for a caller that reports the loss itself. */
-    public static LoadedMatrix load(Path file, ReadOptions options, Consumer<String> notes) {
+    /** The same, for a caller that reports the loss itself. */
+    public static Matrix read(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) {
         FileErrors.requireFile(file);
-        var loss = new RoundingLoss(file);
-        Matrix matrix = FileErrors.reading(file, () -> switch (Format.of(file)) {
+        return FileErrors.reading(file, () -> switch (Format.of(file)) {
             case NPY -> readNpy(file, options, notes, loss);
             case MATRIX_MARKET -> MatrixMarket.read(file, options, notes, loss);
             case DELIMITED -> DelimitedText.read(file, options, notes, loss);
         });
-        return new LoadedMatrix(matrix, loss);
     }
 
     /** Writes float32 .npy or CSV, by the extension. A failure leaves an earlier file of that name as it was. */

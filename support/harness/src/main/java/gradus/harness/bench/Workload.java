@@ -9,6 +9,7 @@ import gradus.core.Words;
 import gradus.harness.ConformanceReport;
 import gradus.harness.WrongResultException;
 import gradus.harness.results.Measurement;
+import gradus.harness.results.Measurement.Details;
 import gradus.harness.results.Problem;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -24,8 +25,23 @@ import org.jspecify.annotations.Nullable;
 public interface Workload {
     List<Workload> ALL = ServiceLoader.load(Workload.class, Workload.class.getClassLoader()).stream()
             .map(ServiceLoader.Provider::get)
-            .sorted(Comparator.comparingInt(Workload::order))
+            .sorted(Comparator.comparingInt(workload -> workload.facts().order))
             .toList();
+
+    /**
+     * What a workload is called, and the records that its stored results are read into.
+     *
+     * @param id the name on the command line and in results
+     * @param title the heading of its part of a report
+     * @param order its place in lists; matmul has 1, and ep has 2
+     * @param details null if its measurements have none
+     */
+    record Facts(
+            String id,
+            String title,
+            int order,
+            Class<? extends Problem> problem,
+            @Nullable Class<? extends Details> details) {}
 
     /** Makes one problem's inputs in the JVM that measures it. */
     interface Input extends Serializable {
@@ -53,15 +69,10 @@ public interface Workload {
         return ALL.stream().map(Workload::id).toList();
     }
 
-    /** The name on the command line and in results. */
-    String id();
+    Facts facts();
 
-    /** The heading of its part of a report. */
-    String title();
-
-    /** Workloads are listed by this number, and those without one come last. */
-    default int order() {
-        return Integer.MAX_VALUE;
+    default String id() {
+        return facts().id;
     }
 
     /** Runs the conformance suite. */
@@ -70,14 +81,6 @@ public interface Workload {
     /** The input for one of {@code --sizes}. A workload whose {@code bench} has options of its own needs none. */
     default Input input(String size) {
         throw new BadInputException(id() + " takes no plain sizes.");
-    }
-
-    /** The record that a stored problem is read into. */
-    Class<? extends Problem> problemType();
-
-    /** The same for {@link Measurement#details}, if it has any. */
-    default Optional<Class<? extends Measurement.Details>> detailsType() {
-        return Optional.empty();
     }
 
     /** Its rungs from the bottom up, then its yardsticks, then {@code auto}. */

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
@@ -73,24 +72,16 @@ final class LayerCheck {
     void received(int rank, Arrivals got) {
         List<Arrival> expected = arrivals(rank);
         Rows rows = got.rows();
+        Routing labels = got.routing();
         int slots = options.mode() == Mode.NORMAL ? batch.topK() : 1;
-        String sizes = "%d rows of %d channels in %s, and %d labels of %d slots";
-        String right = String.format(
-                Locale.ROOT, sizes, expected.size(), batch.hidden(), options.format(), expected.size(), slots);
-        String theirs = String.format(
-                Locale.ROOT,
-                sizes,
-                rows.count(),
-                rows.hidden(),
-                rows.format(),
-                got.routing().tokens(),
-                got.routing().topK());
+        String right = sizes(expected.size(), batch.hidden(), options.format(), expected.size(), slots);
+        String theirs = sizes(rows.count(), rows.hidden(), rows.format(), labels.tokens(), labels.topK());
         if (!theirs.equals(right)) {
             throw new WrongResultException("rank " + rank + " received " + theirs + ", not " + right);
         }
         throwFirst(expected.size(), row -> {
             Arrival arrival = expected.get(row);
-            return wrongLabel(rank, arrival, got.routing(), row)
+            return wrongLabel(rank, arrival, labels, row)
                     .or(() -> wrongPayload(arrival, rows, row))
                     .map(problem -> "rank " + rank + "'s received row " + row + ", which should be token "
                             + arrival.token + " of rank " + arrival.source + ", has " + problem);
@@ -102,6 +93,11 @@ final class LayerCheck {
                 out.count(),
                 token -> wrongOutput(rank, token, out)
                         .map(problem -> "the output of rank " + rank + "'s token " + token + " has " + problem));
+    }
+
+    private static String sizes(int rows, int hidden, RowFormat format, int labels, int slots) {
+        return rows + " rows of " + hidden + " channels in " + format + ", and " + labels + " labels of " + slots
+                + " slots";
     }
 
     private List<Arrival> arrivals(int rank) {

@@ -1,22 +1,24 @@
 package gradus.harness.matmul;
 
-import gradus.core.Settings;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Matrix.Cells;
 import gradus.core.matmul.Shape;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
-/** One input of the conformance suite, and how its product is judged. */
+/**
+ * One input of the conformance suite, and how its product is judged.
+ *
+ * @param threads 0 leaves the count to the settings
+ */
 record Case(
         String what,
         Shape shape,
         Supplier<Matrix> a,
         Supplier<Matrix> b,
         BiConsumer<MatmulJob, ProductCheck> judge,
-        UnaryOperator<Settings> settings) {
+        int threads) {
 
     static Case of(Probe probe, Shape shape) {
         long seed = shape.toString().hashCode();
@@ -26,32 +28,30 @@ record Case(
                 probe.a(shape, seed)::toMatrix,
                 probe.b(shape, seed)::toMatrix,
                 probe::check,
-                UnaryOperator.identity());
+                0);
     }
 
     /** Held to the limit of the variant's accuracy class. */
     static Case of(String what, Shape shape, Cells a, Cells b) {
-        return new Case(
-                what,
-                shape,
-                () -> Matrix.allocate("A", shape.m(), shape.k()).fill(a),
-                () -> Matrix.allocate("B", shape.k(), shape.n()).fill(b),
-                (_, product) -> product.anyInput(),
-                UnaryOperator.identity());
+        Supplier<Matrix> madeA =
+                () -> Matrix.allocate("A", shape.m(), shape.k()).fill(a);
+        Supplier<Matrix> madeB =
+                () -> Matrix.allocate("B", shape.k(), shape.n()).fill(b);
+        return new Case(what, shape, madeA, madeB, (_, product) -> product.anyInput(), 0);
     }
 
     /** For inputs of small whole numbers, whose product and hence whose minima have one right answer. */
     Case exact() {
-        return new Case(what, shape, a, b, (_, product) -> product.integerInput(), settings);
+        return new Case(what, shape, a, b, (_, product) -> product.integerInput(), threads);
     }
 
     /** For a product with one term in each cell. */
     Case singleTerm() {
-        return new Case(what, shape, a, b, (_, product) -> product.selectionInput(), settings);
+        return new Case(what, shape, a, b, (_, product) -> product.selectionInput(), threads);
     }
 
-    Case onThreads(int threads) {
-        return new Case(what + ", threads=" + threads, shape, a, b, judge, given -> given.withThreads(threads));
+    Case onThreads(int count) {
+        return new Case(what + ", threads=" + count, shape, a, b, judge, count);
     }
 
     String name() {

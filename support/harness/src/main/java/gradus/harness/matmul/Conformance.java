@@ -14,7 +14,7 @@ import gradus.harness.WrongResultException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Consumer;
 
 /** The one suite that every matmul variant must pass, in its module's tests and in {@code gradus verify}. */
 public final class Conformance {
@@ -52,19 +52,26 @@ public final class Conformance {
     }
 
     private static void run(MatmulVariant variant, Settings settings, Case test) {
-        try (MatmulJob job = variant.prepare(test.shape(), test.settings().apply(settings))) {
+        Settings own = test.threads() == 0 ? settings : settings.withThreads(test.threads());
+        try (MatmulJob job = variant.prepare(test.shape(), own)) {
             boolean once = settings.simulated() && SimulatedProduct.steps(test.shape()) > SIMULATED_STEPS / 10;
             if (!once) {
                 leaveStaleState(job, test.shape());
             }
-            Trial trial = new Trial(variant, job, test, test.a().get(), test.b().get());
-            Outcome whole = trial.multiply();
-            trial.judge(whole);
-            Outcome inSteps = once ? whole : trial.loadRunFetch();
+            Matrix a = test.a().get(), b = test.b().get();
+            Consumer<Outcome> judge = outcome -> {
+                test.judge()
+                        .accept(job, new ProductCheck(a, b, Product.of(outcome.c), outcome.minima, variant.accuracy()));
+                Poison.requireGone(outcome.c);
+            };
+            Outcome whole = multiply(job, a, b, false);
+            judge.accept(whole);
+            Outcome inSteps = once ? whole : multiply(job, a, b, true);
             if (!inSteps.sameBits(whole)) {
                 // The two routes may differ, as when one works in panels, but each must be right and repeat itself.
-                trial.judge(inSteps);
-                if (!trial.multiply().sameBits(whole) || !trial.loadRunFetch().sameBits(inSteps)) {
+                judge.accept(inSteps);
+                if (!multiply(job, a, b, false).sameBits(whole)
+                        || !multiply(job, a, b, true).sameBits(inSteps)) {
                     throw new WrongResultException("two runs on the same input gave different bits");
                 }
             }
@@ -86,40 +93,22 @@ public final class Conformance {
         }
     }
 
-    private record Trial(MatmulVariant variant, MatmulJob job, Case test, Matrix a, Matrix b) {
-        private record Arguments(Matrix a, Matrix b, Matrix c) {}
-
-        Outcome multiply() {
-            return call(in -> job.multiply(in.a.values(), in.b.values(), in.c.values()));
+    /** The job gets copies, so that it cannot bend the reference by changing its inputs. */
+    private static Outcome multiply(MatmulJob job, Matrix a, Matrix b, boolean inSteps) {
+        float[] copyOfA = a.values().clone(), copyOfB = b.values().clone();
+        Matrix c = Matrix.allocate("C", a.rows(), b.cols());
+        Poison.fill(c);
+        Minima minima;
+        if (inSteps) {
+            job.load(copyOfA, copyOfB, c.values());
+            minima = job.run();
+            job.fetch();
+        } else {
+            minima = job.multiply(copyOfA, copyOfB, c.values());
         }
-
-        Outcome loadRunFetch() {
-            return call(in -> {
-                job.load(in.a.values(), in.b.values(), in.c.values());
-                Minima minima = job.run();
-                job.fetch();
-                return minima;
-            });
+        if (!Arrays.equals(copyOfA, a.values()) || !Arrays.equals(copyOfB, b.values())) {
+            throw new WrongResultException("the variant changed its inputs");
         }
-
-        void judge(Outcome outcome) {
-            test.judge().accept(job, new ProductCheck(a, b, Product.of(outcome.c), outcome.minima, variant.accuracy()));
-            Poison.requireGone(outcome.c);
-        }
-
-        /** The job gets copies, so that it cannot bend the reference by changing its inputs. */
-        private Outcome call(Function<Arguments, Minima> route) {
-            Arguments given = new Arguments(copy(a), copy(b), Matrix.allocate("C", a.rows(), b.cols()));
-            Poison.fill(given.c);
-            Minima minima = route.apply(given);
-            if (!Arrays.equals(given.a.values(), a.values()) || !Arrays.equals(given.b.values(), b.values())) {
-                throw new WrongResultException("the variant changed its inputs");
-            }
-            return new Outcome(given.c, minima);
-        }
-
-        private static Matrix copy(Matrix matrix) {
-            return new Matrix(matrix.rows(), matrix.cols(), matrix.values().clone());
-        }
+        return new Outcome(c, minima);
     }
 }

@@ -27,6 +27,14 @@ public record Column(String heading, String brief, Quantity quantity, Function<R
         COUNT
     }
 
+    public static Column speed(String unit) {
+        return new Column(unit, unit, Quantity.NUMBER, row -> row.speed().median());
+    }
+
+    public static Column ratio(String heading, String brief, Function<Result.Ratios, @Nullable Double> ratio) {
+        return new Column(heading, brief, Quantity.RATIO, row -> ratio.apply(row.ratios()));
+    }
+
     /** A median with its interval: both ends on the page, and half its width in the terminal. */
     public static List<Column> time(String name, String brief, Function<Result, @Nullable Estimate> time) {
         Function<Function<Estimate, Double>, Function<Result, @Nullable Double>> part = figure ->
@@ -40,11 +48,11 @@ public record Column(String heading, String brief, Quantity quantity, Function<R
                 new Column("", brief.isEmpty() ? "" : "+-", Quantity.SPREAD, part.apply(spread)));
     }
 
-    /** Empty if the row has no such figure. On the page it is spelt so that a spreadsheet takes it for a number. */
+    /** On the page a figure is spelt so that a spreadsheet takes it for a number, and a missing one is left blank. */
     String text(Run run, Result row, boolean onPage) {
         Double figure = value.apply(row);
         if (figure == null) {
-            return "";
+            return onPage ? "" : "-";
         }
         String text = switch (quantity) {
             case NUMBER, RATIO -> onPage ? Figures.plain(figure) : Figures.number(figure);

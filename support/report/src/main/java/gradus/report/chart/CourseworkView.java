@@ -3,7 +3,6 @@ package gradus.report.chart;
 import gradus.core.Variant.Role;
 import gradus.harness.results.Coursework;
 import gradus.harness.results.Result;
-import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Axis;
 import gradus.report.chart.Plot.Bar;
@@ -16,7 +15,6 @@ import gradus.report.text.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A student's own programs, which are the rungs here, beside the programs that they are graded against. */
@@ -47,12 +45,8 @@ public final class CourseworkView extends WorkloadView {
     @Override
     protected List<Column> columns(String unit) {
         List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
-        columns.add(new Column(unit, unit, Quantity.NUMBER, row -> row.speed().median()));
-        columns.add(new Column(
-                "over your sequential",
-                "speedup",
-                Quantity.RATIO,
-                row -> row.ratios().speedupOverSequential()));
+        columns.add(Column.speed(unit));
+        columns.add(Column.ratio("over your sequential", "speedup", Result.Ratios::speedupOverSequential));
         return columns;
     }
 
@@ -79,39 +73,30 @@ public final class CourseworkView extends WorkloadView {
         Footnotes notes = Footnotes.caveats(shown);
         sequential.forEach(row -> notes.add("Speedups are over " + row.label() + "."));
         String unit = rows.getFirst().problem().unit();
-        List<String> headings = sequential.isEmpty() ? List.of(unit) : List.of(unit, "speedup");
+        List<String> headings = List.of(unit, sequential.isEmpty() ? "" : "speedup");
         List<Bar> bars =
                 shown.stream().filter(Result::ok).map(CourseworkView::bar).toList();
         return Panel.of(run, rows, "", new Bars(new Axis(unit, Scale.LOG10), headings, bars, null), notes);
     }
 
     private static Bar bar(Result row) {
-        Stream<String> speedup =
-                Optional.ofNullable(row.ratios().speedupOverSequential()).map(Figures::factor).stream();
-        return new Bar(
-                row.label(),
-                row.idea(),
-                Ladder.group(row),
-                row.is(Role.YARDSTICK),
-                row.speed(),
-                false,
-                Stream.concat(Stream.of(Figures.speed(row.speed().median())), speedup)
-                        .toList(),
-                Plot.tip(row));
+        Double speedup = row.ratios().speedupOverSequential();
+        return Bar.speed(
+                row, row.label(), row.idea(), Ladder.group(row), speedup == null ? "" : Figures.factor(speedup));
     }
 
     private static Table sweep(ScalingSeries series) {
-        List<List<String>> cells = series.rows().stream()
-                .map(row -> List.of(
-                        Integer.toString(ScalingSeries.workers(row)),
-                        Figures.number(series.speedup(row).median()),
-                        Figures.percent(series.efficiency(row).median()),
-                        series.serialFraction(row).map(Figures::percent).orElse("-")))
-                .toList();
-        return Table.of(
-                series.name() + ": " + series.title(),
-                List.of(series.kind(), "speedup", "efficiency", "serial fraction"),
-                cells,
-                ScalingCharts.notes(List.of(series)).lines());
+        return Table.of(series.rows())
+                .column(series.kind(), row -> "" + ScalingSeries.workers(row))
+                .column("speedup", row -> Figures.number(series.speedup(row).median()))
+                .column(
+                        "efficiency",
+                        row -> Figures.percent(series.efficiency(row).median()))
+                .column(
+                        "serial fraction",
+                        row -> Figures.percent(series.serialFraction(row).orElse(null)))
+                .titled(
+                        series.name() + ": " + series.title(),
+                        ScalingCharts.notes(List.of(series)).lines());
     }
 }

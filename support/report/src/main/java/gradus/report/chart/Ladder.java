@@ -27,7 +27,7 @@ public final class Ladder {
     public static Chart of(String workload) {
         return new Chart(
                 workload + "-ladder",
-                "The ladder: " + Workload.named(workload).title().toLowerCase(Locale.ROOT),
+                "The ladder: " + Workload.named(workload).facts().title().toLowerCase(Locale.ROOT),
                 "Each rung adds one idea, and its step is its speed over the rung before it. Whiskers are 95% intervals,"
                         + " and ≈ marks a step within the noise. Where rungs were left out, a factor is that of several steps together.",
                 "gradus bench " + workload,
@@ -116,15 +116,7 @@ public final class Ladder {
 
     private static Bar bar(Result row, String step) {
         String chosen = row.ok() ? row.measurement().remarks().chosen() : null;
-        return new Bar(
-                row.variant(),
-                chosen == null ? row.idea() : "chose " + chosen,
-                group(row),
-                row.is(Role.YARDSTICK),
-                row.ok() ? row.speed() : null,
-                row.isExtrapolated(),
-                row.ok() ? List.of(row.marked(Figures.speed(row.speed().median())), step) : List.of(),
-                Plot.tip(row));
+        return Bar.speed(row, row.variant(), chosen == null ? row.idea() : "chose " + chosen, group(row), step);
     }
 
     static String group(Result row) {

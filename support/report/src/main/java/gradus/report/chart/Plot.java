@@ -1,10 +1,14 @@
 package gradus.report.chart;
 
+import static java.util.Comparator.comparingDouble;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import gradus.core.Variant.Role;
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Result;
+import gradus.report.data.Run;
 import gradus.report.text.Figures;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -67,18 +71,24 @@ public sealed interface Plot {
      * One row.
      *
      * @param name empty if it continues the row above
-     * @param group what its colour stands for
+     * @param group what its colour stands for; "yardstick" is grey
      * @param value null for a failure
      */
     record Bar(
             String name,
             String note,
             String group,
-            boolean yardstick,
             @Nullable Estimate value,
             boolean extrapolated,
             List<String> cells,
-            List<String> tip) {}
+            List<String> tip) {
+        /** A result's speed, with one more figure beside it. */
+        public static Bar speed(Result row, String name, String note, String group, String beside) {
+            Estimate speed = row.ok() ? row.speed() : null;
+            List<String> cells = speed == null ? List.of() : List.of(row.marked(Figures.speed(speed.median())), beside);
+            return new Bar(name, note, group, speed, row.isExtrapolated(), cells, Plot.tip(row));
+        }
+    }
 
     record Lines(
             Axis x, Axis y, List<Series> series, @Nullable Rule rule) implements Plot {}
@@ -98,14 +108,17 @@ public sealed interface Plot {
 
     /** Series of one {@code group} share a colour and a marker. */
     record Series(String group, String label, LineStyle style, List<Dot> dots) {
-        /** A dot for each row of one variant. A yardstick keeps its own style in every chart. */
-        public static Series of(List<Result> rows, String label, LineStyle style, Function<Result, Dot> dot) {
-            LineStyle own = rows.getFirst().is(Role.YARDSTICK) ? LineStyle.YARDSTICK : style;
-            return new Series(
-                    rows.getFirst().variant(),
-                    label,
-                    own,
-                    rows.stream().map(dot).toList());
+        /** A series for each label, with a dot for each of its rows. A yardstick keeps its own style in every chart. */
+        public static List<Series> of(
+                List<Result> rows, Function<Result, String> label, LineStyle style, Function<Result, Dot> dot) {
+            List<Series> all = new ArrayList<>();
+            for (List<Result> own : Run.groups(rows, label).toList()) {
+                Result first = own.getFirst();
+                LineStyle ownStyle = first.is(Role.YARDSTICK) ? LineStyle.YARDSTICK : style;
+                Stream<Dot> dots = own.stream().map(dot).sorted(comparingDouble(Dot::x));
+                all.add(new Series(first.variant(), label.apply(first), ownStyle, dots.toList()));
+            }
+            return all;
         }
     }
 

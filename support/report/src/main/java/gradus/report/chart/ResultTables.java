@@ -9,7 +9,6 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -49,52 +48,38 @@ public final class ResultTables {
     }
 
     private static Table full(WorkloadView view, Run run, List<Result> rows) {
-        List<Column> columns = view.columns(rows.getFirst().problem().unit());
-        List<String> headings = new ArrayList<>(List.of("size", "options", "variant", "workers", "status"));
         boolean mixed = Run.groups(rows, row -> row.problem().options()).count() > 1;
-        columns.removeIf(column -> column.heading().isEmpty());
-        columns.forEach(column -> headings.add(column.heading()));
-        List<List<String>> cells = new ArrayList<>();
-        for (Result row : rows) {
-            cells.add(new ArrayList<>(List.of(
-                    row.problem().sizes(),
-                    mixed ? row.problem().options() : "",
-                    row.variant(),
-                    row.ok() ? row.workers() : "",
-                    status(row))));
-            for (Column column : row.ok() ? columns : List.<Column>of()) {
-                cells.getLast().add(column.text(run, row, true));
-            }
+        Table.Builder<Result> table = Table.of(rows)
+                .column("size", row -> row.problem().sizes())
+                .column("options", row -> mixed ? row.problem().options() : "")
+                .column("variant", Result::variant)
+                .column("workers", row -> row.ok() ? row.workers() : "")
+                .column("status", ResultTables::status);
+        for (Column column : view.columns(rows.getFirst().problem().unit())) {
+            table.column(
+                    column.heading(),
+                    row -> row.ok() && !column.heading().isEmpty() ? column.text(run, row, true) : "");
         }
         String title = view.workload + " on " + run.hardware() + (run.stored().complete() ? "" : " (interrupted)");
-        return Table.of(title, headings, cells, notes(rows).lines());
+        return table.titled(title, notes(rows).lines());
     }
 
     /** Of the rows of one problem. */
     static Table brief(WorkloadView view, Run run, List<Result> rows) {
         Problem problem = rows.getFirst().problem();
         List<Column> columns = view.columns(problem.unit());
-        List<String> headings = new ArrayList<>(List.of("variant", "thr"));
         columns.removeIf(column -> column.brief().isEmpty());
-        columns.forEach(column -> headings.add(column.brief()));
-        List<List<String>> cells = new ArrayList<>();
-        Footnotes notes = notes(rows);
-        for (Result row : rows) {
-            if (!row.ok()) {
-                cells.add(List.of(
-                        row.variant(),
-                        row.ranks() == null ? "" : briefWorkers(row),
-                        row.status().toString()));
-                continue;
-            }
-            cells.add(new ArrayList<>(List.of(row.variant(), briefWorkers(row))));
-            for (Column column : columns) {
-                String figure = column.text(run, row, false);
-                cells.getLast().add(figure.isEmpty() ? "-" : figure);
-            }
-            view.addNotes(row, notes);
+        Table.Builder<Result> table = Table.of(rows)
+                .column("variant", Result::variant)
+                .column("thr", row -> row.ok() || row.ranks() != null ? briefWorkers(row) : "");
+        for (Column column : columns) {
+            // A row without figures has its status in place of the first.
+            boolean first = column.equals(columns.getFirst());
+            table.column(column.brief(), row -> row.ok() ? column.text(run, row, false) : first ? status(row) : "");
         }
-        return Table.of(view.workload + " " + problem.sizes(), headings, cells, notes.lines());
+        Footnotes notes = notes(rows);
+        rows.stream().filter(Result::ok).forEach(row -> view.addNotes(row, notes));
+        return table.titled(view.workload + " " + problem.sizes(), notes.lines());
     }
 
     private static Footnotes notes(List<Result> rows) {

@@ -117,17 +117,11 @@ public final class RunComparison {
                 Result row = entry.row;
                 String mark = row.isExtrapolated() || match.getFirst().row.isExtrapolated() ? "~" : "";
                 Difference difference = entry.equals(match.getFirst()) ? null : entry.from(match.getFirst());
-                bars.add(new Bar(
-                        difference == null ? row.variant() : "",
-                        entry.run + (row.workers().isEmpty() ? "" : ", " + row.workers()),
-                        entry.run,
-                        false,
-                        row.speed(),
-                        row.isExtrapolated(),
-                        List.of(
-                                row.marked(Figures.speed(row.speed().median())),
-                                difference == null ? "" : arrow(difference, mark)),
-                        Plot.tip(row)));
+                String note = entry.run + (row.workers().isEmpty() ? "" : ", " + row.workers());
+                bars.add(
+                        difference == null
+                                ? Bar.speed(row, row.variant(), note, entry.run, "")
+                                : Bar.speed(row, "", note, entry.run, arrow(difference, mark)));
                 List<String> cells =
                         new ArrayList<>(List.of(row.problem().sizes(), row.variant(), entry.run, row.workers()));
                 cells.addAll(ResultTables.statusAndTimes(row, row.seconds()));

@@ -11,6 +11,7 @@ import gradus.report.chart.Plot.Series;
 import gradus.report.data.Run;
 import gradus.report.text.Footnotes;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Speed along the size of the problem. */
@@ -32,22 +33,18 @@ public final class SizeCharts {
     }
 
     private static Stream<Panel> panel(Run run, List<Result> rows, String axis) {
-        List<List<Result>> lines =
-                Run.groups(rows, Result::label).filter(own -> own.size() > 1).toList();
-        List<Series> series = lines.stream()
-                .map(own -> Series.of(
-                        own,
-                        own.getFirst().label(),
-                        LineStyle.MEASURED,
-                        row -> Dot.speed(row.problem().size(), row)))
+        List<Result> joined = Run.groups(rows, Result::label)
+                .filter(own -> own.size() > 1)
+                .flatMap(List::stream)
                 .toList();
+        Function<Result, Dot> dot = row -> Dot.speed(row.problem().size(), row);
+        List<Series> series = Series.of(joined, Result::label, LineStyle.MEASURED, dot);
         Result first = rows.getFirst();
         Lines plot =
                 new Lines(new Axis(axis, Scale.LOG2), new Axis(first.problem().unit(), Scale.LOG10), series, null);
-        Footnotes notes = Footnotes.caveats(lines.stream().flatMap(List::stream).toList());
-        return lines.isEmpty()
+        String title = first.onGpu() ? "GPU, resident data" : "CPU";
+        return joined.isEmpty()
                 ? Stream.empty()
-                : Stream.of(Panel.of(
-                        run, first.problem().options(), first.onGpu() ? "GPU, resident data" : "CPU", plot, notes));
+                : Stream.of(Panel.of(run, first.problem().options(), title, plot, Footnotes.caveats(joined)));
     }
 }

@@ -19,8 +19,6 @@ import java.util.stream.Stream;
 
 /** Speed over the yardstick across many sizes, where a single best case would mislead. */
 public final class SummaryCharts {
-    private static final List<String> HEADINGS =
-            List.of("variant", "workers", "over", "sizes", "geometric mean", "worst", "worst size");
 
     private SummaryCharts() {}
 
@@ -59,7 +57,6 @@ public final class SummaryCharts {
                     row.problem().sizes(),
                     row.variant(),
                     row.variant(),
-                    false,
                     value,
                     extrapolated,
                     List.of(figure),
@@ -77,25 +74,19 @@ public final class SummaryCharts {
     }
 
     private static Table table(List<Summary> summaries) {
-        List<List<String>> rows = new ArrayList<>();
-        Footnotes notes = new Footnotes();
-        for (Summary own : summaries) {
-            String mark = own.extrapolated() ? "~" : "";
-            rows.add(List.of(
-                    own.variant(),
-                    own.workers(),
-                    own.vendor(),
-                    Integer.toString(own.sizes()),
-                    mark + Figures.plain(own.geometricMean()),
-                    mark + Figures.plain(own.worst()),
-                    own.worstSize()));
-            notes.add(own.extrapolated() ? "~ rests on extrapolated times. A larger --budget avoids them." : null);
-        }
         Summary any = summaries.getFirst();
-        return Table.of(
-                any.workload() + " over the yardstick" + (any.options().isEmpty() ? "" : "; " + any.options()),
-                HEADINGS,
-                rows,
-                notes.lines());
+        return Table.of(summaries)
+                .column("variant", Summary::variant)
+                .column("workers", Summary::workers)
+                .column("over", Summary::vendor)
+                .column("sizes", own -> "" + own.sizes())
+                .column("geometric mean", own -> (own.extrapolated() ? "~" : "") + Figures.plain(own.geometricMean()))
+                .column("worst", own -> (own.extrapolated() ? "~" : "") + Figures.plain(own.worst()))
+                .column("worst size", Summary::worstSize)
+                .titled(
+                        any.workload() + " over the yardstick" + (any.options().isEmpty() ? "" : "; " + any.options()),
+                        summaries.stream().anyMatch(Summary::extrapolated)
+                                ? List.of("~ rests on extrapolated times. A larger --budget avoids them.")
+                                : List.of());
     }
 }

@@ -1,7 +1,6 @@
 package gradus.report.chart;
 
 import gradus.harness.results.Result;
-import gradus.report.chart.Column.Quantity;
 import gradus.report.data.Run;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
@@ -56,13 +55,10 @@ public class WorkloadView {
     /** The figures in a table of results, on the page and in the terminal. */
     protected List<Column> columns(String unit) {
         List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
-        columns.add(new Column(unit, unit, Quantity.NUMBER, row -> row.speed().median()));
-        columns.add(new Column(
-                "over naive", "/naive", Quantity.RATIO, row -> row.ratios().speedupOverNaive()));
-        columns.add(new Column(
-                "over sequential", "/seq", Quantity.RATIO, row -> row.ratios().speedupOverSequential()));
-        columns.add(new Column(
-                "over vendor", "/vendor", Quantity.RATIO, row -> row.ratios().vendorRatio()));
+        columns.add(Column.speed(unit));
+        columns.add(Column.ratio("over naive", "/naive", Result.Ratios::speedupOverNaive));
+        columns.add(Column.ratio("over sequential", "/seq", Result.Ratios::speedupOverSequential));
+        columns.add(Column.ratio("over vendor", "/vendor", Result.Ratios::vendorRatio));
         return columns;
     }
 

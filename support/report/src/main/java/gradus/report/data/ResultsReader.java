@@ -25,7 +25,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,17 +64,14 @@ public final class ResultsReader {
                 file.toString(),
                 "",
                 Map.of(
-                        VariantFacts.class, result -> facts(result, ladder),
+                        VariantFacts.class,
+                        result -> facts(result, ladder),
                         Problem.class,
-                                result -> result.as(workload(result)
-                                        .<Class<? extends Problem>>map(Workload::problemType)
-                                        .orElse(Coursework.class)),
-                        Measurement.class, ResultsReader::measurement,
+                        result -> result.as(workload(result).problem()),
+                        Measurement.class,
+                        ResultsReader::measurement,
                         Measurement.Details.class,
-                                result -> workload(result)
-                                        .flatMap(Workload::detailsType)
-                                        .map(result::as)
-                                        .orElse(null)));
+                        ResultsReader::details));
         fields.get("variants").elements().forEach(variant -> ladder.add(variant.as(VariantFacts.class)));
         List<VariantFacts> listed = List.copyOf(ladder);
         // The first files do not list their variants, and get the places of those that are installed.
@@ -94,16 +90,21 @@ public final class ResultsReader {
         return fields.as(Results.class);
     }
 
-    /** Empty for a student's own results. */
-    private static Optional<Workload> workload(Fields result) {
+    private static Workload.Facts workload(Fields result) {
         String id = result.get("workload").oneOf(Results.workloads());
-        return id.equals(Coursework.WORKLOAD) ? Optional.empty() : Optional.of(Workload.named(id));
+        return id.equals(Coursework.WORKLOAD)
+                ? new Workload.Facts(id, "", 0, Coursework.class, null)
+                : Workload.named(id).facts();
+    }
+
+    private static Measurement.@Nullable Details details(Fields result) {
+        Class<? extends Measurement.Details> type = workload(result).details();
+        return type == null ? null : result.as(type);
     }
 
     /** A variant that is neither listed nor installed goes to the top of the ladder. */
     private static VariantFacts facts(Fields result, List<VariantFacts> ladder) {
-        String workload = result.get("workload").oneOf(Results.workloads()),
-                name = result.get("variant").as(String.class);
+        String workload = workload(result).id(), name = result.get("variant").as(String.class);
         return ladder.stream()
                 .filter(known ->
                         known.workload().equals(workload) && known.name().equals(name))

@@ -59,7 +59,8 @@ final class EpStepCharts {
             "Multiprocessors that move rows are taken from the model's arithmetic. Where a line flattens, more of"
                     + " them buy nothing.",
             "gradus bench ep --variants cuda --sms 8,16,32,64",
-            run -> Run.groups(run.timed(WORKLOAD), Result::problem).flatMap(rows -> multiprocessors(run, rows)));
+            run -> Run.groups(run.timed(WORKLOAD), Result::problem)
+                    .flatMap(rows -> Stream.of(EpStep.values()).flatMap(step -> multiprocessors(run, rows, step))));
 
     private EpStepCharts() {}
 
@@ -78,7 +79,6 @@ final class EpStepCharts {
                         step == EpStep.DISPATCH ? row.label() : "",
                         step.toString(),
                         row.is(Role.YARDSTICK) ? "yardstick" : step.toString(),
-                        row.is(Role.YARDSTICK),
                         step.seconds(row).rate(share * step.seconds(row).median()),
                         row.isExtrapolated(),
                         List.of(
@@ -119,32 +119,25 @@ final class EpStepCharts {
         return new Dot(index, seconds, row.isExtrapolated(), List.of(row.label(), figure));
     }
 
-    private static Stream<Panel> multiprocessors(Run run, List<Result> rows) {
+    private static Stream<Panel> multiprocessors(Run run, List<Result> rows, EpStep step) {
         List<Result> limited =
                 rows.stream().filter(row -> row.multiprocessors() != null).toList();
         ToIntFunction<Result> count = row -> requireNonNull(row.multiprocessors());
         IntSummaryStatistics counts = limited.stream().mapToInt(count).summaryStatistics();
-        return Stream.of(EpStep.values())
-                .filter(_ -> counts.getMax() > counts.getMin())
-                .map(step -> {
-                    Function<Result, Dot> dot =
-                            row -> new Dot(count.applyAsInt(row), step.speed(row), row.isExtrapolated(), step.tip(row));
-                    List<Series> series = new ArrayList<>();
-                    Run.groups(limited, Result::variant)
-                            .forEach(own ->
-                                    series.add(Series.of(own, own.getFirst().variant(), LineStyle.MEASURED, dot)));
-                    rows.stream()
-                            .filter(row -> row.is(Role.YARDSTICK) && row.onGpu())
-                            .forEach(copy -> {
-                                double speed = step.speed(copy).median();
-                                List<Dot> ends =
-                                        List.of(Dot.at(counts.getMin(), speed), Dot.at(counts.getMax(), speed));
-                                series.add(new Series(
-                                        copy.variant(), copy.variant() + ", whole GPU", LineStyle.GUIDE, ends));
-                            });
-                    Lines plot = new Lines(
-                            new Axis("multiprocessors", Scale.LOG2), new Axis("GB/s", Scale.LINEAR), series, null);
-                    return Panel.of(run, rows, step.toString(), plot, Footnotes.caveats(limited));
-                });
+        if (counts.getMax() <= counts.getMin()) {
+            return Stream.empty();
+        }
+        Function<Result, Dot> dot =
+                row -> new Dot(count.applyAsInt(row), step.speed(row), row.isExtrapolated(), step.tip(row));
+        List<Series> series = Series.of(limited, Result::variant, LineStyle.MEASURED, dot);
+        for (Result copy : rows) {
+            if (copy.is(Role.YARDSTICK) && copy.onGpu()) {
+                double speed = step.speed(copy).median();
+                List<Dot> ends = List.of(Dot.at(counts.getMin(), speed), Dot.at(counts.getMax(), speed));
+                series.add(new Series(copy.variant(), copy.variant() + ", whole GPU", LineStyle.GUIDE, ends));
+            }
+        }
+        Lines plot = new Lines(new Axis("multiprocessors", Scale.LOG2), new Axis("GB/s", Scale.LINEAR), series, null);
+        return Stream.of(Panel.of(run, rows, step.toString(), plot, Footnotes.caveats(limited)));
     }
 }

@@ -107,7 +107,7 @@ final class EpTrafficCharts {
         List<String> cells = List.of(Figures.bytes(there + back));
         List<String> tip = List.of(
                 kind + " " + cells.getFirst(), "dispatch " + Figures.bytes(there), "combine " + Figures.bytes(back));
-        return new Bar(name, kind, kind, false, Estimate.exactly((there + back) / 1e6), false, cells, tip);
+        return new Bar(name, kind, kind, Estimate.exactly((there + back) / 1e6), false, cells, tip);
     }
 
     /** Names for the numbers below {@code count}, so many at a time: "0", "1" or "0–3", "4–7". */

@@ -21,10 +21,10 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,32 +83,26 @@ final class LimitCharts {
                         "This file has no bandwidth, so the roof has no slope. Run its benchmark again to measure it.");
             }
         }
-        Run.groups(rows, Result::label).forEach(own -> {
-            List<Result> sorted = own.stream()
-                    .sorted(Comparator.comparingDouble(LimitCharts::intensity))
-                    .toList();
-            series.add(Series.of(
-                    sorted,
-                    own.getFirst().label(),
-                    LineStyle.UNJOINED,
-                    row -> Dot.speed(intensity(row), row, Figures.number(intensity(row)) + " operations a byte")));
-            own.forEach(row -> roofs.stream()
-                    .filter(roof -> isOver(roof, row))
-                    .forEach(roof -> notes.add(row.variant(), whyAbove(roof, row, run))));
-            if (own.getFirst().facts().tensorCores()) {
-                notes.add(
-                        own.getFirst().variant(),
-                        "on tensor cores, which this roof does not bound. Theirs is not measured.");
+        Function<Result, Dot> dot =
+                row -> Dot.speed(intensity(row), row, Figures.number(intensity(row)) + " operations a byte");
+        series.addAll(Series.of(rows, Result::label, LineStyle.UNJOINED, dot));
+        Run.groups(rows, Result::label).flatMap(List::stream).forEach(row -> {
+            if (row.facts().tensorCores()) {
+                notes.add(row.variant(), "on tensor cores, which this roof does not bound. Theirs is not measured.");
+            } else {
+                roofs.stream()
+                        .filter(roof -> isOver(roof, row))
+                        .forEach(roof -> notes.add(row.variant(), whyAbove(roof, row, run)));
             }
         });
         Lines plot = new Lines(new Axis("operations a byte", Scale.LOG10), SPEED, series, null);
         return Stream.of(Panel.of(run, "", rows.getFirst().onGpu() ? "GPU" : "CPU", plot, notes));
     }
 
-    /** Null for a point under its roof, and for tensor cores, which have a note of their own. */
+    /** Null for a point under its roof. */
     private static @Nullable String whyAbove(Peak roof, Result row, Run run) {
         double speed = row.speed().median();
-        if (speed <= roof.at(intensity(row)) || row.facts().tensorCores()) {
+        if (speed <= roof.at(intensity(row))) {
             return null;
         } else if (speed <= roof.gflops()) {
             return "above the slope, since its matrices fit in a cache, which is faster than the memory that was measured.";
@@ -130,15 +124,10 @@ final class LimitCharts {
     }
 
     private static Stream<Panel> accuracy(Run run, List<Result> rows) {
-        List<Series> series = new ArrayList<>();
-        for (Result row : rows) {
+        List<Series> series = Series.of(rows, Result::variant, LineStyle.UNJOINED, row -> {
             double error = MatmulDetails.of(row).error();
-            series.add(Series.of(
-                    List.of(row),
-                    row.variant(),
-                    LineStyle.UNJOINED,
-                    _ -> Dot.speed(error, row, "error " + Figures.error(error))));
-        }
+            return Dot.speed(error, row, "error " + Figures.error(error));
+        });
         Lines plot = new Lines(new Axis("relative error", Scale.LINEAR), SPEED, series, null);
         return Stream.of(Panel.of(run, rows, "", plot, Footnotes.caveats(rows)));
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import gradus.core.Words;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulVariant;
-import gradus.core.matmul.Shape;
 import gradus.harness.matmul.bench.MatmulDetails;
 import gradus.harness.matmul.bench.MessageCost;
 import gradus.harness.matmul.bench.ScalingModel;
@@ -23,10 +22,7 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** How the results of the matrix product are shown. */
@@ -86,22 +82,20 @@ public final class MatmulView extends WorkloadView {
     /** Where the time of distributed runs went. */
     @Override
     protected Stream<Table> moreTables(List<Result> rows) {
-        List<List<String>> cells = new ArrayList<>();
-        Footnotes notes = new Footnotes();
-        for (Result row : rows) {
-            if (row.ok() && row.measurement().deployment() != null) {
-                cells.add(new ArrayList<>(List.of(row.variant(), ResultTables.briefWorkers(row))));
-                Map<String, Double> phases = MatmulDetails.of(row).phases();
-                DistributedJob.PHASES.forEach(
-                        phase -> cells.getLast().add(Figures.phase(phases.getOrDefault(phase, 0.0))));
-                notes.add(row.variant(), isResident(row) ? "of a call from end to end." : null);
-            }
-        }
-        List<String> headings = Stream.concat(Stream.of("variant", "thr"), DistributedJob.PHASES.stream())
+        List<Result> onRanks = rows.stream()
+                .filter(row -> row.ok() && row.measurement().deployment() != null)
                 .toList();
+        Table.Builder<Result> table =
+                Table.of(onRanks).column("variant", Result::variant).column("thr", ResultTables::briefWorkers);
+        for (String phase : DistributedJob.PHASES) {
+            table.column(
+                    phase, row -> Figures.phase(MatmulDetails.of(row).phases().getOrDefault(phase, 0.0)));
+        }
+        Footnotes notes = new Footnotes();
+        onRanks.forEach(row -> notes.add(row.variant(), isResident(row) ? "of a call from end to end." : null));
         String title = "phases of " + rows.getFirst().problem().sizes()
                 + " on the slowest rank (start-up is not in the median)";
-        return Stream.of(Table.of(title, headings, cells, notes.lines()));
+        return Stream.of(table.titled(title, notes.lines()));
     }
 
     private static long repaired(Result row) {
@@ -114,29 +108,25 @@ public final class MatmulView extends WorkloadView {
 
     private static Table model(ScalingModel model) {
         MessageCost network = model.network();
-        return Table.of(
-                model.scaling() + " scaling of " + model.variant() + ", "
-                        + Words.count(model.threadsPerRank(), "thread") + " a rank, and a model of it",
-                List.of("ranks", "size", "measured", "efficiency", "model", "model error"),
-                model.predictions().stream().map(MatmulView::row).toList(),
-                List.of(
-                        "The model: " + Figures.number(model.gflopsPerRank()) + " GFLOP/s a rank, from the first row,"
-                                + " plus " + Figures.seconds(network.latencySeconds()) + " a message and "
-                                + Figures.number(network.bytesPerSecond() / 1e9) + " GB/s, from a ping-pong over "
-                                + model.transport() + ".",
-                        "~ is modelled, not measured: each rank gets hardware of its own, and a link as fast as the"
-                                + " ping-pong's.",
-                        "Efficiency is per core or GPU that the ranks really had."));
-    }
-
-    private static List<String> row(ScalingModel.Prediction run) {
-        Double measured = run.measuredSeconds(), error = run.error();
-        return List.of(
-                Integer.toString(run.ranks()),
-                new Shape(run.m(), run.n(), run.k()).toString(),
-                measured == null ? "-" : Figures.seconds(measured),
-                (measured == null ? "~" : "") + Figures.percent(run.efficiency()),
-                "~" + Figures.seconds(run.modelSeconds()),
-                error == null ? "-" : String.format(Locale.ROOT, "%+d%%", Math.round(100 * error)));
+        String title = model.scaling() + " scaling of " + model.variant() + ", "
+                + Words.count(model.threadsPerRank(), "thread") + " a rank, and a model of it";
+        List<String> notes = List.of(
+                "The model: " + Figures.number(model.gflopsPerRank()) + " GFLOP/s a rank, from the first row,"
+                        + " plus " + Figures.seconds(network.latencySeconds()) + " a message and "
+                        + Figures.number(network.bytesPerSecond() / 1e9) + " GB/s, from a ping-pong over "
+                        + model.transport() + ".",
+                "~ is modelled, not measured: each rank gets hardware of its own, and a link as fast as the"
+                        + " ping-pong's.",
+                "Efficiency is per core or GPU that the ranks really had.");
+        return Table.of(model.predictions())
+                .column("ranks", run -> "" + run.ranks())
+                .column("size", run -> run.m() + "x" + run.n() + "x" + run.k())
+                .column("measured", run -> run.measuredSeconds() == null ? "-" : Figures.seconds(run.measuredSeconds()))
+                .column(
+                        "efficiency",
+                        run -> (run.measuredSeconds() == null ? "~" : "") + Figures.percent(run.efficiency()))
+                .column("model", run -> "~" + Figures.seconds(run.modelSeconds()))
+                .column("model error", run -> Figures.change(run.error()))
+                .titled(title, notes);
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import gradus.core.Spreadsheet;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -27,6 +28,26 @@ public record Table(String title, List<String> headings, List<List<String>> rows
         Function<List<String>, List<String>> kept =
                 row -> filled.stream().map(column -> cell(row, column)).toList();
         return new Table(title, kept.apply(headings), rows.stream().map(kept).toList(), notes);
+    }
+
+    /** Begins a table with a row for each item. */
+    public static <T> Builder<T> of(List<T> items) {
+        return new Builder<>(items, new ArrayList<>(), new ArrayList<>());
+    }
+
+    /** Collects a table column by column, so that each heading stands beside what fills it. */
+    public record Builder<T>(List<T> items, List<String> headings, List<Function<T, String>> cells) {
+        public Builder<T> column(String heading, Function<T, String> cell) {
+            headings.add(heading);
+            cells.add(cell);
+            return this;
+        }
+
+        public Table titled(String title, List<String> notes) {
+            Function<T, List<String>> row =
+                    item -> cells.stream().map(cell -> cell.apply(item)).toList();
+            return of(title, headings, items.stream().map(row).toList(), notes);
+        }
     }
 
     /** The headings and the rows as lines of a terminal, with names to the left and figures to the right. */

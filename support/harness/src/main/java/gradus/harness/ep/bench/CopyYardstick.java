@@ -7,7 +7,6 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.Variant.Role;
-import gradus.core.Words;
 import gradus.core.ep.Batch;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
@@ -56,36 +55,34 @@ public final class CopyYardstick implements EpVariant {
         return new Job(options, settings.threads());
     }
 
-    private enum Copier {
-        JVM,
-        MEMCPY;
+    /** What each thread copies in one step, and how. */
+    private record Copy(long bytes, boolean byMemcpy) {
+        private static final MethodHandle MEMCPY = NativeLibrary.LIBC.function(
+                "memcpy", FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
 
-        void copy(MemorySegment from, MemorySegment to, long bytes) {
-            if (this == JVM) {
+        void run(MemorySegment from, MemorySegment to) {
+            if (!byMemcpy) {
                 MemorySegment.copy(from, 0, to, 0, bytes);
                 return;
             }
             try {
-                Libc.MEMCPY.invokeExact(to, from, bytes);
+                MEMCPY.invokeExact(to, from, bytes);
             } catch (Throwable e) {
                 throw new RunFailedException("memcpy could not be called: " + e, e);
             }
         }
-    }
 
-    private static final class Libc {
-        static final MethodHandle MEMCPY = NativeLibrary.LIBC.function(
-                "memcpy", FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
+        @Override
+        public String toString() {
+            return byMemcpy ? "memcpy" : "jvm";
+        }
     }
-
-    /** What each thread copies in one step, and how. */
-    private record Copy(long bytes, Copier copier) {}
 
     private static final class Job implements YardstickJob {
         private final EpOptions options;
         private final int threads;
         private @Nullable CopyBuffers buffers;
-        private Copy dispatch = new Copy(0, Copier.JVM);
+        private Copy dispatch = new Copy(0, false);
         private Copy combine = dispatch;
 
         Job(EpOptions options, int threads) {
@@ -122,8 +119,7 @@ public final class CopyYardstick implements EpVariant {
 
         @Override
         public Optional<String> detail() {
-            return Optional.of("the faster copy was " + Words.of(dispatch.copier) + " for dispatch and "
-                    + Words.of(combine.copier) + " for combine");
+            return Optional.of("the faster copy was %s for dispatch and %s for combine".formatted(dispatch, combine));
         }
 
         @Override
@@ -135,7 +131,7 @@ public final class CopyYardstick implements EpVariant {
         }
 
         private Copy fastest(long bytes) {
-            Copy jvm = new Copy(bytes, Copier.JVM), memcpy = new Copy(bytes, Copier.MEMCPY);
+            Copy jvm = new Copy(bytes, false), memcpy = new Copy(bytes, true);
             return bestTime(jvm) <= bestTime(memcpy) ? jvm : memcpy;
         }
 
@@ -144,7 +140,7 @@ public final class CopyYardstick implements EpVariant {
         }
 
         private double time(Copy copy) {
-            return requireNonNull(buffers).seconds((from, to) -> copy.copier.copy(from, to, copy.bytes));
+            return requireNonNull(buffers).seconds(copy::run);
         }
     }
 }

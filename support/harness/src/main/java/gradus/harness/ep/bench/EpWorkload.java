@@ -21,33 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** Dispatch and combine, as the harness sees them. */
 public final class EpWorkload implements Workload {
     @Override
-    public String id() {
-        return EpVariant.WORKLOAD;
-    }
-
-    @Override
-    public String title() {
-        return "Dispatch and combine";
-    }
-
-    @Override
-    public int order() {
-        return 2;
+    public Facts facts() {
+        return new Facts(EpVariant.WORKLOAD, "Dispatch and combine", 2, EpLayer.class, EpDetails.class);
     }
 
     @Override
     public ConformanceReport verify(Variant variant, Settings settings) {
         return EpConformance.run((EpVariant) variant, settings);
-    }
-
-    @Override
-    public Class<EpLayer> problemType() {
-        return EpLayer.class;
-    }
-
-    @Override
-    public Optional<Class<? extends Measurement.Details>> detailsType() {
-        return Optional.of(EpDetails.class);
     }
 
     /**

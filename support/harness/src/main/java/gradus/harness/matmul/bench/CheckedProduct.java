@@ -7,7 +7,6 @@ import gradus.core.Memory;
 import gradus.core.Settings;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Cell;
-import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Matrix;
@@ -52,29 +51,33 @@ public record CheckedProduct(
         List<Doubt> doubts,
         List<String> notes) {
 
+    /** A and B, and what their files lost on the way into float32. */
+    public record Operands(Operand a, Operand b, List<RoundingLoss> losses) {
+        public static Operands seeded(Shape shape, long seed) {
+            return new Operands(SeededMatrix.a(shape, seed), SeededMatrix.b(shape, seed), List.of());
+        }
+    }
+
     /** The steps that are reported to {@code progress}. */
     public static final int STEPS = 3;
 
     /**
      * Multiplies and checks, or throws {@link WrongResultException}.
      *
-     * @param losses what the inputs' files lost on their way into float32
      * @param awaitWarmKernel called once the inputs are in memory, just before the clock starts
      */
     public static CheckedProduct of(
             MatmulVariant variant,
-            Operand givenA,
-            Operand givenB,
-            List<RoundingLoss> losses,
+            Operands given,
             Settings settings,
             boolean wantsC,
             Runnable awaitWarmKernel,
             Consumer<String> progress) {
-        Shape shape = Shape.of(givenA, givenB);
-        boolean seeded = givenA instanceof SeededMatrix;
+        Shape shape = Shape.of(given.a, given.b);
+        boolean seeded = given.a instanceof SeededMatrix;
         progress.accept("preparing");
         boolean distributed = variant.traits().distributed();
-        boolean ranksMakeInputs = seeded && givenB instanceof SeededMatrix && distributed;
+        boolean ranksMakeInputs = seeded && given.b instanceof SeededMatrix && distributed;
         if (seeded && !ranksMakeInputs) {
             Memory.requireHeap("A " + shape + " product", shape.bytes());
         }
@@ -83,31 +86,31 @@ public record CheckedProduct(
         try (MatmulJob job = variant.prepare(shape, settings)) {
             Rig rig;
             if (ranksMakeInputs) {
-                rig = new RankRig((DistributedJob) job, variant.accuracy(), c);
-                rig.generate((SeededMatrix) givenA, (SeededMatrix) givenB);
+                rig = new Rig(job, given.a, given.b, c);
+                rig.generate((SeededMatrix) given.a, (SeededMatrix) given.b);
             } else {
                 c = c != null ? c : Matrix.allocate("C", shape.m(), shape.n());
-                rig = new HostRig(job, variant.accuracy(), givenA.toMatrix(), givenB.toMatrix(), c);
+                rig = new Rig(job, given.a.toMatrix(), given.b.toMatrix(), c);
             }
             rig.poison();
             awaitWarmKernel.run();
 
             progress.accept("multiplying with " + variant.name());
             long start = System.nanoTime();
-            Minima minima = rig.wholeCall();
+            Minima minima = rig.multiply();
             double seconds = (System.nanoTime() - start) * 1e-9;
 
             progress.accept("verifying");
-            ProductCheck check = rig.check(minima);
+            ProductCheck check = rig.check(minima, variant.accuracy());
             double error = seeded ? check.uniformInput() : check.anyInput();
             rig.requireWritten();
             Optional<Deployment> deployment = Deployment.of(job);
-            List<Doubt> doubts = new ArrayList<>(losses.stream()
+            List<Doubt> doubts = new ArrayList<>(given.losses.stream()
                     .flatMap(loss -> loss.warning().stream())
                     .distinct()
                     .map(Doubt::ofInput)
                     .toList());
-            boolean rounded = doubts.isEmpty() && losses.stream().anyMatch(loss -> loss.rounded() > 0);
+            boolean rounded = doubts.isEmpty() && given.losses.stream().anyMatch(loss -> loss.rounded() > 0);
             doubts.addAll(check.doubts(seeded ? null : c, rounded));
             List<String> notes =
                     new ArrayList<>(doubts.stream().map(Doubt::message).toList());

@@ -6,39 +6,17 @@ import gradus.core.matmul.MatmulVariant;
 import gradus.harness.ConformanceReport;
 import gradus.harness.bench.Workload;
 import gradus.harness.matmul.Conformance;
-import gradus.harness.results.Measurement;
-import java.util.Optional;
 
 /** The matrix product with its search, as the harness sees it. */
 public final class MatmulWorkload implements Workload {
     @Override
-    public String id() {
-        return MatmulVariant.WORKLOAD;
-    }
-
-    @Override
-    public String title() {
-        return "Matrix product";
-    }
-
-    @Override
-    public int order() {
-        return 1;
+    public Facts facts() {
+        return new Facts(MatmulVariant.WORKLOAD, "Matrix product", 1, SeededProduct.class, MatmulDetails.class);
     }
 
     @Override
     public ConformanceReport verify(Variant variant, Settings settings) {
         return Conformance.run((MatmulVariant) variant, settings);
-    }
-
-    @Override
-    public Class<SeededProduct> problemType() {
-        return SeededProduct.class;
-    }
-
-    @Override
-    public Optional<Class<? extends Measurement.Details>> detailsType() {
-        return Optional.of(MatmulDetails.class);
     }
 
     @Override

@@ -54,25 +54,12 @@ final class OpenBlas {
     }
 
     private OpenBlas(NativeLibrary library) {
+        FunctionDescriptor signature = FunctionDescriptor.ofVoid(JAVA_INT, JAVA_INT, JAVA_INT) // Order, transposes.
+                .appendArgumentLayouts(JAVA_INT, JAVA_INT, JAVA_INT) // m, n, k.
+                .appendArgumentLayouts(JAVA_FLOAT, ADDRESS, JAVA_INT, ADDRESS, JAVA_INT) // Alpha, A, lda, B, ldb.
+                .appendArgumentLayouts(JAVA_FLOAT, ADDRESS, JAVA_INT); // Beta, C, ldc.
         // A critical call may take Java arrays, so OpenBLAS works on the very memory that our rungs get, uncopied.
-        sgemm = library.function(
-                "cblas_sgemm",
-                FunctionDescriptor.ofVoid(
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_FLOAT,
-                        ADDRESS,
-                        JAVA_INT,
-                        ADDRESS,
-                        JAVA_INT,
-                        JAVA_FLOAT,
-                        ADDRESS,
-                        JAVA_INT),
-                Linker.Option.critical(true));
+        sgemm = library.function("cblas_sgemm", signature, Linker.Option.critical(true));
         setThreads = library.function("openblas_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
         kernel = text(library, "openblas_get_corename");
         Matcher builtFor = BUILT_FOR.matcher(text(library, "openblas_get_config"));

@@ -5,122 +5,138 @@ import static java.util.Objects.requireNonNull;
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
+import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Minima;
+import gradus.core.matmul.Operand;
+import gradus.core.matmul.Product;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
-import gradus.harness.Doubt;
 import gradus.harness.WrongResultException;
-import gradus.harness.matmul.Probe;
+import gradus.harness.matmul.Poison;
 import gradus.harness.matmul.ProductCheck;
-import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A job with its three matrices, which every probe and every timed call reuse. A subclass says where they live. */
-abstract sealed class Rig permits HostRig, RankRig {
-    final MatmulJob job;
-    final Accuracy accuracy;
-    private String inputs = "";
-    private ToDoubleFunction<ProductCheck> judge = ProductCheck::anyInput;
-    private int inputHash;
-    private int verifiedHash;
-    private @Nullable Minima minima;
-    private List<Doubt> doubts = List.of();
+/**
+ * A job with its three matrices, which every probe and every timed call reuse. They are arrays in this JVM, unless the
+ * job's ranks make seeded inputs for themselves. C then stays with the ranks, unless it is asked for.
+ */
+final class Rig {
+    private final MatmulJob job;
 
-    Rig(MatmulJob job, Accuracy accuracy) {
+    /** The same job, if its ranks make the inputs. */
+    private final @Nullable DistributedJob ranks;
+
+    private final @Nullable Matrix c;
+    private Operand a;
+    private Operand b;
+
+    /** If A and B are seeded, the job must have ranks that can make them. Otherwise there must be a C. */
+    Rig(MatmulJob job, Operand a, Operand b, @Nullable Matrix c) {
         this.job = job;
-        this.accuracy = accuracy;
+        this.a = a;
+        this.b = b;
+        this.c = c;
+        ranks = a instanceof SeededMatrix ? (DistributedJob) job : null;
     }
 
-    static Rig of(MatmulJob job, Shape shape, Accuracy accuracy) {
-        return job instanceof DistributedJob ranks
-                ? new RankRig(ranks, accuracy, null)
-                : new HostRig(job, accuracy, shape);
+    /** With no inputs yet. */
+    static Rig of(MatmulJob job, Shape shape, boolean ranksMayMakeInputs) {
+        return ranksMayMakeInputs && job instanceof DistributedJob
+                ? new Rig(job, SeededMatrix.a(shape, 0), SeededMatrix.b(shape, 0), null)
+                : new Rig(
+                        job,
+                        Matrix.allocate("A", shape.m(), shape.k()),
+                        Matrix.allocate("B", shape.k(), shape.n()),
+                        Matrix.allocate("C", shape.m(), shape.n()));
     }
 
-    abstract void generate(SeededMatrix a, SeededMatrix b);
+    void generate(SeededMatrix newA, SeededMatrix newB) {
+        if (ranks == null) {
+            newA.writeTo((Matrix) a);
+            newB.writeTo((Matrix) b);
+        } else {
+            a = newA;
+            b = newB;
+            ranks.generate(newA, newB);
+        }
+    }
+
+    /** Only for arrays in this JVM. */
+    void generate(InputKind kind, long seed) {
+        kind.fill((Matrix) a, (Matrix) b, seed);
+    }
 
     /** Marks every cell of C, for {@link #requireWritten}. */
-    abstract void poison();
+    void poison() {
+        if (ranks != null) {
+            ranks.poison();
+        }
+        if (c != null) {
+            Poison.fill(c);
+        }
+    }
 
     /** The job's first step. */
-    abstract void load();
+    void load() {
+        if (ranks == null) {
+            job.load(values(a), values(b), values(c));
+        } else {
+            ranks.load();
+        }
+    }
 
     /** The job's steps in one call. */
-    abstract Minima wholeCall();
-
-    abstract ProductCheck check(Minima minima);
-
-    abstract void requireWritten();
-
-    abstract int hashInputs();
-
-    abstract int hashC();
-
-    void run() {
-        minima = job.run();
+    Minima multiply() {
+        if (ranks == null) {
+            return job.multiply(values(a), values(b), values(c));
+        }
+        Minima minima = ranks.multiply();
+        if (c != null) {
+            ranks.collect(c.values());
+        }
+        return minima;
     }
 
-    void multiply() {
-        minima = wholeCall();
+    ProductCheck check(Minima minima, Accuracy accuracy) {
+        Product product = c == null ? requireNonNull(ranks).product() : Product.of(c);
+        return new ProductCheck(a, b, product, minima, accuracy);
     }
 
-    void loadRunFetch() {
-        load();
-        run();
-        job.fetch();
-    }
-
-    /** Multiplies a probe's inputs by one of the two routes above, checks the product and returns its error. */
-    double verify(Probe probe, Shape shape, long seed, Runnable route) {
-        generate(probe.a(shape, seed), probe.b(shape, seed));
-        return verify(probe.toString(), check -> probe.check(job, check), route);
-    }
-
-    /** The same on inputs that have just been made, with the sharpest check that they allow. */
-    double verify(String inputs, ToDoubleFunction<ProductCheck> judge, Runnable route) {
-        this.inputs = inputs;
-        this.judge = judge;
-        inputHash = hashInputs();
-        return verifyAgain(route);
-    }
-
-    /** The same once more, on the same inputs. */
-    double verifyAgain(Runnable route) {
-        poison();
-        route.run();
-        try {
-            requireSameInputs();
-            ProductCheck check = check(requireNonNull(minima));
-            double error = judge.applyAsDouble(check);
-            doubts = check.doubts(null, false);
-            requireWritten();
-            verifiedHash = hashOutputs();
-            return error;
-        } catch (WrongResultException e) {
-            throw new WrongResultException("on " + inputs + ", " + e.getMessage());
+    void requireWritten() {
+        long cells = ranks == null ? 0 : ranks.digest().nanCells(); // No product of seeded inputs has a NaN.
+        if (cells > 0) {
+            throw new WrongResultException(
+                    cells + " of C's cells were never written, or were added to without being cleared");
+        }
+        if (c != null) {
+            Poison.requireGone(c);
         }
     }
 
-    /** What the last verified product leaves in doubt. */
-    List<Doubt> doubts() {
-        return doubts;
+    int hashInputs() {
+        return ranks == null ? 31 * hash(a) + hash(b) : ranks.digest().inputs();
     }
 
-    void requireSameAsVerified() {
-        requireSameInputs();
-        if (hashOutputs() != verifiedHash) {
-            throw new WrongResultException("the timed calls gave other bits than the verified one");
-        }
+    int hashC() {
+        return ranks == null ? hash(requireNonNull(c)) : ranks.digest().c();
     }
 
-    private void requireSameInputs() {
-        if (hashInputs() != inputHash) {
-            throw new WrongResultException("the variant changed its inputs");
-        }
+    private static float[] values(@Nullable Operand matrix) {
+        return ((Matrix) requireNonNull(matrix)).values();
     }
 
-    private int hashOutputs() {
-        return 31 * hashC() + requireNonNull(minima).hashCode();
+    private static int hash(Operand matrix) {
+        return IntStream.range(0, matrix.rows())
+                .parallel()
+                .map(row -> {
+                    int hash = row;
+                    for (int col = 0; col < matrix.cols(); col++) {
+                        // The rotation keeps sign bits from cancelling in pairs.
+                        hash = Integer.rotateLeft(hash, 5) * 31 + Float.floatToRawIntBits(matrix.get(row, col));
+                    }
+                    return hash;
+                })
+                .sum();
     }
 }

@@ -2,15 +2,19 @@ package gradus.harness.matmul.bench;
 
 import gradus.core.Deployment;
 import gradus.core.Settings;
+import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
+import gradus.core.matmul.Minima;
 import gradus.core.matmul.SeededMatrix;
 import gradus.core.matmul.Shape;
 import gradus.harness.Doubt;
+import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Sampler;
 import gradus.harness.matmul.Probe;
+import gradus.harness.matmul.ProductCheck;
 import gradus.harness.results.Measurement;
 import gradus.harness.results.Statistics;
 import gradus.harness.results.Timing;
@@ -19,15 +23,33 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Verifies one variant at one size, then times it, then checks what the timed calls left behind. */
 final class Stopwatch {
     /** The first pilot run, which even the triple loop ends in a moment. */
     private static final double PILOT_FLOPS = 1e7;
 
-    private Stopwatch() {}
+    private final MatmulJob job;
+    private final Rig rig;
+    private final Accuracy accuracy;
+
+    // Of the last call, and of the last one that was verified.
+    private @Nullable Minima minima;
+    private double error;
+    private List<Doubt> doubts = List.of();
+    private int inputHash;
+    private int outputHash;
+
+    private Stopwatch(MatmulJob job, Rig rig, Accuracy accuracy) {
+        this.job = job;
+        this.rig = rig;
+        this.accuracy = accuracy;
+    }
 
     static Measurement measure(
             MatmulVariant asked, SeededProduct problem, Settings settings, long seed, Budget budget) {
@@ -46,40 +68,46 @@ final class Stopwatch {
         double scale = (double) whole.m() / rows;
         try (MatmulJob job = variant.prepare(shape, settings)) {
             // Ranks can make only uniform values for themselves. Other inputs are sent to them, as files would be.
-            Rig rig = problem.inputs() == null
-                    ? Rig.of(job, shape, variant.accuracy())
-                    : new HostRig(job, variant.accuracy(), shape);
+            InputKind kind = problem.inputs();
+            Rig rig = Rig.of(job, shape, kind == null);
             // Only a variant that was asked for by name keeps its data on the device: auto pays for its transfers.
             boolean resident = asked.rung().tier().onGpu();
-            Runnable firstRoute = resident ? rig::loadRunFetch : rig::multiply;
-            for (Probe probe : List.of(Probe.INTEGERS, Probe.MANTISSA)) {
-                rig.verify(probe, shape, ThreadLocalRandom.current().nextLong(), firstRoute);
+            Stopwatch watch = new Stopwatch(job, rig, variant.accuracy());
+            for (Probe probe : Probe.values()) {
+                long probeSeed = probe == Probe.UNIFORM
+                        ? seed
+                        : ThreadLocalRandom.current().nextLong();
+                rig.generate(probe.a(shape, probeSeed), probe.b(shape, probeSeed));
+                watch.verify(probe.toString(), check -> probe.check(job, check), resident);
             }
-            double error = rig.verify(Probe.UNIFORM, shape, seed, firstRoute);
-            if (problem.inputs() != null) {
-                error = ((HostRig) rig).verify(problem.inputs(), seed, firstRoute);
+            String inputs = kind == null ? Probe.UNIFORM.toString() : kind + " inputs";
+            ToDoubleFunction<ProductCheck> timed = kind == null ? ProductCheck::uniformInput : ProductCheck::anyInput;
+            if (kind != null) {
+                rig.generate(kind, seed);
+                watch.verify(inputs, timed, resident);
             }
+            double error = watch.error;
 
             // Ranks keep the phases of each whole call, so that those reported explain the median. Other jobs may be
             // so short that keeping their phases would show in their time.
             Deployment deployment = Deployment.of(job).orElse(null);
             List<Map<String, Double>> calls = new ArrayList<>();
             Runnable wholeCall = () -> {
-                rig.multiply();
+                watch.minima = rig.multiply();
                 if (deployment != null) {
                     calls.add(job.phases());
                 }
             };
-            List<Double> samples = Sampler.sample(resident ? rig::run : wholeCall, budget);
+            List<Double> samples = Sampler.sample(resident ? () -> watch.minima = job.run() : wholeCall, budget);
             job.fetch();
-            rig.requireSameAsVerified();
+            watch.requireSameAsVerified();
             Map<String, Double> phases = job.phases();
 
             List<Double> wholeCalls = samples;
             if (resident) {
-                rig.verifyAgain(rig::multiply);
+                watch.verify(inputs, timed, false);
                 wholeCalls = Sampler.sample(wholeCall, new Budget(budget.seconds() / 3));
-                rig.requireSameAsVerified();
+                watch.requireSameAsVerified();
             }
             phases = closest(calls, Statistics.median(wholeCalls)).orElse(phases);
             Measurement.Remarks remarks = new Measurement.Remarks(
@@ -88,7 +116,7 @@ final class Stopwatch {
                     job.fallback().orElse(null),
                     variant.warning().orElse(null),
                     deployment == null ? null : deployment.caveat().orElse(null),
-                    Doubt.remark(rig.doubts()));
+                    Doubt.remark(watch.doubts));
             return new Measurement(
                     scaled(samples, scale),
                     rows < whole.m(),
@@ -99,14 +127,54 @@ final class Stopwatch {
         }
     }
 
+    /** Multiplies the rig's inputs, in steps or in one call, and checks the product. */
+    private void verify(String inputs, ToDoubleFunction<ProductCheck> judge, boolean inSteps) {
+        inputHash = rig.hashInputs();
+        rig.poison();
+        if (inSteps) {
+            rig.load();
+            minima = job.run();
+            job.fetch();
+        } else {
+            minima = rig.multiply();
+        }
+        try {
+            requireSameInputs();
+            ProductCheck check = rig.check(minima, accuracy);
+            error = judge.applyAsDouble(check);
+            doubts = check.doubts(null, false);
+            rig.requireWritten();
+            outputHash = hashOutputs();
+        } catch (WrongResultException e) {
+            throw new WrongResultException("on " + inputs + ", " + e.getMessage());
+        }
+    }
+
+    private void requireSameAsVerified() {
+        requireSameInputs();
+        if (hashOutputs() != outputHash) {
+            throw new WrongResultException("the timed calls gave other bits than the verified one");
+        }
+    }
+
+    private void requireSameInputs() {
+        if (rig.hashInputs() != inputHash) {
+            throw new WrongResultException("the variant changed its inputs");
+        }
+    }
+
+    private int hashOutputs() {
+        return Objects.hash(rig.hashC(), minima);
+    }
+
     private static double pilotSeconds(MatmulVariant variant, Shape pilot, Settings settings, Budget budget) {
         try (MatmulJob job = variant.prepare(pilot, settings)) {
-            Rig rig = Rig.of(job, pilot, variant.accuracy());
+            Rig rig = Rig.of(job, pilot, true);
             rig.generate(SeededMatrix.a(pilot, 0), SeededMatrix.b(pilot, 0));
             rig.load();
-            double seconds = Sampler.seconds(rig::run);
+            double seconds = Sampler.seconds(job::run);
             // A first call may be slow only because the code is cold, so a slow one is repeated.
-            return seconds < budget.slice() / 2 ? seconds : Math.min(seconds, Sampler.seconds(rig::run));
+            return seconds < budget.slice() / 2 ? seconds : Math.min(seconds, Sampler.seconds(job::run));
         }
     }
 
