@@ -2,10 +2,11 @@ package gradus.grading.assignment;
 
 import gradus.core.Variant;
 import gradus.core.Variants;
-import gradus.grading.sandbox.SubmissionFailure;
+import gradus.core.Words;
+import gradus.grading.sandbox.SubmissionFailure.Part;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a submission must compute: the trials that it must pass, and its baseline. It is stateless, and knows no language. */
 public interface GradedProblem {
@@ -31,20 +32,22 @@ public interface GradedProblem {
         return "Gradus's program named `" + name + "`";
     }
 
-    /** Throws BadInputException unless this is a shape of the workload. */
-    void requireShape(String shape);
+    /**
+     * A built-in suite of cases.
+     *
+     * @param description for the rubric's page, such as "sizes of 1, primes and thin shapes"
+     * @param judges the part of the answer that it is there to judge. Null for a suite that judges it all under strain
+     */
+    record Suite(String name, String description, @Nullable Part judges) {}
 
-    /** The names of the built-in suites of cases. */
-    List<String> suites();
+    List<Suite> suites();
 
-    /** For the rubric's page, such as "sizes of 1, primes and thin shapes". */
-    String describeSuite(String suite);
+    default Suite suiteNamed(String name) {
+        return Words.choose("suite", name, suites(), Suite::name);
+    }
 
     /** For the rubric's page, such as "matrices of 4×3 and 3×5". */
     String describeShape(String shape);
-
-    /** The part of the answer that a suite is there to judge. Empty for a suite that judges it all under strain. */
-    Optional<SubmissionFailure.Part> partJudgedBy(String suite);
 
     /** The cases of one suite, small ones first. */
     List<Trial> suite(Assignment assignment, String suite, long seed);
@@ -58,7 +61,10 @@ public interface GradedProblem {
     /** The trial that an {@link Trial.Explanation#replay} names, or a BadInputException. */
     Trial replay(Assignment assignment, String token);
 
-    /** The bytes of one call's inputs and outputs, which the child allocates whatever the submission does. */
+    /**
+     * The bytes of one call's inputs and outputs, which the child allocates whatever the submission does. Throws
+     * BadInputException unless this is a shape of the workload.
+     */
     long harnessBytes(String shape);
 
     /** An amount of work. The unit is that of its speed, such as "GFLOP/s". */

@@ -4,6 +4,8 @@ import gradus.core.Tier;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SandboxLimits;
+import gradus.grading.sandbox.SubmissionFailure;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +50,7 @@ public interface Language {
      * Compiles, or throws {@link SubmissionFailure}. It comes before {@link #obstacle}, so that a laptop still shows
      * compile errors. If even that needs what is missing, it throws UnavailableException, and every item is withheld.
      */
-    Program build(Workbench bench);
+    Program build(Workbench bench) throws IOException;
 
     /** Throws BadInputException unless {@link Program#uses} could hold this, or something within it. */
     void requireTechnique(String api);

@@ -2,7 +2,6 @@ package gradus.grading.assignment;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -13,29 +12,36 @@ import java.util.stream.IntStream;
 public final class Shrinker {
     private static final Duration LIMIT = Duration.ofMillis(1500);
 
-    /** One size of a case, such as its rows or its threads. A size that the case cannot have leaves it as it is. */
-    public record Axis<C>(ToIntFunction<C> size, BiFunction<C, Integer, C> resized) {}
+    /** One way to make a case smaller. */
+    public interface Axis<C> {
+        /** The boldest steps come first. */
+        List<C> smaller(C input);
+
+        /**
+         * Lowers one size, such as the rows or the threads. Faults come at tile edges, so it tries sizes near those. A
+         * size that the case cannot have must leave it as it is.
+         */
+        static <C> Axis<C> of(ToIntFunction<C> size, BiFunction<C, Integer, C> resized) {
+            return input -> IntStream.concat(
+                            IntStream.rangeClosed(1, 9),
+                            IntStream.range(4, 30).flatMap(bit -> IntStream.of(1 << bit, (1 << bit) + 1)))
+                    .filter(lower -> lower < size.applyAsInt(input))
+                    .mapToObj(lower -> resized.apply(input, lower))
+                    .filter(candidate -> !candidate.equals(input))
+                    .toList();
+        }
+    }
 
     private Shrinker() {}
 
-    /**
-     * Lowers one size at a time, as far as the failure stays. Faults come at tile edges, so it tries sizes near those.
-     *
-     * @param found the failure of the first case
-     * @return the failure of the smallest
-     */
-    public static <C, F> F shrink(C start, F found, List<Axis<C>> axes, Function<C, Optional<F>> fails) {
+    /** Follows one axis at a time, as far as the failure stays. It takes the first case's, and returns the last's. */
+    public static <C, F> F shrink(C smallest, F found, List<Axis<C>> axes, Function<C, Optional<F>> fails) {
         long deadline = System.nanoTime() + LIMIT.toNanos();
-        C smallest = start;
-        C before;
-        do {
+        for (C before = null; !smallest.equals(before); ) {
             before = smallest;
             for (Axis<C> axis : axes) {
-                for (int size : sizesBelow(axis.size.applyAsInt(smallest))) {
-                    C candidate = axis.resized.apply(smallest, size);
-                    Optional<F> failure = System.nanoTime() - deadline < 0 && !Objects.equals(candidate, smallest)
-                            ? fails.apply(candidate)
-                            : Optional.empty();
+                for (C candidate : axis.smaller(smallest)) {
+                    Optional<F> failure = System.nanoTime() - deadline < 0 ? fails.apply(candidate) : Optional.empty();
                     if (failure.isPresent()) {
                         smallest = candidate;
                         found = failure.get();
@@ -43,14 +49,7 @@ public final class Shrinker {
                     }
                 }
             }
-        } while (!Objects.equals(smallest, before));
+        }
         return found;
-    }
-
-    private static int[] sizesBelow(int size) {
-        IntStream powers = IntStream.range(4, 30).flatMap(bit -> IntStream.of(1 << bit, (1 << bit) + 1));
-        return IntStream.concat(IntStream.rangeClosed(1, 9), powers)
-                .filter(smaller -> smaller < size)
-                .toArray();
     }
 }

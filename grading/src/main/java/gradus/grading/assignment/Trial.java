@@ -20,7 +20,6 @@ public interface Trial {
     /**
      * What a student can learn from a failure.
      *
-     *
      * @param evidence the smallest failing case and its wrong cells, as paragraphs; one that starts with a space is a line
      * @param replay one word from which {@link GradedProblem#replay} makes that case again
      */

@@ -28,7 +28,8 @@ public record Call(Invocation invocation, Copies copies, int resultRoom) {
      * @param intact whether it left alone the arrays that are not outputs
      * @param late whether an output changed after the call had returned
      */
-    public record Reply(List<Object> arguments, @Nullable Object result, boolean intact, boolean late, double seconds) {
+    public record Reply(
+            Call call, List<Object> arguments, @Nullable Object result, boolean intact, boolean late, double seconds) {
         /** The arguments, and then the result if there is one. */
         public List<Object> values() {
             return Stream.concat(arguments.stream(), Stream.ofNullable(result)).toList();
@@ -51,16 +52,16 @@ public record Call(Invocation invocation, Copies copies, int resultRoom) {
             state = child.call(CallChild.FINISH).text();
         }
         boolean late = state.equals(CallChild.LATE) || (timed && !holds(arguments, exchange));
-        return new Reply(arguments, result, !state.equals(CallChild.CHANGED), late, answer.seconds());
+        return new Reply(this, arguments, result, !state.equals(CallChild.CHANGED), late, answer.seconds());
     }
 
     /** The seconds of the call, whose answer is not looked at. */
-    public double time(Child child) {
+    double time(Child child) {
         return run(child).seconds();
     }
 
     /** Whether an output has changed after a pause. The reply must be the child's latest. */
-    public boolean changesLater(Reply reply, Child child) {
+    boolean changesLater(Reply reply, Child child) {
         LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
         return child.call(CallChild.FINISH).text().equals(CallChild.LATE) || !holds(reply.arguments, exchange(child));
     }

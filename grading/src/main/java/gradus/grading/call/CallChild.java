@@ -1,11 +1,9 @@
 package gradus.grading.call;
 
 import gradus.grading.child.ChildLoop;
-import gradus.grading.instrument.WorkUnit;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -29,24 +27,6 @@ public final class CallChild implements ChildLoop.Handler {
 
     /** Of each output. They take some tens of microseconds. */
     private static final int SAMPLES = 512;
-
-    /** For a problem file's method on threads. The arguments are those of a JavaLanguage's child. */
-    public static final class OnThreads {
-        private OnThreads() {}
-
-        public static void main(String[] args) throws IOException, InterruptedException {
-            serve(new ThreadedMethod(Path.of(args[0]), args[1], List.of(), WorkUnit.LOOP_ROUND));
-        }
-    }
-
-    /** The same on ranks. */
-    public static final class OnRanks {
-        private OnRanks() {}
-
-        public static void main(String[] args) throws IOException, InterruptedException {
-            serve(new RankedMethod(Path.of(args[0]), args[1]));
-        }
-    }
 
     private final Callee callee;
     private final List<byte[]> spacers = new ArrayList<>();

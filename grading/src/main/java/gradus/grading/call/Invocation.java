@@ -15,8 +15,8 @@ public record Invocation(Signature signature, List<Object> arguments, List<Integ
     /** Asks for the submission's method without the last parameter if it has one, and otherwise for one worker. */
     public static final int SEQUENTIAL = 0;
 
-    public Invocation with(List<Object> otherArguments, int otherWorkers) {
-        return new Invocation(signature, otherArguments, size, work, otherWorkers);
+    public Invocation with(List<Object> otherArguments) {
+        return new Invocation(signature, otherArguments, size, work, workers);
     }
 
     /** Of all the arrays together. */

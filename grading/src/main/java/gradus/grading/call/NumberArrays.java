@@ -5,38 +5,20 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Arrays of any primitive type, for code that does not know which. */
 public final class NumberArrays {
-    private static final Map<Class<?>, Integer> BYTES = Map.of(
-            boolean[].class,
-            1,
-            byte[].class,
-            1,
-            char[].class,
-            2,
-            short[].class,
-            2,
-            int[].class,
-            4,
-            long[].class,
-            8,
-            float[].class,
-            4,
-            double[].class,
-            8);
 
     private NumberArrays() {}
 
-    public static boolean isOne(Class<?> type) {
-        return BYTES.containsKey(type);
-    }
-
     public static int bytesOfElement(Class<?> arrayType) {
-        return Objects.requireNonNull(BYTES.get(arrayType));
+        return switch (arrayType.componentType().getName()) {
+            case "boolean", "byte" -> 1;
+            case "char", "short" -> 2;
+            case "int", "float" -> 4;
+            default -> 8;
+        };
     }
 
     public static long bytes(Object array) {

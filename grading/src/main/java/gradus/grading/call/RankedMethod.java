@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import gradus.course.Communicator;
 import gradus.course.Ranks;
 import gradus.course.World;
+import gradus.grading.call.Signature.Parameter;
 import gradus.grading.child.RankCode;
 import gradus.grading.child.StudentCode;
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,9 +27,9 @@ public final class RankedMethod implements Callee {
     public static final List<Class<?>> PROVIDED = List.of(Communicator.class, World.class, Ranks.class);
 
     /** One rank's part of an array, in an array of its own. */
-    private record Share(Signature.Parameter parameter, Object whole, int start, Object cells) {
-        static Share of(Signature.Parameter parameter, Object whole, List<Integer> size, Communicator world) {
-            if (parameter.split() == Signature.Parameter.WHOLE) {
+    private record Share(Parameter parameter, Object whole, int start, Object cells) {
+        static Share of(Parameter parameter, Object whole, List<Integer> size, Communicator world) {
+            if (parameter.split() == Parameter.WHOLE) {
                 return new Share(parameter, whole, 0, NumberArrays.copyOf(whole));
             }
             int rows = size.get(parameter.split()), cols = Array.getLength(whole) / rows;
@@ -44,7 +44,7 @@ public final class RankedMethod implements Callee {
         }
 
         void gather(int rank) {
-            if (parameter.output() && (rank == 0 || parameter.split() != Signature.Parameter.WHOLE)) {
+            if (parameter.output() && (rank == 0 || parameter.split() != Parameter.WHOLE)) {
                 System.arraycopy(cells, 0, whole, start, Array.getLength(cells));
             }
         }
@@ -54,6 +54,7 @@ public final class RankedMethod implements Callee {
 
     private final RankCode code;
     private final String entry;
+
     private World world = new World(1);
     private MessageLog log = new MessageLog();
     private List<Rank> ranks = List.of();
@@ -61,6 +62,11 @@ public final class RankedMethod implements Callee {
     public RankedMethod(Path classes, String entry) {
         code = new RankCode(classes, PROVIDED, UnaryOperator.identity());
         this.entry = entry;
+    }
+
+    /** The arguments are those of a JavaLanguage's child. */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        CallChild.serve(new RankedMethod(Path.of(args[0]), args[1]));
     }
 
     @Override
@@ -97,7 +103,7 @@ public final class RankedMethod implements Callee {
         List<Object> arguments = new ArrayList<>(call.arguments());
         List<Share> shares = new ArrayList<>();
         for (int index = 0; index < arguments.size(); index++) {
-            Signature.Parameter parameter = call.signature().parameters().get(index);
+            Parameter parameter = call.signature().parameters().get(index);
             if (parameter.type().isArray()) {
                 shares.add(Share.of(parameter, arguments.get(index), call.size(), mine));
                 arguments.set(index, shares.getLast().cells);
@@ -108,12 +114,10 @@ public final class RankedMethod implements Callee {
     }
 
     private MethodHandle method(Invocation call, StudentCode copy) {
-        Signature signature = call.signature();
-        MethodType type = signature.type();
-        return copy.staticMethod(entry, signature.name(), type)
+        return call.signature()
+                .findIgnoring(Communicator.class, copy, entry)
                 .filter(_ -> call.workers() == Invocation.SEQUENTIAL)
-                .map(alone -> MethodHandles.dropArguments(alone, type.parameterCount(), Communicator.class))
-                .or(() -> copy.staticMethod(entry, signature.name(), type.appendParameterTypes(Communicator.class)))
-                .orElseThrow(() -> signature.missingFrom(entry, "Communicator world"));
+                .orElseGet(
+                        () -> call.signature().with(Communicator.class, "world").find(copy, entry));
     }
 }

@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import gradus.core.Words;
 import gradus.grading.child.ChildLoop.Refusal;
+import gradus.grading.child.StudentCode;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -56,16 +60,30 @@ public record Signature(Class<?> returns, String name, List<Parameter> parameter
                 returns, parameters.stream().<Class<?>>map(Parameter::type).toList());
     }
 
-    /** As it is written in Java, with one more parameter, such as "int threads". */
-    public String declaration(String last) {
-        return parameters.stream()
-                .map(each -> each.type.getSimpleName() + " " + each.name + ", ")
-                .collect(joining("", "static " + returns.getSimpleName() + " " + name + "(", last + ")"));
+    /** With one more parameter, such as {@code int threads}. */
+    public Signature with(Class<?> type, String last) {
+        return new Signature(
+                returns,
+                name,
+                Stream.concat(parameters.stream(), Stream.of(Parameter.input(type, last)))
+                        .toList());
     }
 
-    Refusal missingFrom(String entry, String last) {
-        return new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
-                + String.join("\n        ", Words.wrap(declaration(last), 64)));
+    /** The entry class's method, or else a Refusal that shows how to declare it. */
+    public MethodHandle find(StudentCode code, String entry) {
+        return code.staticMethod(entry, name, type()).orElseThrow(() -> {
+            String declaration = parameters.stream()
+                    .map(each -> each.type.getSimpleName() + " " + each.name)
+                    .collect(joining(", ", "static " + returns.getSimpleName() + " " + name + "(", ")"));
+            return new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
+                    + String.join("\n        ", Words.wrap(declaration, 64)));
+        });
+    }
+
+    /** The same, if there is one, as a handle that takes a last argument and drops it. */
+    Optional<MethodHandle> findIgnoring(Class<?> last, StudentCode code, String entry) {
+        return code.staticMethod(entry, name, type())
+                .map(alone -> MethodHandles.dropArguments(alone, parameters.size(), last));
     }
 
     private static Class<?> typeNamed(String name) {

@@ -8,16 +8,14 @@ import gradus.grading.schedule.CallSize;
 import gradus.grading.schedule.CodeHooks;
 import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.schedule.jdk.ThreadHooks;
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +35,13 @@ public final class ThreadedMethod implements Callee {
     private @Nullable MethodHandle method;
 
     /** There is one in a process, since it hears of every thread's uncaught exception. */
-    public ThreadedMethod(Path classes, String entry, List<Class<?>> provided, WorkUnit unit) {
+    public ThreadedMethod(Path classes, String entry, WorkUnit unit) {
         if (ThreadHooks.areInPlace()) {
             code = new StudentCode(
                     classes, List.of(CodeHooks.class, ThreadHooks.class), new Instrumenter(classes, unit)::rewrite);
             scheduled = new ScheduledCalls();
         } else {
-            code = new StudentCode(classes, provided, UnaryOperator.identity());
+            code = new StudentCode(classes, List.of(), UnaryOperator.identity());
             scheduled = null;
         }
         this.entry = entry;
@@ -52,6 +50,11 @@ public final class ThreadedMethod implements Callee {
             uncaught.compareAndSet(null, thrown);
             System.err.println(StudentCode.describe(thrown)); // In case the other threads now wait for ever.
         });
+    }
+
+    /** For a problem file's method. The arguments are those of a JavaLanguage's child. */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        CallChild.serve(new ThreadedMethod(Path.of(args[0]), args[1], WorkUnit.LOOP_ROUND));
     }
 
     @Override
@@ -86,13 +89,13 @@ public final class ThreadedMethod implements Callee {
     }
 
     private MethodHandle find(Signature signature, boolean sequential) {
-        MethodType type = signature.type();
-        Optional<MethodHandle> withThreads =
-                code.staticMethod(entry, signature.name(), type.appendParameterTypes(int.class));
-        Optional<MethodHandle> without = code.staticMethod(entry, signature.name(), type)
-                .map(alone -> MethodHandles.dropArguments(alone, type.parameterCount(), int.class));
-        return (sequential ? without.or(() -> withThreads) : withThreads.or(() -> without))
-                .orElseThrow(() -> signature.missingFrom(entry, "int threads"));
+        Signature threaded = signature.with(int.class, "threads");
+        return signature
+                .findIgnoring(int.class, code, entry)
+                .filter(_ -> sequential
+                        || code.staticMethod(entry, threaded.name(), threaded.type())
+                                .isEmpty())
+                .orElseGet(() -> threaded.find(code, entry));
     }
 
     private @Nullable Object invoke(Invocation loaded) throws Throwable {

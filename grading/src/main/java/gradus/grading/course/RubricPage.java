@@ -108,7 +108,8 @@ final class RubricPage {
         return switch (item) {
             case RubricItem.Cases cases ->
                 Stream.concat(
-                                cases.suites().stream().map(problem::describeSuite),
+                                cases.suites().stream()
+                                        .map(suite -> problem.suiteNamed(suite).description()),
                                 cases.shapes().stream().map(problem::describeShape))
                         .collect(joining("; ", "Get these right: ", "."));
             case RubricItem.Technique technique -> {

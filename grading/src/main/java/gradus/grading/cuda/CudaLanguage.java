@@ -15,30 +15,28 @@ import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.platform.FileErrors;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * The entry is a {@code .cu} file with one kernel. A submission has no host code, so the clock can leave the transfers
- * out. The child is given the folder of the compiled code, for {@link SubmittedKernel}, and then {@code arguments}.
+ * out. The child is given the folder of the compiled code, for {@link KernelCallee}.
  */
-public record CudaLanguage(Class<?> child, List<String> arguments) implements Language {
+public record CudaLanguage(Class<?> child) implements Language {
     private static final int MOST_CODE_BYTES = 16 << 20;
 
     /** For {@code matmul(Product)} and its {@code matmul_tiling}, written against the same product.cuh as the rungs. */
     public static CudaLanguage ofMatmul() {
-        return new CudaLanguage(KernelChild.class, List.of());
+        return new CudaLanguage(KernelChild.class);
     }
 
     /** For a kernel with the name and the parameters of a problem file's method. */
-    public static CudaLanguage ofMethod(String name) {
-        return new CudaLanguage(MethodKernelChild.class, List.of(name));
+    public static CudaLanguage ofMethod() {
+        return new CudaLanguage(MethodKernelChild.class);
     }
 
     @Override
@@ -71,7 +69,7 @@ public record CudaLanguage(Class<?> child, List<String> arguments) implements La
 
     @Override
     public Optional<String> remark(Supplier<Child> running) {
-        return Optional.of(running.get().call(SubmittedKernel.WHERE).text());
+        return Optional.of(running.get().call(KernelCallee.WHERE).text());
     }
 
     @Override
@@ -82,31 +80,26 @@ public record CudaLanguage(Class<?> child, List<String> arguments) implements La
     }
 
     @Override
-    public Program build(Workbench bench) {
+    public Program build(Workbench bench) throws IOException {
         KernelFiles files = KernelFiles.of(bench.sources(), bench.assignment().entry());
         obstacle().ifPresent(reason -> {
             throw new UnavailableException(reason);
         });
-        try {
-            Path sources = Files.createDirectory(bench.folder().resolve("cuda"));
-            files.writeTo(sources);
-            compile(bench, sources, files.entry());
-            String[] all = Stream.concat(Stream.of(bench.folder().toString()), arguments.stream())
-                    .toArray(String[]::new);
-            return new Program(GpuAccess.launch(child, all), files.words());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path sources = Files.createDirectory(bench.folder().resolve("cuda"));
+        files.writeTo(sources);
+        compile(bench, sources, files.entry());
+
+        return new Program(GpuAccess.launch(child, bench.folder().toString()), files.words());
     }
 
     /** In the sandbox, since a few lines of C++ can make a compiler read any file, or never end. */
     private static void compile(Workbench bench, Path sources, String entry) throws IOException {
         try (Child compiler = bench.start(GpuAccess.launch(KernelCompilerChild.class, sources.toString(), entry))) {
             if (hasGpu()) {
-                compile(compiler, bench.folder(), SubmittedKernel.MACHINE_CODE);
+                compile(compiler, bench.folder(), KernelCallee.MACHINE_CODE);
             }
             try {
-                compile(compiler, bench.folder(), SubmittedKernel.PTX);
+                compile(compiler, bench.folder(), KernelCallee.PTX);
             } catch (SubmissionFailure e) {
                 if (!hasGpu()) { // With one, a kernel may use what only that GPU has.
                     throw e;

@@ -6,12 +6,15 @@ import gradus.core.UnavailableException;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Pinned;
+import gradus.grading.call.Invocation;
 import gradus.grading.call.NumberArrays;
+import gradus.grading.call.Signature.Parameter;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -34,13 +37,19 @@ final class GuardedArrays implements AutoCloseable {
     private final List<Operand> operands = new ArrayList<>();
 
     /** Uploads the arrays. No kernel has a part in this, so a GPU that is full, busy or broken withholds the points. */
-    GuardedArrays(Gpu gpu, List<String> names, List<?> arrays) {
+    GuardedArrays(Gpu gpu, Invocation call, Function<Parameter, String> naming) {
+        List<Parameter> parameters = call.signature().parameters();
+        int[] arrays = IntStream.range(0, parameters.size())
+                .filter(at -> parameters.get(at).type().isArray())
+                .toArray();
         guard = MemorySegment.ofArray(gpu.isSimulated() ? new int[0] : GUARD);
         try {
             arena = new DeviceArena(gpu);
-            staging = arena.pin(arrays.stream().mapToLong(this::guardedBytes).reduce(1, Math::max));
-            for (int index = 0; index < arrays.size(); index++) {
-                upload(names.get(index), arrays.get(index));
+            staging = arena.pin(IntStream.of(arrays)
+                    .mapToLong(at -> guardedBytes(call.arguments().get(at)))
+                    .reduce(1, Math::max));
+            for (int at : arrays) {
+                upload(naming.apply(parameters.get(at)), call.arguments().get(at));
             }
         } catch (RunFailedException | BadInputException e) {
             throw new UnavailableException(String.valueOf(e.getMessage()));

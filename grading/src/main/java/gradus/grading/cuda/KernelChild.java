@@ -34,7 +34,7 @@ final class KernelChild extends KernelCallee {
     private final Map<Gpu, TiledKernel> tiled = new HashMap<>();
 
     private KernelChild(Path folder) {
-        super(folder, NAME);
+        super(folder);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -73,9 +73,9 @@ final class KernelChild extends KernelCallee {
 
     /** Enough for one lane to make all of the tile's cells, or for whole warps to work through a tile that overhangs. */
     @Override
-    double blockSteps(Invocation call) {
+    double blockSteps(Invocation call, Gpu gpu) {
         Shape shape = MatmulCall.of(call.arguments()).shape();
-        TiledKernel tile = tiled(kernel.gpu());
+        TiledKernel tile = tiled(gpu);
         double cells = (double) Math.min(tile.rows(), shape.m()) * Math.min(tile.cols(), shape.n());
         double wholeTile = Math.min(LARGEST_TILE, (double) tile.rows() * tile.cols());
         return Math.max(40 * cells, 2 * wholeTile) * (shape.k() + 32);
@@ -88,7 +88,7 @@ final class KernelChild extends KernelCallee {
 
     private TiledKernel tiled(Gpu gpu) {
         try {
-            return tiled.computeIfAbsent(gpu, _ -> TiledKernel.of(kernel.on(gpu), NAME));
+            return tiled.computeIfAbsent(gpu, _ -> TiledKernel.of(kernel(gpu, NAME), NAME));
         } catch (RunFailedException e) {
             throw new Refusal("It has no kernel that the grader can launch. " + e.getMessage()
                     + "\nextern \"C\" __constant__ Tiling matmul_tiling = {rows, cols, threads};"

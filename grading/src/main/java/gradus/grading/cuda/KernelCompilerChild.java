@@ -1,7 +1,6 @@
 package gradus.grading.cuda;
 
 import gradus.core.RunFailedException;
-import gradus.core.Settings;
 import gradus.gpu.Gpu;
 import gradus.gpu.KernelSource;
 import gradus.grading.child.ChildLoop;
@@ -15,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compiles into the shared memory, and answers with the length. The arguments are a folder and the
- * kernel's file. The request is the file that is wanted: {@link SubmittedKernel#PTX} or machine code.
+ * kernel's file. The request is the file that is wanted: {@link KernelCallee#PTX} or machine code.
  */
 final class KernelCompilerChild {
     private static final int SHOWN_LINES = 24;
@@ -24,7 +23,7 @@ final class KernelCompilerChild {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         ChildLoop.serve((words, exchange) -> {
-            byte[] code = compile(Path.of(args[0]), args[1], words.getFirst().equals(SubmittedKernel.PTX));
+            byte[] code = compile(Path.of(args[0]), args[1], words.getFirst().equals(KernelCallee.PTX));
             if (code.length > exchange.byteSize()) {
                 throw new Refusal("Its compiled code is over " + (exchange.byteSize() >> 20) + " MB.");
             }
@@ -40,7 +39,7 @@ final class KernelCompilerChild {
                 headers.put(String.valueOf(file.getFileName()), Files.readString(file));
             }
         }
-        Gpu gpu = Gpu.of(forSimulator ? Settings.defaults().withSimulation() : Settings.defaults());
+        Gpu gpu = KernelCallee.gpu(forSimulator);
         try {
             return gpu.compile(new KernelSource(entry, Files.readString(folder.resolve(entry)), headers));
         } catch (RunFailedException e) {

@@ -14,7 +14,6 @@ import gradus.grading.call.NumberArrays;
 import gradus.grading.call.Signature;
 import gradus.grading.child.ChildLoop.Refusal;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,11 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Launches a kernel that has the name and the parameters of a problem file's method. Its file also has {@code
- * NAME_launch}: the threads of a block, and the elements of the first array that a block is for. The arguments are the
- * folder of the compiled code, and the name.
+ * NAME_launch}: the threads of a block, and the elements of the first array that a block is for. The argument is the
+ * folder of the compiled code.
  */
 final class MethodKernelChild extends KernelCallee {
     private static final int MOST_THREADS = 1024;
@@ -42,16 +42,14 @@ final class MethodKernelChild extends KernelCallee {
 
     private record Launchable(Kernel kernel, int threads, int elements) {}
 
-    private final Path folder;
     private final Map<Gpu, Launchable> launchable = new HashMap<>();
 
-    private MethodKernelChild(Path folder, String name) {
-        super(folder, name);
-        this.folder = folder;
+    private MethodKernelChild(Path folder) {
+        super(folder);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        CallChild.serve(new MethodKernelChild(Path.of(args[0]), args[1]));
+        CallChild.serve(new MethodKernelChild(Path.of(args[0])));
     }
 
     @Override
@@ -76,14 +74,14 @@ final class MethodKernelChild extends KernelCallee {
 
     /** Enough for one lane to do all the work. */
     @Override
-    double blockSteps(Invocation call) {
+    double blockSteps(Invocation call, Gpu gpu) {
         return 200.0 * (call.work() + call.cells());
     }
 
     private Launchable find(Gpu gpu, Signature signature) {
         String name = signature.name();
         try {
-            Kernel found = kernel.on(gpu);
+            Kernel found = kernel(gpu, name);
             int[] launch = found.constants(name + "_launch");
             if (launch.length != 2
                     || launch[0] < 1
@@ -101,16 +99,14 @@ final class MethodKernelChild extends KernelCallee {
             return new Launchable(found, launch[0], launch[1]);
         } catch (RunFailedException e) {
             throw refusal(signature, String.valueOf(e.getMessage()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
     /** A real GPU would take other parameters without a word, and read garbage. The PTX has their widths. */
-    private boolean takes(Signature signature) throws IOException {
-        Path ptx = folder.resolve(SubmittedKernel.PTX);
+    private boolean takes(Signature signature) {
+        Path ptx = folder.resolve(KernelCallee.PTX);
         Matcher entry = Pattern.compile("\\.entry\\s+" + Pattern.quote(signature.name()) + "\\s*\\(([^)]*)\\)")
-                .matcher(Files.exists(ptx) ? new String(Files.readAllBytes(ptx), UTF_8) : "");
+                .matcher(Files.exists(ptx) ? new String(Uncheck.apply(Files::readAllBytes, ptx), UTF_8) : "");
         List<Integer> bits = signature.parameters().stream()
                 .map(each -> each.type().isArray()
                         ? Long.SIZE

@@ -161,11 +161,11 @@ final class CaseResults {
     }
 
     private Optional<Cases> owner(Part part) {
-        Optional<Part> owned = Optional.of(part == Part.MAIN ? Part.MAIN : Part.DERIVED);
+        Part owned = part == Part.MAIN ? Part.MAIN : Part.DERIVED;
         return items.stream()
                 .filter(item -> item.suites().stream()
-                        .map(assignment.problem()::partJudgedBy)
-                        .anyMatch(owned::equals))
+                        .anyMatch(
+                                suite -> assignment.problem().suiteNamed(suite).judges() == owned))
                 .findFirst();
     }
 

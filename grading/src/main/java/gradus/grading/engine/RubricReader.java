@@ -56,7 +56,9 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
 
     private RubricItem cases(TomlSection item) {
         item.allowOnly("name", "points", "check", "suites", "shapes", AssignmentFile.HIDDEN);
-        List<String> suites = item.texts("suites", TomlSection.among("suite", problem.suites()));
+        List<String> known =
+                problem.suites().stream().map(GradedProblem.Suite::name).toList();
+        List<String> suites = item.texts("suites", TomlSection.among("suite", known));
         List<String> shapes = item.texts("shapes", this::requireShape);
         if (suites.isEmpty() && shapes.isEmpty()) {
             throw item.mistake("check", "This item needs suites or shapes, so that students can check it too.");
@@ -194,7 +196,6 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
 
     /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */
     static void requireShape(GradedProblem problem, SandboxLimits limits, String shape) {
-        problem.requireShape(shape);
         long neededMb = Math.ceilDiv(3 * problem.harnessBytes(shape), 1 << 20);
         if (neededMb > limits.memoryMb()) {
             throw new BadInputException("The shape " + shape + " needs memory_mb = " + neededMb

@@ -3,7 +3,6 @@ package gradus.grading.engine;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
-import gradus.grading.call.CallChild;
 import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import gradus.grading.gpus.GpusLanguage;
@@ -29,7 +28,7 @@ final class StudentInterfaces {
             new Entry(
                     "mpi-matmul",
                     new MatmulProblem(false, "ranks"),
-                    new JavaLanguage(CallChild.OnRanks.class, "multiply", RankedMethod.PROVIDED),
+                    new JavaLanguage(RankedMethod.class, "multiply", RankedMethod.PROVIDED),
                     List.of("messages")),
             new Entry(
                     "mpj-matmul",

@@ -1,21 +1,18 @@
 package gradus.grading.gpus;
 
 import gradus.core.Settings;
-import gradus.core.matmul.Shape;
 import gradus.course.Device;
 import gradus.gpu.Gpu;
 import gradus.grading.call.CallChild;
 import gradus.grading.call.Callee;
 import gradus.grading.call.Invocation;
 import gradus.grading.child.ChildLoop.Mishap;
-import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.child.StudentCode;
-import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class GpusChild implements Callee {
     static final List<Class<?>> PROVIDED = List.of(Device.class);
 
-    private static final MethodType TYPE = MethodType.methodType(
-            int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class, Device[].class);
-
     private final StudentCode code;
     private final String entry;
     private final Settings settings;
 
-    private List<Object> arguments = List.of();
+    private @Nullable Invocation loaded;
     private List<CheckedDevice> devices = List.of();
     private KernelTimeline timeline = new KernelTimeline(0);
 
@@ -55,11 +49,10 @@ final class GpusChild implements Callee {
 
     @Override
     public void load(Invocation call) {
-        arguments = call.arguments();
-        Shape shape = MatmulCall.of(arguments).shape();
+        loaded = call;
         int count = call.workers();
         devices.forEach(CheckedDevice::close);
-        long mostFloats = 2 * shape.bytes() / Float.BYTES;
+        long mostFloats = 2 * call.cells();
         timeline = new KernelTimeline(count);
         devices = CheckedDevice.onGpu(() -> IntStream.range(0, count)
                 .mapToObj(number ->
@@ -68,16 +61,13 @@ final class GpusChild implements Callee {
     }
 
     @Override
-    public int @Nullable [] run() throws Throwable {
-        MethodHandle multiply = code.staticMethod(entry, "multiply", TYPE)
-                .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
-                        + "static int[] multiply(int m, int n, int k,\n"
-                        + "        float[] a, float[] b, float[] c, Device[] gpus)"));
-        MatmulCall call = MatmulCall.of(arguments);
-        Shape shape = call.shape();
-        int[] minima = (int[]) multiply.invokeExact(
-                shape.m(), shape.n(), shape.k(), call.a(), call.b(), call.c(), devices.toArray(Device[]::new));
-        long needed = (long) call.c().length * shape.k();
+    public @Nullable Object run() throws Throwable {
+        Invocation call = Objects.requireNonNull(loaded);
+        List<Object> arguments = new ArrayList<>(call.arguments());
+        arguments.add(devices.toArray(Device[]::new));
+        Object minima =
+                call.signature().with(Device[].class, "gpus").find(code, entry).invokeWithArguments(arguments);
+        long needed = call.work();
         if (timeline.work() < needed) {
             throw new Mishap(
                     "Its kernels do " + timeline.work() + " of the " + needed

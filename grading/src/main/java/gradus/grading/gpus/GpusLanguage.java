@@ -12,7 +12,6 @@ import gradus.grading.cuda.GpuAccess;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SandboxLimits;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -61,16 +60,12 @@ public final class GpusLanguage implements Language {
     }
 
     @Override
-    public Program build(Workbench bench) {
+    public Program build(Workbench bench) throws IOException {
         Program program = java.build(bench);
         String[] arguments = Stream.concat(
                         program.launch().arguments().stream(), Stream.of(String.valueOf(isSimulated())))
                 .toArray(String[]::new);
-        try {
-            return new Program(GpuAccess.launch(GpusChild.class, arguments), program.uses());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new Program(GpuAccess.launch(GpusChild.class, arguments), program.uses());
     }
 
     @Override

@@ -1,58 +1,72 @@
 package gradus.grading.matmul;
 
+import static java.util.stream.Collectors.joining;
+
 import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Matrix;
-import gradus.core.matmul.Minima;
 import gradus.core.matmul.Product;
 import gradus.core.matmul.Shape;
 import gradus.grading.call.Call;
-import gradus.grading.call.Reruns;
-import gradus.grading.sandbox.Child;
+import gradus.grading.call.CallTrial;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.grading.sandbox.SubmissionFailure.Part;
 import gradus.harness.WrongResultException;
 import gradus.harness.matmul.Poison;
 import gradus.harness.matmul.ProductCheck;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
-/**
- * What a child made of one input.
- *
- * @param indices the minima that it claims, which may be anything
- */
-record Attempt(MatmulCase input, Call call, Call.Reply reply, Matrix a, Matrix b, Matrix c, List<Integer> indices)
-        implements Reruns.Judged<Attempt> {
-
-    /** What can be wrong. */
-    enum Part {
+/** What a child made of one input. */
+final class Attempt implements CallTrial.Judged<Attempt> {
+    /** What is wrong. */
+    enum Fault {
+        NONE,
         INPUTS,
         LATE,
         PRODUCT,
         MINIMA
     }
 
-    record Fault(Part part, String sentence) {}
+    final MatmulCase input;
+    final Matrix a, b, c;
 
-    static Attempt of(MatmulCase input, boolean resident, Child child) {
-        Call call = input.call(resident);
-        Call.Reply reply = call.make(child);
+    /** The minima that it claims, which may be anything. */
+    final List<Integer> indices;
+
+    final Fault fault;
+    private final Call.Reply reply;
+    private String sentence = "";
+
+    Attempt(MatmulCase input, Call.Reply reply) {
+        this.input = input;
+        this.reply = reply;
         MatmulCall left = MatmulCall.of(reply.arguments());
         Shape shape = input.shape();
-        return new Attempt(
-                input,
-                call,
-                reply,
-                new Matrix(shape.m(), shape.k(), left.a()),
-                new Matrix(shape.k(), shape.n(), left.b()),
-                new Matrix(shape.m(), shape.n(), left.c()),
-                reply.result() instanceof int[] indices
-                        ? Arrays.stream(indices).boxed().toList()
-                        : List.of());
+        a = new Matrix(shape.m(), shape.k(), left.a());
+        b = new Matrix(shape.k(), shape.n(), left.b());
+        c = new Matrix(shape.m(), shape.n(), left.c());
+        indices = reply.result() instanceof int[] given
+                ? Arrays.stream(given).boxed().toList()
+                : List.of();
+        fault = judge();
     }
 
     @Override
-    public boolean isRight() {
-        return fault().isEmpty();
+    public Call.Reply reply() {
+        return reply;
+    }
+
+    @Override
+    public Optional<SubmissionFailure> failure() {
+        Part part = fault != Fault.MINIMA
+                ? Part.MAIN
+                : indices.indexOf(rightIndices().getFirst()) == 0 ? Part.DETAIL : Part.DERIVED;
+        return fault == Fault.NONE
+                ? Optional.empty()
+                : Optional.of(new SubmissionFailure(Cause.WRONG, part, sentence, List.of()));
     }
 
     @Override
@@ -60,57 +74,49 @@ record Attempt(MatmulCase input, Call call, Call.Reply reply, Matrix a, Matrix b
         return Arrays.equals(c.values(), other.c.values()) && indices.equals(other.indices);
     }
 
-    /** Empty if the attempt is right. */
-    Optional<Fault> fault() {
-        if (!reply.intact()) {
-            return Optional.of(new Fault(Part.INPUTS, "It changed A or B, which it may only read."));
-        }
-        if (reply.late()) {
-            return Optional.of(new Fault(Part.LATE, "C was still changing after the call had returned."));
-        }
-        return productFault().or(() -> input.productOnly() ? Optional.empty() : minimaFault());
-    }
-
-    private Optional<Fault> productFault() {
-        try {
-            Poison.requireGone(c);
-            Product product = Product.of(c);
-            input.pattern().judge(new ProductCheck(a, b, product, product.rescan(), Accuracy.PER_CELL));
-            return Optional.empty();
-        } catch (WrongResultException e) {
-            String message = String.valueOf(e.getMessage());
-            return Optional.of(
-                    new Fault(Part.PRODUCT, Character.toUpperCase(message.charAt(0)) + message.substring(1) + "."));
-        }
+    @Override
+    public List<String> evidence() {
+        return CellPicture.of(this);
     }
 
     /** Those of the submission's own C, since rounding may swap near ties. */
     List<Integer> rightIndices() {
-        Minima minima = Product.of(c).rescan();
-        return minima.cells().stream()
+        return Product.of(c).rescan().cells().stream()
                 .map(cell -> cell.row() * c.cols() + cell.col())
                 .toList();
     }
 
-    boolean hasTheSmallest() {
-        return !indices.isEmpty() && indices.getFirst().equals(rightIndices().getFirst());
+    private Fault judge() {
+        if (!reply.intact()) {
+            return found(Fault.INPUTS, "It changed A or B, which it may only read.");
+        }
+        if (reply.late()) {
+            return found(Fault.LATE, "C was still changing after the call had returned.");
+        }
+        try {
+            Poison.requireGone(c);
+            Product product = Product.of(c);
+            input.pattern().judge(new ProductCheck(a, b, product, product.rescan(), Accuracy.PER_CELL));
+        } catch (WrongResultException e) {
+            return found(Fault.PRODUCT, StringUtils.capitalize(e.getMessage()) + ".");
+        }
+        List<Integer> right = input.productOnly() ? indices : rightIndices();
+        List<Integer> padded = right.size() == 1 ? List.of(right.getFirst(), -1) : right;
+        return indices.equals(right) || indices.equals(padded)
+                ? Fault.NONE
+                : found(
+                        Fault.MINIMA,
+                        "It gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded)
+                                + ".");
     }
 
-    private Optional<Fault> minimaFault() {
-        List<Integer> right = rightIndices();
-        List<Integer> padded = right.size() == 1 ? List.of(right.getFirst(), -1) : right;
-        if (indices.equals(right) || indices.equals(padded)) {
-            return Optional.empty();
-        }
-        return Optional.of(new Fault(
-                Part.MINIMA,
-                "It gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded) + "."));
+    private Fault found(Fault kind, String words) {
+        sentence = words;
+        return kind;
     }
 
     private String cells(List<Integer> some) {
-        return some.isEmpty()
-                ? "nothing"
-                : String.join(" and ", some.stream().map(this::cell).toList());
+        return some.isEmpty() ? "nothing" : some.stream().map(this::cell).collect(joining(" and "));
     }
 
     private String cell(int index) {

@@ -1,9 +1,7 @@
 package gradus.grading.matmul;
 
 import gradus.core.matmul.Matrix;
-import gradus.core.matmul.Shape;
 import gradus.grading.assignment.CellMap;
-import gradus.grading.matmul.Attempt.Part;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -17,41 +15,30 @@ final class CellPicture {
     private CellPicture() {}
 
     static List<String> of(Attempt attempt) {
-        Part part = attempt.fault().orElseThrow().part();
-        Shape shape = attempt.input().shape();
-        WrongCells cells = new WrongCells(attempt);
-        float[] c = attempt.c().values();
-        List<String> lines = new ArrayList<>();
-        if (part == Part.MINIMA) {
+        Matrix a = attempt.a, b = attempt.b, c = attempt.c;
+        if (attempt.fault == Attempt.Fault.MINIMA) {
             List<Integer> right = attempt.rightIndices();
-            lines.addAll(grid(
-                    "C, with < at its minima:",
-                    shape.m(),
-                    shape.n(),
-                    at -> number(c[at]) + (right.contains(at) ? "<" : " ")));
-        } else if (part == Part.PRODUCT) {
-            List<String> own = grid(
-                    "Your C, with * at each wrong cell:",
-                    shape.m(),
-                    shape.n(),
-                    at -> number(c[at]) + (cells.isWrong(at) ? "*" : " "));
-            if (own.isEmpty()) {
-                return CellMap.of("Your C", shape.m(), shape.n(), cells.find());
-            }
-            lines.addAll(grid("A:", attempt.a()));
-            lines.addAll(grid("B:", attempt.b()));
-            lines.addAll(grid("The right C:", shape.m(), shape.n(), at -> number((float) cells.expected(at)) + " "));
-            lines.addAll(own);
+            return grid("C, with < at its minima:", c, at -> cell(c.values()[at], right.contains(at) ? '<' : ' '));
         }
+        if (attempt.fault != Attempt.Fault.PRODUCT) {
+            return List.of();
+        }
+        WrongCells wrong = new WrongCells(attempt);
+        List<String> own = grid(
+                "Your C, with * at each wrong cell:", c, at -> cell(c.values()[at], wrong.isWrong(at) ? '*' : ' '));
+        if (own.isEmpty()) {
+            return CellMap.of("Your C", c.rows(), c.cols(), wrong.indices);
+        }
+        List<String> lines = new ArrayList<>(grid("A:", a, at -> cell(a.values()[at], ' ')));
+        lines.addAll(grid("B:", b, at -> cell(b.values()[at], ' ')));
+        lines.addAll(grid("The right C:", c, at -> cell((float) wrong.expected(at), ' ')));
+        lines.addAll(own);
         return lines;
     }
 
-    private static List<String> grid(String title, Matrix matrix) {
-        return grid(title, matrix.rows(), matrix.cols(), at -> number(matrix.values()[at]) + " ");
-    }
-
     /** Empty if it does not fit. */
-    private static List<String> grid(String title, int rows, int cols, IntFunction<String> cell) {
+    private static List<String> grid(String title, Matrix matrix, IntFunction<String> cell) {
+        int rows = matrix.rows(), cols = matrix.cols();
         if (rows > MOST_LINES || cols > WIDTH) {
             return List.of();
         }
@@ -70,7 +57,7 @@ final class CellPicture {
         return lines;
     }
 
-    private static String number(float value) {
-        return Float.toString(value).replaceFirst("(?<!^-0)\\.0$", "");
+    private static String cell(float value, char mark) {
+        return Float.toString(value).replaceFirst("(?<!^-0)\\.0$", "") + mark;
     }
 }

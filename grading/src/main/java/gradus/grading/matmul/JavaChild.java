@@ -5,13 +5,12 @@ import gradus.grading.call.ThreadedMethod;
 import gradus.grading.instrument.WorkUnit;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 
 /** Makes a {@link MatmulCall} on threads, whose work is counted in multiplications. */
 public final class JavaChild {
     private JavaChild() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        CallChild.serve(new ThreadedMethod(Path.of(args[0]), args[1], List.of(), WorkUnit.MULTIPLICATION));
+        CallChild.serve(new ThreadedMethod(Path.of(args[0]), args[1], WorkUnit.MULTIPLICATION));
     }
 }

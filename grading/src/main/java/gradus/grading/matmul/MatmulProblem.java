@@ -11,10 +11,9 @@ import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.Launch;
-import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Part;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /**
  * The cases, verdicts, shrinking and diagnosis of matmul, for any child that makes a {@link MatmulCall}.
@@ -40,24 +39,13 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
     }
 
     @Override
-    public void requireShape(String shape) {
-        Shape.parse(shape);
-    }
-
-    @Override
-    public List<String> suites() {
-        return Suites.NAMES;
-    }
-
-    @Override
-    public String describeSuite(String suite) {
-        return switch (suite) {
-            case "shapes" -> "C on awkward sizes, from 1 to very long and thin";
-            case "accuracy" -> "C to full float precision";
-            case "minima" -> "the two minima, wherever they lie, ties included";
-            case "special" -> "NaN, infinities and signed zeros";
-            default -> "1 to 16 " + workers + ", even more than there are rows";
-        };
+    public List<Suite> suites() {
+        return List.of(
+                new Suite("shapes", "C on awkward sizes, from 1 to very long and thin", Part.MAIN),
+                new Suite("accuracy", "C to full float precision", Part.MAIN),
+                new Suite("minima", "the two minima, wherever they lie, ties included", Part.DERIVED),
+                new Suite("special", "NaN, infinities and signed zeros", Part.DERIVED),
+                new Suite("threads", "1 to 16 " + workers + ", even more than there are rows", null));
     }
 
     @Override
@@ -68,36 +56,23 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
     }
 
     @Override
-    public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
-        return switch (suite) {
-            case "shapes", "accuracy" -> Optional.of(SubmissionFailure.Part.MAIN);
-            case "minima", "special" -> Optional.of(SubmissionFailure.Part.DERIVED);
-            default -> Optional.empty();
-        };
-    }
-
-    @Override
     public List<Trial> suite(Assignment assignment, String suite, long seed) {
-        return trials(Suites.inputs(suite, usualWorkers(assignment), workers, seed));
+        return Suites.trials(this, suite, usualWorkers(assignment), seed);
     }
 
     @Override
     public List<Trial> probes(Assignment assignment, String shape, long seed) {
-        return trials(Suites.probes(Shape.parse(shape), usualWorkers(assignment), workers, seed));
+        return Suites.probes(this, shape, usualWorkers(assignment), seed);
     }
 
     @Override
     public Trial timed(Assignment assignment, String shape, long seed) {
-        return new MatmulTrial(
-                new MatmulCase(
-                        InputPattern.UNIFORM, Shape.parse(shape), usualWorkers(assignment), workers, seed, false),
-                resident);
+        return trial(InputPattern.UNIFORM, shape, usualWorkers(assignment), seed);
     }
 
     @Override
     public Trial onWorkers(String shape, int count) {
-        return new MatmulTrial(
-                new MatmulCase(InputPattern.UNIFORM, Shape.parse(shape), count, workers, 1, false), resident);
+        return trial(InputPattern.UNIFORM, shape, count, 1);
     }
 
     @Override
@@ -119,12 +94,12 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
             case 6 -> index % 2 == 0 ? InputPattern.APART : InputPattern.ENDS;
             default -> InputPattern.UNIFORM;
         };
-        return new MatmulTrial(new MatmulCase(pattern, Shape.parse(shape), threads, workers, index, false), resident);
+        return trial(pattern, shape, threads, index);
     }
 
     @Override
     public Trial replay(Assignment assignment, String token) {
-        return new MatmulTrial(MatmulCase.parse(token, workers), resident);
+        return new MatmulTrial(MatmulCase.parse(this, token));
     }
 
     @Override
@@ -168,9 +143,7 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
         return workers.equals("threads") ? assignment.threads() : assignment.ranks();
     }
 
-    private List<Trial> trials(List<MatmulCase> inputs) {
-        return inputs.stream()
-                .<Trial>map(input -> new MatmulTrial(input, resident))
-                .toList();
+    private Trial trial(InputPattern pattern, String shape, int count, long seed) {
+        return new MatmulTrial(new MatmulCase(this, pattern, Shape.parse(shape), count, seed, false));
     }
 }

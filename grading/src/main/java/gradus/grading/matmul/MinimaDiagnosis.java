@@ -9,9 +9,9 @@ final class MinimaDiagnosis {
     private MinimaDiagnosis() {}
 
     static Optional<Mistake> of(Attempt attempt) {
-        float[] c = attempt.c().values();
+        float[] c = attempt.c.values();
         List<Integer> right = attempt.rightIndices();
-        List<Integer> given = attempt.indices();
+        List<Integer> given = attempt.indices;
         if (right.size() < 2 || given.size() != 2) {
             return Optional.empty();
         }

@@ -1,16 +1,12 @@
 package gradus.grading.mpj;
 
-import gradus.core.matmul.Shape;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.call.CallChild;
 import gradus.grading.call.Callee;
 import gradus.grading.call.Invocation;
 import gradus.grading.child.ChildLoop.Mishap;
-import gradus.grading.child.ChildLoop.Refusal;
-import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -26,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Rank 0 has the whole matrices and returns the minima. The other ranks get null for all three.
  */
 final class MpjChild implements Callee {
-    private static final MethodType TYPE = MethodType.methodType(
-            int[].class, int.class, int.class, int.class, float[].class, float[].class, float[].class);
+
+    /** m, n and k, which every rank gets. */
+    private static final int SIZES = 3;
 
     private final Path classes;
     private final String entry;
@@ -35,7 +32,7 @@ final class MpjChild implements Callee {
     private @Nullable MpjWorld world;
     private boolean counting;
     private List<MethodHandle> methods = List.of();
-    private List<Object> arguments = List.of();
+    private @Nullable Invocation loaded;
 
     private MpjChild(String[] args) {
         classes = Path.of(args[0]);
@@ -57,26 +54,22 @@ final class MpjChild implements Callee {
             world = new MpjWorld(size, classes, counting);
         }
         world.ranks.forEach(rank -> rank.hooks.reset(call.work()));
-        methods = world.ranks.stream().map(this::multiply).toList();
-        arguments = call.arguments();
+        methods = world.ranks.stream()
+                .map(rank -> call.signature().find(rank.code, entry))
+                .toList();
+        loaded = call;
     }
 
     @Override
-    public int @Nullable [] run() throws InterruptedException {
-        MatmulCall call = MatmulCall.of(arguments);
-        Shape shape = call.shape();
-        int[][] minima = new int[methods.size()][];
-        world().run((long) call.c().length * shape.k(), rank -> {
-            boolean root = rank.number == 0;
-            minima[rank.number] = (int[]) methods.get(rank.number)
-                    .invoke(
-                            shape.m(),
-                            shape.n(),
-                            shape.k(),
-                            root ? call.a() : null,
-                            root ? call.b() : null,
-                            root ? call.c() : null);
-        });
+    public @Nullable Object run() throws InterruptedException {
+        Invocation call = Objects.requireNonNull(loaded);
+        Object[] ofRoot = call.arguments().toArray(),
+                ofOthers = Arrays.copyOf(Arrays.copyOf(ofRoot, SIZES), ofRoot.length);
+        @Nullable Object[] minima = new Object[methods.size()];
+        world().run(
+                        call.work(),
+                        rank -> minima[rank.number] =
+                                methods.get(rank.number).invokeWithArguments(rank.number == 0 ? ofRoot : ofOthers));
         return minima[0];
     }
 
@@ -135,12 +128,5 @@ final class MpjChild implements Callee {
 
     private MpjWorld world() {
         return Objects.requireNonNull(world);
-    }
-
-    private MethodHandle multiply(MpjRank rank) {
-        return rank.code
-                .staticMethod(entry, "multiply", TYPE)
-                .orElseThrow(() -> new Refusal("The class " + entry + " lacks the method that the grader calls.\n"
-                        + "static int[] multiply(int m, int n, int k, float[] a, float[] b, float[] c)"));
     }
 }

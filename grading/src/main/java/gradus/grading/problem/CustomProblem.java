@@ -10,25 +10,23 @@ import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.assignment.Workbench;
-import gradus.grading.call.CallChild;
+import gradus.grading.call.ThreadedMethod;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.platform.FileErrors;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** The cases and baselines of a problem file. A shape is a size, perhaps with a pattern: "1000", or "30x40:sorted". */
 public final class CustomProblem implements ParallelProblem, CountedProblem {
@@ -56,8 +54,8 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
         }
         for (Size size : List.of(Size.cube(file.dimensions.size(), file.smallest), sizes.withWork(16))) {
             for (String pattern : file.patterns) {
-                ProblemCase input = new ProblemCase(target, pattern, size, 1, 1);
-                ProblemAttempt.requireSound(file, input, ProblemAttempt.Prepared.of(file, input));
+                ProblemCase input = new ProblemCase(file, target, pattern, size, 1, 1);
+                ProblemAttempt.requireSound(input, ProblemAttempt.Prepared.of(input));
             }
         }
     }
@@ -91,19 +89,11 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
     @Override
     public Baseline baseline(Assignment assignment, String name) {
         return switch (name) {
-            case REFERENCE -> new Baseline.Built(this::reference);
+            case REFERENCE -> new Baseline.Built(bench -> Uncheck.apply(this::reference, bench));
             case SEQUENTIAL -> new Baseline.Own(trial -> ((ProblemTrial) trial).sequential());
             default ->
                 staff.hasSolution()
-                        ? new Baseline.Built(bench -> assignment
-                                .language()
-                                .build(new Workbench(
-                                        assignment,
-                                        staff.solution(assignment),
-                                        bench.folder(),
-                                        bench.javac(),
-                                        bench.sandbox()))
-                                .launch())
+                        ? new Baseline.Built(bench -> Uncheck.apply(this::solution, bench, assignment))
                         : new Baseline.Absent(
                                 "the baseline is the staff's solution, which only their grader has", REFERENCE);
         };
@@ -119,20 +109,12 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
     }
 
     @Override
-    public void requireShape(String shape) {
-        var _ = file.work(input(shape, 1, 0).size());
-    }
-
-    @Override
-    public List<String> suites() {
-        return target == Target.CUDA ? List.of(SIZES) : List.of(SIZES, THREADS);
-    }
-
-    @Override
-    public String describeSuite(String suite) {
-        return suite.equals(SIZES)
-                ? "awkward sizes from " + file.smallest + " on, with each pattern of `" + file.code.fileName + "`"
-                : "1 to 16 " + target.workers + ", even more than there is work for";
+    public List<Suite> suites() {
+        String awkward =
+                "awkward sizes from " + file.smallest + " on, with each pattern of `" + file.code.fileName + "`";
+        Suite bySize = new Suite(SIZES, awkward, SubmissionFailure.Part.MAIN);
+        Suite byWorkers = new Suite(THREADS, "1 to 16 " + target.workers + ", even more than there is work for", null);
+        return target == Target.CUDA ? List.of(bySize) : List.of(bySize, byWorkers);
     }
 
     @Override
@@ -144,11 +126,6 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
     @Override
     public String describeWork() {
         return "the loop rounds of the reference (or yours, if they are fewer) by those of yours";
-    }
-
-    @Override
-    public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
-        return Optional.of(SubmissionFailure.Part.MAIN).filter(_ -> suite.equals(SIZES));
     }
 
     @Override
@@ -194,7 +171,7 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
         if (!token.matches("[^:]+:[^:]+:\\d{1,4}:\\p{XDigit}{1,16}")) {
             throw new BadInputException(FileErrors.quote(token)
                     + " is not a case. Write PATTERN:SIZE:WORKERS:SEED, such as "
-                    + new ProblemCase(target, file.patterns.getFirst(), sizes.withWork(100), 1, 7).token() + ".");
+                    + new ProblemCase(file, target, file.patterns.getFirst(), sizes.withWork(100), 1, 7).token() + ".");
         }
         String[] parts = token.split(":", -1);
         return trial(parts[1] + ":" + parts[0], Integer.parseInt(parts[2]), Long.parseUnsignedLong(parts[3], 16));
@@ -202,6 +179,7 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
 
     @Override
     public long harnessBytes(String shape) {
+        var _ = operations(shape); // Refuses a size whose work overflows, before any input is made.
         return file.bytes(input(shape, 1, 0).size());
     }
 
@@ -286,22 +264,24 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
         }
     }
 
-    private Launch reference(Workbench bench) {
+    private Launch reference(Workbench bench) throws IOException {
         Path folder = bench.folder().resolve("classes");
-        try {
-            for (var each : file.code.compiled.classes().entrySet()) {
-                Path path = folder.resolve(each.getKey().replace('.', '/') + ".class");
-                Files.createDirectories(Objects.requireNonNull(path.getParent()));
-                Files.write(path, each.getValue());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (var each : file.code.compiled.classes().entrySet()) {
+            FileUtils.writeByteArrayToFile(
+                    folder.resolve(each.getKey().replace('.', '/') + ".class").toFile(), each.getValue());
         }
-        return Launch.of(CallChild.OnThreads.class, folder.toString(), file.code.compiled.mainClass());
+        return Launch.of(ThreadedMethod.class, folder.toString(), file.code.compiled.mainClass());
+    }
+
+    private Launch solution(Workbench bench, Assignment assignment) throws IOException {
+        Map<String, String> sources = staff.solution(assignment);
+        return language()
+                .build(new Workbench(assignment, sources, bench.folder(), bench.javac(), bench.sandbox()))
+                .launch();
     }
 
     private Trial trial(String shape, int workers, long seed) {
-        return new ProblemTrial(file, input(shape, workers, seed));
+        return new ProblemTrial(input(shape, workers, seed));
     }
 
     private ProblemCase input(String shape, int workers, long seed) {
@@ -311,6 +291,6 @@ public final class CustomProblem implements ParallelProblem, CountedProblem {
             throw new BadInputException("There is no pattern " + FileErrors.quote(pattern) + " in " + file.code.fileName
                     + ". Choose from " + String.join(", ", file.patterns) + ".");
         }
-        return new ProblemCase(target, pattern, sizes.parse(parts[0]), workers, seed);
+        return new ProblemCase(file, target, pattern, sizes.parse(parts[0]), workers, seed);
     }
 }

@@ -21,7 +21,7 @@ final class Evidence {
     private Evidence() {}
 
     static List<String> of(ProblemAttempt attempt) {
-        Signature signature = attempt.file().signature;
+        Signature signature = attempt.input().file().signature;
         List<Object> given = attempt.given(),
                 expected = attempt.expected(),
                 actual = attempt.reply().values();
@@ -61,7 +61,9 @@ final class Evidence {
         return length == 1
                 ? List.of()
                 : CellMap.of(
-                        "Your " + ProblemAttempt.nameAt(found.position(), attempt.file().signature),
+                        "Your "
+                                + ProblemAttempt.nameAt(
+                                        found.position(), attempt.input().file().signature),
                         rows,
                         length / rows,
                         found.wrong().toArray());

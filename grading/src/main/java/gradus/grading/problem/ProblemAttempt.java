@@ -2,11 +2,13 @@ package gradus.grading.problem;
 
 import gradus.core.Words;
 import gradus.grading.call.Call;
+import gradus.grading.call.CallTrial;
 import gradus.grading.call.Copies;
 import gradus.grading.call.Invocation;
-import gradus.grading.call.Reruns;
 import gradus.grading.call.Signature;
 import gradus.grading.sandbox.Child;
+import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Locale;
@@ -21,17 +23,16 @@ import org.apache.commons.lang3.StringUtils;
  * @param difference where, unless the file compares by itself
  */
 record ProblemAttempt(
-        ProblemFile file,
         ProblemCase input,
-        Call call,
         Call.Reply reply,
         List<Object> expected,
         Optional<String> fault,
         Optional<Difference> difference)
-        implements Reruns.Judged<ProblemAttempt> {
+        implements CallTrial.Judged<ProblemAttempt> {
     /** A case, ready to be sent, with the reference's answer. */
     record Prepared(Call call, List<Object> expected) {
-        static Prepared of(ProblemFile file, ProblemCase input) {
+        static Prepared of(ProblemCase input) {
+            ProblemFile file = input.file();
             List<Object> given = file.inputs(input.size(), input.pattern(), input.seed());
             ProblemFile.Answer answer = file.answer(given, input.size());
             // A result that is too long must arrive as such, and a file's own comparison may accept a longer one.
@@ -46,8 +47,9 @@ record ProblemAttempt(
         }
     }
 
-    static ProblemAttempt of(ProblemFile file, ProblemCase input, Child child) {
-        Prepared prepared = Prepared.of(file, input);
+    static ProblemAttempt of(ProblemCase input, Child child) {
+        ProblemFile file = input.file();
+        Prepared prepared = Prepared.of(input);
         Call.Reply reply = prepared.call.make(child);
         List<Object> given = prepared.call.invocation().arguments(),
                 expected = prepared.expected,
@@ -65,14 +67,15 @@ record ProblemAttempt(
             fault = difference.map(found -> describe(found, file.signature));
         }
         if (fault.isPresent()) {
-            requireSound(file, input, prepared);
+            requireSound(input, prepared);
         }
-        return new ProblemAttempt(file, input, prepared.call, reply, expected, fault, difference);
+        return new ProblemAttempt(input, reply, expected, fault, difference);
     }
 
     /** Before a student is blamed: the file must make the same case again, and accept its own answer to it. */
-    static void requireSound(ProblemFile file, ProblemCase input, Prepared first) {
-        Prepared second = Prepared.of(file, input);
+    static void requireSound(ProblemCase input, Prepared first) {
+        ProblemFile file = input.file();
+        Prepared second = Prepared.of(input);
         List<Object> given = first.call.invocation().arguments();
         String occasion = " on " + file.describe(input.size()) + " with the pattern " + input.pattern() + ". ";
         if (Difference.first(given, second.call.invocation().arguments(), 0).isPresent()) {
@@ -98,22 +101,28 @@ record ProblemAttempt(
     }
 
     List<Object> given() {
-        return call.invocation().arguments();
+        return reply.call().invocation().arguments();
     }
 
     @Override
-    public boolean isRight() {
-        return fault.isEmpty();
+    public Optional<SubmissionFailure> failure() {
+        return fault.map(sentence -> new SubmissionFailure(Cause.WRONG, sentence));
+    }
+
+    @Override
+    public List<String> evidence() {
+        return Evidence.of(this);
     }
 
     /** Where the file accepts several answers, two that differ prove no race. */
     @Override
     public boolean agreesWith(ProblemAttempt other) {
         List<Object> ours = reply.values(), theirs = other.reply.values();
-        return isRight() == other.isRight()
+        return fault.isEmpty() == other.fault.isEmpty()
                 && ours.size() == theirs.size()
-                && (file.comparesByItself()
-                        || Difference.first(ours, theirs, file.tolerance).isEmpty());
+                && (input.file().comparesByItself()
+                        || Difference.first(ours, theirs, input.file().tolerance)
+                                .isEmpty());
     }
 
     static String nameAt(int position, Signature signature) {

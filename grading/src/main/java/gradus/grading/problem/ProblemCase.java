@@ -1,14 +1,15 @@
 package gradus.grading.problem;
 
+import gradus.grading.call.CallTrial;
 import gradus.grading.call.Invocation;
-import gradus.grading.call.Reruns;
 
 /**
  * All that it takes to make one case again.
  *
  * @param workers the threads or ranks, or {@link Invocation#SEQUENTIAL}
  */
-record ProblemCase(Target target, String pattern, Size size, int workers, long seed) implements Reruns.Case {
+record ProblemCase(ProblemFile file, Target target, String pattern, Size size, int workers, long seed)
+        implements CallTrial.Case {
     @Override
     public String name() {
         String sharing = workers == Invocation.SEQUENTIAL
@@ -22,12 +23,17 @@ record ProblemCase(Target target, String pattern, Size size, int workers, long s
         return pattern + ":" + size + ":" + workers + ":" + Long.toHexString(seed);
     }
 
+    @Override
+    public boolean isSmall() {
+        return file.work(size) < Sizes.SMALL_WORK / 10;
+    }
+
     ProblemCase with(Size other) {
-        return new ProblemCase(target, pattern, other, workers, seed);
+        return new ProblemCase(file, target, pattern, other, workers, seed);
     }
 
     ProblemCase on(int count) {
-        return new ProblemCase(target, pattern, size, count, seed);
+        return new ProblemCase(file, target, pattern, size, count, seed);
     }
 
     boolean hasEmptyRanks() {

@@ -2,26 +2,21 @@ package gradus.grading.problem;
 
 import gradus.grading.assignment.Shrinker;
 import gradus.grading.assignment.Shrinker.Axis;
-import gradus.grading.assignment.Trial;
 import gradus.grading.call.Call;
-import gradus.grading.call.CallMistake;
+import gradus.grading.call.CallTrial;
 import gradus.grading.call.Invocation;
-import gradus.grading.call.Reruns;
 import gradus.grading.sandbox.Child;
-import gradus.grading.sandbox.SubmissionFailure;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One call on a problem file's case. After a failure it finds the smallest case that fails, and names the mistake. */
-final class ProblemTrial implements Trial {
+final class ProblemTrial extends CallTrial<ProblemCase, ProblemAttempt> {
     private static final Diagnosis
             OUT_OF_BOUNDS =
                     new Diagnosis(
@@ -41,90 +36,51 @@ final class ProblemTrial implements Trial {
                             "wrong-when-shared",
                             "in how the work is shared, since with one worker this case passes. Look at the borders between the shares, at empty shares, and at what the workers have in common.");
 
-    private final ProblemFile file;
-    private final ProblemCase input;
-
-    /** Kept because a race may never show again. */
-    private @Nullable ProblemAttempt wrong;
-
-    private @Nullable Call repeated;
-
-    ProblemTrial(ProblemFile file, ProblemCase input) {
-        this.file = file;
-        this.input = input;
+    ProblemTrial(ProblemCase input) {
+        super(input, OUT_OF_BOUNDS);
     }
 
     ProblemTrial sequential() {
-        return new ProblemTrial(file, input.on(Invocation.SEQUENTIAL));
+        return new ProblemTrial(input.on(Invocation.SEQUENTIAL));
     }
 
     @Override
-    public String name() {
-        return input.name();
+    protected Call call() {
+        return ProblemAttempt.Prepared.of(input).call();
     }
 
     @Override
-    public double run(Child child) {
-        ProblemAttempt attempt = ProblemAttempt.of(file, input, child);
-        attempt.fault().ifPresent(sentence -> {
-            wrong = attempt;
-            throw new SubmissionFailure(Cause.WRONG, sentence);
-        });
-        return attempt.reply().seconds();
+    protected ProblemAttempt attempt(ProblemCase some, Child child) {
+        return ProblemAttempt.of(some, child);
     }
 
     @Override
-    public double repeatBaseline(Child baseline) {
-        if (repeated == null) {
-            repeated = ProblemAttempt.Prepared.of(file, input).call();
-        }
-        return repeated.time(baseline);
-    }
-
-    @Override
-    public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
-        Reruns<ProblemCase, ProblemAttempt> reruns = new Reruns<>(
-                (each, running) -> ProblemAttempt.of(file, each, running),
-                each -> file.work(each.size()) < Sizes.SMALL_WORK / 10,
-                child);
-        ProblemAttempt first = wrong;
-        if (first == null) {
-            return reruns.ofCrash(input, failure, axes(), OUT_OF_BOUNDS);
-        }
-        Optional<CallMistake> unsteady = reruns.unsteadiness(input, first);
-        if (unsteady.isPresent()) {
-            return new Explanation(unsteady.map(CallMistake::diagnosis), Evidence.of(first), input.token());
-        }
-        ProblemAttempt smallest = Shrinker.shrink(
-                input, first, axes(), candidate -> reruns.attempt(candidate).filter(attempt -> !attempt.isRight()));
-        List<String> evidence = new ArrayList<>();
-        if (!smallest.input().size().equals(input.size())) {
-            evidence.add("The smallest failing case is " + smallest.input().name() + ". "
-                    + smallest.fault().orElseThrow());
-        }
-        evidence.addAll(Evidence.of(smallest));
-        boolean rightAlone = smallest.input().workers() > 1
-                && reruns.attempt(smallest.input().on(1))
-                        .filter(ProblemAttempt::isRight)
-                        .isPresent();
+    protected Explanation explainWrong(ProblemAttempt first, Function<ProblemCase, Optional<ProblemAttempt>> rerun) {
+        Predicate<ProblemAttempt> isRight = attempt -> attempt.fault().isEmpty();
+        ProblemAttempt last = Shrinker.shrink(
+                input, first, axes(), other -> rerun.apply(other).filter(isRight.negate()));
+        ProblemCase smallest = last.input();
+        boolean rightAlone = smallest.workers() > 1
+                && rerun.apply(smallest.on(1)).filter(isRight).isPresent();
         Optional<Diagnosis> mistake = first.difference()
                 .flatMap(found -> diagnose(found, first, rightAlone))
                 .or(() -> Optional.of(WRONG_WHEN_SHARED).filter(_ -> rightAlone));
-        return new Explanation(mistake, evidence, smallest.input().token());
+        return explanation(mistake, smallest, last, !smallest.size().equals(input.size()));
     }
 
     /** No step leaves the sizes that the file allows, or takes a rank's last row, which would be another failure. */
-    private List<Axis<ProblemCase>> axes() {
-        Stream<Axis<ProblemCase>> sizes = IntStream.range(0, file.dimensions.size())
-                .mapToObj(dimension ->
-                        new Axis<ProblemCase>(each -> each.size().extents().get(dimension), (each, extent) -> {
+    @Override
+    protected List<Axis<ProblemCase>> axes() {
+        List<Axis<ProblemCase>> axes = new ArrayList<>();
+        IntStream.range(0, input.size().extents().size())
+                .forEach(dimension ->
+                        axes.add(Axis.of(each -> each.size().extents().get(dimension), (each, extent) -> {
                             ProblemCase smaller = each.with(each.size().with(dimension, extent));
-                            return extent < file.smallest || (smaller.hasEmptyRanks() && !each.hasEmptyRanks())
-                                    ? each
-                                    : smaller;
-                        }));
-        return Stream.concat(sizes, Stream.of(new Axis<>(ProblemCase::workers, ProblemCase::on)))
-                .toList();
+                            boolean emptied = smaller.hasEmptyRanks() && !each.hasEmptyRanks();
+                            return extent < each.file().smallest || emptied ? each : smaller;
+                        })));
+        axes.add(Axis.of(ProblemCase::workers, ProblemCase::on));
+        return axes;
     }
 
     /** With more workers than elements, all of a tiny array can be the rest that nobody takes. */

@@ -3,8 +3,8 @@ package gradus.grading.problem;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
-import gradus.grading.call.CallChild;
 import gradus.grading.call.RankedMethod;
+import gradus.grading.call.ThreadedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import java.util.List;
 import java.util.Optional;
@@ -37,9 +37,9 @@ public enum Target {
 
     Language language(String method) {
         return switch (this) {
-            case THREADS -> new JavaLanguage(CallChild.OnThreads.class, method, List.of());
-            case CUDA -> CudaLanguage.ofMethod(method);
-            case MPI -> new JavaLanguage(CallChild.OnRanks.class, method, RankedMethod.PROVIDED);
+            case THREADS -> new JavaLanguage(ThreadedMethod.class, method, List.of());
+            case CUDA -> CudaLanguage.ofMethod();
+            case MPI -> new JavaLanguage(RankedMethod.class, method, RankedMethod.PROVIDED);
         };
     }
 

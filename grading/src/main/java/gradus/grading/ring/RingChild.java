@@ -13,13 +13,15 @@ import gradus.grading.child.RankCode;
 import gradus.grading.instrument.Instrumenter;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,9 +35,13 @@ public final class RingChild implements ChildLoop.Handler {
     /** What an id holds until it is written. */
     static final int UNWRITTEN = Integer.MIN_VALUE;
 
-    private static final class Rank {
-        final Constructor<? extends Exchange> constructor;
-        final int tokens;
+    private static final MethodType CONSTRUCTOR =
+            MethodType.methodType(Exchange.class, Layer.class, SharedMemory.class);
+
+    /** One rank's code and arrays, for the latest layer. */
+    private final class Rank {
+        final int number;
+        final MethodHandle constructor;
         final Tokens mine, received;
 
         @Nullable
@@ -44,11 +50,23 @@ public final class RingChild implements ChildLoop.Handler {
         int rows;
         float[] results = {}, out = {};
 
-        Rank(Constructor<? extends Exchange> constructor, int tokens, Tokens mine, Tokens received) {
-            this.constructor = constructor;
-            this.tokens = tokens;
+        Rank(int number, Tokens mine, int room) {
+            this.number = number;
             this.mine = mine;
-            this.received = received;
+            constructor = constructor(number);
+            int slots = room * layer.topK();
+            received = new Tokens(unwritten(room * layer.hidden()), new int[slots], unwritten(slots));
+            Arrays.fill(received.experts(), UNWRITTEN);
+        }
+
+        void dispatch() throws Throwable {
+            SharedMemory memory = node.memory(number);
+            exchange = (Exchange) constructor.invokeExact(layer, watched ? SlotWatch.watching(memory) : memory);
+            rows = exchange.dispatch(mine.values().length / layer.hidden(), mine, received);
+        }
+
+        void combine() {
+            Objects.requireNonNull(exchange).combine(results, out);
         }
     }
 
@@ -61,10 +79,10 @@ public final class RingChild implements ChildLoop.Handler {
 
     private RingChild(Path classes, String entry) {
         plainCode = new RankCode(classes, PROVIDED, UnaryOperator.identity());
-        watchedCode = new RankCode(
-                classes,
-                Stream.concat(PROVIDED.stream(), Stream.of(SlotWatch.class)).toList(),
-                bytes -> SlotWatch.rewrite(bytes, Instrumenter.classFileFor(classes)));
+        List<Class<?>> withWatch =
+                Stream.concat(PROVIDED.stream(), Stream.of(SlotWatch.class)).toList();
+        watchedCode =
+                new RankCode(classes, withWatch, bytes -> SlotWatch.rewrite(bytes, Instrumenter.classFileFor(classes)));
         this.entry = entry;
     }
 
@@ -79,10 +97,9 @@ public final class RingChild implements ChildLoop.Handler {
         switch (words.getFirst()) {
             case RingCodec.LOAD -> load(numbers, wire);
             case RingCodec.DISPATCH -> {
-                RankCode.run(node, this::dispatch);
-                long fingerprint = RingCodec.fingerprint(
-                        ranks.stream().map(rank -> rank.received.values()).toList(), numbers[0]);
-                return fingerprint + ranks.stream().map(rank -> " " + rank.rows).collect(Collectors.joining());
+                RankCode.run(node, index -> ranks.get(index).dispatch());
+                return fingerprint(rank -> rank.received.values(), numbers[0])
+                        + ranks.stream().map(rank -> " " + rank.rows).collect(Collectors.joining());
             }
             case RingCodec.RACE -> {
                 return SlotWatch.firstRace();
@@ -91,12 +108,11 @@ public final class RingChild implements ChildLoop.Handler {
             case RingCodec.RESULTS ->
                 ranks.forEach(rank -> {
                     rank.results = wire.floats(rank.rows * layer.hidden());
-                    rank.out = unwritten(rank.tokens * layer.hidden());
+                    rank.out = unwritten(rank.mine.values().length);
                 });
             case RingCodec.COMBINE -> {
-                RankCode.run(node, index -> combine(ranks.get(index)));
-                return String.valueOf(RingCodec.fingerprint(
-                        ranks.stream().map(rank -> rank.out).toList(), numbers[0]));
+                RankCode.run(node, index -> ranks.get(index).combine());
+                return fingerprint(rank -> rank.out, numbers[0]);
             }
             default -> ranks.forEach(rank -> wire.put(rank.out));
         }
@@ -112,37 +128,20 @@ public final class RingChild implements ChildLoop.Handler {
         int room = Arrays.stream(tokens).sum();
         ranks.clear();
         for (int rank = 0; rank < layer.ranks(); rank++) {
-            int[] ids = new int[room * layer.topK()];
-            Arrays.fill(ids, UNWRITTEN);
-            Tokens received = new Tokens(unwritten(room * layer.hidden()), ids, unwritten(ids.length));
-            ranks.add(new Rank(constructor(rank), tokens[rank], wire.tokens(tokens[rank], layer), received));
+            ranks.add(new Rank(rank, wire.tokens(tokens[rank], layer), room));
         }
     }
 
-    private void dispatch(int index) throws Throwable {
-        Rank rank = ranks.get(index);
-        try {
-            rank.exchange = rank.constructor.newInstance(
-                    layer, watched ? SlotWatch.watching(node.memory(index)) : node.memory(index));
-        } catch (InvocationTargetException e) {
-            throw Objects.requireNonNull(e.getCause());
-        }
-        rank.rows = rank.exchange.dispatch(rank.tokens, rank.mine, rank.received);
+    private String fingerprint(Function<Rank, float[]> array, int phase) {
+        return RingCodec.fingerprint(ranks.stream().map(array).toList(), phase);
     }
 
-    private static void combine(Rank rank) {
-        Objects.requireNonNull(rank.exchange).combine(rank.results, rank.out);
-    }
-
-    private Constructor<? extends Exchange> constructor(int rank) {
+    private MethodHandle constructor(int rank) {
         try {
-            Class<? extends Exchange> type = (watched ? watchedCode : plainCode)
-                    .of(rank)
-                    .loadClass(entry)
-                    .asSubclass(Exchange.class);
-            Constructor<? extends Exchange> constructor = type.getDeclaredConstructor(Layer.class, SharedMemory.class);
+            Class<?> type = (watched ? watchedCode : plainCode).of(rank).loadClass(entry);
+            var constructor = type.asSubclass(Exchange.class).getDeclaredConstructor(CONSTRUCTOR.parameterArray());
             constructor.setAccessible(true);
-            return constructor;
+            return MethodHandles.lookup().unreflectConstructor(constructor).asType(CONSTRUCTOR);
         } catch (ReflectiveOperationException | ClassCastException e) {
             throw new Refusal("The class " + entry
                     + " must implement Exchange, and have a constructor that takes a Layer and a SharedMemory.");

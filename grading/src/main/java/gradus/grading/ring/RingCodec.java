@@ -42,14 +42,14 @@ final class RingCodec {
     }
 
     /** A hash of cells that the submission cannot foresee. Taken on the clock, it shows that the work was done by then. */
-    static long fingerprint(List<float[]> arrays, int phase) {
+    static String fingerprint(List<float[]> arrays, int phase) {
         long hash = 0;
         for (float[] array : arrays) {
             for (int index = phase; index < array.length; index += SAMPLE_STRIDE) {
                 hash = 31 * hash + Float.floatToRawIntBits(array[index]);
             }
         }
-        return hash;
+        return Long.toString(hash);
     }
 
     void put(float[] values) {

@@ -14,12 +14,26 @@ import gradus.grading.sandbox.SubmissionFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** The entry class implements {@link Exchange}, and its ranks share nothing but the rings of a {@link Node}. */
 public final class RingProblem implements GradedProblem {
+    private record Sizes(int ranks, int tokens, int topK, int localExperts, int slots, List<Gate> gates) {}
+
+    private static final List<Gate> BOTH = List.of(Gate.UNIFORM, Gate.RAGGED), ALL = List.of(Gate.values());
+    private static final List<Sizes> USUAL = List.of(
+            new Sizes(2, 6, 2, 2, 16, List.of(Gate.UNIFORM)),
+            new Sizes(1, 5, 2, 3, 16, BOTH),
+            new Sizes(3, 8, 3, 2, 16, BOTH),
+            new Sizes(2, 40, 2, 4, 8, BOTH),
+            new Sizes(4, 50, 4, 3, 8, BOTH));
+    private static final List<Sizes> PRESSURE = List.of(
+            new Sizes(2, 0, 1, 1, 2, List.of(Gate.UNIFORM)),
+            new Sizes(2, 9, 1, 1, 1, ALL),
+            new Sizes(3, 20, 2, 1, 2, ALL),
+            new Sizes(7, 3, 1, 2, 3, List.of(Gate.HOT, Gate.RAGGED)),
+            new Sizes(5, 40, 6, 4, 3, ALL));
 
     @Override
     public String workload() {
@@ -32,34 +46,16 @@ public final class RingProblem implements GradedProblem {
     }
 
     @Override
-    public void requireShape(String shape) {
-        var _ = RingCase.of(shape, 2, Run.BOTH, 0);
-    }
-
-    @Override
-    public List<String> suites() {
-        return List.of("dispatch", "combine", "pressure");
-    }
-
-    @Override
-    public String describeSuite(String suite) {
-        return suite.equals("pressure")
-                ? "rings that are far too small, and uneven routing"
-                : "the rows that " + suite + " delivers";
+    public List<Suite> suites() {
+        return List.of(
+                new Suite("dispatch", "the rows that dispatch delivers", SubmissionFailure.Part.MAIN),
+                new Suite("combine", "the rows that combine delivers", SubmissionFailure.Part.DERIVED),
+                new Suite("pressure", "rings that are far too small, and uneven routing", null));
     }
 
     @Override
     public String describeShape(String shape) {
         return "the layer `" + shape + "`";
-    }
-
-    @Override
-    public Optional<SubmissionFailure.Part> partJudgedBy(String suite) {
-        return switch (suite) {
-            case "dispatch" -> Optional.of(SubmissionFailure.Part.MAIN);
-            case "combine" -> Optional.of(SubmissionFailure.Part.DERIVED);
-            default -> Optional.empty();
-        };
     }
 
     /** Every suite overfills its rings, so no points go to code that cannot wrap round or wait for credit. */
@@ -68,15 +64,16 @@ public final class RingProblem implements GradedProblem {
         SplittableRandom random = new SplittableRandom(seed);
         Run run = suite.equals("dispatch") ? Run.DISPATCH : Run.BOTH;
         List<Trial> trials = new ArrayList<>();
-        for (Sizes sizes : suite.equals("pressure") ? pressure() : usual()) {
-            for (Gate gate : sizes.gates) {
+        for (Sizes of : suite.equals("pressure") ? PRESSURE : USUAL) {
+            for (Gate gate : of.gates) {
+                int hidden = random.nextInt(3, 12), experts = of.ranks * of.localExperts;
                 trials.add(new RingTrial(new RingCase(
-                        sizes.ranks,
-                        sizes.tokens,
-                        random.nextInt(3, 12),
-                        sizes.topK,
-                        sizes.ranks * sizes.localExperts,
-                        sizes.slots,
+                        of.ranks,
+                        of.tokens,
+                        hidden,
+                        of.topK,
+                        experts,
+                        of.slots,
                         gate,
                         run,
                         random.nextLong(1L << 32))));
@@ -119,27 +116,5 @@ public final class RingProblem implements GradedProblem {
     @Override
     public String rate(String shape, double seconds) {
         return String.format(Locale.ROOT, "%.2f ms for dispatch and combine", seconds * 1e3);
-    }
-
-    private record Sizes(int ranks, int tokens, int topK, int localExperts, int slots, List<Gate> gates) {}
-
-    private static List<Sizes> usual() {
-        List<Gate> plain = List.of(Gate.UNIFORM), both = List.of(Gate.UNIFORM, Gate.RAGGED);
-        return List.of(
-                new Sizes(2, 6, 2, 2, 16, plain),
-                new Sizes(1, 5, 2, 3, 16, both),
-                new Sizes(3, 8, 3, 2, 16, both),
-                new Sizes(2, 40, 2, 4, 8, both),
-                new Sizes(4, 50, 4, 3, 8, both));
-    }
-
-    private static List<Sizes> pressure() {
-        List<Gate> all = List.of(Gate.values());
-        return List.of(
-                new Sizes(2, 0, 1, 1, 2, List.of(Gate.UNIFORM)),
-                new Sizes(2, 9, 1, 1, 1, all),
-                new Sizes(3, 20, 2, 1, 2, all),
-                new Sizes(7, 3, 1, 2, 3, List.of(Gate.HOT, Gate.RAGGED)),
-                new Sizes(5, 40, 6, 4, 3, all));
     }
 }

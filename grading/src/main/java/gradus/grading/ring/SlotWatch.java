@@ -5,6 +5,8 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
 
 import gradus.course.SharedMemory;
+import gradus.course.SharedMemory.Incoming;
+import gradus.course.SharedMemory.Outgoing;
 import gradus.grading.schedule.ScheduledCalls;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
@@ -29,8 +31,8 @@ public final class SlotWatch {
     private static final Map<float[], End> ENDS = Collections.synchronizedMap(new IdentityHashMap<>());
     private static final AtomicReference<@Nullable String> FIRST_RACE = new AtomicReference<>();
 
-    /** What one rank knows of one ring. */
-    private static final class End {
+    /** One end of a ring, which passes each call on and notes what its rank then knows. */
+    private static final class End implements Outgoing, Incoming {
         final SharedMemory memory;
         final int peer;
         final boolean sends;
@@ -47,7 +49,36 @@ public final class SlotWatch {
             handedOverAt = new String[memory.capacity()];
         }
 
-        void publish(long counter) {
+        @Override
+        public float[] slots() {
+            return sends ? memory.to(peer).slots() : memory.from(peer).slots();
+        }
+
+        @Override
+        public long head() {
+            seen = memory.to(peer).head();
+            return seen;
+        }
+
+        @Override
+        public long tail() {
+            seen = memory.from(peer).tail();
+            return seen;
+        }
+
+        @Override
+        public void publishTail(long tail) {
+            memory.to(peer).publishTail(tail);
+            publish(tail);
+        }
+
+        @Override
+        public void publishHead(long head) {
+            memory.from(peer).publishHead(head);
+            publish(head);
+        }
+
+        private void publish(long counter) {
             for (long message = Math.max(published, counter - handedOverAt.length); message < counter; message++) {
                 handedOverAt[(int) (message % handedOverAt.length)] = place();
             }
@@ -143,50 +174,12 @@ public final class SlotWatch {
 
             @Override
             public Outgoing to(int receiver) {
-                Outgoing ring = real.to(receiver);
-                End end = ENDS.computeIfAbsent(ring.slots(), _ -> new End(real, receiver, true));
-                return new Outgoing() {
-                    @Override
-                    public float[] slots() {
-                        return ring.slots();
-                    }
-
-                    @Override
-                    public long head() {
-                        end.seen = ring.head();
-                        return end.seen;
-                    }
-
-                    @Override
-                    public void publishTail(long tail) {
-                        ring.publishTail(tail);
-                        end.publish(tail);
-                    }
-                };
+                return ENDS.computeIfAbsent(real.to(receiver).slots(), _ -> new End(real, receiver, true));
             }
 
             @Override
             public Incoming from(int sender) {
-                Incoming ring = real.from(sender);
-                End end = ENDS.computeIfAbsent(ring.slots(), _ -> new End(real, sender, false));
-                return new Incoming() {
-                    @Override
-                    public float[] slots() {
-                        return ring.slots();
-                    }
-
-                    @Override
-                    public long tail() {
-                        end.seen = ring.tail();
-                        return end.seen;
-                    }
-
-                    @Override
-                    public void publishHead(long head) {
-                        ring.publishHead(head);
-                        end.publish(head);
-                    }
-                };
+                return ENDS.computeIfAbsent(real.from(sender).slots(), _ -> new End(real, sender, false));
             }
 
             @Override
