@@ -22,25 +22,19 @@ final class Identities {
     /** A student who was graded from the same place keeps that name. Namesakes are named by their paths. */
     static List<Submission> distinct(List<Submission> submissions, List<Entry> stored) {
         Map<Student, Long> counts = submissions.stream().collect(groupingBy(Submission::student, counting()));
-        List<Optional<Student>> known =
-                submissions.stream().map(each -> known(each, stored)).toList();
-        Set<Student> reserved =
-                new HashSet<>(known.stream().flatMap(Optional::stream).toList());
+        // The known names are given out first, so that no newcomer takes one.
         Set<Student> taken = new HashSet<>();
+        List<Optional<Student>> known = submissions.stream()
+                .map(each -> known(each, stored).filter(taken::add))
+                .toList();
         List<Submission> result = new ArrayList<>();
-        for (int i = 0; i < submissions.size(); i++) {
-            Submission submission = submissions.get(i);
-            Student student = submission.student();
-            if (known.get(i).isPresent() && taken.add(known.get(i).get())) {
-                result.add(submission.as(known.get(i).get(), submission.handIn()));
-                continue;
-            }
-            Student named = counts.getOrDefault(student, 0L) > 1 ? byPath(submission) : student;
-            Student unique = named;
-            for (int number = 2; reserved.contains(unique) || !taken.add(unique); number++) {
+        for (Submission each : submissions) {
+            Student named = counts.getOrDefault(each.student(), 0L) > 1 ? byPath(each) : each.student();
+            Student unique = known.get(result.size()).orElse(named);
+            for (int number = 2; known.get(result.size()).isEmpty() && !taken.add(unique); number++) {
                 unique = new Student(named.name() + " #" + number, named.id());
             }
-            result.add(submission.as(unique, submission.handIn()));
+            result.add(each.as(unique, each.handIn()));
         }
         return result;
     }

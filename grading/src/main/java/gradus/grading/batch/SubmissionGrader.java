@@ -3,17 +3,17 @@ package gradus.grading.batch;
 import gradus.core.GradusException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.engine.Grade;
+import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.intake.Submission;
 import gradus.platform.Scratch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.apache.commons.io.FileUtils;
 
 /** Gives any submission a {@link Grade}: the engine's, a failure with its reason, or one that is marked as a fault. */
 public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engine) {
@@ -29,7 +29,7 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
             return switch (content) {
                 case Submission.Sources(var files) -> run(files);
                 case Submission.Refused(String reason) ->
-                    new Grade(all(assignment, Grade.Outcome.FAILED, reason), null, List.of());
+                    new Grade(Grade.allItems(assignment.rubric(), Outcome.FAILED, reason, null), null, List.of());
                 case Submission.Unreadable(String reason) -> fault(assignment, reason);
             };
         } catch (GradusException e) {
@@ -40,26 +40,21 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
     }
 
     public static Grade fault(Assignment assignment, String reason) {
-        return new Grade(all(assignment, Grade.Outcome.WITHHELD, "The grader failed."), reason, List.of());
+        return new Grade(
+                Grade.allItems(assignment.rubric(), Outcome.WITHHELD, "The grader failed.", null), reason, List.of());
     }
 
     private Grade run(Map<String, byte[]> files) throws IOException {
         try (Scratch scratch = Scratch.folder("submission")) {
-            Path folder = scratch.path();
-            for (Map.Entry<String, byte[]> source : files.entrySet()) {
-                Path file = folder.resolve(source.getKey());
-                Files.createDirectories(Objects.requireNonNull(file.getParent()));
-                Files.write(file, source.getValue());
+            for (var source : files.entrySet()) {
+                FileUtils.writeByteArrayToFile(
+                        scratch.path().resolve(source.getKey()).toFile(), source.getValue());
             }
-            Grade grade = engine.apply(folder);
-            if (grade.items().stream().anyMatch(item -> item.outcome() == Grade.Outcome.FAILED)) {
+            Grade grade = engine.apply(scratch.path());
+            if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)) {
                 LockSupport.parkNanos(SIGNAL_DELAY.toNanos());
             }
             return grade;
         }
-    }
-
-    private static List<Grade.Item> all(Assignment assignment, Grade.Outcome outcome, String reason) {
-        return Grade.allItems(assignment.rubric(), outcome, reason, null);
     }
 }

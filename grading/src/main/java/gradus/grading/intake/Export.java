@@ -15,20 +15,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Sorts the files of a course site's export by student, and gives them back the names that they had. */
 final class Export {
-    private record Upload(String name, Tag tag, List<Item> items) {
-        List<Item> restored() {
-            return RawSubmission.isFile(items) && !tag.file().isEmpty()
-                    ? items.stream()
-                            .map(item -> new Item(List.of(tag.file()), item.kind(), item.size(), item.bytes()))
-                            .toList()
-                    : RawSubmission.content(items);
+    private record Upload(TopEntry entry, Tag tag) {
+        Stream<Item> restored() {
+            boolean renamed = entry.isFile(_ -> !tag.file().isEmpty());
+            return entry.content().stream().map(item -> renamed ? item.at(List.of(tag.file())) : item);
         }
     }
 
@@ -54,22 +52,21 @@ final class Export {
         return ids.stream().distinct().count() < ids.size();
     }
 
-    /** Each student's work. The children that have the site's names are taken out of the map. */
-    static List<RawSubmission> take(Site site, SortedMap<String, List<Item>> children, Consumer<String> notes)
-            throws IOException {
-        List<Item> metadata = children.get(Roster.FILE);
-        if (site == Site.GRADESCOPE && metadata != null) {
-            return takeListed(Roster.read(metadata.getFirst()), children, notes);
+    /** Each student's work. The entries that have the site's names are taken out of the list. */
+    static List<RawSubmission> take(Site site, List<TopEntry> entries, Consumer<String> notes) throws IOException {
+        Optional<TopEntry> metadata = Roster.in(entries);
+        if (site == Site.GRADESCOPE && metadata.isPresent()) {
+            return takeListed(Roster.read(metadata.get().items().getFirst()), entries, notes);
         }
-        Map<Student, List<Upload>> uploads = new LinkedHashMap<>();
-        site.parseAll(List.copyOf(children.keySet()))
-                .forEach((name, tag) -> uploads.computeIfAbsent(tag.student(), _ -> new ArrayList<>())
-                        .add(new Upload(name, tag, Objects.requireNonNull(children.remove(name)))));
+        Map<String, Tag> tags =
+                site.parseAll(entries.stream().map(TopEntry::name).toList());
+        Map<Student, List<Upload>> uploads = entries.stream()
+                .filter(entry -> tags.containsKey(entry.name()))
+                .map(entry -> new Upload(entry, Objects.requireNonNull(tags.get(entry.name()))))
+                .collect(groupingBy(upload -> upload.tag.student(), LinkedHashMap::new, toList()));
+        entries.removeIf(entry -> tags.containsKey(entry.name()));
         // Blackboard puts the assignment's title before the user name, and either may hold underscores.
-        int title = StringUtils.getCommonPrefix(
-                                uploads.keySet().stream().map(Student::name).toArray(String[]::new))
-                        .lastIndexOf('_')
-                + 1;
+        int title = prefixLength(uploads.keySet().stream(), '_');
         List<RawSubmission> work = new ArrayList<>();
         uploads.forEach((tagged, own) -> {
             String user = tagged.name().substring(title);
@@ -78,21 +75,26 @@ final class Export {
         return work;
     }
 
+    /** Of what all their names begin with, up to and with the last separator. */
+    private static int prefixLength(Stream<Student> students, char separator) {
+        String shared = StringUtils.getCommonPrefix(students.map(Student::name).toArray(String[]::new));
+        return shared.lastIndexOf(separator) + 1;
+    }
+
     /** Gradescope's metadata names the students of each folder, whatever the folders are called. */
-    private static List<RawSubmission> takeListed(
-            Roster roster, SortedMap<String, List<Item>> children, Consumer<String> notes) {
+    private static List<RawSubmission> takeListed(Roster roster, List<TopEntry> entries, Consumer<String> notes) {
         List<RawSubmission> work = new ArrayList<>();
-        for (String folder : List.copyOf(children.keySet())) {
+        for (TopEntry entry : entries) {
+            String folder = entry.name();
             List<Student> students = roster.students(folder);
-            if (!students.isEmpty()) {
-                List<Item> items = RawSubmission.content(Objects.requireNonNull(children.remove(folder)));
-                var handIn = new HandIn(
-                        Site.GRADESCOPE.title, "", roster.time(folder), false, students.size() > 1 ? folder : "");
-                students.forEach(student -> work.add(new RawSubmission(student, folder, items, List.of(), handIn)));
-            } else if (!folder.equals(Roster.FILE)) {
+            String team = students.size() > 1 ? folder : "";
+            var handIn = new HandIn(Site.GRADESCOPE.title, "", roster.time(folder), false, team);
+            students.forEach(each -> work.add(new RawSubmission(each, folder, entry.content(), List.of(), handIn)));
+            if (students.isEmpty() && !folder.equals(Roster.FILE)) {
                 notes.accept(Roster.FILE + " names no student for " + FileErrors.quote(folder) + ".");
             }
         }
+        entries.removeIf(entry -> !roster.students(entry.name()).isEmpty());
         return work;
     }
 
@@ -110,9 +112,7 @@ final class Export {
         Set<String> names = new HashSet<>();
         boolean whole = false;
         for (List<Upload> attempt : attempts.reversed().values()) {
-            List<Item> files = attempt.stream()
-                    .flatMap(upload -> upload.restored().stream())
-                    .toList();
+            List<Item> files = attempt.stream().flatMap(Upload::restored).toList();
             whole |= !withCode.isEmpty() && files.stream().anyMatch(Item::isArchive);
             boolean codeIsWanted = !whole;
             List<Item> missing = files.stream()
@@ -135,12 +135,8 @@ final class Export {
                     + (withCode.size() > 1 ? ", with the files that only earlier ones had." : "."));
         }
         HandIn told = last.tag().handIn();
-        return new RawSubmission(
-                student,
-                last.name(),
-                items,
-                remarks,
-                new HandIn(told.site(), told.feedbackName(), told.time(), late, ""));
+        var handIn = new HandIn(told.site(), told.feedbackName(), told.time(), late, "");
+        return new RawSubmission(student, last.entry().name(), items, remarks, handIn);
     }
 
     /**
@@ -148,23 +144,21 @@ final class Export {
      * copies get their members' names and their team's.
      */
     static List<Submission> withMoodleTeams(List<Submission> submissions) {
-        Map<String, List<Submission>> copies = submissions.stream()
-                .filter(each -> each.student().name().contains("-"))
-                .collect(groupingBy(each -> each.content().digest()
-                        + StringUtils.substringBefore(each.student().name(), '-')));
-        Map<Submission, Submission> renamed = new LinkedHashMap<>();
-        for (List<Submission> members : copies.values()) {
-            String shared = StringUtils.getCommonPrefix(
-                    members.stream().map(each -> each.student().name()).toArray(String[]::new));
-            int end = shared.lastIndexOf('-');
-            for (Submission each : members.size() > 1 ? members : List.<Submission>of()) {
-                var member = new Student(
-                        each.student().name().substring(end + 1), each.student().id());
-                renamed.put(each, each.as(member, each.handIn().withTeam(shared.substring(0, end))));
-            }
-        }
+        Function<Submission, String> copy =
+                each -> each.content().digest() + each.student().name().replaceFirst("(?s)-.*", "-");
+        Map<String, List<Submission>> copies = submissions.stream().collect(groupingBy(copy));
         return submissions.stream()
-                .map(each -> renamed.getOrDefault(each, each))
+                .map(each -> {
+                    List<Submission> members = Objects.requireNonNull(copies.get(copy.apply(each)));
+                    int team = prefixLength(members.stream().map(Submission::student), '-');
+                    String name = each.student().name();
+                    return members.size() == 1 || team == 0
+                            ? each
+                            : each.as(
+                                    new Student(
+                                            name.substring(team), each.student().id()),
+                                    each.handIn().withTeam(name.substring(0, team - 1)));
+                })
                 .toList();
     }
 }

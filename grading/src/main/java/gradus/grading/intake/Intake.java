@@ -16,12 +16,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** Finds the students in the paths that an instructor names, and reads their sources. */
-public final class Intake {
+/**
+ * Finds the students in the paths that an instructor names, and reads their sources.
+ *
+ * @param excluded folders that are nobody's work, though they may lie among it
+ * @param notes is told how a path was divided, and what in it was passed over
+ */
+public record Intake(
+        Deliverables main, Starter starter, ExportLayout layout, List<Path> excluded, Consumer<String> notes) {
     /** What lies at the top of one student's project, and never at the top of a class. */
     private static final Set<String> PROJECT = Set.of("src", "pom.xml", "build.gradle", "assignment.toml");
 
@@ -32,24 +37,8 @@ public final class Intake {
 
     private static final int MAX_WRAPPERS = 4;
 
-    private final Deliverables main;
-    private final Starter starter;
-    private final ExportLayout layout;
-    private final List<Path> excluded;
-    private final Consumer<String> notes;
-
-    /**
-     * @param excluded folders that are nobody's work, though they may lie among it
-     * @param notes is told how a path was divided, and what in it was passed over
-     */
-    public Intake(
-            Deliverables main, Starter starter, ExportLayout layout, List<Path> excluded, Consumer<String> notes) {
-        this.main = main;
-        this.starter = starter;
-        this.layout = layout;
-        this.excluded =
-                excluded.stream().filter(Files::exists).map(Intake::real).toList();
-        this.notes = notes;
+    public Intake {
+        excluded = excluded.stream().filter(Files::exists).map(Intake::real).toList();
     }
 
     public List<Submission> read(List<Path> paths) {
@@ -64,10 +53,10 @@ public final class Intake {
             if (!seen.add(real) || SITES_OWN.contains(name) || name.equals("__MACOSX")) {
                 continue;
             }
-            if (layout == ExportLayout.AUTO
-                    && Export.recognise(List.of(FolderReader.name(real))).isPresent()) {
+            String own = FolderReader.name(real);
+            if (layout == ExportLayout.AUTO && Export.recognise(List.of(own)).isPresent()) {
                 tagged.computeIfAbsent(Objects.requireNonNull(real.getParent()), _ -> new LinkedHashSet<>())
-                        .add(FolderReader.name(real));
+                        .add(own);
             } else {
                 submissions.addAll(FileErrors.reading(path, () -> read(real, name, paths.size() == 1)));
             }
@@ -94,60 +83,46 @@ public final class Intake {
             Allowance allowance = layout == ExportLayout.STUDENT ? Allowance.forStudent() : Allowance.forClass();
             return read(path, student, Archives.list(name, archive, allowance, main), alone);
         } catch (Refusal refusal) {
-            var content = new Submission.Refused(String.valueOf(refusal.getMessage()));
-            return List.of(new Submission(
-                    new Student(student, ""), path.toString(), content, new TreeMap<>(), List.of(), HandIn.UNKNOWN));
+            return single(path, student, List.of(Item.unreadable(List.of(name), refusal)));
         }
     }
 
     private List<Submission> readSome(Path folder, Set<String> names) throws IOException {
-        List<Item> items = FolderReader.list(
-                folder,
-                child -> !folder.equals(child.getParent())
-                        || names.contains(FolderReader.name(child))
-                        || child.endsWith(Roster.FILE));
-        return divide(folder.toString(), RawSubmission.children(items), Export.recognise(List.copyOf(names)));
+        Predicate<Path> isNamed = child -> names.contains(FolderReader.name(child)) || child.endsWith(Roster.FILE);
+        List<Item> items = FolderReader.list(folder, isNamed.or(child -> !folder.equals(child.getParent())));
+        return divide(folder.toString(), TopEntry.in(items), Export.recognise(List.copyOf(names)));
     }
 
     /** Looks for a class, also inside a lone folder or archive. Where there is none, all of it is one student's. */
     private List<Submission> read(Path path, String name, List<Item> items, boolean alone) throws IOException {
-        List<Item> level = items;
+        boolean auto = layout == ExportLayout.AUTO;
+        List<TopEntry> level = TopEntry.in(items);
         String place = path.toString();
         for (int depth = 0; layout != ExportLayout.STUDENT && depth < MAX_WRAPPERS; depth++) {
-            SortedMap<String, List<Item>> children = RawSubmission.children(level);
-            if (layout == ExportLayout.AUTO && children.values().stream().anyMatch(this::marksProject)) {
+            if (auto && level.stream().anyMatch(this::marksProject)) {
                 break;
             }
-            List<String> names = children.keySet().stream()
-                    .filter(child -> mayBeWork(Objects.requireNonNull(children.get(child))))
-                    .toList();
-            Optional<Site> site = layout != ExportLayout.AUTO
-                    ? Optional.empty()
-                    : children.containsKey(Roster.FILE) && !names.isEmpty()
-                            ? Optional.of(Site.GRADESCOPE)
-                            : Export.recognise(names);
-            if (site.isPresent() || layout == ExportLayout.CLASS || isClass(children)) {
-                if (site.isEmpty() && layout == ExportLayout.AUTO) {
-                    requireOneFileEach(path, children);
-                }
-                List<Submission> students = divide(place, children, site);
+            List<TopEntry> work = level.stream().filter(TopEntry::mayBeWork).toList();
+            Optional<Site> site = Roster.in(level).isPresent() && !work.isEmpty()
+                    ? Optional.of(Site.GRADESCOPE)
+                    : Export.recognise(work.stream().map(TopEntry::name).toList());
+            if (!auto || site.isPresent() || isClass(path, work)) {
+                site = site.filter(_ -> auto);
+                List<Submission> students = divide(place, level, site);
                 notes.accept(path.getFileName() + ": " + Words.count(students.size(), "student")
                         + site.map(known -> ", as " + known.title + " exports them.")
                                 .orElse(", named by their folders and files."));
                 return students;
             }
-            if (names.size() != 1) {
+            if (work.size() != 1) {
                 break;
             }
-            level = unwrapped(Objects.requireNonNull(children.get(names.getFirst())));
-            place += File.separator + names.getFirst();
+            level = TopEntry.in(unwrapped(work.getFirst()));
+            place += File.separator + work.getFirst().name();
         }
         List<Item> files =
                 items.stream().filter(item -> item.kind() == Item.Kind.FILE).toList();
-        if (alone
-                && layout == ExportLayout.AUTO
-                && files.size() > 1
-                && files.stream().noneMatch(Intake::showsOneStudent)) {
+        if (alone && auto && files.size() > 1 && files.stream().noneMatch(Intake::showsOneStudent)) {
             throw unknownLayout(path, "none of its " + files.size() + " files is a source or an archive");
         }
         return single(path, name, items);
@@ -157,27 +132,29 @@ public final class Intake {
         return file.isCode() || file.name().endsWith(".class") || PROJECT.contains(file.name());
     }
 
-    /** Taken one by one, the files 123_Solution.java and 123_Helper.java would make two students, both with no points. */
-    private void requireOneFileEach(Path path, SortedMap<String, List<Item>> children) {
-        List<Item> loose = children.values().stream()
-                .filter(child -> RawSubmission.isFile(child) && child.getFirst().isSource())
-                .map(List::getFirst)
+    /** Whether at least two entries each look like a whole submission. */
+    private boolean isClass(Path path, List<TopEntry> work) {
+        if (work.stream().filter(this::isSubmission).skip(1).findAny().isEmpty()) {
+            return false;
+        }
+        // Taken one by one, the files 123_Solution.java and 123_Helper.java would make two students, with no points.
+        List<String> loose = work.stream()
+                .filter(entry -> entry.isFile(Item::isSource))
+                .map(TopEntry::name)
                 .toList();
-        for (Item entry : loose) {
-            String wanted = main.entries().stream()
-                    .filter(entry.name()::contains)
-                    .findFirst()
-                    .orElse(entry.name());
-            String prefix = entry.name().substring(0, entry.name().lastIndexOf(wanted));
-            for (Item other : prefix.isEmpty() ? List.<Item>of() : loose) {
-                if (other.name().startsWith(prefix) && !other.name().endsWith(wanted)) {
+        for (String name : loose) {
+            String wanted =
+                    main.entries().stream().filter(name::contains).findFirst().orElse(name);
+            String prefix = name.substring(0, name.lastIndexOf(wanted));
+            for (String other : loose) {
+                if (!prefix.isEmpty() && other.startsWith(prefix) && !other.endsWith(wanted)) {
                     throw unknownLayout(
                             path,
-                            FileErrors.quote(entry.name()) + " and " + FileErrors.quote(other.name())
-                                    + " seem to be one student's");
+                            FileErrors.quote(name) + " and " + FileErrors.quote(other) + " seem to be one student's");
                 }
             }
         }
+        return true;
     }
 
     private static BadInputException unknownLayout(Path path, String why) {
@@ -187,74 +164,54 @@ public final class Intake {
                         + " --layout student.");
     }
 
-    private List<Item> unwrapped(List<Item> child) {
-        if (!RawSubmission.isFile(child)) {
-            return RawSubmission.content(child);
+    private List<Item> unwrapped(TopEntry lone) {
+        if (!lone.isFile(Item::isArchive)) {
+            return lone.isFile(_ -> true) ? List.of() : lone.content();
         }
         try {
-            return child.getFirst().isArchive()
-                    ? RawSubmission.content(Unpacker.entries(child.getFirst(), Allowance.forClass(), main))
-                    : List.of();
+            return new TopEntry(lone.name(), Unpacker.entries(lone.items().getFirst(), Allowance.forClass(), main))
+                    .content();
         } catch (IOException reportedWhenItIsReadAsOneStudents) {
             return List.of();
         }
     }
 
-    private static boolean mayBeWork(List<Item> child) {
-        Item first = child.getFirst();
-        return !first.path().getFirst().equals("..") && (!RawSubmission.isFile(child) || first.isCode());
+    private boolean marksProject(TopEntry entry) {
+        return PROJECT.contains(entry.name()) || entry.isFile(main::is);
     }
 
-    private boolean marksProject(List<Item> child) {
-        return PROJECT.contains(child.getFirst().path().getFirst())
-                || (RawSubmission.isFile(child) && main.is(child.getFirst()));
-    }
-
-    /** At least two children each look like a whole submission. */
-    private boolean isClass(SortedMap<String, List<Item>> children) {
-        return children.values().stream()
-                        .filter(child -> mayBeWork(child) && isSubmission(child))
-                        .limit(2)
-                        .count()
-                == 2;
-    }
-
-    private boolean isSubmission(List<Item> child) {
-        for (Item item : child) {
-            boolean near = item.path().size() <= 2
-                    && !(BUILD_FOLDERS.contains(item.path().getFirst())
-                            && item.name().endsWith(".jar"));
-            if (main.is(item) || (near && (item.isArchive() || PROJECT.contains(item.name())))) {
-                return true;
-            }
-            if (near && item.isSource() && item.size() <= Unpacker.MAX_SOURCE_BYTES && declaresMain(item)) {
-                return true;
-            }
-        }
-        return false;
+    private boolean isSubmission(TopEntry entry) {
+        return entry.items().stream().anyMatch(item -> {
+            boolean built = BUILD_FOLDERS.contains(entry.name()) && item.name().endsWith(".jar");
+            boolean near = item.path().size() <= 2 && !built;
+            return main.is(item) || (near && (item.isArchive() || PROJECT.contains(item.name()) || declaresMain(item)));
+        });
     }
 
     private boolean declaresMain(Item source) {
         try {
-            return main.mayBe(source.name(), source.bytes().read()).isPresent();
+            return source.isSource()
+                    && source.size() <= Unpacker.MAX_SOURCE_BYTES
+                    && main.mayBe(source.name(), source.bytes().read()).isPresent();
         } catch (IOException reportedWithItsStudent) {
             return true;
         }
     }
 
-    /** The students of a class: those whom the site names, and then one for each other child. */
-    private List<Submission> divide(String place, SortedMap<String, List<Item>> children, Optional<Site> site)
-            throws IOException {
-        List<RawSubmission> work =
-                new ArrayList<>(site.isPresent() ? Export.take(site.get(), children, notes) : List.of());
-        children.keySet().removeAll(SITES_OWN);
-        children.forEach((name, child) -> {
-            if (mayBeWork(child)) {
-                work.add(RawSubmission.named(name, child));
+    /** The students of a class: those whom the site names, and then one for each other entry. */
+    private List<Submission> divide(String place, List<TopEntry> level, Optional<Site> site) throws IOException {
+        List<TopEntry> rest = new ArrayList<>(level);
+        List<RawSubmission> work = site.isPresent() ? Export.take(site.get(), rest, notes) : new ArrayList<>();
+        rest.removeIf(entry -> SITES_OWN.contains(entry.name()));
+        for (TopEntry entry : rest) {
+            if (entry.mayBeWork()) {
+                String name = entry.isFile(_ -> true) ? FileNames.withoutExtension(entry.name()) : entry.name();
+                work.add(RawSubmission.named(name, entry.name(), entry.content()));
             } else {
-                notes.accept("Passed over " + FileErrors.quote(name) + ", which is no folder, archive or source.");
+                notes.accept(
+                        "Passed over " + FileErrors.quote(entry.name()) + ", which is no folder, archive or source.");
             }
-        });
+        }
         List<Submission> submissions = work.stream()
                 .map(each -> Unpacker.read(each, place + File.separator + each.place(), main, starter))
                 .toList();
@@ -262,10 +219,6 @@ public final class Intake {
     }
 
     private List<Submission> single(Path path, String name, List<Item> items) {
-        return List.of(Unpacker.read(
-                new RawSubmission(new Student(name, ""), "", items, List.of(), HandIn.UNKNOWN),
-                path.toString(),
-                main,
-                starter));
+        return List.of(Unpacker.read(RawSubmission.named(name, "", items), path.toString(), main, starter));
     }
 }

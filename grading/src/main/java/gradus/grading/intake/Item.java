@@ -2,7 +2,6 @@ package gradus.grading.intake;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * An entry of a folder or an archive. Its path is only a list of names, and never reaches the file system unchecked.
@@ -56,12 +55,7 @@ record Item(List<String> path, Kind kind, long size, Bytes bytes) {
         return FileNames.withoutCopyNumber(name());
     }
 
-    Item under(List<String> folder) {
-        return new Item(Stream.concat(folder.stream(), path.stream()).toList(), kind, size, bytes);
-    }
-
-    /** As seen from inside its first folder. */
-    Item inside() {
-        return new Item(path.subList(1, path.size()), kind, size, bytes);
+    Item at(List<String> other) {
+        return new Item(other, kind, size, bytes);
     }
 }

@@ -1,9 +1,9 @@
 package gradus.grading.intake;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -13,13 +13,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 
 /** Who handed in which folder of a Gradescope export. */
-final class Roster {
+record Roster(Map<String, Roster.Entry> entries) {
     static final String FILE = "submission_metadata.yml";
 
     /** As Ruby writes a time: "2026-03-01 09:00:00.000000000 -08:00". */
@@ -29,21 +30,17 @@ final class Roster {
     /** The file also holds the output of every earlier submission, and so runs to tens of megabytes. */
     private static final int MAX_BYTES = 500 * Allowance.MEGABYTE;
 
-    @JsonIgnoreProperties(ignoreUnknown = true)
-    private record Entry(
+    record Entry(
             @JsonProperty(":submitters") @Nullable List<Submitter> submitters,
             @JsonProperty(":created_at") @Nullable JsonNode createdAt) {}
 
-    @JsonIgnoreProperties(ignoreUnknown = true)
-    private record Submitter(
+    record Submitter(
             @JsonProperty(":name") @Nullable String name,
             @JsonProperty(":sid") @Nullable String sid,
             @JsonProperty(":email") @Nullable String email) {}
 
-    private final Map<String, Entry> entries;
-
-    private Roster(Map<String, Entry> entries) {
-        this.entries = entries;
+    static Optional<TopEntry> in(List<TopEntry> level) {
+        return level.stream().filter(entry -> entry.name().equals(FILE)).findFirst();
     }
 
     static Roster read(Item file) throws IOException {
@@ -57,6 +54,7 @@ final class Roster {
                 .loaderOptions(options)
                 .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
                 .build());
+        yaml.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
         try {
             return new Roster(Objects.requireNonNullElse(
                     yaml.readValue(file.bytes().read(), new TypeReference<Map<String, Entry>>() {}), Map.of()));

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
 
 /** The Java files that students were given. Many upload only the files that they edited, and are lent the rest. */
 public record Starter(SortedMap<String, byte[]> files) {
@@ -31,30 +31,26 @@ public record Starter(SortedMap<String, byte[]> files) {
     /** The source files of a project, by their names alone. There are none if there is no such folder. */
     public static SortedMap<String, byte[]> sourcesIn(Path folder) {
         SortedMap<String, byte[]> files = new TreeMap<>();
-        try {
-            for (Item item : Files.isDirectory(folder) ? FolderReader.list(folder, _ -> true) : List.<Item>of()) {
-                if (item.isSource()) {
-                    files.put(item.name(), item.bytes().read());
-                }
-            }
-        } catch (IOException e) {
-            throw FileErrors.unreadable(folder, e);
+        if (Files.isDirectory(folder)) {
+            FileErrors.reading(folder, () -> FolderReader.list(folder, _ -> true)).stream()
+                    .filter(Item::isSource)
+                    .forEach(item -> files.put(item.name(), FileErrors.reading(folder, item.bytes()::read)));
         }
         return files;
     }
 
     /** Puts beside the main file each class of its package that the sources use and lack. Returns remarks on that. */
     List<String> lend(SortedMap<String, byte[]> sources, Deliverables main) {
-        Optional<String> mainPath = sources.keySet().stream()
-                .filter(path ->
-                        path.endsWith(".java") && main.entries().contains(path.substring(path.lastIndexOf('/') + 1)))
-                .findFirst();
-        List<String> lent = new ArrayList<>();
+        String mainPath = sources.keySet().stream()
+                .filter(path -> path.endsWith(".java") && main.entries().contains(FilenameUtils.getName(path)))
+                .findFirst()
+                .orElse("");
         if (mainPath.isEmpty()) {
             return List.of();
         }
-        String folder = mainPath.get().substring(0, mainPath.get().lastIndexOf('/') + 1);
-        String home = packageOf(sources.getOrDefault(mainPath.get(), new byte[0]));
+        String home = packageOf(Objects.requireNonNull(sources.get(mainPath))),
+                folder = FilenameUtils.getPath(mainPath);
+        List<String> lent = new ArrayList<>(), remarks = new ArrayList<>();
         for (int before = -1; before < lent.size(); ) { // A lent class may use another.
             before = lent.size();
             String code = sources.values().stream().map(Starter::code).collect(joining("\n"));
@@ -63,15 +59,13 @@ public record Starter(SortedMap<String, byte[]> files) {
                         && lacks(code, FileNames.withoutExtension(name))
                         && sources.putIfAbsent(folder + name, text) == null) {
                     lent.add(name);
+                    if (new String(text, ISO_8859_1).contains("TODO")) {
+                        remarks.add(name + " is missing. It is a file that you were to write, so hand it in too.");
+                    }
                 }
             });
         }
-        List<String> remarks = new ArrayList<>();
-        for (String name : lent) {
-            if (new String(files.getOrDefault(name, new byte[0]), ISO_8859_1).contains("TODO")) {
-                remarks.add(name + " is missing. It is a file that you were to write, so hand it in too.");
-            }
-        }
+
         if (!lent.isEmpty()) {
             remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
         }

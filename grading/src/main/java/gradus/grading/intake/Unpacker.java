@@ -8,12 +8,15 @@ import gradus.platform.FileErrors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+import org.apache.commons.io.FilenameUtils;
 
 /** Reads one student's source files and written answers, out of nested archives if need be. Nothing else is decompressed. */
 final class Unpacker {
@@ -38,7 +41,9 @@ final class Unpacker {
         Content content;
         try {
             List<Item> items = unpacker.opened(work.items());
-            unpacker.readAnswers(items);
+            for (String wanted : main.answers()) {
+                unpacker.readAnswers(wanted, items);
+            }
             SortedMap<String, byte[]> sources = unpacker.sources(items);
             unpacker.remarks.addAll(starter.lend(sources, main));
             content = new Submission.Sources(sources);
@@ -74,7 +79,8 @@ final class Unpacker {
         allowance.keep(archive.size());
         var bytes = new SeekableInMemoryByteChannel(archive.bytes().read());
         return Archives.list(archive.name(), bytes, allowance, wanted).stream()
-                .map(entry -> entry.under(archive.path()))
+                .map(entry -> entry.at(Stream.concat(archive.path().stream(), entry.path().stream())
+                        .toList()))
                 .toList();
     }
 
@@ -90,36 +96,29 @@ final class Unpacker {
         }
     }
 
-    /** Every form is taken, since a PDF may lie beside the starter's untouched ANSWERS.md. */
-    private void readAnswers(List<Item> items) throws IOException {
-        for (String wanted : main.answers()) {
-            boolean found = false;
-            for (String name : Deliverables.formsOf(wanted)) {
-                found |= readAnswer(name, items);
+    /**
+     * Every form is taken, since a PDF may lie beside the starter's untouched ANSWERS.md. Of several copies, as in a
+     * build folder, it takes the last upload nearest the top.
+     */
+    private void readAnswers(String wanted, List<Item> items) throws IOException {
+        boolean found = false;
+        for (String name : Deliverables.formsOf(wanted)) {
+            Item file = items.reversed().stream()
+                    .filter(item -> item.kind() == Kind.FILE
+                            && (item.name().equalsIgnoreCase(name)
+                                    || item.plainName().equalsIgnoreCase(name)))
+                    .min(Comparator.comparingInt(item -> item.path().size()))
+                    .orElse(null);
+            found |= file != null;
+            if (file != null && (file.size() < 0 || file.size() > MAX_ANSWER_BYTES)) {
+                remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
+            } else if (file != null) {
+                answers.put(name, file.bytes().read());
             }
-            if (!found) {
-                remarks.add("There is no " + wanted + ".");
-            }
         }
-    }
-
-    /** Of several copies, as in a build folder, takes the last upload nearest the top. False if there is none. */
-    private boolean readAnswer(String name, List<Item> items) throws IOException {
-        Item file = items.reversed().stream()
-                .filter(item -> item.kind() == Kind.FILE
-                        && (item.name().equalsIgnoreCase(name)
-                                || item.plainName().equalsIgnoreCase(name)))
-                .min(Comparator.comparingInt(item -> item.path().size()))
-                .orElse(null);
-        if (file == null) {
-            return false;
+        if (!found) {
+            remarks.add("There is no " + wanted + ".");
         }
-        if (file.size() < 0 || file.size() > MAX_ANSWER_BYTES) {
-            remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
-        } else {
-            answers.put(name, file.bytes().read());
-        }
-        return true;
     }
 
     private SortedMap<String, byte[]> sources(List<Item> items) throws IOException {
@@ -168,17 +167,10 @@ final class Unpacker {
     }
 
     private void adoptMainFile(SortedMap<String, byte[]> files) {
-        List<String> candidates = files.entrySet().stream()
-                .filter(file -> main.mayBe(file.getKey(), file.getValue()).isPresent())
-                .map(file -> file.getKey())
-                .toList();
+        Map<String, String> candidates = new HashMap<>();
+        files.forEach((path, text) -> main.mayBe(path, text).ifPresent(entry -> candidates.put(path, entry)));
         if (candidates.size() == 1) {
-            String path = candidates.getFirst();
-            byte[] text = Objects.requireNonNull(files.remove(path));
-            files.put(
-                    path.substring(0, path.lastIndexOf('/') + 1)
-                            + main.mayBe(path, text).orElseThrow(),
-                    text);
+            candidates.forEach((path, entry) -> files.put(FilenameUtils.getPath(path) + entry, files.remove(path)));
         }
     }
 }

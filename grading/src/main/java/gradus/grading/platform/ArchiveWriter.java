@@ -3,9 +3,7 @@ package gradus.grading.platform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gradus.platform.OutputFolder;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +14,9 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Writes files, a zip or a tar for a Linux machine. Modes and line ends are set here, and never taken from the instructor's own system. */
 public final class ArchiveWriter {
@@ -25,13 +24,7 @@ public final class ArchiveWriter {
     static final int EXECUTABLE = 0755;
     static final int PRIVATE = 0600;
 
-    private record Member(String name, int mode, long size, IOSupplier<InputStream> content) {
-        void copyTo(OutputStream out) throws IOException {
-            try (InputStream in = content.get()) {
-                in.transferTo(out);
-            }
-        }
-    }
+    private record Member(String name, int mode, long size, IOConsumer<OutputStream> content) {}
 
     private final List<Member> members = new ArrayList<>();
 
@@ -40,36 +33,32 @@ public final class ArchiveWriter {
     }
 
     public ArchiveWriter bytes(String name, int mode, byte[] bytes) {
-        members.add(new Member(name, mode, bytes.length, () -> new ByteArrayInputStream(bytes)));
+        members.add(new Member(name, mode, bytes.length, out -> out.write(bytes)));
         return this;
     }
 
     /** The resource of this package that has the last part of the name. */
     ArchiveWriter resource(String name, int mode) throws IOException {
-        return text(
-                name,
-                mode,
-                IOUtils.resourceToString(
-                        "/gradus/grading/platform/" + name.substring(name.lastIndexOf('/') + 1), UTF_8));
+        String resource = "/gradus/grading/platform/" + FilenameUtils.getName(name);
+        return text(name, mode, IOUtils.resourceToString(resource, UTF_8));
     }
 
     ArchiveWriter file(String name, int mode, Path file) throws IOException {
-        members.add(new Member(name, mode, Files.size(file), () -> Files.newInputStream(file)));
+        members.add(new Member(name, mode, Files.size(file), out -> Files.copy(file, out)));
         return this;
     }
 
     List<Path> writeFiles(OutputFolder folder) {
-        folder.requireWritable(members.stream().map(Member::name).toList());
-        List<Path> files = new ArrayList<>();
+        List<String> names = members.stream().map(Member::name).toList();
+        folder.requireWritable(names);
         for (Member member : members) {
             folder.write(member.name, temporary -> {
                 try (OutputStream out = Files.newOutputStream(temporary)) {
-                    member.copyTo(out);
+                    member.content.accept(out);
                 }
             });
-            files.add(folder.resolve(member.name));
         }
-        return files;
+        return names.stream().map(folder::resolve).toList();
     }
 
     public Path writeZip(OutputFolder into, String name) {
@@ -80,7 +69,7 @@ public final class ArchiveWriter {
                     entry.setUnixMode(UnixStat.FILE_FLAG | member.mode);
                     entry.setSize(member.size);
                     zip.putArchiveEntry(entry);
-                    member.copyTo(zip);
+                    member.content.accept(zip);
                     zip.closeArchiveEntry();
                 }
             }
@@ -97,7 +86,7 @@ public final class ArchiveWriter {
                     entry.setMode(member.mode);
                     entry.setSize(member.size);
                     tar.putArchiveEntry(entry);
-                    member.copyTo(tar);
+                    member.content.accept(tar);
                     tar.closeArchiveEntry();
                 }
             }

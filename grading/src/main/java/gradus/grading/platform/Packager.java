@@ -35,8 +35,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes what a platform needs in order to grade. Scripts and workflow are fixed text that holds nothing of the
  * instructor's. A package has the solution only if that is a baseline, and the one that students get never has.
+ *
+ * @param java a Linux runtime to pack, for a platform that can install none
  */
-public final class Packager {
+public record Packager(
+        Path folder,
+        Assignment assignment,
+        Path jar,
+        @Nullable Path java) {
     private static final String ASSIGNMENT = "assignment/" + AssignmentFile.NAME;
     private static final String DID_NOT_FINISH = "It could not start, or it was killed, perhaps for lack of memory.";
 
@@ -46,17 +52,8 @@ public final class Packager {
     /** What was written, and what the instructor does next. */
     public record Written(List<Path> files, List<String> steps) {}
 
-    private final Path folder;
-    private final Assignment assignment;
-    private final Path jar;
-    private final @Nullable Path java;
-
-    /** {@code java} is a Linux runtime to pack, for a platform that can install none. */
-    public Packager(Path assignmentFolder, Path jar, @Nullable Path java) {
-        this.folder = assignmentFolder;
-        this.assignment = AssignmentFile.read(assignmentFolder);
-        this.jar = jar;
-        this.java = java;
+    public Packager(Path folder, Path jar, @Nullable Path java) {
+        this(folder, AssignmentFile.read(folder), jar, java);
     }
 
     public Written write(Platform platform, Path out) {
@@ -230,7 +227,7 @@ public final class Packager {
         int heapMb =
                 parts.stream().mapToInt(part -> part.limits().memoryMb()).max().orElseThrow();
         int gigabytes = Math.ceilDiv(2 * (heapMb + 512) + 512, 1024);
-        return "at least " + cores + (cores == 1 ? " CPU and " : " CPUs and ") + gigabytes + " GB"
+        return "at least " + Words.count(cores, "CPU") + " and " + gigabytes + " GB"
                 + (parts.stream().anyMatch(part -> part.entryFile().endsWith(".cu"))
                         ? " (kernels run on the simulated GPU, and only speed needs a real one)"
                         : "")
