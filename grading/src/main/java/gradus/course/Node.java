@@ -1,6 +1,7 @@
 package gradus.course;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
@@ -26,7 +27,6 @@ public final class Node extends Ranks {
     private long progress = -1;
     private int quietMillis;
     private final long[] idlesThen;
-    private final long[][] senderPollsThen, receiverPollsThen;
 
     /** A strict node is slower, and makes a race fail every time. */
     public Node(Exchange.Layer layer, int capacity, boolean strict) {
@@ -39,8 +39,6 @@ public final class Node extends Ranks {
         }
         idles = new AtomicLongArray(size() * STRIDE);
         idlesThen = new long[size()];
-        senderPollsThen = new long[size()][size()];
-        receiverPollsThen = new long[size()][size()];
     }
 
     public SharedMemory memory(int rank) {
@@ -89,14 +87,13 @@ public final class Node extends Ranks {
 
     @Override
     Optional<String> deadlock() {
-        long now = Arrays.stream(rings)
-                .flatMap(Arrays::stream)
-                .mapToLong(Ring::progress)
-                .sum();
+        List<Ring> all = Arrays.stream(rings).flatMap(Arrays::stream).toList();
+        long now = all.stream().mapToLong(Ring::progress).sum();
         quietMillis = now == progress ? quietMillis + WATCH_MILLIS : 0;
         progress = now;
         if (quietMillis <= WATCH_MILLIS) {
-            noteCounts();
+            Arrays.setAll(idlesThen, rank -> idles.get(rank * STRIDE));
+            all.forEach(Ring::mark);
         }
         var unfinished = unfinished();
         if (quietMillis < QUIET_MILLIS
@@ -111,42 +108,24 @@ public final class Node extends Ranks {
         return Optional.of(report(cause, this::waits));
     }
 
-    private void noteCounts() {
-        for (int rank = 0; rank < size(); rank++) {
-            idlesThen[rank] = idles.get(rank * STRIDE);
-            for (int peer = 0; peer < size(); peer++) {
-                senderPollsThen[rank][peer] = rings[rank][peer].senderPolls();
-                receiverPollsThen[rank][peer] = rings[peer][rank].receiverPolls();
-            }
-        }
-    }
-
-    private long headPolls(int rank, int peer) {
-        return rings[rank][peer].senderPolls() - senderPollsThen[rank][peer];
-    }
-
-    private long tailPolls(int rank, int peer) {
-        return rings[peer][rank].receiverPolls() - receiverPollsThen[rank][peer];
-    }
-
     private boolean isWaiting(int rank) {
         long polls = IntStream.range(0, size())
-                .mapToLong(peer -> headPolls(rank, peer) + tailPolls(rank, peer))
+                .mapToLong(peer -> rings[rank][peer].headPolls() + rings[peer][rank].tailPolls())
                 .sum();
         return polls >= MANY_POLLS || idles.get(rank * STRIDE) - idlesThen[rank] >= MANY_IDLES;
     }
 
     private boolean waitsForRoom(int rank) {
-        return IntStream.range(0, size()).anyMatch(peer -> headPolls(rank, peer) > 0 && rings[rank][peer].isFull());
+        return Arrays.stream(rings[rank]).anyMatch(ring -> ring.headPolls() > 0 && ring.isFull());
     }
 
     private String waits(int rank) {
         StringBuilder lines = new StringBuilder();
         for (int peer = 0; peer < size(); peer++) {
-            if (headPolls(rank, peer) > 0) {
+            if (rings[rank][peer].headPolls() > 0) {
                 lines.append("\n  for room in the ring to rank " + peer + " (" + rings[rank][peer] + ")");
             }
-            if (tailPolls(rank, peer) > 0) {
+            if (rings[peer][rank].tailPolls() > 0) {
                 lines.append("\n  for a message from rank " + peer + " (" + rings[peer][rank] + ")");
             }
         }

@@ -18,6 +18,9 @@ public final class Ring {
             RECEIVER_POLLS = 64,
             TAIL_SEEN = 65;
 
+    // The watch's own: the polls at its last mark.
+    private long senderPollsThen, receiverPollsThen;
+
     private final AtomicLongArray words = new AtomicLongArray(80);
     private final int capacity, slotFloats;
     private final boolean strict;
@@ -102,12 +105,18 @@ public final class Ring {
         }
     }
 
-    long senderPolls() {
-        return words.getOpaque(SENDER_POLLS);
+    /** The polls are counted from here on. */
+    void mark() {
+        senderPollsThen += headPolls();
+        receiverPollsThen += tailPolls();
     }
 
-    long receiverPolls() {
-        return words.getOpaque(RECEIVER_POLLS);
+    long headPolls() {
+        return words.getOpaque(SENDER_POLLS) - senderPollsThen;
+    }
+
+    long tailPolls() {
+        return words.getOpaque(RECEIVER_POLLS) - receiverPollsThen;
     }
 
     /** Grows whenever either end gets further. */

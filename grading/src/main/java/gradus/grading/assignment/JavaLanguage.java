@@ -22,11 +22,6 @@ public record JavaLanguage(Class<?> child, String method, List<Class<?>> provide
     }
 
     @Override
-    public List<String> suffixes() {
-        return List.of(".java");
-    }
-
-    @Override
     public Program build(Workbench bench) {
         Assignment assignment = bench.assignment();
         ApiPolicy policy = new ApiPolicy(assignment.allow(), assignment.deny());
@@ -34,10 +29,5 @@ public record JavaLanguage(Class<?> child, String method, List<Class<?>> provide
                 bench.javac().compile(bench.sources(), assignment.entry(), method, provided, policy, bench.folder());
         Launch launch = Launch.of(child, classes.folder().toString(), classes.entry());
         return new Program(launch, classes.uses());
-    }
-
-    @Override
-    public void requireTechnique(String api) {
-        ApiPolicy.requireKnown(api);
     }
 }

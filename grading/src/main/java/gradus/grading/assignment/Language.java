@@ -1,6 +1,7 @@
 package gradus.grading.assignment;
 
 import gradus.core.Tier;
+import gradus.grading.compile.ApiPolicy;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SandboxLimits;
@@ -11,7 +12,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** How a submission's sources become a child program. It knows nothing of the cases that the program must pass. */
+/**
+ * How a submission's sources become a child program. It knows nothing of the cases that the program must pass.
+ * The defaults are Java's.
+ */
 public interface Language {
     /**
      * A compiled submission.
@@ -21,7 +25,9 @@ public interface Language {
     record Program(Launch launch, Set<String> uses) {}
 
     /** The endings of the files that are taken from a submission. */
-    List<String> suffixes();
+    default List<String> suffixes() {
+        return List.of(".java");
+    }
 
     /** The hardware that its programs can use. */
     Tier tier();
@@ -53,5 +59,7 @@ public interface Language {
     Program build(Workbench bench) throws IOException;
 
     /** Throws BadInputException unless {@link Program#uses} could hold this, or something within it. */
-    void requireTechnique(String api);
+    default void requireTechnique(String api) {
+        ApiPolicy.requireKnown(api);
+    }
 }

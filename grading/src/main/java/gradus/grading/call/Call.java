@@ -4,13 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import gradus.grading.sandbox.Child;
 import gradus.platform.ChildOutput;
-import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,39 +36,39 @@ public record Call(Invocation invocation, Copies copies, int resultRoom) {
 
     /** Throws SubmissionFailure if the child throws or passes a limit. */
     public Reply make(Child child) {
-        ChildOutput.Answer answer = run(child);
+        List<Slot> slots = slots(child);
+        ChildOutput.Answer answer = run(child, slots);
         boolean timed = copies == Copies.TIMED;
         String state = timed ? "" : child.call(CallChild.FINISH).text();
-        MemorySegment exchange = exchange(child);
-        List<Slot> slots = slots();
         List<Object> arguments = new ArrayList<>(invocation.arguments());
-        outputs().forEach(at -> arguments.set(at, slots.get(at).read(Integer.MAX_VALUE, exchange)));
+        invocation
+                .signature()
+                .arrays(true)
+                .forEach(at -> arguments.set(at, slots.get(at).read(Integer.MAX_VALUE)));
         boolean returned =
                 invocation.signature().returns() != void.class && answer.text().matches("\\d{1,9}");
-        Object result = returned ? slots.getLast().read(Integer.parseInt(answer.text()), exchange) : null;
+        Object result = returned ? slots.getLast().read(Integer.parseInt(answer.text())) : null;
         if (timed) {
             state = child.call(CallChild.FINISH).text();
         }
-        boolean late = state.equals(CallChild.LATE) || (timed && !holds(arguments, exchange));
+        boolean late = state.equals(CallChild.LATE) || (timed && !holds(arguments, slots));
         return new Reply(this, arguments, result, !state.equals(CallChild.CHANGED), late, answer.seconds());
     }
 
     /** The seconds of the call, whose answer is not looked at. */
     double time(Child child) {
-        return run(child).seconds();
+        return run(child, slots(child)).seconds();
     }
 
     /** Whether an output has changed after a pause. The reply must be the child's latest. */
     boolean changesLater(Reply reply, Child child) {
         LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-        return child.call(CallChild.FINISH).text().equals(CallChild.LATE) || !holds(reply.arguments, exchange(child));
+        return child.call(CallChild.FINISH).text().equals(CallChild.LATE) || !holds(reply.arguments, slots(child));
     }
 
-    private ChildOutput.Answer run(Child child) {
-        MemorySegment exchange = exchange(child);
-        List<Slot> slots = slots();
+    private ChildOutput.Answer run(Child child, List<Slot> slots) {
         for (int at = 0; at < invocation.arguments().size(); at++) {
-            slots.get(at).write(invocation.arguments().get(at), exchange);
+            slots.get(at).write(invocation.arguments().get(at));
         }
         child.call(
                 CallChild.PREPARE,
@@ -83,25 +81,17 @@ public record Call(Invocation invocation, Copies copies, int resultRoom) {
         return child.call(CallChild.RUN);
     }
 
-    private boolean holds(List<Object> arguments, MemorySegment exchange) {
-        List<Slot> slots = slots();
-        return outputs().allMatch(at -> slots.get(at).holds(arguments.get(at), exchange));
+    private boolean holds(List<Object> arguments, List<Slot> slots) {
+        return invocation.signature().arrays(true).allMatch(at -> slots.get(at).holds(arguments.get(at)));
     }
 
-    private IntStream outputs() {
-        return invocation.signature().arrays(true);
-    }
-
-    private MemorySegment exchange(Child child) {
-        return child.exchange(Math.max(1, slots().getLast().end()));
-    }
-
-    private List<Slot> slots() {
+    private List<Slot> slots(Child child) {
         Stream<Integer> lengths =
                 invocation.arguments().stream().map(NumberArrays::asArray).map(Array::getLength);
         return Slot.all(
                 invocation.signature(),
-                Stream.concat(lengths, Stream.of(resultRoom)).toList());
+                Stream.concat(lengths, Stream.of(resultRoom)).toList(),
+                child::exchange);
     }
 
     private static String spaced(List<Integer> numbers) {

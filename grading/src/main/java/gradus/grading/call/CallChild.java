@@ -50,8 +50,8 @@ public final class CallChild implements ChildLoop.Handler {
     public String answer(List<String> words, MemorySegment exchange) throws Throwable {
         return switch (words.getFirst()) {
             case PREPARE -> prepare(words, exchange);
-            case RUN -> run(exchange);
-            case FINISH -> finish(exchange);
+            case RUN -> run();
+            case FINISH -> finish();
             default -> callee.answer(words);
         };
     }
@@ -59,7 +59,7 @@ public final class CallChild implements ChildLoop.Handler {
     private String prepare(List<String> words, MemorySegment exchange) throws Throwable {
         copies = Copies.valueOf(words.get(1));
         Signature signature = Signature.decode(words.get(2));
-        slots = Slot.all(signature, numbers(words.get(3)));
+        slots = Slot.all(signature, numbers(words.get(3)), _ -> exchange);
         inputs = signature.arrays(false).toArray();
         outputs = signature.arrays(true).toArray();
         sampleShift = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
@@ -69,14 +69,12 @@ public final class CallChild implements ChildLoop.Handler {
         for (Slot slot : slots.subList(0, slots.size() - 1)) {
             // Speed depends on where an array starts within a cache line. A new place for each call averages that out.
             spacers.add(new byte[ThreadLocalRandom.current().nextInt(4096)]);
-            arguments.add(
-                    slot.type().isArray()
-                            ? Array.newInstance(slot.type().componentType(), slot.length())
-                            : slot.read(1, exchange));
+            Class<?> element = slot.type().componentType();
+            arguments.add(element != null ? Array.newInstance(element, slot.length()) : slot.read(1));
         }
-        copyIn(outputs, exchange);
+        copyIn(outputs);
         if (copies != Copies.TIMED) {
-            copyIn(inputs, exchange);
+            copyIn(inputs);
         }
         callee.load(new Invocation(
                 signature,
@@ -87,23 +85,23 @@ public final class CallChild implements ChildLoop.Handler {
         return "";
     }
 
-    private String run(MemorySegment exchange) throws Throwable {
+    private String run() throws Throwable {
         if (copies == Copies.TIMED) {
-            copyIn(inputs, exchange);
+            copyIn(inputs);
         }
         Object returned = callee.run();
         result = returned;
         atReturn = sample();
         if (copies == Copies.TIMED) {
-            copyOut(exchange);
+            copyOut();
         }
         return returned == null ? "" : String.valueOf(Array.getLength(NumberArrays.asArray(returned)));
     }
 
-    private String finish(MemorySegment exchange) throws Throwable {
+    private String finish() throws Throwable {
         callee.fetch();
-        copyOut(exchange);
-        boolean intact = IntStream.of(inputs).allMatch(at -> slots.get(at).holds(arguments.get(at), exchange));
+        copyOut();
+        boolean intact = IntStream.of(inputs).allMatch(at -> slots.get(at).holds(arguments.get(at)));
         return !intact ? CHANGED : sample().equals(atReturn) ? "" : LATE;
     }
 
@@ -128,18 +126,18 @@ public final class CallChild implements ChildLoop.Handler {
         }
     }
 
-    private void copyIn(int[] arrays, MemorySegment exchange) {
+    private void copyIn(int[] arrays) {
         for (int at : arrays) {
-            NumberArrays.fill(arguments.get(at), slots.get(at).in(exchange));
+            NumberArrays.fill(arguments.get(at), slots.get(at).memory());
         }
     }
 
-    private void copyOut(MemorySegment exchange) {
+    private void copyOut() {
         for (int at : outputs) {
-            slots.get(at).write(arguments.get(at), exchange);
+            slots.get(at).write(arguments.get(at));
         }
         if (result != null) {
-            slots.getLast().write(result, exchange);
+            slots.getLast().write(result);
         }
     }
 

@@ -12,8 +12,14 @@ public final class NumberArrays {
 
     private NumberArrays() {}
 
-    public static int bytesOfElement(Class<?> arrayType) {
-        return switch (arrayType.componentType().getName()) {
+    /** The type of an array's elements. A scalar is its own element. */
+    public static Class<?> elementOf(Class<?> type) {
+        return type.isArray() ? type.componentType() : type;
+    }
+
+    public static int bytesOfElement(Class<?> type) {
+        return switch (elementOf(type).getName()) {
+            case "void" -> 0;
             case "boolean", "byte" -> 1;
             case "char", "short" -> 2;
             case "int", "float" -> 4;

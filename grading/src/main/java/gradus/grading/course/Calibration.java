@@ -4,10 +4,11 @@ import gradus.grading.assignment.RubricItem;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlPosition;
@@ -40,29 +41,25 @@ public record Calibration(int index, RubricItem.Speed item, double ratio) {
 
     /** Puts the suggested thresholds in the text of the file, and leaves every other character as it is. */
     static String rewrite(String text, List<Calibration> calibrations) {
-        record Edit(TomlPosition key, double value) {}
-        String mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
-        String body = text.substring(mark.length());
-        TomlArray rubric = Toml.parse(body).getArrayOrEmpty("rubric");
-        List<Edit> edits = new ArrayList<>();
-        for (Calibration one : calibrations) {
-            var table = rubric.getTable(one.index);
-            edits.add(new Edit(Objects.requireNonNull(table.inputPositionOf("zero")), one.suggestedZero()));
-            edits.add(new Edit(Objects.requireNonNull(table.inputPositionOf("full")), one.suggestedFull()));
-        }
+        // A space stands in for a byte order mark, which TOML does not allow.
+        TomlArray rubric = Toml.parse(text.replaceFirst("^\uFEFF", " ")).getArrayOrEmpty("rubric");
         // From the right, so that one edit does not move the next in an inline table.
-        edits.sort(Comparator.comparingInt(edit -> -edit.key.column()));
-        String[] lines = body.split("\n", -1);
-        for (Edit edit : edits) {
-            String line = lines[edit.key.line() - 1];
-            int start = line.offsetByCodePoints(0, edit.key.column() - 1);
-            String number = BigDecimal.valueOf(edit.value).stripTrailingZeros().toPlainString();
-            lines[edit.key.line() - 1] =
-                    line.substring(0, start) + line.substring(start).replaceFirst("(=\\s*)[\\w.+-]+", "$1" + number);
+        Map<TomlPosition, Double> edits = new TreeMap<>(Comparator.comparingInt(TomlPosition::column)
+                .thenComparingInt(TomlPosition::line)
+                .reversed());
+        for (Calibration one : calibrations) {
+            edits.put(Objects.requireNonNull(rubric.getTable(one.index).inputPositionOf("zero")), one.suggestedZero());
+            edits.put(Objects.requireNonNull(rubric.getTable(one.index).inputPositionOf("full")), one.suggestedFull());
         }
-        String rewritten = String.join("\n", lines);
-
-        return mark + rewritten;
+        String[] lines = text.split("\n", -1);
+        edits.forEach((key, value) -> {
+            String line = lines[key.line() - 1];
+            int start = line.offsetByCodePoints(0, key.column() - 1);
+            String number = BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+            lines[key.line() - 1] =
+                    line.substring(0, start) + line.substring(start).replaceFirst("(=\\s*)[\\w.+-]+", "$1" + number);
+        });
+        return String.join("\n", lines);
     }
 
     private static double rounded(double value) {

@@ -108,9 +108,7 @@ final class MethodKernelChild extends KernelCallee {
         Matcher entry = Pattern.compile("\\.entry\\s+" + Pattern.quote(signature.name()) + "\\s*\\(([^)]*)\\)")
                 .matcher(Files.exists(ptx) ? new String(Uncheck.apply(Files::readAllBytes, ptx), UTF_8) : "");
         List<Integer> bits = signature.parameters().stream()
-                .map(each -> each.type().isArray()
-                        ? Long.SIZE
-                        : Byte.SIZE * NumberArrays.bytesOfElement(each.type().arrayType()))
+                .map(each -> each.type().isArray() ? Long.SIZE : Byte.SIZE * NumberArrays.bytesOfElement(each.type()))
                 .toList();
         return !entry.find()
                 || PTX_PARAMETER

@@ -12,7 +12,6 @@ import gradus.grading.cuda.GpuAccess;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SandboxLimits;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,11 +24,6 @@ public final class GpusLanguage implements Language {
     @Override
     public Tier tier() {
         return Tier.MULTI_GPU;
-    }
-
-    @Override
-    public List<String> suffixes() {
-        return java.suffixes();
     }
 
     @Override
@@ -66,11 +60,6 @@ public final class GpusLanguage implements Language {
                         program.launch().arguments().stream(), Stream.of(String.valueOf(isSimulated())))
                 .toArray(String[]::new);
         return new Program(GpuAccess.launch(GpusChild.class, arguments), program.uses());
-    }
-
-    @Override
-    public void requireTechnique(String api) {
-        java.requireTechnique(api);
     }
 
     private static boolean isSimulated() {

@@ -103,11 +103,12 @@ public record Intake(
                 break;
             }
             List<TopEntry> work = level.stream().filter(TopEntry::mayBeWork).toList();
-            Optional<Site> site = Roster.in(level).isPresent() && !work.isEmpty()
-                    ? Optional.of(Site.GRADESCOPE)
-                    : Export.recognise(work.stream().map(TopEntry::name).toList());
+            List<String> names = work.stream().map(TopEntry::name).toList();
+            boolean listed = Roster.in(level).isPresent() && !work.isEmpty();
+            Optional<Site> site =
+                    !auto ? Optional.empty() : listed ? Optional.of(Site.GRADESCOPE) : Export.recognise(names);
             if (!auto || site.isPresent() || isClass(path, work)) {
-                site = site.filter(_ -> auto);
+
                 List<Submission> students = divide(place, level, site);
                 notes.accept(path.getFileName() + ": " + Words.count(students.size(), "student")
                         + site.map(known -> ", as " + known.title + " exports them.")
@@ -118,7 +119,7 @@ public record Intake(
                 break;
             }
             level = TopEntry.in(unwrapped(work.getFirst()));
-            place += File.separator + work.getFirst().name();
+            place += File.separator + names.getFirst();
         }
         List<Item> files =
                 items.stream().filter(item -> item.kind() == Item.Kind.FILE).toList();

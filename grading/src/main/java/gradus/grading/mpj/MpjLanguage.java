@@ -35,11 +35,6 @@ public record MpjLanguage(Optional<MpjInstallation> installation) implements Lan
     }
 
     @Override
-    public List<String> suffixes() {
-        return List.of(".java");
-    }
-
-    @Override
     public Optional<String> obstacle() {
         return installation.isPresent() ? Optional.empty() : Optional.of(MpjInstallation.missing());
     }

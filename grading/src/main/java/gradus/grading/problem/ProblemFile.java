@@ -262,7 +262,7 @@ public final class ProblemFile {
     /** Every array is an output, since it must end as the reference leaves it. */
     private static Signature signature(ProblemClass code, Method reference) {
         String name = reference.getName();
-        Predicate<Class<?>> isPlain = type -> (type.isArray() ? type.componentType() : type).isPrimitive();
+        Predicate<Class<?>> isPlain = type -> NumberArrays.elementOf(type).isPrimitive();
         if (!Modifier.isStatic(reference.getModifiers())
                 || !isPlain.test(reference.getReturnType())
                 || !Stream.of(reference.getParameterTypes()).allMatch(isPlain)) {

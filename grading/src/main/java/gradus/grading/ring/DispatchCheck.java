@@ -15,25 +15,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Judges what one rank received, bit for bit. Rows are random, so a misplaced one tells whose it is. */
-final class DispatchCheck {
+/**
+ * Judges what one rank received, bit for bit. Rows are random, so a misplaced one tells whose it is.
+ *
+ * @param count the submission's word, which may be anything
+ */
+record DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got, Layer layer, List<Origin> expected) {
     private static final int SHOWN_ROWS = 6;
     private static final Origin NOBODY = new Origin(-1, -1);
 
-    private final RingTraffic traffic;
-    private final Layer layer;
-    private final int rank, count;
-    private final Tokens got;
-    private final List<Origin> expected;
-
-    /** The count is the submission's word, and may be anything. */
     DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got) {
-        this.traffic = traffic;
-        this.rank = rank;
-        this.count = count;
-        this.got = got;
-        layer = traffic.layer;
-        expected = traffic.arrivals.get(rank);
+        this(traffic, rank, count, got, traffic.layer, traffic.arrivals.get(rank));
     }
 
     Optional<RingFlaw> flaw() {

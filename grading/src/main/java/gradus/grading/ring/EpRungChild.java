@@ -10,7 +10,6 @@ import gradus.core.ep.EpVariant;
 import gradus.core.ep.Routing;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.Rows;
-import gradus.core.ep.inputs.Router;
 import gradus.core.ep.inputs.SeededBatch;
 import gradus.grading.child.ChildLoop;
 import java.io.IOException;
@@ -33,14 +32,13 @@ final class EpRungChild implements ChildLoop.Handler {
     private final List<Rows> tokens = new ArrayList<>(), out = new ArrayList<>();
     private @Nullable EpJob job;
 
-    private EpRungChild(EpVariant rung, Settings settings) {
-        this.rung = rung;
-        this.settings = settings;
+    private EpRungChild(String[] args) {
+        rung = Ep.variant(args[0]);
+        settings = Settings.defaults().withThreads(Integer.parseInt(args[1]));
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        Settings settings = Settings.defaults().withThreads(Integer.parseInt(args[1]));
-        ChildLoop.serve(new EpRungChild(Ep.variant(args[0]), settings));
+        ChildLoop.serve(new EpRungChild(args));
     }
 
     @Override
@@ -65,12 +63,11 @@ final class EpRungChild implements ChildLoop.Handler {
     private EpJob prepare(RingCase input) {
         rung.requireAvailable(settings);
         int ranks = input.ranks(), hidden = 2 * input.hidden();
-        SeededBatch values =
-                new SeededBatch(ranks, input.experts(), input.tokens(), hidden, input.topK(), Router.UNIFORM, 1);
+
         for (int rank = 0; rank < ranks; rank++) {
             tokens.add(Rows.allocate(Arena.global(), input.tokens(), hidden, RowFormat.BF16));
             out.add(Rows.allocate(Arena.global(), input.tokens(), hidden, RowFormat.BF16));
-            values.fill(rank, tokens.getLast());
+            SeededBatch.fill(1, rank, tokens.getLast());
         }
         EpShape shape =
                 new EpShape(ranks, input.experts(), hidden, input.topK(), input.tokens(), ranks * input.tokens());

@@ -60,8 +60,8 @@ public final class RingChild implements ChildLoop.Handler {
         }
 
         void dispatch() throws Throwable {
-            SharedMemory memory = node.memory(number);
-            exchange = (Exchange) constructor.invokeExact(layer, watched ? SlotWatch.watching(memory) : memory);
+            SharedMemory memory = watched ? SlotWatch.watching(node.memory(number)) : node.memory(number);
+            exchange = (Exchange) constructor.invokeExact(layer, memory);
             rows = exchange.dispatch(mine.values().length / layer.hidden(), mine, received);
         }
 
