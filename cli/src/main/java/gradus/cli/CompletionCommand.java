@@ -84,17 +84,12 @@ final class CompletionCommand extends Subcommand {
     private static void addChoices(CommandSpec command) {
         for (ArgSpec argument : List.copyOf(command.args())) {
             List<String> words = choicesFor(argument, command);
-            if (!words.isEmpty()) {
-                command.remove(argument)
-                        .add(
-                                argument instanceof OptionSpec option
-                                        ? option.toBuilder()
-                                                .completionCandidates(words)
-                                                .build()
-                                        : ((PositionalParamSpec) argument)
-                                                .toBuilder()
-                                                        .completionCandidates(words)
-                                                        .build());
+            if (!words.isEmpty() && argument instanceof OptionSpec option) {
+                command.remove(option)
+                        .add(option.toBuilder().completionCandidates(words).build());
+            } else if (!words.isEmpty() && argument instanceof PositionalParamSpec parameter) {
+                command.remove(parameter)
+                        .add(parameter.toBuilder().completionCandidates(words).build());
             }
         }
         command.subcommands().values().forEach(child -> addChoices(child.getCommandSpec()));

@@ -12,6 +12,7 @@ import gradus.harness.ep.bench.EpInput;
 import gradus.harness.ep.bench.EpLoad;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.harness.results.Machine;
+import gradus.harness.results.Peak;
 import gradus.harness.results.Result;
 import gradus.harness.results.VariantFacts;
 import gradus.platform.Cleanup;
@@ -19,12 +20,12 @@ import gradus.report.ResultFiles;
 import gradus.report.chart.WorkloadView;
 import gradus.report.data.Results;
 import gradus.report.data.Run;
-import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,14 +33,17 @@ import org.jspecify.annotations.Nullable;
  * A benchmark under way. Its files are rewritten after every point, so even {@code kill -9} loses only the current
  * measurement. Ctrl-C also prints the results so far.
  */
-final class BenchRun implements AutoCloseable {
+public final class BenchRun implements AutoCloseable {
     private final String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final Machine machine = Hardware.machine();
     private final String command;
     private final long seed;
     private final List<EpLoad> loads;
     private final @Nullable ResultFiles files;
-    private final boolean printsTables;
+
+    /** Shows the results to a person, when the run ends or is interrupted. */
+    private final Consumer<Results> print;
+
     private final Terminal terminal;
     private final Cleanup onInterrupt;
     private @Nullable Results unshown;
@@ -48,13 +52,13 @@ final class BenchRun implements AutoCloseable {
             String command,
             long seed,
             List<Point> points,
-            @Nullable Path folder,
-            boolean printsTables,
+            @Nullable ResultFiles files,
+            Consumer<Results> print,
             Terminal terminal) {
-        files = folder == null ? null : ResultFiles.in(folder);
+        this.files = files;
         this.command = command;
         this.seed = seed;
-        this.printsTables = printsTables;
+        this.print = print;
         this.terminal = terminal;
         loads = points.stream()
                 .map(Point::input)
@@ -66,14 +70,28 @@ final class BenchRun implements AutoCloseable {
         onInterrupt = new Cleanup(this::interrupt);
     }
 
+    /** Stores and prints rows that were measured without a {@link Bench}. */
+    public static void report(String command, long seed, List<Result> rows, ResultFiles files, Terminal terminal) {
+        try (var run = new BenchRun(command, seed, List.of(), files, all -> printTables(all, terminal), terminal)) {
+            run.show(run.store(rows, List.of(), List.of(), List.of(), true));
+        }
+    }
+
+    static void printTables(Results results, Terminal terminal) {
+        Run run = Run.of("", results);
+        Results.workloads().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
+        terminal.line("");
+        Footnotes.busy(run.rows()).ifPresent(terminal::busy);
+    }
+
     /** Stores what has been measured so far, marked as incomplete. */
     synchronized void keep(Bench bench) {
-        store(bench, List.of(), false);
+        store(bench.results(), bench.baselines(), bench.peaks(), List.of(), false);
     }
 
     /** Stores and shows the results, and returns the exit status. */
     synchronized int finish(Bench bench, List<ScalingModel> models) {
-        show(store(bench, models, true));
+        show(store(bench.results(), bench.baselines(), bench.peaks(), models, true));
         return ExitStatus.of(bench.results().stream().map(Result::status).toList());
     }
 
@@ -85,13 +103,20 @@ final class BenchRun implements AutoCloseable {
         onInterrupt.close();
     }
 
-    private Results store(Bench bench, List<ScalingModel> models, boolean complete) {
+    private Results store(
+            List<Result> results,
+            List<Result> baselines,
+            List<Peak> peaks,
+            List<ScalingModel> models,
+            boolean complete) {
         awaitHaltIfInterrupted();
-        List<Result> results = bench.results(), baselines = bench.baselines();
-        List<VariantFacts> ladder = Workload.ALL.stream()
+        List<VariantFacts> installed = Workload.ALL.stream()
                 .flatMap(workload -> workload.variants().stream().map(VariantFacts::of))
-                .filter(facts -> Stream.concat(results.stream(), baselines.stream())
-                        .anyMatch(row -> row.facts().equals(facts)))
+                .toList();
+        List<VariantFacts> ladder = Stream.concat(results.stream(), baselines.stream())
+                .map(Result::facts)
+                .distinct()
+                .sorted(Comparator.comparingInt(installed::indexOf))
                 .toList();
         unshown = new Results(
                 Results.SCHEMA,
@@ -102,8 +127,8 @@ final class BenchRun implements AutoCloseable {
                 machine,
                 seed,
                 ladder,
-                bench.peaks().stream().filter(peak -> peak.threads() != null).toList(),
-                bench.peaks().stream()
+                peaks.stream().filter(peak -> peak.threads() != null).toList(),
+                peaks.stream()
                         .filter(peak -> peak.threads() == null)
                         .findFirst()
                         .orElse(null),
@@ -137,19 +162,15 @@ final class BenchRun implements AutoCloseable {
     private void show(Results results) {
         unshown = null;
         terminal.close();
-        if (printsTables) {
-            terminal.labelled("Machine:", 9, Figures.machine(machine));
-            terminal.labelled("Peak:", 9, Figures.peaks(results.allPeaks()));
-            Run run = Run.of("", results);
-            Workload.ids().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
-            terminal.line("");
-            Footnotes.busy(run.rows()).ifPresent(terminal::busy);
-        }
+        print.accept(results);
         if (!results.complete()) {
             terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));
         }
-        if (files != null) {
-            ReportCommand.printPlace(results, files, terminal);
+        if (files != null && files.takes(results)) {
+            ReportCommand.printPlace(files, terminal);
+        } else if (files != null) {
+            terminal.error("Nothing was timed, so the earlier results in "
+                    + files.page().getParent() + " are kept.");
         }
         terminal.result(results);
     }

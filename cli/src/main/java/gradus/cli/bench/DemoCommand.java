@@ -4,7 +4,6 @@ import gradus.cli.ep.EpInputs;
 import gradus.cli.survey.Hardware;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
-import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Ints;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
@@ -22,6 +21,7 @@ import gradus.harness.matmul.bench.SeededProduct;
 import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.platform.TemporarySpace;
+import gradus.report.ResultFiles;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import java.nio.file.Files;
@@ -71,7 +71,7 @@ public final class DemoCommand extends Subcommand {
                 DemoRungs.of(Ep.variants(), gpu), List.of(EpInput.of(batch, EpOptions.defaults())), List.of(ranks));
 
         Bench bench = new Bench(settings, SEED, BUDGET);
-        try (BenchRun run = new BenchRun("gradus demo", SEED, ep, folder(), false, terminal)) {
+        try (BenchRun run = new BenchRun("gradus demo", SEED, ep, ResultFiles.in(folder()), _ -> {}, terminal)) {
             terminal.labelled("On", 3, Figures.machine(Hardware.machine()));
             terminal.line("Each rung is verified, then timed. A figure with ~ is extrapolated.");
             climb(matmul, bench, run, terminal);
@@ -99,9 +99,8 @@ public final class DemoCommand extends Subcommand {
 
     /** Prints each rung with its idea as soon as it has been measured. */
     private void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
-        String title = ladder.getFirst().workload().facts().title() + ", "
-                + ladder.getFirst().input().problem().sizes();
-        terminal.line("\n" + terminal.styled(Style.BOLD, title));
+        terminal.heading(ladder.getFirst().workload().facts().title() + ", "
+                + ladder.getFirst().input().problem().sizes());
         for (Point point : ladder) {
             bench.run(List.of(point), 1, false, terminal, () -> run.keep(bench));
             Result result = bench.result(point);

@@ -3,7 +3,6 @@ package gradus.cli.bench;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.harness.bench.Workload;
-import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.report.data.Run;
@@ -23,12 +22,12 @@ record DemoScreen(List<Result> results, Terminal terminal) {
                 .filter(result -> result.status() != Status.SKIPPED)
                 .toList();
         Run.groups(shown, Result::workload).forEach(ladder -> {
-            Problem problem = ladder.getFirst().problem();
-            String title = Workload.named(ladder.getFirst().workload()).facts().title() + ", " + problem.sizes();
-            terminal.line("\n" + terminal.styled(Style.BOLD, title));
+            Result first = ladder.getFirst();
+            terminal.heading(Workload.named(first.workload()).facts().title() + ", "
+                    + first.problem().sizes());
             ladder.forEach(result -> terminal.line(
                     result.ok()
-                            ? rung(result, ladder.getFirst())
+                            ? rung(result, first)
                             : row(result.variant(), "", "", terminal.styled(Style.BAD, "FAILED"))));
         });
         terminal.line("Speedups are over the first rung; the bars are on a log scale."

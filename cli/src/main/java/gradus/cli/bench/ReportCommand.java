@@ -9,7 +9,6 @@ import gradus.platform.AtomicFile;
 import gradus.report.Report;
 import gradus.report.ResultFiles;
 import gradus.report.chart.RunComparison.Difference;
-import gradus.report.data.Results;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -49,17 +48,7 @@ public final class ReportCommand extends Subcommand {
         return ExitStatus.DONE;
     }
 
-    /** Says where these results were written, or why they were not. */
-    public static void printPlace(Results results, ResultFiles files, Terminal terminal) {
-        if (files.takes(results)) {
-            printPlace(files, terminal);
-        } else {
-            terminal.error("Nothing was timed, so the earlier results in "
-                    + files.page().getParent() + " are kept.");
-        }
-    }
-
-    private static void printPlace(ResultFiles files, Terminal terminal) {
+    static void printPlace(ResultFiles files, Terminal terminal) {
         files.setAside().ifPresent(aside -> terminal.line("The files of an earlier Gradus were moved to " + aside));
         terminal.line("Report: " + files.page());
     }

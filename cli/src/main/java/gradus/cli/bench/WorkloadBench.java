@@ -9,8 +9,12 @@ import gradus.harness.bench.Bench;
 import gradus.harness.bench.Budget;
 import gradus.harness.bench.Point;
 import gradus.harness.matmul.bench.ScalingModel;
+import gradus.report.ResultFiles;
+import gradus.report.data.Results;
+import gradus.report.text.Figures;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -66,7 +70,13 @@ abstract class WorkloadBench extends Subcommand {
         Bench bench = new Bench(settings(), seed, new Budget(budgetSeconds));
         List<Point> points = points();
         String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
-        try (BenchRun run = new BenchRun(command, seed, points, out, true, terminal)) {
+        Consumer<Results> print = results -> {
+            terminal.labelled("Machine:", 9, Figures.machine(results.machine()));
+            terminal.labelled("Peak:", 9, Figures.peaks(results.allPeaks()));
+            BenchRun.printTables(results, terminal);
+        };
+        ResultFiles files = out == null ? null : ResultFiles.in(out);
+        try (BenchRun run = new BenchRun(command, seed, points, files, print, terminal)) {
             bench.run(points, forks, !noBaselines, terminal, () -> run.keep(bench));
             return run.finish(bench, models(bench));
         }

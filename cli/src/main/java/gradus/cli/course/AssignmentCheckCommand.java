@@ -1,5 +1,7 @@
 package gradus.cli.course;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -9,13 +11,13 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.course.Calibration;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.SolutionCheck;
-import gradus.grading.course.SolutionCheck.Verdict;
 import gradus.grading.course.WrongSolution;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
 import gradus.grading.engine.Mode;
+import gradus.report.text.Json;
 import gradus.report.text.Table;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -41,37 +43,6 @@ final class AssignmentCheckCommand extends Subcommand {
 
     @Option(names = "--calibrate", description = "Rewrite the speed thresholds to suit the solution on this machine.")
     boolean calibrate;
-
-    private record Speed(
-            String name,
-            String baseline,
-            double ratio,
-            double zero,
-            double full,
-            double margin,
-            double suggestedZero,
-            double suggestedFull) {}
-
-    private record Scored(double score, double maxScore, double withheld, List<Grade.Item> items) {
-        Scored(Grade grade) {
-            this(grade.score(), grade.maxScore(), grade.withheld(), grade.items());
-        }
-    }
-
-    private record Wrong(String name, boolean caught, List<String> lost) {}
-
-    private record Report(
-            String assignment,
-            String verdict,
-            List<String> problems,
-            double unproven,
-            Scored solution,
-            Scored starter,
-            List<Wrong> wrong,
-            List<Speed> speeds,
-            boolean calibrated,
-            List<String> refreshed,
-            List<String> protections) {}
 
     @Override
     protected int run(Terminal terminal) {
@@ -109,25 +80,52 @@ final class AssignmentCheckCommand extends Subcommand {
         notes.forEach(note -> terminal.labelled("-", 2, note));
         printVerdict(check, terminal);
 
-        terminal.result(new Report(
-                check.assignment().name(),
-                check.verdict().name().toLowerCase(Locale.ROOT),
-                check.problems(),
-                check.unprovenPoints(),
-                new Scored(check.solution()),
-                new Scored(check.starter()),
-                check.wrong().stream()
-                        .map(each -> new Wrong(each.name(), each.isCaught(), each.lost()))
-                        .toList(),
-                check.calibrations().stream().map(AssignmentCheckCommand::speed).toList(),
-                calibrated,
-                refreshed,
-                check.solution().protections()));
+        terminal.result(json(check)
+                .put("calibrated", calibrated)
+                .putPOJO("refreshed", refreshed)
+                .putPOJO("protections", check.solution().protections()));
         return switch (check.verdict()) {
             case PROVEN -> ExitStatus.DONE;
             case UNPROVEN -> ExitStatus.UNAVAILABLE;
             case FAILED -> ExitStatus.FAILED;
         };
+    }
+
+    private static ObjectNode json(SolutionCheck check) {
+        ObjectNode json = Json.object()
+                .put("assignment", check.assignment().name())
+                .put("verdict", Words.of(check.verdict()))
+                .putPOJO("problems", check.problems())
+                .put("unproven", check.unprovenPoints())
+                .putPOJO("solution", json(check.solution()))
+                .putPOJO("starter", json(check.starter()));
+        ArrayNode wrong = json.putArray("wrong"), speeds = json.putArray("speeds");
+        for (WrongSolution one : check.wrong()) {
+            wrong.addObject()
+                    .put("name", one.name())
+                    .put("caught", one.isCaught())
+                    .putPOJO("lost", one.lost());
+        }
+        for (Calibration one : check.calibrations()) {
+            speeds.addObject()
+                    .put("name", one.item().name())
+                    .put("baseline", one.item().baseline())
+                    .put("ratio", one.ratio())
+                    .put("zero", one.item().zero())
+                    .put("full", one.item().full())
+                    .put("margin", one.margin())
+                    .put("suggestedZero", one.suggestedZero())
+                    .put("suggestedFull", one.suggestedFull());
+        }
+        return json;
+    }
+
+    private static ObjectNode json(Grade grade) {
+        return Json.object()
+                .put("score", grade.score())
+                .put("maxScore", grade.maxScore())
+                .put("withheld", grade.withheld())
+                .putPOJO("items", grade.items());
     }
 
     private static SolutionCheck checkBoth(
@@ -164,7 +162,7 @@ final class AssignmentCheckCommand extends Subcommand {
 
         List<Calibration> speeds = check.calibrations();
         if (!speeds.isEmpty()) {
-            List<String> headings = List.of("", "over", "measured", "zero", "full", "margin", "suggested");
+
             List<String> advice = new ArrayList<>();
             if (speeds.stream().anyMatch(one -> one.margin() < THIN_MARGIN)) {
                 advice.add("A margin under 10% can be lost to noise. --calibrate writes the suggested thresholds.");
@@ -173,11 +171,15 @@ final class AssignmentCheckCommand extends Subcommand {
                 advice.add(
                         "On so steep a scale, a shared machine's noise can move a grade by over 5 in 100. Lower zero, or give speed fewer points.");
             }
-            terminal.print(new Table(
-                    "The solution's speed",
-                    headings,
-                    speeds.stream().map(AssignmentCheckCommand::row).toList(),
-                    advice));
+            terminal.print(Table.of(speeds)
+                    .column("", one -> one.item().name())
+                    .column("over", one -> one.item().baseline())
+                    .column("measured", one -> plain(new BigDecimal(one.ratio(), new MathContext(3)).doubleValue()))
+                    .column("zero", one -> plain(one.item().zero()))
+                    .column("full", one -> plain(one.item().full()))
+                    .column("margin", one -> String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()))
+                    .column("suggested", AssignmentCheckCommand::suggested)
+                    .titled("The solution's speed", advice));
         }
         String previous = "";
         for (Grade.Item item : solution.items()) {
@@ -200,42 +202,24 @@ final class AssignmentCheckCommand extends Subcommand {
     }
 
     private static void explain(String heading, Grade.Item item, Path project, Terminal terminal) {
-        terminal.line("\n" + terminal.styled(Style.BOLD, heading));
+        terminal.heading(heading);
         CheckCommand.paragraph(item.reason(), terminal);
         item.feedback().forEach(text -> CheckCommand.paragraph(CheckCommand.withFolder(text, project), terminal));
     }
 
     private static void printVerdict(SolutionCheck check, Terminal terminal) {
-        Verdict verdict = check.verdict();
-        String text = switch (verdict) {
-            case PROVEN ->
-                "the solution earns full marks, and the starter none."
-                        + (check.wrong().isEmpty() ? "" : " Every wrong solution loses points.");
-            case UNPROVEN ->
-                check.unprovenPoints() == 0
-                        ? "this machine could not judge a wrong solution. Check again when it is quiet."
-                        : "this machine cannot judge " + plain(check.unprovenPoints()) + " of the "
-                                + plain(check.assignment().maxScore())
-                                + " points. Check again on the machine that will grade.";
-            case FAILED -> String.join(" ", check.problems());
-        };
-        String label = switch (verdict) {
-            case PROVEN -> terminal.styled(Style.GOOD, "Proven:");
-            case UNPROVEN -> terminal.styled(Style.WARNING, "Unproven:");
-            case FAILED -> terminal.styled(Style.BAD, "Failed:");
-        };
-        terminal.labelled(label, verdict == Verdict.UNPROVEN ? 10 : 8, text);
-    }
-
-    private static List<String> row(Calibration one) {
-        return List.of(
-                one.item().name(),
-                one.item().baseline(),
-                plain(BigDecimal.valueOf(one.ratio()).round(new MathContext(3)).doubleValue()),
-                plain(one.item().zero()),
-                plain(one.item().full()),
-                String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()),
-                plain(one.suggestedZero()) + " to " + plain(one.suggestedFull()));
+        String proven = "the solution earns full marks, and the starter none."
+                + (check.wrong().isEmpty() ? "" : " Every wrong solution loses points.");
+        String unproven = check.unprovenPoints() == 0
+                ? "this machine could not judge a wrong solution. Check again when it is quiet."
+                : "this machine cannot judge " + plain(check.unprovenPoints()) + " of the "
+                        + plain(check.assignment().maxScore()) + " points. Check again on the machine that will grade.";
+        switch (check.verdict()) {
+            case PROVEN -> terminal.labelled(terminal.styled(Style.GOOD, "Proven:"), 8, proven);
+            case UNPROVEN -> terminal.labelled(terminal.styled(Style.WARNING, "Unproven:"), 10, unproven);
+            case FAILED ->
+                terminal.labelled(terminal.styled(Style.BAD, "Failed:"), 8, String.join(" ", check.problems()));
+        }
     }
 
     private static List<String> row(WrongSolution wrong) {
@@ -244,22 +228,13 @@ final class AssignmentCheckCommand extends Subcommand {
                 wrong.name(), lost, wrong.isCaught() ? "caught" : wrong.isUnproven() ? "unproven" : "NOT CAUGHT");
     }
 
-    private static Speed speed(Calibration one) {
-        return new Speed(
-                one.item().name(),
-                one.item().baseline(),
-                one.ratio(),
-                one.item().zero(),
-                one.item().full(),
-                one.margin(),
-                one.suggestedZero(),
-                one.suggestedFull());
+    private static String rewritten(Calibration one) {
+        String before = plain(one.item().zero()) + " to " + plain(one.item().full());
+        return one.item().name() + " now runs from " + suggested(one) + "; it was " + before + ".";
     }
 
-    private static String rewritten(Calibration one) {
-        return one.item().name() + " now runs from " + plain(one.suggestedZero()) + " to " + plain(one.suggestedFull())
-                + "; it was " + plain(one.item().zero()) + " to "
-                + plain(one.item().full()) + ".";
+    private static String suggested(Calibration one) {
+        return plain(one.suggestedZero()) + " to " + plain(one.suggestedFull());
     }
 
     private static String earned(Grade.Item item) {

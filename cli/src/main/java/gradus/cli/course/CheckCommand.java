@@ -2,6 +2,7 @@ package gradus.cli.course;
 
 import static gradus.grading.batch.Feedback.points;
 
+import gradus.cli.bench.BenchRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
 import gradus.cli.terminal.Subcommand;
@@ -146,7 +147,7 @@ public final class CheckCommand extends Subcommand {
         notes.forEach(note -> terminal.labelled("-", 2, note));
         if (files != null) {
             String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
-            SpeedupReport.write(command, timed, files, terminal);
+            BenchRun.report(command, SpeedupSurvey.SEED, timed, files, terminal);
         }
         terminal.result(new Report(
                 assignment.name(),

@@ -1,5 +1,6 @@
 package gradus.cli.course;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -29,6 +30,7 @@ import gradus.grading.sheet.GradeSheet;
 import gradus.platform.AtomicFile;
 import gradus.platform.Scratch;
 import gradus.platform.Sha256;
+import gradus.report.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -189,15 +191,17 @@ public final class GradeCommand extends Subcommand {
             } else {
                 findings.similar().forEach(group -> terminal.remark(group.sentence()));
             }
-            terminal.result(new GradeReport(
-                    assignment.name(),
-                    grades.stream()
-                            .map(grade -> GradeReport.Row.of(grade, !due.contains(grade.student()), out))
-                            .toList(),
-                    out == null ? null : out.resolve(Gradebook.NAME).toString(),
-                    findings.similar(),
-                    findings.sheet(),
-                    notes));
+            List<ObjectNode> rows = grades.stream()
+                    .map(grade -> GradeReport.json(grade, !due.contains(grade.student()), out))
+                    .toList();
+            String gradebook = out == null ? null : out.resolve(Gradebook.NAME).toString();
+            terminal.result(Json.object()
+                    .put("assignment", assignment.name())
+                    .putPOJO("submissions", rows)
+                    .put("gradebook", gradebook)
+                    .putPOJO("similar", findings.similar())
+                    .putPOJO("sheet", findings.sheet())
+                    .putPOJO("notes", notes));
             return grades.stream().anyMatch(grade -> grade.entry().fault() != null)
                     ? ExitStatus.FAILED
                     : ExitStatus.DONE;

@@ -2,64 +2,45 @@ package gradus.cli.course;
 
 import static gradus.grading.batch.Feedback.points;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Words;
 import gradus.grading.classwide.ClassFolder;
-import gradus.grading.classwide.SimilarWork;
 import gradus.grading.engine.Grade;
 import gradus.grading.marks.FinalGrade;
 import gradus.grading.marks.FinalGrade.Status;
 import gradus.grading.marks.Gradebook;
 import gradus.grading.marks.MarksFile;
 import gradus.grading.sheet.GradeSheet;
+import gradus.report.text.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code gradus grade} says: as JSON, this record; as text, a line for each student and then a summary. */
-record GradeReport(
-        String assignment,
-        List<Row> submissions,
-        @Nullable String gradebook,
-        List<SimilarWork> similar,
-        GradeSheet.@Nullable Filled sheet,
-        List<String> notes) {
+/** What {@code gradus grade} says of each student, as JSON and as a line, and then of the class. */
+final class GradeReport {
+    private GradeReport() {}
 
-    record Row(
-            String name,
-            String id,
-            @Nullable Double score,
-            double maxScore,
-            double withheld,
-            double unmarked,
-            double latePenalty,
-            String status,
-            boolean unchanged,
-            @Nullable String fault,
-            List<String> remarks,
-            List<Grade.Item> items,
-            @Nullable String feedback) {
-
-        static Row of(FinalGrade grade, boolean unchanged, @Nullable Path out) {
-            return new Row(
-                    grade.student().name(),
-                    grade.student().id(),
-                    grade.score(),
-                    grade.maxScore(),
-                    grade.pointsOf(Grade.Outcome.WITHHELD),
-                    grade.pointsOf(Grade.Outcome.UNMARKED),
-                    grade.latePenalty(),
-                    Words.of(grade.status()),
-                    unchanged,
-                    grade.entry().fault(),
-                    grade.remarks(),
-                    grade.items(),
-                    out == null || grade.items().isEmpty()
-                            ? null
-                            : out.resolve(Gradebook.feedbackName(grade.key())).toString());
-        }
+    static ObjectNode json(FinalGrade grade, boolean unchanged, @Nullable Path out) {
+        Path feedback =
+                out == null || grade.items().isEmpty() ? null : out.resolve(Gradebook.feedbackName(grade.key()));
+        return Json.object()
+                .put("name", grade.student().name())
+                .put("id", grade.student().id())
+                .put("score", grade.score())
+                .put("maxScore", grade.maxScore())
+                .put("withheld", grade.pointsOf(Grade.Outcome.WITHHELD))
+                .put("unmarked", grade.pointsOf(Grade.Outcome.UNMARKED))
+                .put("latePenalty", grade.latePenalty())
+                .put("status", Words.of(grade.status()))
+                .put("unchanged", unchanged)
+                .put("fault", grade.entry().fault())
+                .putPOJO("remarks", grade.remarks())
+                .putPOJO("items", grade.items())
+                .put("feedback", Objects.toString(feedback, null));
     }
 
     static void printLine(FinalGrade grade, String estimate, Terminal terminal) {

@@ -1,5 +1,6 @@
 package gradus.cli.lab;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.simulate.SimulateOption;
 import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.survey.Hardware;
@@ -19,16 +20,16 @@ import gradus.labs.Setup;
 import gradus.platform.OtherPrograms;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
+import gradus.report.text.Json;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -70,13 +71,6 @@ public final class LabCommand extends Subcommand {
         }
     }
 
-    private record Entry(
-            String name,
-            String level,
-            String topic,
-            boolean available,
-            @Nullable String reason) {}
-
     private record PictureJson(String kind, String title, String origin, Picture.Drawing data, String note) {
         static PictureJson of(Picture picture) {
             String kind = picture.drawing().getClass().getSimpleName().toLowerCase(Locale.ROOT);
@@ -84,18 +78,6 @@ public final class LabCommand extends Subcommand {
                     kind, picture.title(), Words.of(picture.origin()), picture.drawing(), picture.note());
         }
     }
-
-    private record Report(
-            String lab,
-            String question,
-            Machine machine,
-            long seed,
-            double seconds,
-            @Nullable Double busyCores,
-            Object measured,
-            List<PictureJson> pictures,
-            boolean shown,
-            List<String> explanation) {}
 
     @Override
     protected int run(Terminal terminal) {
@@ -117,24 +99,24 @@ public final class LabCommand extends Subcommand {
     }
 
     private static void list(Settings settings, Terminal terminal) {
-        List<Entry> entries = Lab.all().stream()
-                .map(lab -> {
-                    String obstacle = lab.obstacle(settings).orElse(null);
-                    return new Entry(
-                            lab.name(), Words.of(lab.card().level()), lab.card().topic(), obstacle == null, obstacle);
-                })
-                .toList();
+        ObjectNode json = Json.object();
         Footnotes notes = new Footnotes();
         terminal.line(terminal.styled(Style.BOLD, "Labs") + ", in teaching order: run one with 'gradus lab NAME'");
-        for (Entry entry : entries) {
-            String state =
-                    entry.available ? terminal.styled(Style.GOOD, "ready  ") : terminal.styled(Style.FAINT, "skipped");
-            terminal.line(String.format(
-                    "  %-15s %s  %-14s %s", entry.name, state, entry.level.replace('-', ' '), entry.topic));
-            notes.add(entry.name, entry.reason);
+        for (Lab<?> lab : Lab.all()) {
+            String level = Words.of(lab.card().level()), topic = lab.card().topic();
+            String obstacle = lab.obstacle(settings).orElse(null), state = terminal.readiness(obstacle == null);
+            terminal.line(String.format("  %-15s %s  %-14s %s", lab.name(), state, level.replace('-', ' '), topic));
+            notes.add(lab.name(), obstacle);
+            json.withArray("labs")
+                    .addObject()
+                    .put("name", lab.name())
+                    .put("level", level)
+                    .put("topic", topic)
+                    .put("available", obstacle == null)
+                    .put("reason", obstacle);
         }
         terminal.print(notes);
-        terminal.result(Map.of("labs", entries));
+        terminal.result(json);
     }
 
     private <M> void run(Lab<M> lab, Setup setup, Terminal terminal) {
@@ -172,18 +154,19 @@ public final class LabCommand extends Subcommand {
         section("Explanation", lab.card().concept(), terminal);
         terminal.pauseIf(pause);
         section("In this run", explanation.paragraphs(), terminal);
-        Report report = new Report(
-                lab.name(),
-                lab.card().question(),
-                machine,
-                seed,
-                seconds,
-                disturbed ? busy.getAsDouble() : null,
-                measured,
-                pictures.stream().map(PictureJson::of).toList(),
-                explanation.shown(),
-                Stream.concat(lab.card().concept().stream(), explanation.paragraphs().stream())
-                        .toList());
+        List<String> paragraphs = new ArrayList<>(lab.card().concept());
+        paragraphs.addAll(explanation.paragraphs());
+        ObjectNode report = Json.object()
+                .put("lab", lab.name())
+                .put("question", lab.card().question())
+                .putPOJO("machine", machine)
+                .put("seed", seed)
+                .put("seconds", seconds)
+                .put("busyCores", disturbed ? busy.getAsDouble() : null)
+                .putPOJO("measured", measured)
+                .putPOJO("pictures", pictures.stream().map(PictureJson::of).toList())
+                .put("shown", explanation.shown())
+                .putPOJO("explanation", paragraphs);
         terminal.result(simulate.isOn() ? new SimulatedRun(lab.counts(measured)).json(report) : report);
     }
 
@@ -198,7 +181,7 @@ public final class LabCommand extends Subcommand {
     }
 
     private static void section(String heading, List<String> paragraphs, Terminal terminal) {
-        terminal.line("\n" + terminal.styled(Style.BOLD, heading));
+        terminal.heading(heading);
         for (int i = 0; i < paragraphs.size(); i++) {
             if (i > 0) {
                 terminal.line("");

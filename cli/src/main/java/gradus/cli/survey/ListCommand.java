@@ -1,5 +1,6 @@
 package gradus.cli.survey;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal;
@@ -10,59 +11,39 @@ import gradus.core.Words;
 import gradus.harness.bench.Workload;
 import gradus.harness.results.Result;
 import gradus.report.text.Footnotes;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import gradus.report.text.Json;
 import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "Show the variants, and whether each runs here.")
 public final class ListCommand extends Subcommand {
 
-    private record Entry(
-            String workload,
-            String name,
-            boolean available,
-            @Nullable String reason,
-            String idea,
-            String role,
-            @Nullable String accuracy,
-            @Nullable String warning) {}
-
     @Override
     protected int run(Terminal terminal) {
-        List<Entry> entries = Workload.ALL.stream()
-                .flatMap(own -> own.variants().stream())
-                .map(ListCommand::entry)
-                .toList();
+        ObjectNode json = Json.object();
         Footnotes notes = new Footnotes();
-        String workload = "";
-        for (Entry entry : entries) {
-            if (!entry.workload.equals(workload)) {
-                terminal.line((workload.isEmpty() ? "" : "\n") + terminal.styled(Style.BOLD, entry.workload));
-                workload = entry.workload;
+        for (Workload workload : Workload.ALL) {
+            terminal.line((json.isEmpty() ? "" : "\n") + terminal.styled(Style.BOLD, workload.id()));
+            for (Variant variant : workload.variants()) {
+                String name = variant.name(), idea = variant.rung().idea(), accuracy = workload.accuracy(variant);
+                String obstacle = variant.obstacle(Settings.defaults()).orElse(null);
+                String warning = obstacle == null ? variant.warning().orElse(null) : null;
+                terminal.line(String.format("  %-16s %s  %s", name, terminal.readiness(obstacle == null), idea));
+                notes.add(name, obstacle).add(name, warning);
+                notes.add(name, "norm-wise".equals(accuracy) ? Result.NORM_WISE : null);
+                json.withArray("variants")
+                        .addObject()
+                        .put("workload", workload.id())
+                        .put("name", name)
+                        .put("available", obstacle == null)
+                        .put("reason", obstacle)
+                        .put("idea", idea)
+                        .put("role", Words.of(variant.role()))
+                        .put("accuracy", accuracy)
+                        .put("warning", warning);
             }
-            String state =
-                    entry.available ? terminal.styled(Style.GOOD, "ready  ") : terminal.styled(Style.FAINT, "skipped");
-            terminal.line(String.format("  %-16s %s  %s", entry.name, state, entry.idea));
-            notes.add(entry.name, entry.reason);
-            notes.add(entry.name, entry.warning);
-            notes.add(entry.name, "norm-wise".equals(entry.accuracy) ? Result.NORM_WISE : null);
         }
         terminal.print(notes);
-        terminal.result(Map.of("variants", entries));
+        terminal.result(json);
         return ExitStatus.DONE;
-    }
-
-    private static Entry entry(Variant variant) {
-        String obstacle = variant.obstacle(Settings.defaults()).orElse(null);
-        return new Entry(
-                variant.workload(),
-                variant.name(),
-                obstacle == null,
-                obstacle,
-                variant.rung().idea(),
-                Words.of(variant.role()),
-                Workload.named(variant.workload()).accuracy(variant),
-                obstacle == null ? variant.warning().orElse(null) : null);
     }
 }

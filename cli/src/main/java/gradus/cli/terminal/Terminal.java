@@ -75,6 +75,11 @@ public final class Terminal implements Progress, AutoCloseable {
         }
     }
 
+    /** A bold line after an empty one. */
+    public void heading(String text) {
+        line("\n" + styled(Style.BOLD, text));
+    }
+
     public void error(String message) {
         close();
         error(err, message);
@@ -131,7 +136,7 @@ public final class Terminal implements Progress, AutoCloseable {
 
     public void print(Table table) {
         List<String> lines = table.lines(WIDTH);
-        line("\n" + styled(Style.BOLD, table.title()));
+        heading(table.title());
         line(styled(Style.FAINT, lines.getFirst()));
         lines.stream().skip(1).forEach(this::line);
         table.notes().forEach(this::remark);
@@ -146,6 +151,11 @@ public final class Terminal implements Progress, AutoCloseable {
 
     public String styled(Style style, String text) {
         return coloured ? "\033[" + style.code + "m" + text + "\033[0m" : text;
+    }
+
+    /** Whether something can run here, in a word of fixed width. */
+    public String readiness(boolean ready) {
+        return ready ? styled(Style.GOOD, "ready  ") : styled(Style.FAINT, "skipped");
     }
 
     public String bar(int length) {

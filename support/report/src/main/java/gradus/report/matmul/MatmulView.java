@@ -23,6 +23,7 @@ import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** How the results of the matrix product are shown. */
@@ -126,7 +127,11 @@ public final class MatmulView extends WorkloadView {
                         "efficiency",
                         run -> (run.measuredSeconds() == null ? "~" : "") + Figures.percent(run.efficiency()))
                 .column("model", run -> "~" + Figures.seconds(run.modelSeconds()))
-                .column("model error", run -> Figures.change(run.error()))
+                .column(
+                        "model error",
+                        run -> run.error() == null
+                                ? "-"
+                                : String.format(Locale.ROOT, "%+d%%", Math.round(100 * run.error())))
                 .titled(title, notes);
     }
 }

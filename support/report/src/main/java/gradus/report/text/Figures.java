@@ -106,11 +106,6 @@ public final class Figures {
         return share == null ? ABSENT : String.format(Locale.ROOT, "%.0f%%", 100 * share);
     }
 
-    /** A share with its sign, such as "+12%". */
-    public static String change(@Nullable Double share) {
-        return share == null ? ABSENT : String.format(Locale.ROOT, "%+d%%", Math.round(100 * share));
-    }
-
     public static String error(double error) {
         return error == 0 ? "0" : String.format(Locale.ROOT, "%.1e", error);
     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.core.Tier;
 import gradus.core.Variant;
 import java.io.UncheckedIOException;
@@ -32,6 +33,11 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** For an answer that is only printed, and that no code reads. */
+    public static ObjectNode object() {
+        return MAPPER.createObjectNode();
     }
 
     public static JsonNode tree(Object value) {
