@@ -42,42 +42,29 @@ public final class Node extends Ranks {
     }
 
     public SharedMemory memory(int rank) {
-        return new SharedMemory() {
-            @Override
-            public int rank() {
-                return rank;
-            }
+        return new Memory(this, rank, capacity, slotFloats);
+    }
 
-            @Override
-            public int capacity() {
-                return capacity;
-            }
+    private record Memory(Node node, int rank, int capacity, int slotFloats) implements SharedMemory {
+        @Override
+        public Outgoing to(int receiver) {
+            return node.rings[rank][receiver].outgoing;
+        }
 
-            @Override
-            public int slotFloats() {
-                return slotFloats;
-            }
+        @Override
+        public Incoming from(int sender) {
+            return node.rings[sender][rank].incoming;
+        }
 
-            @Override
-            public Outgoing to(int receiver) {
-                return rings[rank][receiver].outgoing;
+        @Override
+        @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the yield does.
+        public void idle() {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new Failure("Another rank has failed.");
             }
-
-            @Override
-            public Incoming from(int sender) {
-                return rings[sender][rank].incoming;
-            }
-
-            @Override
-            @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the yield does.
-            public void idle() {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw new Failure("Another rank has failed.");
-                }
-                idles.incrementAndGet(rank * STRIDE);
-                Thread.yield();
-            }
-        };
+            node.idles.incrementAndGet(rank * STRIDE);
+            Thread.yield();
+        }
     }
 
     @Override

@@ -43,27 +43,19 @@ public final class World extends Ranks {
     }
 
     public Communicator communicator(int rank) {
-        return new Communicator() {
-            @Override
-            public int rank() {
-                return rank;
-            }
+        return new Member(this, rank, size());
+    }
 
-            @Override
-            public int size() {
-                return World.this.size();
-            }
+    private record Member(World world, int rank, int size) implements Communicator {
+        @Override
+        public Request beginSend(Object buffer, int offset, int count, int destination) {
+            return world.begin(new End(true, rank, destination, buffer, offset, count));
+        }
 
-            @Override
-            public Request beginSend(Object buffer, int offset, int count, int destination) {
-                return begin(new End(true, rank, destination, buffer, offset, count));
-            }
-
-            @Override
-            public Request beginReceive(Object buffer, int offset, int count, int source) {
-                return begin(new End(false, rank, source, buffer, offset, count));
-            }
-        };
+        @Override
+        public Request beginReceive(Object buffer, int offset, int count, int source) {
+            return world.begin(new End(false, rank, source, buffer, offset, count));
+        }
     }
 
     private synchronized Communicator.Request begin(End end) {

@@ -19,14 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @param allow the APIs that a submission may use beyond plain computation
  * @param deny those that it may not, even if they are plain or allowed
  * @param parts empty, or the assignments of their own that this one consists of. Its rubric then has all their items,
- *     and the components from {@code interfaceName} to {@code limits} are those of the first part
+ *     and the components from {@code api} to {@code limits} are those of the first part
  */
 public record Assignment(
         String name,
         String title,
-        String interfaceName,
-        GradedProblem problem,
-        Language language,
+        StudentInterface api,
         String entry,
         int threads,
         int ranks,
@@ -36,6 +34,14 @@ public record Assignment(
         List<RubricItem> rubric,
         @Nullable LatePolicy late,
         List<Assignment> parts) {
+
+    public GradedProblem problem() {
+        return api.problem();
+    }
+
+    public Language language() {
+        return api.language();
+    }
 
     /** The parts, or else this assignment as its only part. */
     public List<Assignment> eachPart() {
@@ -62,52 +68,29 @@ public record Assignment(
                         part.rubric.stream().filter(items::contains).toList()))
                 .filter(part -> !part.rubric.isEmpty())
                 .toList();
-        return new Assignment(
-                name,
-                title,
-                interfaceName,
-                problem,
-                language,
-                entry,
-                threads,
-                ranks,
-                allow,
-                deny,
-                limits,
-                items,
-                late,
-                left);
+        return with(name, title, items, left);
+    }
+
+    /** The same code and limits, under another name and with other items. */
+    public Assignment with(String name, String title, List<RubricItem> rubric, List<Assignment> parts) {
+        return new Assignment(name, title, api, entry, threads, ranks, allow, deny, limits, rubric, late, parts);
     }
 
     /** On so many cores, with a rank on each if it has ranks. */
     public Assignment withWorkers(int count) {
-        return new Assignment(
-                name,
-                title,
-                interfaceName,
-                problem,
-                language,
-                entry,
-                count,
-                count,
-                allow,
-                deny,
-                limits,
-                rubric,
-                late,
-                parts);
+        return new Assignment(name, title, api, entry, count, count, allow, deny, limits, rubric, late, parts);
     }
 
     /** The name of the source file that holds the entry. */
     public String entryFile() {
-        boolean isFile = language.suffixes().stream().anyMatch(entry::endsWith);
+        boolean isFile = language().suffixes().stream().anyMatch(entry::endsWith);
         return isFile ? entry : entry.substring(entry.lastIndexOf('.') + 1) + ".java";
     }
 
     /** The {@link GradedProblem#files} of all parts. */
     public SortedMap<String, String> files() {
         SortedMap<String, String> files = new TreeMap<>();
-        eachPart().forEach(part -> files.putAll(part.problem.files(part)));
+        eachPart().forEach(part -> files.putAll(part.problem().files(part)));
         return files;
     }
 

@@ -12,19 +12,12 @@ import java.util.stream.IntStream;
 public final class Shrinker {
     private static final Duration LIMIT = Duration.ofMillis(1500);
 
-    /** One way to make a case smaller. */
-    public interface Axis<C> {
-        /** The boldest steps come first. */
-        List<C> smaller(C input);
-
-        /**
-         * Lowers one size, such as the rows or the threads. Faults come at tile edges, so it tries sizes near those. A
-         * size that the case cannot have must leave it as it is.
-         */
-        static <C> Axis<C> of(ToIntFunction<C> size, BiFunction<C, Integer, C> resized) {
-            return input -> IntStream.concat(
-                            IntStream.rangeClosed(1, 9),
-                            IntStream.range(4, 30).flatMap(bit -> IntStream.of(1 << bit, (1 << bit) + 1)))
+    /** One size of a case, such as its rows or its threads. A size that the case cannot have leaves it as it is. */
+    public record Axis<C>(ToIntFunction<C> size, BiFunction<C, Integer, C> resized) {
+        /** Faults come at tile edges, so it tries sizes near those. */
+        List<C> smaller(C input) {
+            IntStream powers = IntStream.range(4, 30).flatMap(bit -> IntStream.of(1 << bit, (1 << bit) + 1));
+            return IntStream.concat(IntStream.rangeClosed(1, 9), powers)
                     .filter(lower -> lower < size.applyAsInt(input))
                     .mapToObj(lower -> resized.apply(input, lower))
                     .filter(candidate -> !candidate.equals(input))

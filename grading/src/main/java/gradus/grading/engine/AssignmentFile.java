@@ -6,6 +6,7 @@ import gradus.core.BadInputException;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.LatePolicy;
+import gradus.grading.assignment.StudentInterface;
 import gradus.grading.compile.ApiPolicy;
 import gradus.grading.problem.CustomProblem;
 import gradus.grading.problem.ProblemFile;
@@ -21,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -74,23 +74,21 @@ public final class AssignmentFile {
                 "late",
                 AssignmentParts.KEY,
                 "rubric");
-        StudentInterfaces.Entry written = top.has("problem") ? ownProblem(top, staff) : studentInterface(top);
+        StudentInterface written = top.has("problem") ? ownProblem(top, staff) : studentInterface(top);
         int threads = top.count("threads", 1, 1024, 1);
         String name = top.text("name", word -> requireWord("name", word));
         SandboxLimits limits = top.has("limits") ? limits(top.section("limits")) : SandboxLimits.DEFAULT;
         return new Assignment(
                 name,
                 top.has("title") ? top.text("title") : name,
-                written.name(),
-                written.problem(),
-                written.language(),
+                written,
                 top.text("entry", entry -> requireWord("entry", entry)),
                 threads,
                 top.count("ranks", 1, 64, threads),
                 top.texts("allow", ApiPolicy::requireKnown),
                 top.texts("deny", ApiPolicy::requireKnown),
                 limits,
-                new RubricReader(written.problem(), written.language(), written.checks(), limits).read(top),
+                new RubricReader(written, limits).read(top),
                 top.has("late") ? late(top.section("late")) : null,
                 List.of());
     }
@@ -162,12 +160,11 @@ public final class AssignmentFile {
         return top;
     }
 
-    private static StudentInterfaces.Entry ownProblem(TomlSection top, StaffFiles staff) {
+    private static StudentInterface ownProblem(TomlSection top, StaffFiles staff) {
         if (top.has("workload")) {
             throw top.mistake("workload", "The problem file takes the place of a workload. Leave this line out.");
         }
-        List<String> names = Stream.of(Target.values()).map(Words::of).toList();
-        Target target = Words.parse(Target.class, "interface", top.choice("interface", names));
+        Target target = top.choice("interface", List.of(Target.values()), Words::of);
         String name = top.text("problem", given -> {
             if (!given.matches("\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*\\.java")) {
                 throw new BadInputException("problem must name a Java file in this folder, such as Problem.java.");
@@ -180,14 +177,11 @@ public final class AssignmentFile {
             var _ = staff.text(given);
         });
         CustomProblem problem = new CustomProblem(ProblemFile.of(name, staff.text(name)), target, staff);
-        return new StudentInterfaces.Entry(Words.of(target), problem, problem.language(), target.checks());
+        return new StudentInterface(Words.of(target), problem, problem.language(), target.checks());
     }
 
-    private static StudentInterfaces.Entry studentInterface(TomlSection top) {
-        List<String> names = StudentInterfaces.ALL.stream()
-                .map(StudentInterfaces.Entry::name)
-                .toList();
-        StudentInterfaces.Entry found = StudentInterfaces.ALL.get(names.indexOf(top.choice("interface", names)));
+    private static StudentInterface studentInterface(TomlSection top) {
+        StudentInterface found = top.choice("interface", StudentInterfaces.ALL, StudentInterface::name);
         String workload = found.problem().workload();
         if (!top.text("workload").equals(workload)) {
             throw top.mistake(

@@ -71,22 +71,8 @@ final class AssignmentParts {
             }
         }
         String name = top.text("name", word -> AssignmentFile.requireWord("name", word));
-        Assignment first = parts.getFirst();
-        return new Assignment(
-                name,
-                top.has("title") ? top.text("title") : name,
-                first.interfaceName(),
-                first.problem(),
-                first.language(),
-                first.entry(),
-                first.threads(),
-                first.ranks(),
-                first.allow(),
-                first.deny(),
-                first.limits(),
-                List.of(rubric),
-                first.late(),
-                List.copyOf(parts));
+        String title = top.has("title") ? top.text("title") : name;
+        return parts.getFirst().with(name, title, List.of(rubric), List.copyOf(parts));
     }
 
     /** The grades of all parts as one. After a fault in any of them, it is no grade. */

@@ -2,7 +2,6 @@ package gradus.grading.engine;
 
 import static gradus.grading.engine.Scoring.format;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import gradus.core.Words;
 import gradus.gpu.KernelCounts;
@@ -13,17 +12,17 @@ import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.SubmissionFailure;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** Compares a kernel's counts on the simulated GPU with a baseline's, for items with {@code check = "counts"}. */
 final class CountItems {
@@ -47,29 +46,17 @@ final class CountItems {
         try {
             own = byShape.computeIfAbsent(item.shape(), _ -> count(trial));
         } catch (SubmissionFailure failure) {
-            return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
-                    .withMistake(Words.of(failure.how()));
+            return RankItems.failed(item, trial, failure);
         }
         return Scoring.score(item, observe(item, own, (CountedProblem) assignment.problem()), null);
     }
 
     private KernelCounts count(Trial trial) {
-        try {
-            trial.run(submission.child());
-        } catch (SubmissionFailure failure) {
-            if (failure.part() == SubmissionFailure.Part.MAIN) {
-                throw failure;
-            }
-        }
-        try {
-            String json = submission
-                    .child()
-                    .callWithin(assignment.limits().whenSimulated().call(), CountedProblem.COUNTS)
-                    .text();
-            return new JsonMapper().readValue(json, KernelCounts.class);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        RankItems.runMainPart(trial, submission.child());
+        Duration limit = assignment.limits().whenSimulated().call();
+        String json =
+                submission.child().callWithin(limit, CountedProblem.COUNTS).text();
+        return Uncheck.get(() -> new JsonMapper().readValue(json, KernelCounts.class));
     }
 
     private static Observation observe(RubricItem.Counts item, KernelCounts own, CountedProblem problem) {

@@ -131,7 +131,7 @@ final class Examination implements AutoCloseable {
             case RubricItem.Races races -> threadItems.races(races, cases);
             case RubricItem.LockFree lockFree -> threadItems.lockFree(lockFree);
             case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
-            case RubricItem.Messages messages -> MessageItem.judge(messages, assignment, submission);
+            case RubricItem.Messages messages -> new RankItems(assignment, submission).messages(messages);
             case RubricItem.Sharing sharing -> new RankItems(assignment, submission).sharing(sharing);
             case RubricItem.Calls calls -> new RankItems(assignment, submission).calls(calls);
             case RubricItem.Counts counts -> countItems.judge(counts);

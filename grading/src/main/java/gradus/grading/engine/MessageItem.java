@@ -2,15 +2,10 @@ package gradus.grading.engine;
 
 import static gradus.grading.engine.Scoring.format;
 
-import gradus.core.Words;
-import gradus.grading.assignment.Assignment;
-import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
-import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
-import gradus.grading.engine.Grade.Outcome;
-import gradus.grading.sandbox.SubmissionFailure;
+import gradus.grading.sandbox.Child;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,22 +15,9 @@ import java.util.TreeMap;
 final class MessageItem {
     private MessageItem() {}
 
-    static Item judge(RubricItem.Messages item, Assignment assignment, SubmissionProcess submission) {
-        Trial trial = ((ParallelProblem) assignment.problem()).onWorkers(item.shape(), item.ranks());
-        try {
-            trial.run(submission.child());
-        } catch (SubmissionFailure failure) {
-            if (failure.part() == SubmissionFailure.Part.MAIN) {
-                return Item.of(
-                                item,
-                                Outcome.FAILED,
-                                "Case " + trial.name() + ". " + failure.reason(),
-                                failure.details())
-                        .withMistake(Words.of(failure.how()));
-            }
-        }
-        String[] figures =
-                submission.child().call("messages", item.which()).text().split(" ", -1);
+    /** Asks the child about the product that it has just made. */
+    static Item judge(RubricItem.Messages item, Child child) {
+        String[] figures = child.call("messages", item.which()).text().split(" ", -1);
         Map<String, Double> measures = new TreeMap<>();
         RubricItem.Messages.MEASURES.forEach(name -> measures.put(name, Double.valueOf(figures[measures.size()])));
         String summary = format(
@@ -62,16 +44,7 @@ final class MessageItem {
             feedback.add("There is no such message at all. RUBRIC.md says which messages this item counts.");
             mistake = "no-messages";
         }
-        return new Item(
-                item.name(),
-                mistake == null ? item.points() : 0,
-                item.points(),
-                mistake == null ? Outcome.PASSED : Outcome.PARTIAL,
-                seen.summary(),
-                feedback,
-                null,
-                mistake,
-                seen);
+        return Scoring.observed(item, mistake == null ? item.points() : 0, mistake, feedback, seen, null);
     }
 
     private static String advice(String measure, double limit) {

@@ -16,8 +16,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** The items that count what ranks or GPUs do in one call: {@code check = "sharing"} and {@code check = "calls"}. */
+/** The items that count what ranks or GPUs do in one call: the checks "messages", "sharing" and "calls". */
 record RankItems(Assignment assignment, SubmissionProcess submission) {
+    Item messages(RubricItem.Messages item) {
+        Trial trial = problem().onWorkers(item.shape(), item.ranks());
+        try {
+            runMainPart(trial, submission.child());
+        } catch (SubmissionFailure failure) {
+            return failed(item, trial, failure);
+        }
+        return MessageItem.judge(item, submission.child());
+    }
+
     Item sharing(RubricItem.Sharing item) {
         return afterCounting(item, item.shape(), item.ranks(), child -> {
             String[] reply = child.call(RubricItem.Sharing.SHARES).text().split(" ", 3);
@@ -72,25 +82,33 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
         });
     }
 
-    /** Wrong minima do not keep the product's work and messages from being counted. */
     private Item afterCounting(RubricItem item, String shape, int ranks, Function<Child, Item> verdict) {
         Trial trial = problem().onWorkers(shape, ranks);
         try {
             Child child = submission.child();
             child.call(RubricItem.Sharing.COUNT);
-            try {
-                trial.run(child);
-            } catch (SubmissionFailure failure) {
-                if (failure.part() == SubmissionFailure.Part.MAIN) {
-                    throw failure;
-                }
-            }
+            runMainPart(trial, child);
             return verdict.apply(child);
         } catch (SubmissionFailure failure) {
             submission.close(); // It would go on counting.
-            return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
-                    .withMistake(Words.of(failure.how()));
+            return failed(item, trial, failure);
         }
+    }
+
+    /** Wrong minima do not keep the product's work and messages from being counted. */
+    static void runMainPart(Trial trial, Child child) {
+        try {
+            trial.run(child);
+        } catch (SubmissionFailure failure) {
+            if (failure.part() == SubmissionFailure.Part.MAIN) {
+                throw failure;
+            }
+        }
+    }
+
+    static Item failed(RubricItem item, Trial trial, SubmissionFailure failure) {
+        return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
+                .withMistake(Words.of(failure.how()));
     }
 
     private ParallelProblem problem() {

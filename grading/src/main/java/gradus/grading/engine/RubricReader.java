@@ -4,8 +4,8 @@ import gradus.core.BadInputException;
 import gradus.grading.assignment.CountedProblem;
 import gradus.grading.assignment.GpuMeasure;
 import gradus.grading.assignment.GradedProblem;
-import gradus.grading.assignment.Language;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.StudentInterface;
 import gradus.grading.mpj.MpjApi;
 import gradus.grading.sandbox.SandboxLimits;
 import java.util.ArrayList;
@@ -13,15 +13,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Reads the [[rubric]] items of an assignment file. */
-record RubricReader(GradedProblem problem, Language language, List<String> ownChecks, SandboxLimits limits) {
+record RubricReader(StudentInterface api, SandboxLimits limits) {
     /** Those of every kind of item, so that a misspelt "check" is reported as such. */
     private static final String KEYS =
             "name points check suites shapes hidden_shapes uses avoids shape baseline zero full file threads ranks count which max_messages max_bytes max_chain max_partners calls min_elements min_tags";
 
     List<RubricItem> read(TomlSection top) {
-        List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), ownChecks.stream())
+        List<String> checks = Stream.concat(Stream.of("cases", "technique", "speed", "manual"), api.checks().stream())
                 .toList();
         List<RubricItem> rubric = new ArrayList<>();
         for (TomlSection section : top.sections("rubric")) {
@@ -55,9 +56,9 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
     }
 
     private RubricItem cases(TomlSection item) {
-        item.allowOnly("name", "points", "check", "suites", "shapes", AssignmentFile.HIDDEN);
+        allowOnly(item, "suites", "shapes", AssignmentFile.HIDDEN);
         List<String> known =
-                problem.suites().stream().map(GradedProblem.Suite::name).toList();
+                api.problem().suites().stream().map(GradedProblem.Suite::name).toList();
         List<String> suites = item.texts("suites", TomlSection.among("suite", known));
         List<String> shapes = item.texts("shapes", this::requireShape);
         if (suites.isEmpty() && shapes.isEmpty()) {
@@ -68,9 +69,9 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
     }
 
     private RubricItem technique(TomlSection item) {
-        item.allowOnly("name", "points", "check", "uses", "avoids");
-        List<String> uses = item.texts("uses", language::requireTechnique);
-        List<String> avoids = item.texts("avoids", language::requireTechnique);
+        allowOnly(item, "uses", "avoids");
+        List<String> uses = item.texts("uses", api.language()::requireTechnique);
+        List<String> avoids = item.texts("avoids", api.language()::requireTechnique);
         if (uses.isEmpty() && avoids.isEmpty()) {
             throw item.mistake("check", "This item needs uses or avoids.");
         }
@@ -78,27 +79,27 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
     }
 
     private RubricItem speed(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "baseline", "zero", "full");
-
-        double zero = item.number("zero", 0.0001, 100_000);
-        double full = item.number("full", 0.0001, 100_000);
-        requireScale(item, zero, full);
-        String shape = item.text("shape", this::requireShape);
+        allowOnly(item, "shape", "baseline", "zero", "full");
+        double zero = item.number("zero", 0.0001, 100_000), full = full(item, zero, 0.0001, 100_000);
+        String shape = shape(item);
         return new RubricItem.Speed(
-                item.text("name"), points(item), shape, item.choice("baseline", problem.baselines()), zero, full);
+                item.text("name"),
+                points(item),
+                shape,
+                item.choice("baseline", api.problem().baselines()),
+                zero,
+                full);
     }
 
     private RubricItem sharing(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "ranks", "zero", "full");
+        allowOnly(item, "shape", "ranks", "zero", "full");
         int ranks = item.count("ranks", 2, 16, 4);
-        double zero = item.number("zero", 1, ranks), full = item.number("full", 1, ranks);
-        requireScale(item, zero, full);
-        return new RubricItem.Sharing(
-                item.text("name"), points(item), item.text("shape", this::requireShape), ranks, zero, full);
+        double zero = item.number("zero", 1, ranks), full = full(item, zero, 1, ranks);
+        return new RubricItem.Sharing(item.text("name"), points(item), shape(item), ranks, zero, full);
     }
 
     private RubricItem calls(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "ranks", "calls", "min_elements", "min_tags");
+        allowOnly(item, "shape", "ranks", "calls", "min_elements", "min_tags");
         List<String> calls = item.texts("calls", TomlSection.among("call", MpjApi.CALLS));
         if (calls.isEmpty()) {
             throw item.mistake("check", "This item needs calls, such as calls = [\"Bcast\"].");
@@ -106,7 +107,7 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         return new RubricItem.Calls(
                 item.text("name"),
                 points(item),
-                item.text("shape", this::requireShape),
+                shape(item),
                 item.count("ranks", 2, 16, 4),
                 calls,
                 item.count("min_elements", 0, Integer.MAX_VALUE, 0),
@@ -114,44 +115,29 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
     }
 
     private RubricItem counts(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "count", "baseline", "zero", "full");
-        CountedProblem counted = (CountedProblem) problem;
-        List<GpuMeasure> measures = List.of(GpuMeasure.values());
-        List<String> keys = measures.stream().map(each -> each.key).toList();
-        GpuMeasure measure = measures.get(keys.indexOf(item.choice("count", keys)));
-        double zero = item.number("zero", 0.0001, 100_000), full = item.number("full", 0.0001, 100_000);
-        requireScale(item, zero, full);
+        allowOnly(item, "shape", "count", "baseline", "zero", "full");
+        CountedProblem counted = (CountedProblem) api.problem();
+        GpuMeasure measure = item.choice("count", List.of(GpuMeasure.values()), each -> each.key);
+        double zero = item.number("zero", 0.0001, 100_000), full = full(item, zero, 0.0001, 100_000);
         String shape = item.text("shape", counted::requireCountable),
                 baseline = item.choice("baseline", counted.countBaselines());
         return new RubricItem.Counts(item.text("name"), points(item), shape, measure, baseline, zero, full);
     }
 
     private static int onlyThreads(TomlSection item) {
-        item.allowOnly("name", "points", "check", "threads");
+        allowOnly(item, "threads");
         return item.count("threads", 2, 16, 4);
     }
 
     private RubricItem parallelism(TomlSection item) {
-        item.allowOnly("name", "points", "check", "shape", "threads", "zero", "full");
+        allowOnly(item, "shape", "threads", "zero", "full");
         int threads = item.count("threads", 2, 32, 8);
-        double zero = item.number("zero", 1, threads), full = item.number("full", 1, threads);
-        requireScale(item, zero, full);
-        return new RubricItem.Parallelism(
-                item.text("name"), points(item), item.text("shape", this::requireShape), threads, zero, full);
+        double zero = item.number("zero", 1, threads), full = full(item, zero, 1, threads);
+        return new RubricItem.Parallelism(item.text("name"), points(item), shape(item), threads, zero, full);
     }
 
     private RubricItem messages(TomlSection item) {
-        item.allowOnly(
-                "name",
-                "points",
-                "check",
-                "shape",
-                "ranks",
-                "which",
-                "max_messages",
-                "max_bytes",
-                "max_chain",
-                "max_partners");
+        allowOnly(item, "shape", "ranks", "which", "max_messages", "max_bytes", "max_chain", "max_partners");
         Map<String, Double> most = RubricItem.Messages.MEASURES.stream()
                 .filter(measure -> item.has("max_" + measure))
                 .collect(Collectors.toMap(measure -> measure, measure -> item.number("max_" + measure, 1, 1e15)));
@@ -160,22 +146,19 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         }
         String which = item.has("which") ? item.choice("which", List.of("all", "bulk", "final")) : "all";
         return new RubricItem.Messages(
-                item.text("name"),
-                points(item),
-                item.text("shape", this::requireShape),
-                item.count("ranks", 2, 64, 16),
-                which,
-                most);
+                item.text("name"), points(item), shape(item), item.count("ranks", 2, 64, 16), which, most);
     }
 
-    private static void requireScale(TomlSection item, double zero, double full) {
+    private static double full(TomlSection item, double zero, double least, double most) {
+        double full = item.number("full", least, most);
         if (full <= zero) {
             throw item.mistake("full", "full must be more than zero, the ratio at which points begin.");
         }
+        return full;
     }
 
     static RubricItem manual(TomlSection item) {
-        item.allowOnly("name", "points", "check", "file");
+        allowOnly(item, "file");
         String file = item.has("file") ? item.text("file", RubricReader::requireFileName) : "ANSWERS.md";
         return new RubricItem.Manual(item.text("name"), points(item), file);
     }
@@ -186,12 +169,21 @@ record RubricReader(GradedProblem problem, Language language, List<String> ownCh
         }
     }
 
+    /** These keys, beside those that every item has. */
+    private static void allowOnly(TomlSection item, String... keys) {
+        item.allowOnly(ArrayUtils.insert(0, keys, "name", "points", "check"));
+    }
+
+    private String shape(TomlSection item) {
+        return item.text("shape", this::requireShape);
+    }
+
     private static double points(TomlSection item) {
         return item.number("points", 0.01, 10_000);
     }
 
     private void requireShape(String shape) {
-        requireShape(problem, limits, shape);
+        requireShape(api.problem(), limits, shape);
     }
 
     /** A child holds two calls' arrays at once, and must not run out of memory through no fault of the student's. */

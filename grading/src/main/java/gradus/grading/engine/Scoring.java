@@ -38,7 +38,7 @@ public final class Scoring {
         }
         SandboxLimits limits = assignment.limits();
         return Sha256.of(List.of(
-                                assignment.interfaceName(),
+                                assignment.api().name(),
                                 assignment.entry(),
                                 assignment.threads(),
                                 assignment.ranks(),
@@ -74,30 +74,24 @@ public final class Scoring {
     static Item score(RubricItem.Scaled item, Observation seen, @Nullable Timing timing) {
         double ratio = seen.measures().getOrDefault(Observation.RATIO, 0.0);
         if (ratio >= item.full()) {
-            return new Item(
-                    item.name(),
-                    item.points(),
-                    item.points(),
-                    Outcome.PASSED,
-                    seen.summary(),
-                    List.of(),
-                    timing,
-                    null,
-                    seen);
+            return observed(item, item.points(), null, List.of(), seen, timing);
         }
         double earned = Math.floor(10 * item.pointsAt(ratio)) / 10;
         List<String> feedback = new ArrayList<>(List.of(nextPoints(item, ratio, earned)));
         feedback.addAll(seen.hints());
-        return new Item(
-                item.name(),
-                earned,
-                item.points(),
-                Outcome.PARTIAL,
-                seen.summary(),
-                feedback,
-                timing,
-                seen.mistake(),
-                seen);
+        return observed(item, earned, seen.mistake(), feedback, seen, timing);
+    }
+
+    /** It has passed if there is no mistake. */
+    static Item observed(
+            RubricItem item,
+            double earned,
+            @Nullable String mistake,
+            List<String> feedback,
+            Observation seen,
+            @Nullable Timing timing) {
+        Outcome outcome = mistake == null ? Outcome.PASSED : Outcome.PARTIAL;
+        return new Item(item.name(), earned, item.points(), outcome, seen.summary(), feedback, timing, mistake, seen);
     }
 
     private static Item rescore(Item old, RubricItem item) {

@@ -1,8 +1,8 @@
 package gradus.grading.engine;
 
-import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.JavaLanguage;
 import gradus.grading.assignment.Language;
+import gradus.grading.assignment.StudentInterface;
 import gradus.grading.call.RankedMethod;
 import gradus.grading.cuda.CudaLanguage;
 import gradus.grading.gpus.GpusLanguage;
@@ -13,34 +13,25 @@ import gradus.grading.ring.RingChild;
 import gradus.grading.ring.RingProblem;
 import java.util.List;
 
-/** What an assignment's {@code interface} can name: each is a problem, in a language. */
+/** The interfaces of the built-in workloads. */
 final class StudentInterfaces {
-    /** @param checks the kinds of rubric item that it has, beside those that every interface has */
-    record Entry(String name, GradedProblem problem, Language language, List<String> checks) {}
+    private static final Language ON_THREADS = new JavaLanguage(JavaChild.class, "multiply", List.of());
+    private static final Language ON_RANKS = new JavaLanguage(RankedMethod.class, "multiply", RankedMethod.PROVIDED);
+    private static final Language ON_RINGS = new JavaLanguage(RingChild.class, "<init>", RingChild.PROVIDED);
 
-    static final List<Entry> ALL = List.of(
-            new Entry(
-                    "java-matmul",
-                    new MatmulProblem(false, "threads"),
-                    new JavaLanguage(JavaChild.class, "multiply", List.of()),
-                    List.of("races", "parallelism", "lock-free")),
-            new Entry("cuda-matmul", new MatmulProblem(true, "threads"), CudaLanguage.ofMatmul(), List.of("counts")),
-            new Entry(
-                    "mpi-matmul",
-                    new MatmulProblem(false, "ranks"),
-                    new JavaLanguage(RankedMethod.class, "multiply", RankedMethod.PROVIDED),
-                    List.of("messages")),
-            new Entry(
-                    "mpj-matmul",
-                    new MatmulProblem(false, "ranks"),
-                    MpjLanguage.ofThisMachine(),
-                    List.of("sharing", "calls")),
-            new Entry("gpus-matmul", new MatmulProblem(false, "GPUs"), new GpusLanguage(), List.of("sharing")),
-            new Entry(
-                    "ring-ep",
-                    new RingProblem(),
-                    new JavaLanguage(RingChild.class, "<init>", RingChild.PROVIDED),
-                    List.of()));
+    static final List<StudentInterface> ALL = List.of(
+            matmul("java-matmul", "threads", ON_THREADS, "races", "parallelism", "lock-free"),
+            matmul("cuda-matmul", "threads", CudaLanguage.ofMatmul(), "counts"),
+            matmul("mpi-matmul", "ranks", ON_RANKS, "messages"),
+            matmul("mpj-matmul", "ranks", MpjLanguage.ofThisMachine(), "sharing", "calls"),
+            matmul("gpus-matmul", "GPUs", new GpusLanguage(), "sharing"),
+            new StudentInterface("ring-ep", new RingProblem(), ON_RINGS, List.of()));
 
     private StudentInterfaces() {}
+
+    /** Only a kernel can do nothing while its data is moved, so only its data is resident. */
+    private static StudentInterface matmul(String name, String workers, Language language, String... checks) {
+        MatmulProblem problem = new MatmulProblem(language instanceof CudaLanguage, workers);
+        return new StudentInterface(name, problem, language, List.of(checks));
+    }
 }

@@ -1,8 +1,8 @@
 package gradus.grading.engine;
 
 import gradus.core.BadInputException;
+import gradus.core.Words;
 import gradus.platform.FileErrors;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlPosition;
@@ -81,6 +82,11 @@ record TomlSection(String file, Map<String, Value> values, int line) {
         return text(key, among(key, choices));
     }
 
+    <T> T choice(String key, List<T> choices, Function<T, String> name) {
+        List<String> names = choices.stream().map(name).toList();
+        return choices.get(names.indexOf(choice(key, names)));
+    }
+
     static Consumer<String> among(String what, Collection<String> choices) {
         return text -> {
             if (!choices.contains(text)) {
@@ -114,7 +120,8 @@ record TomlSection(String file, Map<String, Value> values, int line) {
         if (value(key) instanceof Number number && number.doubleValue() >= least && number.doubleValue() <= most) {
             return number.doubleValue();
         }
-        throw mistake(key, key + " must be a number from " + plain(least) + " to " + plain(most) + ", without quotes.");
+        String range = Words.decimal(least, 4) + " to " + Words.decimal(most, 4);
+        throw mistake(key, key + " must be a number from " + range + ", without quotes.");
     }
 
     int count(String key, int least, int most, int otherwise) {
@@ -183,9 +190,5 @@ record TomlSection(String file, Map<String, Value> values, int line) {
         } catch (BadInputException e) {
             throw mistake(at, Objects.toString(e.getMessage()));
         }
-    }
-
-    private static String plain(double number) {
-        return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
 }

@@ -35,18 +35,18 @@ final class MatmulTrial extends CallTrial<MatmulCase, Attempt> {
     @Override
     protected List<Axis<MatmulCase>> axes() {
         return List.of(
-                Axis.of(
+                new Axis<>(
                         in -> in.shape().m(),
                         (in, m) ->
                                 in.with(new Shape(m, in.shape().n(), in.shape().k()))),
-                Axis.of(
+                new Axis<>(
                         in -> in.shape().n(),
                         (in, n) ->
                                 in.with(new Shape(in.shape().m(), n, in.shape().k()))),
-                Axis.of(
+                new Axis<>(
                         in -> in.shape().k(),
                         (in, k) -> in.with(new Shape(in.shape().m(), in.shape().n(), k))),
-                Axis.of(MatmulCase::threads, MatmulCase::onThreads));
+                new Axis<>(MatmulCase::threads, MatmulCase::onThreads));
     }
 
     @Override

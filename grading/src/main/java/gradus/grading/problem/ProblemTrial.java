@@ -74,12 +74,12 @@ final class ProblemTrial extends CallTrial<ProblemCase, ProblemAttempt> {
         List<Axis<ProblemCase>> axes = new ArrayList<>();
         IntStream.range(0, input.size().extents().size())
                 .forEach(dimension ->
-                        axes.add(Axis.of(each -> each.size().extents().get(dimension), (each, extent) -> {
+                        axes.add(new Axis<>(each -> each.size().extents().get(dimension), (each, extent) -> {
                             ProblemCase smaller = each.with(each.size().with(dimension, extent));
                             boolean emptied = smaller.hasEmptyRanks() && !each.hasEmptyRanks();
                             return extent < each.file().smallest || emptied ? each : smaller;
                         })));
-        axes.add(Axis.of(ProblemCase::workers, ProblemCase::on));
+        axes.add(new Axis<>(ProblemCase::workers, ProblemCase::on));
         return axes;
     }
 

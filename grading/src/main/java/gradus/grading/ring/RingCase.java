@@ -6,6 +6,7 @@ import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.inputs.Router;
 import gradus.course.Exchange.Layer;
+import gradus.grading.assignment.Shrinker.Axis;
 import gradus.platform.FileErrors;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +28,12 @@ record RingCase(int ranks, int tokens, int hidden, int topK, int experts, int sl
     private static final List<String> KEYS =
             List.of("ranks", "tokens", "hidden", "top-k", "experts", "slots", "routing");
     private static final long MOST_FLOATS = 1 << 25;
+
+    static final List<Axis<RingCase>> AXES = List.of(
+            new Axis<>(RingCase::tokens, (in, fewer) -> in.resized(in.ranks, fewer, in.hidden, in.topK)),
+            new Axis<>(RingCase::ranks, (in, fewer) -> in.resized(fewer, in.tokens, in.hidden, in.topK)),
+            new Axis<>(RingCase::hidden, (in, fewer) -> in.resized(in.ranks, in.tokens, fewer, in.topK)),
+            new Axis<>(RingCase::topK, (in, fewer) -> in.resized(in.ranks, in.tokens, in.hidden, fewer)));
 
     /** The routers of {@code gradus ep}, and one whose ranks have unequal tokens, with gaps among their experts. */
     enum Gate {
@@ -122,26 +129,9 @@ record RingCase(int ranks, int tokens, int hidden, int topK, int experts, int sl
         return routings;
     }
 
-    /** Cases with one size lowered, the boldest steps first. */
-    List<RingCase> smaller() {
-        List<RingCase> cases = new ArrayList<>();
-        below(tokens).forEach(fewer -> cases.add(resized(ranks, fewer, hidden, topK)));
-        below(ranks).forEach(fewer -> cases.add(resized(fewer, tokens, hidden, topK)));
-        below(hidden).forEach(fewer -> cases.add(resized(ranks, tokens, fewer, topK)));
-        below(topK).forEach(fewer -> cases.add(resized(ranks, tokens, hidden, fewer)));
-        return cases;
-    }
-
     private RingCase resized(int newRanks, int newTokens, int newHidden, int newTopK) {
         return new RingCase(
                 newRanks, newTokens, newHidden, newTopK, experts / ranks * newRanks, slots, gate, run, seed);
-    }
-
-    private static IntStream below(int size) {
-        return IntStream.of(1, 2, 3, size / 2, size - 1)
-                .filter(fewer -> fewer >= 1 && fewer < size)
-                .sorted()
-                .distinct();
     }
 
     private static int count(Map<String, String> values, String key, int least, int most) {

@@ -147,7 +147,7 @@ final class RingTrial implements Trial {
             return new Explanation(Optional.empty(), List.of(), input.token());
         }
         List<Object> symptom = symptom(failure);
-        RingTrial smallest = Shrinker.shrink(input, this, List.of(RingCase::smaller), other -> {
+        RingTrial smallest = Shrinker.shrink(input, this, RingCase.AXES, other -> {
             RingTrial trial = new RingTrial(other);
             return trial.failureOn(child)
                     .map(trial::symptom)

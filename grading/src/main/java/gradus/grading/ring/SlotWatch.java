@@ -156,37 +156,24 @@ public final class SlotWatch {
     }
 
     static SharedMemory watching(SharedMemory real) {
-        return new SharedMemory() {
-            @Override
-            public int rank() {
-                return real.rank();
-            }
+        return new Watched(real, real.rank(), real.capacity(), real.slotFloats());
+    }
 
-            @Override
-            public int capacity() {
-                return real.capacity();
-            }
+    private record Watched(SharedMemory real, int rank, int capacity, int slotFloats) implements SharedMemory {
+        @Override
+        public Outgoing to(int receiver) {
+            return ENDS.computeIfAbsent(real.to(receiver).slots(), _ -> new End(real, receiver, true));
+        }
 
-            @Override
-            public int slotFloats() {
-                return real.slotFloats();
-            }
+        @Override
+        public Incoming from(int sender) {
+            return ENDS.computeIfAbsent(real.from(sender).slots(), _ -> new End(real, sender, false));
+        }
 
-            @Override
-            public Outgoing to(int receiver) {
-                return ENDS.computeIfAbsent(real.to(receiver).slots(), _ -> new End(real, receiver, true));
-            }
-
-            @Override
-            public Incoming from(int sender) {
-                return ENDS.computeIfAbsent(real.from(sender).slots(), _ -> new End(real, sender, false));
-            }
-
-            @Override
-            public void idle() {
-                real.idle();
-            }
-        };
+        @Override
+        public void idle() {
+            real.idle();
+        }
     }
 
     private static void touch(Object array, int index, boolean writes) {

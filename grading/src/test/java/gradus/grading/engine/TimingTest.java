@@ -14,6 +14,7 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.GradedProblem;
 import gradus.grading.assignment.Language;
+import gradus.grading.assignment.StudentInterface;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
@@ -231,9 +232,11 @@ class TimingTest {
         return new Assignment(
                 real.name(),
                 real.title(),
-                real.interfaceName(),
-                changing(name, change, GradedProblem.class, real.problem()),
-                changing(name, change, Language.class, real.language()),
+                new StudentInterface(
+                        real.api().name(),
+                        changing(name, change, GradedProblem.class, real.problem()),
+                        changing(name, change, Language.class, real.language()),
+                        real.api().checks()),
                 real.entry(),
                 real.threads(),
                 real.ranks(),
