@@ -13,6 +13,7 @@ import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.batch.Feedback;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
@@ -160,7 +161,7 @@ public final class CheckCommand extends Subcommand {
                 || timed.stream().anyMatch(row -> row.status() == Status.FAILED)) {
             return ExitStatus.FAILED;
         }
-        return grade.withheld() > 0 && judged(grade) == 0 ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;
+        return grade.withheld() > 0 && Feedback.judged(grade) == 0 ? ExitStatus.UNAVAILABLE : ExitStatus.DONE;
     }
 
     private Assignment chosenParts(Assignment whole) {
@@ -173,15 +174,8 @@ public final class CheckCommand extends Subcommand {
                         whole.rubric().stream().filter(chosen::contains).toList());
     }
 
-    private static double judged(Grade grade) {
-        return grade.items().stream()
-                .filter(item -> item.outcome() != Outcome.WITHHELD && item.outcome() != Outcome.UNMARKED)
-                .mapToDouble(Item::max)
-                .sum();
-    }
-
     private static String total(Grade grade, Optional<History.Run> last, Terminal terminal) {
-        if (judged(grade) == 0) {
+        if (Feedback.judged(grade) == 0) {
             return terminal.styled(Style.BOLD, "No score:")
                     + " this machine cannot judge your work. No points are lost.";
         }
@@ -238,8 +232,7 @@ public final class CheckCommand extends Subcommand {
             case UNMARKED -> terminal.styled(Style.FAINT, "by hand");
             case WITHHELD -> terminal.styled(Style.FAINT, "withheld");
         };
-        String earned =
-                item.outcome() == Outcome.WITHHELD || item.outcome() == Outcome.UNMARKED ? "-" : points(item.earned());
+        String earned = Feedback.isJudged(item) ? points(item.earned()) : "-";
         String share = replay == null ? earned + " / " + points(item.max()) : "";
         terminal.line((sameReason ? "" : "\n") + String.format("%-54s %13s  %s", item.name(), share, outcome));
         if (!sameReason) {

@@ -11,13 +11,13 @@ import gradus.grading.intake.Submission;
 import gradus.platform.FileErrors;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One run over a class. Submissions are graded one at a time, since two at once would spoil each other's timing. */
@@ -170,14 +170,12 @@ public final class ClassGrader {
         if (earlier == null || earlier.grade().items().size() != fresh.items().size()) {
             return fresh;
         }
-        List<Grade.Item> items = IntStream.range(0, fresh.items().size())
-                .mapToObj(i -> {
-                    Grade.Item before = earlier.grade().items().get(i);
-                    Grade.Item now = fresh.items().get(i);
-                    boolean judged = before.outcome() != Outcome.WITHHELD;
-                    return judged && (redo == Redo.WITHHELD || now.outcome() == Outcome.WITHHELD) ? before : now;
-                })
-                .toList();
+        List<Grade.Item> items = new ArrayList<>();
+        for (Grade.Item before : earlier.grade().items()) {
+            Grade.Item now = fresh.items().get(items.size());
+            boolean judged = before.outcome() != Outcome.WITHHELD;
+            items.add(judged && (redo == Redo.WITHHELD || now.outcome() == Outcome.WITHHELD) ? before : now);
+        }
         return new Grade(items, null, fresh.protections());
     }
 

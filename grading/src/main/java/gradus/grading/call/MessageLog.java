@@ -3,12 +3,13 @@ package gradus.grading.call;
 import gradus.course.Communicator;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** What each rank sent, received and waited for during one product, and what that would cost on a network. */
 final class MessageLog {
@@ -104,14 +105,10 @@ final class MessageLog {
     }
 
     private static long partners(List<Message> messages, Function<Message, Integer> rank) {
-        return messages.stream()
-                .collect(Collectors.groupingBy(
-                        rank, Collectors.mapping(message -> message.from ^ message.to, Collectors.toSet())))
-                .values()
-                .stream()
-                .mapToLong(Set::size)
-                .max()
-                .orElse(0);
+        Map<Integer, Set<Integer>> others = new HashMap<>();
+        messages.forEach(each ->
+                others.computeIfAbsent(rank.apply(each), _ -> new HashSet<>()).add(each.from ^ each.to));
+        return others.values().stream().mapToLong(Set::size).max().orElse(0);
     }
 
     /**

@@ -57,9 +57,13 @@ public record SolutionCheck(
     }
 
     private static Grade grade(Assignment assignment, Path project, Grader grader, Consumer<String> progress) {
-        Grade grade = grader.grade(assignment, project, step -> progress.accept(project.getFileName() + ": " + step));
+        Consumer<String> named = step -> progress.accept(project.getFileName() + ": " + step);
+        return withoutFault(grader.grade(assignment, project, named), project);
+    }
+
+    static Grade withoutFault(Grade grade, Path folder) {
         if (grade.fault() != null) {
-            throw new RunFailedException("Nothing was proven of " + project + ". " + grade.fault());
+            throw new RunFailedException("Nothing was proven of " + folder + ". " + grade.fault());
         }
         return grade;
     }

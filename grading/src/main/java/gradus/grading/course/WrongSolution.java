@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
-import gradus.core.RunFailedException;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
@@ -126,10 +125,7 @@ public record WrongSolution(String name, @Nullable String expected, Grade grade,
 
     private static WrongSolution graded(
             Path folder, @Nullable String expected, Assignment assignment, Path project, Grader grader) {
-        Grade grade = grader.grade(assignment, project, _ -> {});
-        if (grade.fault() != null) {
-            throw new RunFailedException("Nothing was proven of " + folder + ". " + grade.fault());
-        }
+        Grade grade = SolutionCheck.withoutFault(grader.grade(assignment, project, _ -> {}), folder);
         boolean refused =
                 grade.items().stream().anyMatch(item -> Words.of(Cause.REFUSED).equals(item.mistake()));
         return new WrongSolution(String.valueOf(folder.getFileName()), expected, grade, !refused);

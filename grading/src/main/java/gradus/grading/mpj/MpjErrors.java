@@ -1,5 +1,6 @@
 package gradus.grading.mpj;
 
+import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.StudentCode;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -38,6 +39,9 @@ final class MpjErrors {
 
     /** The reason, and then lines of detail. */
     static String describe(MpjRank rank, Throwable thrown) {
+        if (thrown instanceof Mishap) {
+            return String.valueOf(thrown.getMessage());
+        }
         String lines = StudentCode.describe(thrown).replaceFirst("^java\\.lang\\.", "");
         String call = MpjCall.nameIn(thrown.getStackTrace());
         return CAUSES.stream()

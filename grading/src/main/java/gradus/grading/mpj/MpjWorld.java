@@ -51,36 +51,26 @@ final class MpjWorld implements AutoCloseable {
     /** Returns when every rank has done the job, of so many multiplications. After any failure the world is closed. */
     void run(long work, MpjRank.Job job) throws InterruptedException {
         List<CompletableFuture<Void>> running = start(job);
-        CompletableFuture<Void> outcome = new CompletableFuture<>(); // The first exception, or else the last return.
-        running.forEach(one -> one.exceptionally(thrown -> {
-            outcome.completeExceptionally(thrown);
-            return null;
-        }));
-        var _ = CompletableFuture.allOf(running.toArray(CompletableFuture[]::new))
-                .thenAccept(outcome::complete);
+        CompletableFuture<Void> all = CompletableFuture.allOf(running.toArray(CompletableFuture[]::new));
         DeadlockWatch watch = new DeadlockWatch(ranks, work);
         while (true) {
             try {
-                outcome.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+                all.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
                 return;
-            } catch (TimeoutException e) {
+            } catch (TimeoutException | ExecutionException e) {
                 Optional<String> deadlock = watch.deadlock(ranks.stream()
                         .filter(rank -> !running.get(rank.number).isDone())
                         .toList());
                 // A rank that has thrown leaves the others waiting, and its exception says more.
-                if (deadlock.isPresent() && running.stream().noneMatch(CompletableFuture::isCompletedExceptionally)) {
+                for (MpjRank rank : ranks) {
+                    if (running.get(rank.number).isCompletedExceptionally()) {
+                        throw failure(MpjErrors.describe(
+                                rank, running.get(rank.number).exceptionNow()));
+                    }
+                }
+                if (deadlock.isPresent()) {
                     throw failure(deadlock.get());
                 }
-            } catch (ExecutionException e) {
-                if (e.getCause() instanceof Mishap known) {
-                    throw failure(String.valueOf(known.getMessage()));
-                }
-                int thrower = running.stream()
-                        .map(CompletableFuture::isCompletedExceptionally)
-                        .toList()
-                        .indexOf(true);
-                throw failure(MpjErrors.describe(
-                        ranks.get(thrower), running.get(thrower).exceptionNow()));
             }
         }
     }
