@@ -23,23 +23,23 @@ public final class GpuPeak implements GpuCeiling {
 
     @Override
     public double gflops(Settings settings) {
-        try (DeviceArena workspace = new DeviceArena(Gpu.of(settings))) {
-            double seconds = fastest(workspace, settings, "spin", sink(workspace), 0.999f);
+        try (DeviceArena workspace = new DeviceArena(Gpu.of(settings), settings.timeout())) {
+            double seconds = fastest(workspace, "spin", sink(workspace), 0.999f);
             return FLOPS_PER_THREAD * THREADS * blocks(workspace) / seconds / 1e9;
         }
     }
 
     @Override
     public double bytesPerSecond(Settings settings) {
-        try (DeviceArena workspace = new DeviceArena(Gpu.of(settings))) {
+        try (DeviceArena workspace = new DeviceArena(Gpu.of(settings), settings.timeout())) {
             long quads = Math.min(SWEPT_BYTES, workspace.gpu().memoryBytes() / 8) / QUAD_BYTES;
             long memory = workspace.allocate("Measuring the bandwidth", quads * QUAD_BYTES);
             workspace.stream().fill(memory, Float.floatToIntBits(0.1f), quads * 4);
-            return (double) quads * QUAD_BYTES / fastest(workspace, settings, "sweep", sink(workspace), memory, quads);
+            return (double) quads * QUAD_BYTES / fastest(workspace, "sweep", sink(workspace), memory, quads);
         }
     }
 
-    private static double fastest(DeviceArena workspace, Settings settings, String name, Object... arguments) {
+    private static double fastest(DeviceArena workspace, String name, Object... arguments) {
         Kernel kernel = workspace.gpu().kernel("peak.cu", name);
         long nanos = Long.MAX_VALUE;
         for (int round = 0; round < ROUNDS; round++) {
@@ -47,7 +47,7 @@ public final class GpuPeak implements GpuCeiling {
             for (int launch = 0; launch < LAUNCHES; launch++) {
                 kernel.launch(workspace.stream(), blocks(workspace), THREADS, arguments);
             }
-            workspace.stream().await("measuring its peak", settings.timeout());
+            workspace.await("measuring its peak");
             nanos = Math.min(nanos, System.nanoTime() - start);
         }
         return nanos / 1e9 / LAUNCHES;

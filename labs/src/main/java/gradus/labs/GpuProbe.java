@@ -9,23 +9,20 @@ import gradus.gpu.DeviceClock;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
 import gradus.gpu.Kernel;
-import gradus.gpu.Pinned;
-import java.time.Duration;
+import java.lang.foreign.MemorySegment;
 
 /** Times the labs' small kernels, and checks what they count. They are in the cuda module, under {@code labs/}. */
 final class GpuProbe implements AutoCloseable {
     private final DeviceArena workspace;
     private final GpuStream stream;
-    private final Pinned word;
-    private final Duration timeout;
+    private final MemorySegment word;
     private final DeviceClock clock;
 
     GpuProbe(Settings settings) {
-        workspace = new DeviceArena(Gpu.of(settings));
+        workspace = new DeviceArena(Gpu.of(settings), settings.timeout());
         stream = workspace.stream();
         word = workspace.pin(Long.BYTES);
-        timeout = settings.timeout();
-        clock = new DeviceClock(workspace, timeout);
+        clock = new DeviceClock(workspace);
     }
 
     Gpu gpu() {
@@ -38,7 +35,7 @@ final class GpuProbe implements AutoCloseable {
 
     void clear(long address, long bytes) {
         stream.fill(address, 0, bytes / Integer.BYTES);
-        stream.await("clearing memory", timeout);
+        workspace.await("clearing memory");
     }
 
     /** The seconds for so many launches in a row, by the GPU's clock. */
@@ -52,9 +49,9 @@ final class GpuProbe implements AutoCloseable {
 
     /** Fails unless the 64-bit word at this address is as expected: a kernel that skipped work gets no time. */
     void require(long address, long expected) {
-        stream.download(address, word, 0, Long.BYTES);
-        stream.await("downloading", timeout);
-        long found = word.segment().get(JAVA_LONG, 0);
+        stream.download(address, word);
+        workspace.await("downloading");
+        long found = word.get(JAVA_LONG, 0);
         if (found != expected) {
             throw new RunFailedException("A kernel on " + gpu() + " counted " + found + " instead of " + expected
                     + ". Check the GPU with 'gradus verify'.");

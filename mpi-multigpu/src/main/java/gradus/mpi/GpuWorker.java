@@ -6,7 +6,6 @@ import gradus.core.matmul.DistributedJob;
 import gradus.core.matmul.Shape;
 import gradus.cuda.matmul.DeviceProduct;
 import gradus.cuda.matmul.GpuBlock;
-import gradus.cuda.matmul.HostArrays;
 import gradus.cuda.matmul.Phases;
 import gradus.cuda.matmul.Pipeline;
 import gradus.gpu.Gpu;
@@ -14,7 +13,6 @@ import gradus.gpu.GpuStream;
 import gradus.gpu.Transfers;
 import gradus.mpi.grid.Devices;
 import gradus.mpi.grid.Grid;
-import gradus.mpi.grid.Submatrix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,27 +25,23 @@ import java.util.Set;
 final class GpuWorker implements AutoCloseable {
     private final DeviceProduct device;
     private final Pipeline pipeline;
-    private final int firstRow;
     private final int sliceStart;
     private final int sliceCells;
 
     private GpuWorker(Gpu gpu, Grid grid, int number, Duration timeout) {
         Shape shape = grid.shape();
-        Submatrix block = grid.block(number);
-        device = new DeviceProduct(gpu, GpuBlock.rows(shape, block.firstRow(), block.rows()), Devices.KERNEL, timeout);
-        pipeline = new Pipeline(device);
-        firstRow = block.firstRow();
+        GpuBlock block = grid.gpuBlock(number);
+        device = new DeviceProduct(gpu, block, Devices.KERNEL, timeout);
+        pipeline = new Pipeline(device, shape, block.firstRow(), /* uploadsB= */ false);
         sliceStart = Ints.shareStart(shape.k() * shape.n(), grid.size(), number);
         sliceCells = Ints.shareStart(shape.k() * shape.n(), grid.size(), number + 1) - sliceStart;
     }
 
     /** A worker for each device that gets a row. Refuses a product unless every GPU has room for all of its workers. */
     static List<GpuWorker> open(Shape shape, Settings settings) {
-        List<Integer> devices = Devices.of(settings);
+        List<Gpu> devices = Devices.of(settings);
         Grid grid = Grid.ofRows(shape, devices.size());
-        List<Gpu> gpus = devices.subList(0, grid.size()).stream()
-                .map(device -> Gpu.of(settings, device))
-                .toList();
+        List<Gpu> gpus = devices.subList(0, grid.size());
         long bytesEach = new Shape(grid.blockRows(), shape.n(), shape.k()).bytes();
         for (Gpu gpu : Set.copyOf(gpus)) {
             gpu.requireFree("A " + shape + " product", Collections.frequency(gpus, gpu) * bytesEach);
@@ -66,10 +60,8 @@ final class GpuWorker implements AutoCloseable {
 
     /** Takes this worker's slice of B from the host. */
     void uploadSlice(float[] b) {
-        try (Transfers transfers = device.transfers()) {
-            transfers.upload(b, sliceStart, sliceOn(this), sliceCells).await();
-        }
-        clock().charge(Phases.UPLOAD);
+        device.workspace().transfer(transfers -> transfers.upload(b, sliceStart, sliceOn(this), sliceCells));
+        pipeline.clock().charge(Phases.UPLOAD);
     }
 
     /** Takes the other workers' slices of B from their GPUs. */
@@ -80,18 +72,13 @@ final class GpuWorker implements AutoCloseable {
                 stream.copy(peer.sliceOn(peer), peer.sliceOn(this), Transfers.bytes(peer.sliceCells));
             }
         }
-        stream.await("copying B from its peers", device.timeout());
-        clock().charge(Phases.UPLOAD);
+        device.workspace().await("copying B from its peers");
+        pipeline.clock().charge(Phases.UPLOAD);
     }
 
     /** Moves and multiplies this worker's rows, as on a single GPU. */
     Pipeline pipeline() {
         return pipeline;
-    }
-
-    /** The caller's arrays, from this worker's first row on. */
-    HostArrays rowsOf(HostArrays host) {
-        return new HostArrays(host.a(), host.b(), host.c(), firstRow);
     }
 
     Gpu gpu() {
@@ -102,13 +89,9 @@ final class GpuWorker implements AutoCloseable {
         return device.whole().shape().bytes();
     }
 
-    Phases clock() {
-        return pipeline.phases();
-    }
-
     /** The clock's seconds, under the names that every distributed job gives its phases. */
     Map<String, Double> phases() {
-        Map<String, Double> seconds = new HashMap<>(clock().seconds());
+        Map<String, Double> seconds = new HashMap<>(pipeline.phases());
         seconds.put(DistributedJob.DISTRIBUTION, seconds.remove(Phases.UPLOAD));
         seconds.put(DistributedJob.COLLECTION, seconds.remove(Phases.DOWNLOAD));
         return seconds;

@@ -7,25 +7,26 @@ import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.AtomicTwoSmallest;
+import gradus.core.matmul.Cell;
+import gradus.core.matmul.CellKey;
 import gradus.core.matmul.GuardedJob;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
-import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.CudaPipelined;
-import gradus.cuda.matmul.HostArrays;
 import gradus.cuda.matmul.Phases;
+import gradus.cuda.matmul.Pipeline;
+import gradus.gpu.Gpu;
 import gradus.mpi.grid.Devices;
 import gradus.mpi.grid.PhaseTimes;
 import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One process drives several GPUs, each making its own rows of C on a thread and streams of its own.
@@ -57,16 +58,15 @@ public final class MultiGpu implements MatmulVariant {
 
     @Override
     public void warmUp(Settings settings) {
-        Devices.of(settings).stream()
-                .distinct()
-                .forEach(device -> new CudaPipelined().warmUp(settings.withDevices(List.of(device))));
+        for (Gpu gpu : Set.copyOf(Devices.of(settings))) {
+            new CudaPipelined().warmUp(settings.withDevices(List.of(gpu.ordinal())));
+        }
     }
 
     private static final class Job extends GuardedJob implements Deployment.Holder {
         private final List<GpuWorker> workers;
         private final Team team;
         private final PhaseTimes times = new PhaseTimes();
-        private @Nullable HostArrays loaded;
 
         Job(Shape shape, Settings settings) {
             super(shape);
@@ -78,41 +78,40 @@ public final class MultiGpu implements MatmulVariant {
 
         @Override
         protected Minima doMultiply(float[] a, float[] b, float[] c) {
-            HostArrays host = shareB(a, b, c);
-            return search(worker -> worker.pipeline().multiplyRows(worker.rowsOf(host)));
+            shareB(b);
+            return search(pipeline -> pipeline.multiply(a, b, c));
         }
 
         @Override
         protected void doLoad(float[] a, float[] b, float[] c) {
-            HostArrays host = shareB(a, b, c);
-            times.add(onEach(worker -> worker.pipeline().loadRows(worker.rowsOf(host))));
+            shareB(b);
+            times.add(onEach(worker -> worker.pipeline().load(a, b, c)));
         }
 
         @Override
         protected Minima doRun() {
-            return search(worker -> worker.pipeline().run());
+            return search(Pipeline::run);
         }
 
         @Override
         protected void doFetch() {
-            HostArrays host = Objects.requireNonNull(loaded);
-            times.add(onEach(worker -> worker.pipeline().fetch(worker.rowsOf(host))));
+            times.add(onEach(worker -> worker.pipeline().fetch()));
         }
 
         /** An all-gather of B. The barrier between the two steps is what makes a peer's slice safe to read. */
-        private HostArrays shareB(float[] a, float[] b, float[] c) {
-            loaded = new HostArrays(a, b, c, 0);
+        private void shareB(float[] b) {
             times.restart();
             times.add(onEach(worker -> worker.uploadSlice(b)));
             times.add(onEach(worker -> worker.copySlices(workers)));
-            return loaded;
         }
 
-        private Minima search(Function<GpuWorker, TwoSmallest> product) {
+        private Minima search(Function<Pipeline, Minima> product) {
             AtomicTwoSmallest search = new AtomicTwoSmallest();
             times.replaceRun(onEach(worker -> {
-                search.merge(product.apply(worker));
-                worker.clock().charge(REDUCTION);
+                for (Cell cell : product.apply(worker.pipeline()).cells()) {
+                    search.offerKey(CellKey.of(cell.value(), cell.row() * shape().n() + cell.col()));
+                }
+                worker.pipeline().clock().charge(REDUCTION);
             }));
             return search.minima(shape().n());
         }
@@ -120,7 +119,10 @@ public final class MultiGpu implements MatmulVariant {
         /** Runs a step on all workers at once, and returns each one's seconds by phase. */
         private List<Map<String, Double>> onEach(Consumer<GpuWorker> step) {
             team.run(number -> {
-                workers.get(number).clock().restart(Phases.UPLOAD, Phases.COMPUTE, Phases.DOWNLOAD, REDUCTION);
+                workers.get(number)
+                        .pipeline()
+                        .clock()
+                        .restart(Phases.UPLOAD, Phases.COMPUTE, Phases.DOWNLOAD, REDUCTION);
                 step.accept(workers.get(number));
             });
             return workers.stream().map(GpuWorker::phases).toList();

@@ -16,7 +16,6 @@ import gradus.cuda.matmul.Phases;
 import gradus.cuda.matmul.ProductArgs;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
-import gradus.gpu.Pinned;
 import gradus.gpu.Transfers;
 import gradus.platform.Cleanup;
 import java.lang.foreign.MemorySegment;
@@ -43,9 +42,9 @@ public final class CublasPinned extends Cublas {
 
     private static final class Job extends GuardedJob {
         private final DeviceProduct device;
-        private final Pinned a;
-        private final Pinned b;
-        private final Pinned c;
+        private final MemorySegment a;
+        private final MemorySegment b;
+        private final MemorySegment c;
         private final Phases phases = new Phases();
         private float[] output = {};
 
@@ -60,8 +59,8 @@ public final class CublasPinned extends Cublas {
 
         @Override
         protected void doLoad(float[] a, float[] b, float[] c) {
-            this.a.segment().copyFrom(MemorySegment.ofArray(a));
-            this.b.segment().copyFrom(MemorySegment.ofArray(b));
+            this.a.copyFrom(MemorySegment.ofArray(a));
+            this.b.copyFrom(MemorySegment.ofArray(b));
             output = c;
         }
 
@@ -70,22 +69,22 @@ public final class CublasPinned extends Cublas {
             GpuStream stream = device.workspace().stream();
             ProductArgs onDevice = device.whole();
             phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-            stream.upload(a, 0, onDevice.a(), a.segment().byteSize());
-            stream.upload(b, 0, onDevice.b(), b.segment().byteSize());
-            stream.await("uploading", device.timeout());
+            stream.upload(a, onDevice.a());
+            stream.upload(b, onDevice.b());
+            device.workspace().await("uploading");
             phases.charge(UPLOAD);
             device.queueAll();
             Minima minima = device.awaitMinima().minima(shape().n());
             phases.charge(COMPUTE);
-            stream.download(onDevice.c(), c, 0, c.segment().byteSize());
-            stream.await("downloading", device.timeout());
+            stream.download(onDevice.c(), c);
+            device.workspace().await("downloading");
             phases.charge(DOWNLOAD);
             return minima;
         }
 
         @Override
         protected void doFetch() {
-            MemorySegment.ofArray(output).copyFrom(c.segment());
+            MemorySegment.ofArray(output).copyFrom(c);
         }
 
         @Override

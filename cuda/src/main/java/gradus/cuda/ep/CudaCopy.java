@@ -21,13 +21,12 @@ import gradus.gpu.Kernel;
 import gradus.platform.Cleanup;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /**
  * The speed of a GPU's memory: each step copies half the bytes that the real one must read and write, in one straight
@@ -60,51 +59,35 @@ public final class CudaCopy implements EpVariant {
         double rows =
                 LayerMemory.rowBytes(shape.ranks() * ((long) shape.maxTokens() + shape.maxRows()), shape.hidden());
         gpu.requireFree("The copy of this layer", (long) rows);
-        DeviceArena arena = new DeviceArena(gpu);
-        return Cleanup.onFailure(
-                arena::close,
-                () -> new Job(arena, (long) (rows / 2) + VECTOR_BYTES, shape, options, settings.timeout()));
+        DeviceArena arena = new DeviceArena(gpu, settings.timeout());
+        return Cleanup.onFailure(arena::close, () -> new Job(arena, (long) (rows / 2) + VECTOR_BYTES, shape, options));
     }
 
     /** One way to queue a copy of so many vectors. */
-    private record Copier(String name, LongConsumer queue) {}
-
-    private record Copy(Copier copier, long vectors) {}
+    private record Copy(String name, long vectors, Runnable queue) {}
 
     private static final class Job implements YardstickJob {
         private final DeviceArena arena;
         private final EpShape shape;
         private final EpOptions options;
-        private final Duration timeout;
         private final DeviceClock clock;
         private final long source;
         private final long target;
         private final MemorySegment wrong;
-        private final List<Copier> copiers = new ArrayList<>();
         private Copy dispatch;
         private Copy combine;
 
-        Job(DeviceArena arena, long bytes, EpShape shape, EpOptions options, Duration timeout) {
+        Job(DeviceArena arena, long bytes, EpShape shape, EpOptions options) {
             this.arena = arena;
             this.shape = shape;
             this.options = options;
-            this.timeout = timeout;
-            clock = new DeviceClock(arena, timeout);
+            clock = new DeviceClock(arena);
             source = arena.allocate("The copy's source", bytes);
             target = arena.allocate("The copy's target", bytes);
-            wrong = arena.pin(Integer.BYTES).segment();
+            wrong = arena.pin(Integer.BYTES);
             sweep("fill_pattern", source, bytes / Long.BYTES);
 
-            GpuStream stream = arena.stream();
-            copiers.add(new Copier("the driver's", vectors -> stream.copy(source, target, vectors * VECTOR_BYTES)));
-            for (String name : List.of("copy_vectors", "copy_streaming")) {
-                Kernel kernel = arena.gpu().kernel(KERNELS, name);
-                BLOCK_THREADS.forEach(threads -> copiers.add(new Copier(
-                        name + " in blocks of " + threads,
-                        vectors -> kernel.launch(
-                                stream, Math.ceilDiv(vectors, threads), threads, source, target, vectors))));
-            }
-            dispatch = new Copy(copiers.getFirst(), 1);
+            dispatch = waysToCopy(1).getFirst();
             combine = dispatch;
         }
 
@@ -140,8 +123,8 @@ public final class CudaCopy implements EpVariant {
 
         @Override
         public Optional<String> detail() {
-            return Optional.of("the fastest copy was " + dispatch.copier.name + " for dispatch, and "
-                    + combine.copier.name + " for combine");
+            return Optional.of(
+                    "the fastest copy was " + dispatch.name + " for dispatch, and " + combine.name + " for combine");
         }
 
         @Override
@@ -153,34 +136,47 @@ public final class CudaCopy implements EpVariant {
             return Math.max(1, Math.ceilDiv(readAndWritten, 2 * VECTOR_BYTES));
         }
 
+        private List<Copy> waysToCopy(long vectors) {
+            GpuStream stream = arena.stream();
+            List<Copy> ways = new ArrayList<>();
+            ways.add(new Copy("the driver's", vectors, () -> stream.copy(source, target, vectors * VECTOR_BYTES)));
+            for (String name : List.of("copy_vectors", "copy_streaming")) {
+                Kernel kernel = arena.gpu().kernel(KERNELS, name);
+                for (int threads : BLOCK_THREADS) {
+                    long blocks = Math.ceilDiv(vectors, threads);
+                    Runnable launch = () -> kernel.launch(stream, blocks, threads, source, target, vectors);
+                    ways.add(new Copy(name + " in blocks of " + threads, vectors, launch));
+                }
+            }
+            return ways;
+        }
+
         /** Each trial follows the other step's copy, as in a round, so that it finds the cache as it will then. */
         private Copy fastest(long vectors, long otherStep) {
-            record Trial(Copy copy, double seconds) {}
-            return copiers.stream()
-                    .map(copier -> new Copy(copier, vectors))
-                    .map(copy -> new Trial(copy, medianAfter(new Copy(copy.copier, otherStep), copy)))
-                    .min(Comparator.comparingDouble(Trial::seconds))
-                    .orElseThrow()
-                    .copy();
+            List<Copy> ways = waysToCopy(vectors), before = waysToCopy(otherStep);
+            List<Double> medians = IntStream.range(0, ways.size())
+                    .mapToObj(way -> medianAfter(before.get(way), ways.get(way)))
+                    .toList();
+            return ways.get(medians.indexOf(Collections.min(medians)));
         }
 
         private double medianAfter(Copy before, Copy copy) {
             double[] seconds = new double[TRIALS];
             for (int trial = 0; trial < TRIALS; trial++) {
-                before.copier.queue.accept(before.vectors);
+                before.queue.run();
                 seconds[trial] = time(copy);
             }
             return DoubleStream.of(seconds).sorted().toArray()[TRIALS / 2];
         }
 
         private double time(Copy copy) {
-            return clock.seconds("copying", () -> copy.copier.queue.accept(copy.vectors));
+            return clock.seconds("copying", copy.queue);
         }
 
         private void sweep(String kernel, Object... arguments) {
             Gpu gpu = arena.gpu();
             gpu.kernel(KERNELS, kernel).launch(arena.stream(), gpu.multiprocessors(), 1024, arguments);
-            arena.stream().await("filling or checking the copy", timeout);
+            arena.await("filling or checking the copy");
         }
     }
 }

@@ -22,6 +22,7 @@ import gradus.gpu.DeviceArena;
 import gradus.gpu.DeviceClock;
 import gradus.gpu.Gpu;
 import gradus.platform.Cleanup;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +52,7 @@ abstract class OneGpuVariant implements EpVariant {
 
     @Override
     public EpJob prepare(EpShape shape, EpOptions options, Settings settings) {
-        return open(BufferSizes.of(shape, options, Peers.IN_ONE_LAUNCH), settings, layer -> new Job(layer, settings));
+        return open(BufferSizes.of(shape, options, Peers.IN_ONE_LAUNCH), settings, Job::new);
     }
 
     /** Hands a new layer to what will close its arena. Refuses one that does not fit, before allocating any of it. */
@@ -61,9 +62,9 @@ abstract class OneGpuVariant implements EpVariant {
         OptionalInt limit = KernelLauncher.limitOn(gpu, settings);
         gpu.requireFree("This layer", (long) (ranks * sizes.deviceBytes(false) + DeviceExperts.bytes(sizes)));
         sizes.requireCountable();
-        DeviceArena arena = new DeviceArena(gpu);
+        DeviceArena arena = new DeviceArena(gpu, settings.timeout());
         return Cleanup.onFailure(arena::close, () -> {
-            var buffers = new DeviceBuffers(arena, sizes, 0, false, new DeviceErrorFlag(arena, settings.timeout()));
+            var buffers = new DeviceBuffers(arena, sizes, 0, false, new DeviceErrorFlag(arena));
             Launches launches = launches(new LayerKernels(buffers, new KernelLauncher(arena, settings, limit)));
             return owner.apply(new Layer(buffers, launches, DeviceExperts.prepare(buffers, settings)));
         });
@@ -72,22 +73,18 @@ abstract class OneGpuVariant implements EpVariant {
     private static final class Job extends DeviceLayerJob {
 
         private final DeviceClock clock;
-        private final Map<Step, Runnable> graphs;
+        private final Map<Step, Runnable> graphs = new EnumMap<>(Step.class);
         private final Runnable whole;
         private final String detail;
 
-        Job(Layer layer, Settings settings) {
+        Job(Layer layer) {
             super(List.of(layer.buffers));
             DeviceArena arena = layer.buffers.arena();
-            clock = new DeviceClock(arena, settings.timeout());
+            clock = new DeviceClock(arena);
             Runnable dispatch = inOrder(layer.launches.layout, layer.launches.send);
-            graphs = Map.of(
-                    Step.DISPATCH,
-                    arena.record(dispatch),
-                    Step.EXPERTS,
-                    arena.record(layer.experts),
-                    Step.COMBINE,
-                    arena.record(layer.launches.combine));
+            graphs.put(Step.DISPATCH, arena.record(dispatch));
+            graphs.put(Step.EXPERTS, arena.record(layer.experts));
+            graphs.put(Step.COMBINE, arena.record(layer.launches.combine));
             whole = arena.record(inOrder(dispatch, layer.experts, layer.launches.combine));
             detail = arena.gpu().name() + ", " + layer.launches.how;
         }

@@ -10,7 +10,6 @@ import gradus.cuda.ep.device.KernelLauncher;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Struct;
 import gradus.gpu.StructBuilder;
-import gradus.gpu.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -60,15 +59,11 @@ public final class DeviceExperts {
             case Expert.Identity _ -> launcher.warps("experts/channelwise.cu:identity_experts", warps, inboxes);
             case Expert.Scale _ -> {
                 long table = arena.allocate("The experts' ids", (long) logicalExperts.length * Integer.BYTES);
-                try (Transfers transfers = new Transfers(arena.gpu(), settings.timeout())) {
-                    transfers
-                            .upload(MemorySegment.ofArray(logicalExperts), table)
-                            .await();
-                }
+                arena.transfer(transfers -> transfers.upload(MemorySegment.ofArray(logicalExperts), table));
                 yield launcher.warps("experts/channelwise.cu:scale_experts", warps, inboxes, table);
             }
             case Expert.Network network ->
-                new DeviceNetwork(sizes, network).prepare(arena, inboxes, logicalExperts, settings);
+                new DeviceNetwork(sizes, network).prepare(arena, inboxes, logicalExperts, launcher);
         };
     }
 

@@ -2,7 +2,6 @@ package gradus.cuda.experts;
 
 import static gradus.cuda.ep.device.KernelLauncher.inOrder;
 
-import gradus.core.Settings;
 import gradus.core.ep.Expert;
 import gradus.core.ep.RowFormat;
 import gradus.cuda.ep.device.BufferSizes;
@@ -14,7 +13,6 @@ import gradus.gpu.Struct;
 import gradus.gpu.StructBuilder;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.function.ToLongFunction;
 
 /** Some ranks' two-layer experts, as two grouped products: list the rows by expert, multiply twice, and sum. */
@@ -54,8 +52,7 @@ final class DeviceNetwork {
     }
 
     /** Uploads the weights of these experts of the model, and returns what queues the whole network. */
-    Runnable prepare(DeviceArena arena, Struct inboxes, int[] logicalExperts, Settings settings) {
-        KernelLauncher launcher = new KernelLauncher(arena, settings, OptionalInt.empty());
+    Runnable prepare(DeviceArena arena, Struct inboxes, int[] logicalExperts, KernelLauncher launcher) {
         Map<String, Long> buffers = new HashMap<>();
         listBytes()
                 .forEach((field, bytes) -> buffers.put(field, arena.allocate("The experts' rows", bytes.longValue())));
@@ -71,7 +68,7 @@ final class DeviceNetwork {
             Struct product = new StructBuilder("experts/product.cuh", "GroupedProduct")
                     .set("tiles", address.applyAsLong("tiles"))
                     .set("tileCount", address.applyAsLong("tileCount"))
-                    .set("weights", weights.upload(arena, layer, logicalExperts, settings.timeout()))
+                    .set("weights", weights.upload(arena, layer, logicalExperts))
                     .set("inputs", address.applyAsLong(layer == 0 ? "inputs" : "activations"))
                     .set("outputs", address.applyAsLong(layer == 0 ? "activations" : "outputs"))
                     .set("depth", layer == 0 ? hidden : inner)

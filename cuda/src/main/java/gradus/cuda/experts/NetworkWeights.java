@@ -6,9 +6,7 @@ import gradus.core.ep.RowFormat;
 import gradus.core.matmul.Matrix;
 import gradus.cuda.ep.device.KernelLauncher;
 import gradus.gpu.DeviceArena;
-import gradus.gpu.Transfers;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.stream.IntStream;
 
 /** A network's weights in the form that its kernels want. Layer 0 makes the activations, and layer 1 the outputs. */
@@ -41,15 +39,12 @@ record NetworkWeights(Expert.Network network, int hidden) {
     }
 
     /** Returns the address of one layer of these experts, one after the other. */
-    long upload(DeviceArena arena, int layer, int[] experts, Duration timeout) {
+    long upload(DeviceArena arena, int layer, int[] experts) {
         long address = arena.allocate("The experts' weights", experts.length * bytes(layer));
-        IntStream.range(0, experts.length).parallel().forEach(own -> {
-            try (Transfers transfers = new Transfers(arena.gpu(), timeout)) {
-                transfers
-                        .upload(of(experts[own], layer), address + own * bytes(layer))
-                        .await();
-            }
-        });
+        IntStream.range(0, experts.length)
+                .parallel()
+                .forEach(own -> arena.transfer(
+                        transfers -> transfers.upload(of(experts[own], layer), address + own * bytes(layer))));
         return address;
     }
 

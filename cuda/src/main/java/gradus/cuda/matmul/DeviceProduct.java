@@ -8,7 +8,6 @@ import gradus.core.matmul.TwoSmallest;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
-import gradus.gpu.Transfers;
 import gradus.platform.Backoff;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -27,7 +26,6 @@ public final class DeviceProduct implements AutoCloseable {
     private static final byte NOT_DELIVERED = 0;
 
     private final DeviceArena workspace;
-    private final Duration timeout;
     private final ProductArgs whole;
     private final Multiplier multiplier;
     private final Kernel deliver;
@@ -43,8 +41,7 @@ public final class DeviceProduct implements AutoCloseable {
     public DeviceProduct(Gpu gpu, GpuBlock block, Multiplier.Factory rung, Duration timeout) {
         Shape shape = block.shape();
         gpu.requireFree("A " + shape + " product", shape.bytes() + rung.workspaceBytes(shape));
-        this.timeout = timeout;
-        this.workspace = new DeviceArena(gpu);
+        this.workspace = new DeviceArena(gpu, timeout);
         try {
             int m = shape.m(), n = shape.n(), k = shape.k();
             long a = workspace.allocate("A", bytes((long) m * k));
@@ -52,7 +49,7 @@ public final class DeviceProduct implements AutoCloseable {
             long c = workspace.allocate("C", bytes((long) m * n));
             long minima = workspace.allocate("The search", KEY_BYTES);
             whole = new ProductArgs(a, b, c, minima, m, n, k, block.firstIndex(), block.wholeCols());
-            keys = workspace.pin(KEY_BYTES).segment();
+            keys = workspace.pin(KEY_BYTES);
             deliver = gpu.kernel("deliver.cu", "deliver");
             multiplier = rung.create(workspace, shape);
         } catch (RuntimeException e) {
@@ -73,19 +70,9 @@ public final class DeviceProduct implements AutoCloseable {
         return multiplier;
     }
 
-    public Duration timeout() {
-        return timeout;
-    }
-
     /** The GPU's name, and how the rung is set up. */
     public String detail() {
         return workspace.gpu().name() + multiplier.detail().map(", "::concat).orElse("");
-    }
-
-    /** A new group of transfers to and from this product's GPU. */
-    public Transfers transfers() {
-        workspace.requireOpen();
-        return new Transfers(workspace.gpu(), timeout);
     }
 
     /**
@@ -130,7 +117,7 @@ public final class DeviceProduct implements AutoCloseable {
 
     /** Waits for all that is queued, and returns the block's two smallest cells by their index in the whole C. */
     public TwoSmallest await() {
-        workspace.stream().await("multiplying", timeout);
+        workspace.await("multiplying");
         return takeMinima();
     }
 

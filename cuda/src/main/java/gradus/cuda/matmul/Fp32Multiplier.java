@@ -17,21 +17,9 @@ public final class Fp32Multiplier implements Multiplier {
     private static final double OVERHEAD_IN_DEPTHS = 50;
 
     /** A tile of pipelined.cu, with the share of a multiprocessor's peak that it reaches on an H100. */
-    enum Tile {
-        LARGE("large", 128, 128, 0.80),
-        SMALL("small", 32, 64, 0.50);
-
-        private final String kernel;
-        private final int rows;
-        private final int cols;
-        private final double efficiency;
-
-        Tile(String kernel, int rows, int cols, double efficiency) {
-            this.kernel = kernel;
-            this.rows = rows;
-            this.cols = cols;
-            this.efficiency = efficiency;
-        }
+    record Tile(String kernel, int rows, int cols, double efficiency) {
+        static final Tile LARGE = new Tile("large", 128, 128, 0.80);
+        static final Tile SMALL = new Tile("small", 32, 64, 0.50);
 
         static Tile best(int m, int n, int multiprocessors) {
             return LARGE.cost(m, n, multiprocessors) <= SMALL.cost(m, n, multiprocessors) ? LARGE : SMALL;
@@ -71,7 +59,7 @@ public final class Fp32Multiplier implements Multiplier {
      * So a rung can hand a panel over without the host waiting to learn whether it must.
      */
     public void multiplyIf(GpuStream stream, ProductArgs panel, long flag) {
-        boolean large = Tile.best(panel.m(), panel.n(), gpu.multiprocessors()) == Tile.LARGE;
+        boolean large = Tile.best(panel.m(), panel.n(), gpu.multiprocessors()).equals(Tile.LARGE);
         TiledKernel tiled = (panel.n() % 4 == 0 ? aligned : unaligned)[large ? 0 : 1];
         tiled.kernel().launch(stream, tiled.tiles(panel.m(), panel.n()), tiled.threads(), panel, flag);
     }

@@ -14,11 +14,6 @@ public record GpuBlock(Shape shape, int firstRow, int firstCol, int wholeCols) {
         return new GpuBlock(shape, 0, 0, shape.n());
     }
 
-    /** A range of whole rows. */
-    public static GpuBlock rows(Shape whole, int first, int count) {
-        return new GpuBlock(new Shape(count, whole.n(), whole.k()), first, 0, whole.n());
-    }
-
     int firstIndex() {
         return firstRow * wholeCols + firstCol;
     }

@@ -53,7 +53,8 @@ public abstract class GpuVariant implements MatmulVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        MatmulJob job = new GpuJob(shape, settings, multiplier());
+        MatmulJob job = new Pipeline(
+                new DeviceProduct(Gpu.of(settings), GpuBlock.whole(shape), multiplier(), settings.timeout()));
         started = true;
         return job;
     }

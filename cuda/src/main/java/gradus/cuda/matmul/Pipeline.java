@@ -6,25 +6,29 @@ import static gradus.cuda.matmul.Phases.UPLOAD;
 import static gradus.gpu.Transfers.bytes;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
+import gradus.core.matmul.GuardedJob;
+import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.core.matmul.TwoSmallest;
+import gradus.gpu.DeviceArena;
 import gradus.gpu.GpuEvent;
 import gradus.gpu.GpuStream;
-import gradus.gpu.Pinned;
 import gradus.gpu.StagingBuffer;
 import gradus.gpu.Transfers;
 import gradus.gpu.Transfers.Pending;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
- * Takes a {@link DeviceProduct} from Java arrays to Java arrays, in separate steps or with the steps overlapped.
+ * The job of one GPU. It takes a {@link DeviceProduct} from Java arrays to Java arrays, in separate steps or overlapped.
  *
  * <p>A row of C needs all of B but only its own row of A. So once B is up, one panel of rows can be multiplied while
  * the next ones are on their way up and the last one is on its way down.
  */
-public final class Pipeline {
+public final class Pipeline extends GuardedJob {
     /** Up to here, waking other threads takes longer than copying everything on this one. */
     static final int SMALL_BYTES = StagingBuffer.BYTES;
 
@@ -39,16 +43,38 @@ public final class Pipeline {
     private static final int TILE_COLS = 256;
 
     private final DeviceProduct device;
+    private final DeviceArena workspace;
     private final ProductArgs whole;
     private final int panelRows;
     private final List<GpuEvent> computed = new ArrayList<>();
     private final Phases phases = new Phases();
+    private final int firstRow;
+    private final boolean uploadsB;
 
+    // The caller's arrays.
+    private float[] a = {};
+    private float[] b = {};
+    private float[] c = {};
+
+    // A multiplier keeps these in pinned memory, which is gone once the job is closed.
+    private Optional<String> fallback = Optional.empty();
+    private long repairedCells;
+
+    /** Takes over the product. */
     public Pipeline(DeviceProduct device) {
+        this(device, device.whole().shape(), 0, /* uploadsB= */ true);
+    }
+
+    /** The same for the rows of a larger product from {@code firstRow} on. The caller may put B on the device itself. */
+    public Pipeline(DeviceProduct device, Shape shape, int firstRow, boolean uploadsB) {
+        super(shape);
+        this.firstRow = firstRow;
+        this.uploadsB = uploadsB;
         this.device = device;
+        this.workspace = device.workspace();
         this.whole = device.whole();
         this.panelRows = device.multiplier().takesPanels()
-                ? panelRows(whole.shape(), device.workspace().gpu().multiprocessors())
+                ? panelRows(whole.shape(), workspace.gpu().multiprocessors())
                 : whole.m();
     }
 
@@ -58,136 +84,155 @@ public final class Pipeline {
         return (int) Math.min(shape.m(), step * Math.ceilDiv(shape.m(), step * MAX_PANELS));
     }
 
-    void load(HostArrays host) {
-        load(host, true);
-    }
-
-    /** As {@link #load}, for a caller that has put B on the device itself. */
-    public void loadRows(HostArrays host) {
-        load(host, false);
-    }
-
-    public TwoSmallest run() {
-        phases.restart(COMPUTE);
-        device.queueAll();
-        TwoSmallest search = device.awaitMinima();
-        phases.charge(COMPUTE);
-        return search;
-    }
-
-    public void fetch(HostArrays host) {
-        phases.restart(DOWNLOAD);
-        try (Transfers transfers = device.transfers()) {
-            downloadPanel(transfers, host, 0, whole.m());
-            transfers.awaitAll();
-        }
-        phases.charge(DOWNLOAD);
-    }
-
-    /** Load, run and fetch, overlapped. */
-    public TwoSmallest multiply(HostArrays host) {
-        return whole.shape().bytes() <= SMALL_BYTES ? multiplySmall(host) : multiplyInPanels(host, true);
-    }
-
-    /** As {@link #multiply}, for a caller that has put B on the device itself. */
-    public TwoSmallest multiplyRows(HostArrays host) {
-        return multiplyInPanels(host, false);
-    }
-
-    public Phases phases() {
-        return phases;
-    }
-
-    private void load(HostArrays host, boolean withB) {
-        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-        try (Transfers transfers = device.transfers()) {
-            uploadB(transfers, host, withB);
-            uploadPanel(transfers, host, 0, whole.m());
-            transfers.awaitAll();
-        }
+    @Override
+    protected void doLoad(float[] a, float[] b, float[] c) {
+        begin(a, b, c);
+        workspace.transfer(transfers -> {
+            uploadB(transfers);
+            uploadPanel(transfers, 0, whole.m());
+        });
         phases.charge(UPLOAD);
     }
 
-    private TwoSmallest multiplyInPanels(HostArrays host, boolean withB) {
-        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-        GpuStream stream = device.workspace().stream();
+    @Override
+    protected Minima doRun() {
+        phases.restart(COMPUTE);
+        device.queueAll();
+        return finish(device.awaitMinima(), COMPUTE);
+    }
+
+    @Override
+    protected void doFetch() {
+        phases.restart(DOWNLOAD);
+        workspace.transfer(transfers -> downloadPanel(transfers, 0, whole.m()));
+        phases.charge(DOWNLOAD);
+    }
+
+    @Override
+    protected Minima doMultiply(float[] a, float[] b, float[] c) {
+        begin(a, b, c);
+        if (uploadsB && whole.shape().bytes() <= SMALL_BYTES) {
+            return finish(multiplySmall(), DOWNLOAD);
+        }
+        workspace.transfer(this::multiplyInPanels);
+        return finish(device.await(), DOWNLOAD);
+    }
+
+    public Phases clock() {
+        return phases;
+    }
+
+    private void multiplyInPanels(Transfers transfers) {
+        GpuStream stream = workspace.stream();
         int panels = Math.ceilDiv(whole.m(), panelRows);
         while (computed.size() < panels) {
-            computed.add(device.workspace().event());
+            computed.add(workspace.event());
         }
-        try (Transfers transfers = device.transfers()) {
-            Pending b = uploadB(transfers, host, withB);
-            List<Pending> a = new ArrayList<>();
-            device.queueBegin();
-            for (int panel = 0; panel <= panels; panel++) {
-                for (int next = a.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
-                    a.add(uploadPanel(transfers, host, next * panelRows, rowsOf(next)));
-                }
-                if (panel < panels) {
-                    b.await();
-                    a.get(panel).await();
-                    phases.charge(UPLOAD);
-                    device.queueRows(panel * panelRows, rowsOf(panel));
-                    stream.record(computed.get(panel));
-                } else {
-                    device.queueEnd();
-                }
-                if (panel > 0) { // The GPU already has its next panel, so it does not idle while this thread waits.
-                    stream.await(computed.get(panel - 1), "multiplying", device.timeout());
-                    phases.charge(COMPUTE);
-                    downloadPanel(transfers, host, (panel - 1) * panelRows, rowsOf(panel - 1));
-                }
+        Pending allOfB = uploadB(transfers);
+        List<Pending> panelsOfA = new ArrayList<>();
+        device.queueBegin();
+        for (int panel = 0; panel <= panels; panel++) {
+            for (int next = panelsOfA.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
+                panelsOfA.add(uploadPanel(transfers, next * panelRows, rowsOf(next)));
             }
-            TwoSmallest search = device.await();
-            transfers.awaitAll();
-            phases.charge(DOWNLOAD);
-            return search;
+            if (panel < panels) {
+                allOfB.await();
+                panelsOfA.get(panel).await();
+                phases.charge(UPLOAD);
+                device.queueRows(panel * panelRows, rowsOf(panel));
+                stream.record(computed.get(panel));
+            } else {
+                device.queueEnd();
+            }
+            if (panel > 0) { // The GPU already has its next panel, so it does not idle while this thread waits.
+                stream.await(computed.get(panel - 1), "multiplying", workspace.timeout());
+                phases.charge(COMPUTE);
+                downloadPanel(transfers, (panel - 1) * panelRows, rowsOf(panel - 1));
+            }
         }
     }
 
     /** One pinned buffer, one stream and one wait. */
-    private TwoSmallest multiplySmall(HostArrays host) {
-        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
-        GpuStream stream = device.workspace().stream();
-        StagingBuffer lane = StagingBuffer.borrow(device.workspace().gpu());
-        Pinned pinned = lane.buffer();
-        MemorySegment buffer = pinned.segment();
+    private TwoSmallest multiplySmall() {
+        GpuStream stream = workspace.stream();
+        StagingBuffer staging = StagingBuffer.borrow(workspace.gpu(), workspace.timeout());
         int aCells = whole.m() * whole.k(), bCells = whole.k() * whole.n(), cCells = whole.m() * whole.n();
-        long bAt = bytes(aCells), cAt = bAt + bytes(bCells);
-        MemorySegment.copy(host.a(), host.firstRow() * whole.k(), buffer, JAVA_FLOAT, 0, aCells);
-        stream.upload(pinned, 0, whole.a(), bytes(aCells));
-        MemorySegment.copy(host.b(), 0, buffer, JAVA_FLOAT, bAt, bCells);
-        stream.upload(pinned, bAt, whole.b(), bytes(bCells));
+        MemorySegment pinnedA = staging.buffer().asSlice(0, bytes(aCells));
+        MemorySegment pinnedB = staging.buffer().asSlice(bytes(aCells), bytes(bCells));
+        MemorySegment pinnedC = staging.buffer().asSlice(bytes(aCells + bCells), bytes(cCells));
+
+        MemorySegment.copy(a, firstRow * whole.k(), pinnedA, JAVA_FLOAT, 0, aCells);
+        stream.upload(pinnedA, whole.a());
+        MemorySegment.copy(b, 0, pinnedB, JAVA_FLOAT, 0, bCells);
+        stream.upload(pinnedB, whole.b());
         phases.charge(UPLOAD);
+
         device.queueAll();
-        stream.download(whole.c(), pinned, cAt, bytes(cCells));
+        stream.download(whole.c(), pinnedC);
         TwoSmallest search = device.await();
         phases.charge(COMPUTE);
-        MemorySegment.copy(buffer, JAVA_FLOAT, cAt, host.c(), host.firstRow() * whole.n(), cCells);
-        lane.giveBack();
-        phases.charge(DOWNLOAD);
+
+        MemorySegment.copy(pinnedC, JAVA_FLOAT, 0, c, firstRow * whole.n(), cCells);
+        staging.giveBack();
         return search;
     }
 
-    private Pending uploadB(Transfers transfers, HostArrays host, boolean withB) {
-        return transfers.upload(host.b(), 0, whole.b(), withB ? whole.k() * whole.n() : 0);
+    private Pending uploadB(Transfers transfers) {
+        return transfers.upload(b, 0, whole.b(), uploadsB ? b.length : 0);
     }
 
-    private Pending uploadPanel(Transfers transfers, HostArrays host, int first, int count) {
-        int k = whole.k();
-        return transfers.upload(
-                host.a(),
-                (host.firstRow() + first) * k,
-                whole.rows(first, count).a(),
-                count * k);
+    private Pending uploadPanel(Transfers transfers, int first, int count) {
+        long address = whole.rows(first, count).a();
+        return transfers.upload(a, (firstRow + first) * whole.k(), address, count * whole.k());
     }
 
-    private void downloadPanel(Transfers transfers, HostArrays host, int first, int count) {
+    private void downloadPanel(Transfers transfers, int first, int count) {
         int n = whole.n();
-        transfers.download(whole.rows(first, count).c(), host.c(), (host.firstRow() + first) * n, count * n);
+        transfers.download(whole.rows(first, count).c(), c, (firstRow + first) * n, count * n);
     }
 
     private int rowsOf(int panel) {
         return Math.min(panelRows, whole.m() - panel * panelRows);
+    }
+
+    private void begin(float[] a, float[] b, float[] c) {
+        this.a = a;
+        this.b = b;
+        this.c = c;
+        fallback = Optional.empty();
+        repairedCells = 0;
+        phases.restart(UPLOAD, COMPUTE, DOWNLOAD);
+    }
+
+    private Minima finish(TwoSmallest search, String lastPhase) {
+        phases.charge(lastPhase);
+        fallback = device.multiplier().fallback();
+        repairedCells = device.multiplier().repairedCells();
+        return search.minima(whole.indexPitch());
+    }
+
+    @Override
+    public Optional<String> detail() {
+        return Optional.of(device.detail());
+    }
+
+    @Override
+    public Optional<String> fallback() {
+        return fallback;
+    }
+
+    @Override
+    public long repairedCells() {
+        return repairedCells;
+    }
+
+    @Override
+    public Map<String, Double> phases() {
+        return phases.seconds();
+    }
+
+    @Override
+    protected void doClose() {
+        device.close();
     }
 }

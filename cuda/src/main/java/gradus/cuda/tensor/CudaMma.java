@@ -1,27 +1,18 @@
 package gradus.cuda.tensor;
 
 import gradus.core.Settings;
-import gradus.core.Traits;
 import gradus.core.matmul.Shape;
-import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
-import gradus.cuda.tensor.TensorMultiplier.TensorKernel;
+import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Version;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /** The first rung on tensor cores, whose kernel and lesson are in {@code mma.cu}. */
-public final class CudaMma extends GpuVariant {
-    private static final TensorKernel KERNEL = new TensorKernel("mma", false);
+public final class CudaMma extends TensorRung {
 
     public CudaMma() {
         super("cuda-mma", 80, "three FP16 tensor-core products for one in FP32");
-    }
-
-    @Override
-    public Traits traits() {
-        return Traits.TENSOR_CORES;
     }
 
     @Override
@@ -38,19 +29,18 @@ public final class CudaMma extends GpuVariant {
     }
 
     @Override
-    public Multiplier.Factory multiplier() {
-        return KERNEL;
+    public Multiplier create(DeviceArena workspace, Shape shape) {
+        return new TensorMultiplier(workspace, shape, "mma", /* persistent= */ false);
     }
 
     @Override
-    protected OptionalDouble computeSeconds(Shape shape, Gpu gpu) {
+    double overFp32Peak(Gpu gpu) {
         // Measured on an H100. The others are guesses from data sheets: a consumer chip's tensor cores, when they sum
         // in FP32, are only about twice as fast as its FP32 cores, so three products gain nothing there.
-        double overFp32Peak = switch (gpu.capability().digits()) {
+        return switch (gpu.capability().digits()) {
             case 80 -> 3.0;
             case 90, 100, 103 -> 1.9;
             default -> 0.55;
         };
-        return OptionalDouble.of(KERNEL.seconds(shape, gpu, overFp32Peak * gpu.peakFlops()));
     }
 }

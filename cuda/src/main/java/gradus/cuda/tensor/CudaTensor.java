@@ -1,30 +1,18 @@
 package gradus.cuda.tensor;
 
 import gradus.core.Settings;
-import gradus.core.Traits;
 import gradus.core.matmul.Shape;
-import gradus.cuda.matmul.GpuVariant;
 import gradus.cuda.matmul.Multiplier;
-import gradus.cuda.tensor.TensorMultiplier.TensorKernel;
+import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.Version;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /** The top rung on one GPU, whose kernel and lesson are in {@code wgmma.cu}. */
-public final class CudaTensor extends GpuVariant {
-    private static final TensorKernel KERNEL = new TensorKernel("wgmma", true);
-
-    /** Measured on an H100, for the kernel alone. */
-    private static final double OVER_FP32_PEAK = 3.55;
+public final class CudaTensor extends TensorRung {
 
     public CudaTensor() {
         super("cuda-tensor", 90, "copy engine and tensor cores run by themselves");
-    }
-
-    @Override
-    public Traits traits() {
-        return Traits.TENSOR_CORES;
     }
 
     @Override
@@ -42,12 +30,12 @@ public final class CudaTensor extends GpuVariant {
     }
 
     @Override
-    public Multiplier.Factory multiplier() {
-        return KERNEL;
+    public Multiplier create(DeviceArena workspace, Shape shape) {
+        return new TensorMultiplier(workspace, shape, "wgmma", /* persistent= */ true);
     }
 
     @Override
-    protected OptionalDouble computeSeconds(Shape shape, Gpu gpu) {
-        return OptionalDouble.of(KERNEL.seconds(shape, gpu, OVER_FP32_PEAK * gpu.peakFlops()));
+    double overFp32Peak(Gpu gpu) {
+        return 3.55; // Measured on an H100, for the kernel alone.
     }
 }

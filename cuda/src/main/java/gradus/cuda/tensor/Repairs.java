@@ -61,7 +61,7 @@ final class Repairs {
         columns = verdict + VERDICT_BYTES;
         cells = columns + columnBytes(shape);
         columnBits = cells + listBytes(shape);
-        report = workspace.pin(REPORT_BYTES).segment();
+        report = workspace.pin(REPORT_BYTES);
     }
 
     static long bytes(Shape shape) {

@@ -21,42 +21,6 @@ final class TensorMultiplier implements Multiplier {
     /** Memory is read 32 bytes at a time, so a block takes at least this many columns. */
     private static final int SECTOR_FLOATS = 8;
 
-    // Measured on an H100: the splitting pass's bytes read and written, and what the four extra kernels cost.
-    private static final double SPLIT_BYTES_PER_SECOND = 2.2e12;
-    private static final double LAUNCHES_SECONDS = 8e-6;
-
-    /**
-     * The kernel that multiplies the halves.
-     *
-     * @param persistent whether it wants at most one block on each multiprocessor, rather than one for each tile
-     */
-    record TensorKernel(String name, boolean persistent) implements Factory {
-        @Override
-        public Multiplier create(DeviceArena workspace, Shape shape) {
-            return new TensorMultiplier(workspace, shape, this);
-        }
-
-        @Override
-        public long workspaceBytes(Shape shape) {
-            return halvesBytes(shape) + Repairs.bytes(shape);
-        }
-
-        private static long halvesBytes(Shape shape) {
-            return SplitOperand.bytes(shape.m(), shape.k()) + SplitOperand.bytes(shape.n(), shape.k());
-        }
-
-        /** A product on resident data, if the kernel does this many float32 operations a second on a full GPU. */
-        double seconds(Shape shape, Gpu gpu, double flops) {
-            long tileCells = SplitOperand.TILE_LINES * SplitOperand.TILE_LINES;
-            long tiles = SplitOperand.padded(shape.m()) * SplitOperand.padded(shape.n()) / tileCells;
-            long paidTiles = Math.ceilDiv(tiles, gpu.multiprocessors()) * gpu.multiprocessors();
-            // Storing a tile takes about as long as three steps along k.
-            double paidK = (Math.ceilDiv(shape.k(), SplitOperand.STEP) + 3.0) * SplitOperand.STEP;
-            double splitting = 2.0 * halvesBytes(shape) / SPLIT_BYTES_PER_SECOND;
-            return LAUNCHES_SECONDS + splitting + 2 * paidK * paidTiles * tileCells / flops;
-        }
-    }
-
     private final Kernel split;
     private final TiledKernel product;
     private final long maxBlocks;
@@ -66,11 +30,12 @@ final class TensorMultiplier implements Multiplier {
     private final Repairs repairs;
     private boolean firstPanel;
 
-    private TensorMultiplier(DeviceArena workspace, Shape shape, TensorKernel kernel) {
+    /** A {@code persistent} kernel wants at most one block on each multiprocessor, rather than one for each tile. */
+    TensorMultiplier(DeviceArena workspace, Shape shape, String kernel, boolean persistent) {
         Gpu gpu = workspace.gpu();
         split = gpu.kernel("tensor/split.cu", "split");
-        product = TiledKernel.load(gpu, "tensor/" + kernel.name() + ".cu", kernel.name());
-        maxBlocks = kernel.persistent() ? gpu.multiprocessors() : Long.MAX_VALUE;
+        product = TiledKernel.load(gpu, "tensor/" + kernel + ".cu", kernel);
+        maxBlocks = persistent ? gpu.multiprocessors() : Long.MAX_VALUE;
         guard = Guard.forDepth(shape.k());
         a = SplitOperand.allocate(workspace, "A", shape.m(), shape.k());
         b = SplitOperand.allocate(workspace, "B", shape.n(), shape.k());

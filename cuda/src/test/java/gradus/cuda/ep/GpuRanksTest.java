@@ -21,7 +21,6 @@ import gradus.core.ep.Rows;
 import gradus.cuda.matmul.Gpus;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.Transfers;
 import gradus.harness.ep.EpCases;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -150,7 +149,7 @@ class GpuRanksTest {
             ranks.putResults(0, Rows.of(1, 4, 16, 8, 16, 48));
             // Rank 1's experts are the identity, written on the device.
             GpuRanks.Addresses second = ranks.addresses(1);
-            try (DeviceArena own = new DeviceArena(Gpu.of(SETTINGS))) {
+            try (DeviceArena own = new DeviceArena(Gpu.of(SETTINGS), SETTINGS.timeout())) {
                 own.stream().copy(second.received(), second.results(), 5 * RowFormat.BF16.pitch(1));
                 own.stream().await("copying", SETTINGS.timeout());
             }
@@ -229,15 +228,15 @@ class GpuRanksTest {
 
     private static int[] read(long address, int count) {
         int[] values = new int[count];
-        try (Transfers transfers = new Transfers(Gpu.of(SETTINGS), SETTINGS.timeout())) {
-            transfers.download(address, MemorySegment.ofArray(values)).await();
+        try (DeviceArena arena = new DeviceArena(Gpu.of(SETTINGS), SETTINGS.timeout())) {
+            arena.transfer(transfers -> transfers.download(address, MemorySegment.ofArray(values)));
         }
         return values;
     }
 
     private static void write(long address, int... values) {
-        try (Transfers transfers = new Transfers(Gpu.of(SETTINGS), SETTINGS.timeout())) {
-            transfers.upload(MemorySegment.ofArray(values), address).await();
+        try (DeviceArena arena = new DeviceArena(Gpu.of(SETTINGS), SETTINGS.timeout())) {
+            arena.transfer(transfers -> transfers.upload(MemorySegment.ofArray(values), address));
         }
     }
 }

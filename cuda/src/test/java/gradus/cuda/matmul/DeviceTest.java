@@ -17,7 +17,7 @@ import gradus.core.matmul.Shape;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
-import gradus.gpu.Pinned;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -38,16 +38,21 @@ class DeviceTest {
         float[] b = SeededMatrix.b(shape, 2).toMatrix().values();
         float[] expected = new float[900 * 700], c = new float[900 * 700];
         Minima minima;
-        try (MatmulJob job = new GpuJob(shape, Settings.defaults(), FP32)) {
+        try (MatmulJob job = new Pipeline(new DeviceProduct(gpu, GpuBlock.whole(shape), FP32, TIMEOUT))) {
             minima = job.multiply(a, b, expected);
         }
 
         int[] starts = {0, 1, 333, 900};
         AtomicTwoSmallest search = new AtomicTwoSmallest();
         IntStream.range(0, 3).parallel().forEach(worker -> {
-            GpuBlock rows = GpuBlock.rows(shape, starts[worker], starts[worker + 1] - starts[worker]);
+            GpuBlock rows =
+                    new GpuBlock(new Shape(starts[worker + 1] - starts[worker], 700, 50), starts[worker], 0, 700);
             try (DeviceProduct device = new DeviceProduct(gpu, rows, FP32, TIMEOUT)) {
-                search.merge(new Pipeline(device).multiply(new HostArrays(a, b, c, rows.firstRow())));
+                for (Cell cell : new Pipeline(device, shape, rows.firstRow(), true)
+                        .multiply(a, b, c)
+                        .cells()) {
+                    search.offerKey(CellKey.of(cell.value(), cell.row() * 700 + cell.col()));
+                }
             }
         });
 
@@ -59,8 +64,9 @@ class DeviceTest {
     void aBlockNamesCellsByTheirPlaceInTheWholeProduct() {
         GpuBlock block = new GpuBlock(new Shape(2, 2, 1), 10, 20, 50);
         try (DeviceProduct device = new DeviceProduct(Gpus.first(), block, FP32, TIMEOUT)) {
-            HostArrays host = new HostArrays(new float[] {1, 2}, new float[] {5, -1}, new float[4], 0);
-            assertThat(new Pipeline(device).multiply(host).minima(50).cells())
+            assertThat(new Pipeline(device)
+                            .multiply(new float[] {1, 2}, new float[] {5, -1}, new float[4])
+                            .cells())
                     .containsExactly(new Cell(-2, 11, 21), new Cell(-1, 10, 21));
         }
     }
@@ -68,7 +74,7 @@ class DeviceTest {
     @Test
     void theFp32KernelRunsOnlyIfItsFlagIsSet() {
         try (DeviceProduct device = new DeviceProduct(Gpus.first(), GpuBlock.whole(Shape.square(1)), FP32, TIMEOUT)) {
-            new Pipeline(device).load(new HostArrays(new float[] {2}, new float[] {3}, new float[1], 0));
+            new Pipeline(device).load(new float[] {2}, new float[] {3}, new float[1]);
             GpuStream stream = device.workspace().stream();
             long flag = device.workspace().allocate("A flag", Integer.BYTES);
             for (int value : new int[] {0, 1}) {
@@ -83,7 +89,7 @@ class DeviceTest {
 
     @Test
     void memoryThatIsNotThereIsRefused() {
-        try (DeviceArena workspace = new DeviceArena(Gpus.first())) {
+        try (DeviceArena workspace = new DeviceArena(Gpus.first(), TIMEOUT)) {
             assertThatThrownBy(() -> workspace.allocate("A petabyte", 1_000_000_000_000_000L))
                     .isInstanceOf(BadInputException.class)
                     .hasMessageContainingAll("A petabyte needs 1,000,000,000,000,000 bytes", "but GPU 0 has");
@@ -93,25 +99,25 @@ class DeviceTest {
     @Test
     void aKernelThatNeverEndsHoldsUpNoCaller() throws InterruptedException {
         Gpu gpu = Gpus.first();
-        Pinned released = new DeviceArena(gpu).pin(Integer.BYTES);
-        released.segment().set(JAVA_INT, 0, 0);
-        try (DeviceArena bystander = new DeviceArena(gpu);
-                DeviceArena workspace = new DeviceArena(gpu)) {
+        MemorySegment released = new DeviceArena(gpu, TIMEOUT).pin(Integer.BYTES);
+        released.set(JAVA_INT, 0, 0);
+        try (DeviceArena bystander = new DeviceArena(gpu, TIMEOUT);
+                DeviceArena workspace = new DeviceArena(gpu, TIMEOUT)) {
             var _ = bystander.allocate("Something to free", 1 << 24);
             var _ = workspace.allocate("Something to free", 1 << 24);
-            gpu.kernel("stall.cu", "stall")
-                    .launch(workspace.stream(), 1, 1, released.segment().address());
+            gpu.kernel("stall.cu", "stall").launch(workspace.stream(), 1, 1, released.address());
 
             assertThatThrownBy(() -> workspace.stream().await("stalling", Duration.ofMillis(100)))
                     .isInstanceOf(RunFailedException.class)
                     .hasMessageStartingWith("GPU 0 was still stalling after 0.1 s.");
-            assertThatThrownBy(() -> new DeviceArena(gpu)).hasMessageContaining("still busy with work that timed out");
+            assertThatThrownBy(() -> new DeviceArena(gpu, TIMEOUT))
+                    .hasMessageContaining("still busy with work that timed out");
         } finally {
-            released.segment().set(JAVA_INT, 0, 1);
+            released.set(JAVA_INT, 0, 1);
             while (GpuStream.isStalled(gpu)) {
                 Thread.sleep(1);
             }
         }
-        new DeviceArena(gpu).close();
+        new DeviceArena(gpu, TIMEOUT).close();
     }
 }

@@ -11,7 +11,6 @@ import gradus.core.matmul.TwoSmallest;
 import gradus.cuda.matmul.DeviceProduct;
 import gradus.cuda.matmul.GpuBlock;
 import gradus.cuda.matmul.Gpus;
-import gradus.cuda.matmul.HostArrays;
 import gradus.cuda.matmul.Multiplier;
 import gradus.cuda.matmul.Pipeline;
 import gradus.gpu.Gpu;
@@ -67,11 +66,9 @@ class SplitKKernelsTest {
                 Multiplier.Factory launches = (workspace, _) -> new CudaSplitK.Launches(workspace, plan);
                 try (var device = new DeviceProduct(gpu, GpuBlock.whole(shape), launches, SETTINGS.timeout())) {
                     float[] c = new float[expected.length];
-                    TwoSmallest found = new Pipeline(device).multiply(new HostArrays(a, b, c, 0));
+                    Minima found = new Pipeline(device).multiply(a, b, c);
                     assertThat(c).as("%s: %s", shape, plan).isEqualTo(expected);
-                    assertThat(found.minima(shape.n()))
-                            .as("%s: %s", shape, plan)
-                            .isEqualTo(search.minima(shape.n()));
+                    assertThat(found).as("%s: %s", shape, plan).isEqualTo(search.minima(shape.n()));
                 }
             }
         }

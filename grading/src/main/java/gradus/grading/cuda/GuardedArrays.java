@@ -5,7 +5,6 @@ import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.Pinned;
 import gradus.grading.call.Invocation;
 import gradus.grading.call.NumberArrays;
 import gradus.grading.call.Signature.Parameter;
@@ -24,7 +23,7 @@ import java.util.stream.IntStream;
  */
 final class GuardedArrays implements AutoCloseable {
     /** The parent keeps the time limit, and ends an endless kernel by ending this process. */
-    static final Duration PATIENCE = Duration.ofDays(1);
+    private static final Duration PATIENCE = Duration.ofDays(1);
 
     private static final int[] GUARD =
             IntStream.generate(() -> 0x7fc06a2d).limit(1 << 14).toArray();
@@ -33,7 +32,7 @@ final class GuardedArrays implements AutoCloseable {
 
     private final DeviceArena arena;
     private final MemorySegment guard;
-    private final Pinned staging;
+    private final MemorySegment staging;
     private final List<Operand> operands = new ArrayList<>();
 
     /** Uploads the arrays. No kernel has a part in this, so a GPU that is full, busy or broken withholds the points. */
@@ -44,7 +43,7 @@ final class GuardedArrays implements AutoCloseable {
                 .toArray();
         guard = MemorySegment.ofArray(gpu.isSimulated() ? new int[0] : GUARD);
         try {
-            arena = new DeviceArena(gpu);
+            arena = new DeviceArena(gpu, PATIENCE);
             staging = arena.pin(IntStream.of(arrays)
                     .mapToLong(at -> guardedBytes(call.arguments().get(at)))
                     .reduce(1, Math::max));
@@ -70,14 +69,14 @@ final class GuardedArrays implements AutoCloseable {
         for (Operand each : operands.reversed()) {
             long bytes = guardedBytes(each.host);
             if (bytes > 0) {
-                arena.stream().download(each.start, staging, 0, bytes);
-                arena.stream().await("downloading", PATIENCE);
+                arena.stream().download(each.start, staging.asSlice(0, bytes));
+                arena.await("downloading");
             }
-            NumberArrays.fill(each.host, staging.segment().asSlice(guardBytes));
-            if (staging.segment().asSlice(bytes - guardBytes, guardBytes).mismatch(guard) >= 0) {
+            NumberArrays.fill(each.host, staging.asSlice(guardBytes));
+            if (staging.asSlice(bytes - guardBytes, guardBytes).mismatch(guard) >= 0) {
                 return Optional.of("past the end of " + each.name);
             }
-            if (staging.segment().asSlice(0, guardBytes).mismatch(guard) >= 0) {
+            if (staging.asSlice(0, guardBytes).mismatch(guard) >= 0) {
                 return Optional.of("before the start of " + each.name);
             }
         }
@@ -92,12 +91,12 @@ final class GuardedArrays implements AutoCloseable {
     private void upload(String name, Object array) {
         long bytes = guardedBytes(array), start = arena.allocate(name, Math.max(1, bytes));
         operands.add(new Operand(name, array, start));
-        staging.segment().copyFrom(guard);
-        staging.segment().asSlice(guard.byteSize()).copyFrom(NumberArrays.memoryOf(array));
-        staging.segment().asSlice(bytes - guard.byteSize()).copyFrom(guard);
+        staging.copyFrom(guard);
+        staging.asSlice(guard.byteSize()).copyFrom(NumberArrays.memoryOf(array));
+        staging.asSlice(bytes - guard.byteSize()).copyFrom(guard);
         if (bytes > 0) {
-            arena.stream().upload(staging, 0, start, bytes);
-            arena.stream().await("uploading", PATIENCE);
+            arena.stream().upload(staging.asSlice(0, bytes), start);
+            arena.await("uploading");
         }
     }
 

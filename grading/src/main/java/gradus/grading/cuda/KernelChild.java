@@ -10,13 +10,13 @@ import gradus.cuda.matmul.TiledKernel;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
 import gradus.gpu.GpuStream;
-import gradus.gpu.Pinned;
 import gradus.grading.call.CallChild;
 import gradus.grading.call.Invocation;
 import gradus.grading.call.Signature.Parameter;
 import gradus.grading.child.ChildLoop.Refusal;
 import gradus.grading.matmul.MatmulCall;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -48,7 +48,7 @@ final class KernelChild extends KernelCallee {
         DeviceArena arena = arrays.arena();
         TiledKernel tile = tiled(arena.gpu());
         long minima = arena.allocate("The search", KEY_BYTES);
-        Pinned keys = arena.pin(KEY_BYTES);
+        MemorySegment keys = arena.pin(KEY_BYTES);
         ProductArgs product = new ProductArgs(
                 arrays.address(0),
                 arrays.address(1),
@@ -63,9 +63,9 @@ final class KernelChild extends KernelCallee {
             GpuStream stream = arena.stream();
             stream.fill(minima, -1, KEY_BYTES / Integer.BYTES);
             tile.multiply(stream, product);
-            stream.download(minima, keys, 0, KEY_BYTES);
-            stream.await("running the kernel", GuardedArrays.PATIENCE);
-            return Arrays.stream(keys.segment().toArray(JAVA_LONG))
+            stream.download(minima, keys);
+            arena.await("running the kernel");
+            return Arrays.stream(keys.toArray(JAVA_LONG))
                     .mapToInt(CellKey::index)
                     .toArray();
         };

@@ -67,7 +67,7 @@ final class MethodKernelChild extends KernelCallee {
         GpuStream stream = arrays.arena().stream();
         return () -> {
             found.kernel.launch(stream, blocks, found.threads, arguments);
-            stream.await("running the kernel", GuardedArrays.PATIENCE);
+            arrays.arena().await("running the kernel");
             return null;
         };
     }

@@ -10,16 +10,16 @@ import gradus.cuda.matmul.ProductArgs;
 import gradus.cuda.matmul.TiledKernel;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.Pinned;
 import gradus.gpu.Transfers;
 import gradus.grading.child.ChildLoop.Mishap;
 import gradus.grading.child.StudentCode;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A {@link Device} for one product. It checks every argument, so no call of a student's can make the GPU fault. */
@@ -37,7 +37,7 @@ final class CheckedDevice implements Device, AutoCloseable {
     private final DeviceArena arena;
     private final Set<Allocation> allocations = new HashSet<>();
     private final long keys;
-    private final Pinned keysOnHost;
+    private final MemorySegment keysOnHost;
     private long floatsLeft;
 
     CheckedDevice(int number, Gpu gpu, long mostFloats, KernelTimeline timeline) {
@@ -45,7 +45,7 @@ final class CheckedDevice implements Device, AutoCloseable {
         this.timeline = timeline;
         floatsLeft = mostFloats;
         kernel = TiledKernel.load(gpu, "registers.cu", "registers");
-        arena = new DeviceArena(gpu);
+        arena = new DeviceArena(gpu, PATIENCE);
         keys = arena.allocate("The search", KEY_BYTES);
         keysOnHost = arena.pin(KEY_BYTES);
         arena.stream().fill(keys, -1, KEY_BYTES / Integer.BYTES);
@@ -98,9 +98,9 @@ final class CheckedDevice implements Device, AutoCloseable {
     /** The kernel's keys order as unsigned numbers, and the course's as signed ones. */
     @Override
     public long[] minima() {
-        arena.stream().download(keys, keysOnHost, 0, KEY_BYTES);
+        arena.stream().download(keys, keysOnHost);
         await();
-        return Arrays.stream(keysOnHost.segment().toArray(JAVA_LONG))
+        return Arrays.stream(keysOnHost.toArray(JAVA_LONG))
                 .map(key -> key ^ Long.MIN_VALUE)
                 .toArray();
     }
@@ -119,15 +119,13 @@ final class CheckedDevice implements Device, AutoCloseable {
         }
     }
 
-    private void transfer(Function<Transfers, Transfers.Pending> start) {
+    private void transfer(Consumer<Transfers> start) {
         await();
-        try (Transfers transfers = new Transfers(arena.gpu(), PATIENCE)) {
-            start.apply(transfers).await();
-        }
+        arena.transfer(start);
     }
 
     private void await() {
-        arena.stream().await("running the kernel", PATIENCE);
+        arena.await("running the kernel");
         timeline.awaited(number);
     }
 

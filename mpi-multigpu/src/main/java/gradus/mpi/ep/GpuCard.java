@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** The streams of the ranks that share one GPU, and the graphs that run on all of those streams side by side. */
 final class GpuCard implements AutoCloseable {
@@ -29,21 +31,22 @@ final class GpuCard implements AutoCloseable {
     private final OptionalInt multiprocessorsEach;
     private final boolean staged;
     private final List<DeviceArena> arenas = new ArrayList<>();
+    private final List<LayerKernels> ranks = new ArrayList<>();
 
     /** Refuses a GPU without room for its ranks, and allocates nothing. {@code placement} has every rank's GPU. */
     GpuCard(Gpu gpu, List<Gpu> placement, BufferSizes sizes, Settings settings) {
         this.gpu = gpu;
         this.sizes = sizes;
         this.settings = settings;
-        int ranks = Collections.frequency(placement, gpu);
+        int count = Collections.frequency(placement, gpu);
         OptionalInt limit = KernelLauncher.limitOn(gpu, settings);
         // A waiting kernel holds a multiprocessor. Half of them must stay free for the kernels that it waits for.
         int most = Math.clamp(gpu.multiprocessors() / 2, 1, MOST_STREAMS);
-        streams = Math.min(most, Math.min(ranks, limit.orElse(ranks)));
+        streams = Math.min(most, Math.min(count, limit.orElse(count)));
         multiprocessorsEach = limit.stream().map(all -> all / streams).findFirst();
         staged = !settings.allows(GpuFeature.PEER_ACCESS)
                 || !placement.stream().distinct().allMatch(peer -> peer.openAccessTo(gpu));
-        gpu.requireFree("This layer", (long) (ranks * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes))));
+        gpu.requireFree("This layer", (long) (count * (sizes.deviceBytes(staged) + DeviceExperts.bytes(sizes))));
     }
 
     int streams() {
@@ -53,15 +56,25 @@ final class GpuCard implements AutoCloseable {
     /** A rank's stream and memory. Ranks take the streams in turn. */
     DeviceArena arena(int rank) {
         while (arenas.size() <= rank % streams) {
-            arenas.add(new DeviceArena(gpu));
+            arenas.add(new DeviceArena(gpu, settings.timeout()));
         }
         return arenas.get(rank % streams);
     }
 
     /** Allocates a rank's buffers. */
-    LayerKernels open(int rank, DeviceErrorFlag errors) {
+    DeviceBuffers open(int rank, DeviceErrorFlag errors) {
         DeviceBuffers buffers = new DeviceBuffers(arena(rank), sizes, rank, staged, errors);
-        return new LayerKernels(buffers, new KernelLauncher(arena(rank), settings, multiprocessorsEach));
+        ranks.add(new LayerKernels(buffers, new KernelLauncher(arena(rank), settings, multiprocessorsEach)));
+        return buffers;
+    }
+
+    /** For each phase, what queues it on all of this GPU's ranks. */
+    List<Runnable> phases(Function<LayerKernels, List<Runnable>> phasesOfRank) {
+        List<List<Runnable>> byRank = ranks.stream().map(phasesOfRank).toList();
+        return IntStream.range(0, byRank.getFirst().size())
+                .<Runnable>mapToObj(
+                        phase -> () -> byRank.forEach(rank -> rank.get(phase).run()))
+                .toList();
     }
 
     /**

@@ -28,20 +28,19 @@ final class GpuPeers implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Duration patience;
-    private final List<Gpu> placement;
     private final List<Gpu> gpus;
     private final List<GpuCard> cards;
-    private final List<LayerKernels> ranks = new ArrayList<>();
+    private final List<DeviceBuffers> ranks = new ArrayList<>();
     private final DeviceErrorFlag errors;
     private @Nullable RunFailedException failure;
 
     /** Consecutive ranks share a device. Refuses a layer unless every GPU has room for all of its ranks. */
     GpuPeers(BufferSizes sizes, Settings settings) {
         patience = settings.timeout().plus(GRACE);
-        List<Integer> devices = Devices.of(settings);
+        List<Gpu> devices = Devices.of(settings);
         int count = sizes.shape().ranks();
-        placement = IntStream.range(0, count)
-                .mapToObj(rank -> Gpu.of(settings, devices.get((int) ((long) rank * devices.size() / count))))
+        List<Gpu> placement = IntStream.range(0, count)
+                .mapToObj(rank -> devices.get((int) ((long) rank * devices.size() / count)))
                 .toList();
         gpus = placement.stream().distinct().toList();
         cards = gpus.stream()
@@ -49,12 +48,11 @@ final class GpuPeers implements AutoCloseable {
                 .toList();
         sizes.requireCountable();
         try {
-            errors = new DeviceErrorFlag(cards.getFirst().arena(0), settings.timeout());
+            errors = new DeviceErrorFlag(cards.getFirst().arena(0));
             for (int rank = 0; rank < count; rank++) {
                 ranks.add(cards.get(gpus.indexOf(placement.get(rank))).open(rank, errors));
             }
-            List<DeviceBuffers> everyRank = buffers();
-            everyRank.forEach(own -> own.connect(everyRank));
+            ranks.forEach(own -> own.connect(ranks));
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -63,9 +61,7 @@ final class GpuPeers implements AutoCloseable {
 
     /** Whether some window would lie in host memory. It asks the driver, and changes nothing. */
     static boolean mayStage(Settings settings) {
-        List<Gpu> gpus = Devices.of(settings).stream()
-                .map(device -> Gpu.of(settings, device))
-                .toList();
+        List<Gpu> gpus = Devices.of(settings);
         return !settings.allows(GpuFeature.PEER_ACCESS)
                 || gpus.stream()
                         .anyMatch(gpu -> gpus.stream().anyMatch(peer -> !peer.equals(gpu) && !peer.canAccess(gpu)));
@@ -73,7 +69,7 @@ final class GpuPeers implements AutoCloseable {
 
     /** By rank. */
     List<DeviceBuffers> buffers() {
-        return ranks.stream().map(LayerKernels::buffers).toList();
+        return ranks;
     }
 
     /**
@@ -82,18 +78,13 @@ final class GpuPeers implements AutoCloseable {
      * a hardware queue, nor under a tool that runs one kernel at a time.
      */
     Runnable record(Function<LayerKernels, List<Runnable>> phasesOfRank) {
-        List<List<Runnable>> byRank = ranks.stream().map(phasesOfRank).toList();
-        int phases = byRank.getFirst().size(), phasesInGraph = cards.size() == 1 ? phases : 1;
+        List<List<Runnable>> byCard =
+                cards.stream().map(card -> card.phases(phasesOfRank)).toList();
+        int phases = byCard.getFirst().size(), phasesInGraph = cards.size() == 1 ? phases : 1;
         List<Runnable> graphs = new ArrayList<>();
         for (int first = 0; first < phases; first += phasesInGraph) {
-            for (Gpu gpu : gpus) {
-                graphs.add(cards.get(gpus.indexOf(gpu))
-                        .record(IntStream.range(first, first + phasesInGraph)
-                                .mapToObj(phase -> inOrder(IntStream.range(0, ranks.size())
-                                        .filter(rank -> placement.get(rank).equals(gpu))
-                                        .mapToObj(rank -> byRank.get(rank).get(phase))
-                                        .toArray(Runnable[]::new)))
-                                .toList()));
+            for (int card = 0; card < cards.size(); card++) {
+                graphs.add(cards.get(card).record(byCard.get(card).subList(first, first + phasesInGraph)));
             }
         }
         return inOrder(graphs.toArray(Runnable[]::new));
@@ -114,7 +105,7 @@ final class GpuPeers implements AutoCloseable {
 
     String describe() {
         long[] waits = new long[ranks.size()]; // How long all the ranks together have waited for each.
-        for (DeviceBuffers rank : buffers()) {
+        for (DeviceBuffers rank : ranks) {
             long[] own = rank.longs(Buffer.WAIT_NANOS, rank.firstRank());
             Arrays.setAll(waits, peer -> waits[peer] + own[peer]);
         }
@@ -122,7 +113,7 @@ final class GpuPeers implements AutoCloseable {
                 .boxed()
                 .max(Comparator.comparingLong(rank -> waits[rank]))
                 .orElseThrow();
-        long staged = buffers().stream().filter(DeviceBuffers::isStaged).count(),
+        long staged = ranks.stream().filter(DeviceBuffers::isStaged).count(),
                 all = Arrays.stream(waits).sum();
         return String.format(
                 Locale.ROOT,

@@ -21,16 +21,14 @@ import gradus.cuda.experts.DeviceExperts;
 import gradus.cuda.experts.DeviceExperts.Inbox;
 import gradus.gpu.DeviceArena;
 import gradus.gpu.Gpu;
-import gradus.gpu.ReachableMemory;
 import gradus.gpu.Struct;
 import gradus.mpi.grid.Devices;
+import gradus.mpi.internal.ep.GpuRowMemory;
 import gradus.mpi.internal.ep.MpiVariant;
-import gradus.mpi.internal.ep.RowProcessor;
 import gradus.ranks.comm.Comm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongFunction;
@@ -63,22 +61,19 @@ public final class MpiGpuEp extends MpiVariant {
 
     @Override
     protected EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena) {
-        List<Integer> devices = Devices.of(settings);
-        Gpu gpu = Gpu.of(settings, devices.get(world.localRank() % devices.size()));
+        Gpu gpu = Devices.ofRank(world.localRank(), settings);
         BufferSizes sizes = BufferSizes.of(shape, options, Peers.BY_MESSAGES);
         sizes.requireCountable();
         return MpiEp.rank(new Kernels(gpu, world.rank(), sizes, settings), world, shape, options, arena);
     }
 
-    private static final class Kernels extends RowProcessor {
+    private static final class Kernels extends GpuRowMemory {
         /** The least of a row that a warp takes. A grid that is too large only has idle warps. */
         private static final int WARP_BYTES = 512;
 
         private final int rank;
         private final BufferSizes sizes;
         private final Settings settings;
-        private final DeviceArena arena;
-        private final ReachableMemory memory;
         private final KernelLauncher launcher;
         private @Nullable Experts experts;
 
@@ -89,13 +84,11 @@ public final class MpiGpuEp extends MpiVariant {
         private record Experts(Inbox inbox, Runnable launch) {}
 
         Kernels(Gpu gpu, int rank, BufferSizes sizes, Settings settings) {
-            super(sizes.shape().hidden());
+            OptionalInt multiprocessors = KernelLauncher.limitOn(gpu, settings);
+            super(new DeviceArena(gpu, settings.timeout()), sizes.shape().hidden());
             this.rank = rank;
             this.sizes = sizes;
             this.settings = settings;
-            OptionalInt multiprocessors = KernelLauncher.limitOn(gpu, settings);
-            arena = new DeviceArena(gpu);
-            memory = new ReachableMemory(arena);
             launcher = new KernelLauncher(arena, settings, multiprocessors);
         }
 
@@ -106,48 +99,21 @@ public final class MpiGpuEp extends MpiVariant {
         }
 
         @Override
-        public MemorySegment own(long bytes) {
-            return memory.allocate(bytes);
-        }
-
-        @Override
-        public MemorySegment staging(long bytes) {
-            return memory.pin(bytes);
-        }
-
-        @Override
-        public void adopt(MemorySegment mapped) {
-            memory.map(mapped);
-        }
-
-        @Override
-        public Rows twin(Rows rows) {
-            return ReachableMemory.isOnDevice(rows) ? rows : allocate(rows.count(), rows.format());
-        }
-
-        @Override
-        public void copy(Rows from, Rows to) {
-            MemorySegment source = from.memory();
-            arena.stream().copy(source.address(), to.memory().address(), source.byteSize());
-            await("copying rows");
-        }
-
-        @Override
         public void cast(Rows from, Rows to) {
             run("cast_rows", warps(to), struct(from), struct(to));
         }
 
         @Override
         public void gather(Rows from, int[] rows, Rows to) {
-            run("gather_rows", warps(to), struct(from), memory.upload(ofArray(rows)), struct(to));
+            run("gather_rows", warps(to), struct(from), upload(ofArray(rows)), struct(to));
         }
 
         @Override
         public void sum(Rows from, Plan plan, Rows to) {
             int[] firstTrips =
                     IntStream.rangeClosed(0, plan.tokens()).map(plan::firstTrip).toArray();
-            long first = memory.upload(ofArray(firstTrips)), rows = memory.upload(ofArray(plan.rows()));
-            long weights = memory.upload(ofArray(plan.weights()));
+            long first = upload(ofArray(firstTrips)), rows = upload(ofArray(plan.rows()));
+            long weights = upload(ofArray(plan.weights()));
             run("sum_rows", warps(to), struct(from), first, rows, weights, struct(to));
         }
 
@@ -157,15 +123,15 @@ public final class MpiGpuEp extends MpiVariant {
             if (experts == null) { // The rows are in the same place every time.
                 long slotCount = (long) sizes.shape().maxRows() * routing.topK();
                 long labels = own(2 * slotCount * Integer.BYTES).address();
-                long count = own(Integer.BYTES).address(), rows = memory.addressOf(received.rows());
-                Inbox inbox = new Inbox(rows, labels, count, 0, memory.addressOf(results));
+                long count = own(Integer.BYTES).address(), rows = addressOf(received.rows());
+                Inbox inbox = new Inbox(rows, labels, count, 0, addressOf(results));
                 experts = new Experts(inbox, DeviceExperts.prepare(arena, sizes, rank, inbox, settings));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];
             float[] weights = routing.weights();
             Arrays.setAll(labels, i -> i % 2 == 0 ? ids[i / 2] : Float.floatToRawIntBits(weights[i / 2]));
             if (results.count() > 0) {
-                arena.stream().copy(memory.upload(ofArray(labels)), experts.inbox.labels(), 4L * labels.length);
+                arena.stream().copy(upload(ofArray(labels)), experts.inbox.labels(), 4L * labels.length);
                 arena.stream().fill(experts.inbox.rowCounts(), results.count(), 1);
                 experts.launch.run();
                 await("in the experts");
@@ -180,7 +146,7 @@ public final class MpiGpuEp extends MpiVariant {
             lengths = atLeast(lengths, 4L * count, this::staging);
             run("encode_rows", count, struct(from), slots.address(), slotBytes, lengths.address());
             int[] bytes = lengths.asSlice(0, 4L * count).toArray(JAVA_INT);
-            long starts = memory.upload(ofArray(starts(bytes)));
+            long starts = upload(ofArray(starts(bytes)));
             run("pack_messages", count, slots.address(), slotBytes, messages.address(), starts, count);
             return bytes;
         }
@@ -191,23 +157,13 @@ public final class MpiGpuEp extends MpiVariant {
             if (to.count() > 0) {
                 slots = atLeast(slots, starts[to.count()], this::own);
                 arena.stream().copy(messages.address(), slots.address(), starts[to.count()]);
-                run("decode_rows", warps(to), slots.address(), memory.upload(ofArray(starts)), struct(to));
+                run("decode_rows", warps(to), slots.address(), upload(ofArray(starts)), struct(to));
             }
-        }
-
-        @Override
-        public String device() {
-            return arena.gpu().name() + " (" + arena.gpu() + ")";
-        }
-
-        @Override
-        public void close() {
-            memory.close();
         }
 
         @SuppressWarnings("EnumOrdinal") // The kernels number the formats alike.
         private Struct struct(Rows rows) {
-            long[] place = {memory.addressOf(rows), rows.pitch()};
+            long[] place = {addressOf(rows), rows.pitch()};
             return new Struct(place, rows.count(), hidden, rows.format().ordinal());
         }
 
@@ -220,11 +176,6 @@ public final class MpiGpuEp extends MpiVariant {
                 launcher.warps("ep/messages.cu:" + kernel, warps, arguments).run();
             }
             await("in " + kernel);
-        }
-
-        private void await(String activity) {
-            arena.stream().await(activity, settings.timeout());
-            memory.reuseScratch();
         }
 
         private static MemorySegment atLeast(MemorySegment old, long bytes, LongFunction<MemorySegment> allocate) {

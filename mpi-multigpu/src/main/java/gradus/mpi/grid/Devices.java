@@ -16,16 +16,27 @@ public final class Devices {
     private Devices() {}
 
     /** Those in the settings, repeats and all, or else each GPU of this host once. */
-    public static List<Integer> of(Settings settings) {
-        return settings.devices().isEmpty()
-                ? IntStream.range(0, Gpu.count(settings)).boxed().toList()
-                : settings.devices();
+    public static List<Gpu> of(Settings settings) {
+        return ordinals(settings).mapToObj(ordinal -> Gpu.of(settings, ordinal)).toList();
+    }
+
+    /** The ranks of a host take its GPUs in turn. */
+    public static Gpu ofRank(int localRank, Settings settings) {
+        List<Gpu> gpus = of(settings);
+        return gpus.get(localRank % gpus.size());
     }
 
     public static Optional<String> obstacle(Settings settings) {
         return Gpu.obstacle(settings)
-                .or(() -> of(settings).stream()
+                .or(() -> ordinals(settings)
+                        .boxed()
                         .flatMap(ordinal -> Gpu.obstacle(settings, ordinal).stream())
                         .findFirst());
+    }
+
+    private static IntStream ordinals(Settings settings) {
+        return settings.devices().isEmpty()
+                ? IntStream.range(0, Gpu.count(settings))
+                : settings.devices().stream().mapToInt(Integer::intValue);
     }
 }

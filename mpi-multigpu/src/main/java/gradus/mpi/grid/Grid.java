@@ -2,6 +2,7 @@ package gradus.mpi.grid;
 
 import gradus.core.matmul.DistributedVariant.Work;
 import gradus.core.matmul.Shape;
+import gradus.cuda.matmul.GpuBlock;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.stream.IntStream;
@@ -34,6 +35,11 @@ public record Grid(Shape shape, int rows, int cols) implements Serializable {
     public Submatrix block(int rank) {
         Submatrix c = new Submatrix(Submatrix.Of.C, 0, 0, shape.m(), shape.n());
         return c.rowShare(rank / cols, rows).columnShare(rank % cols, cols);
+    }
+
+    public GpuBlock gpuBlock(int rank) {
+        Submatrix c = block(rank);
+        return new GpuBlock(new Shape(c.rows(), c.cols(), shape.k()), c.firstRow(), c.firstCol(), shape.n());
     }
 
     /** The rows of the tallest block. */

@@ -7,7 +7,6 @@ import gradus.gpu.DeviceArena;
 import gradus.gpu.Dim3;
 import gradus.gpu.Gpu;
 import gradus.gpu.Kernel;
-import gradus.gpu.Transfers;
 import java.lang.foreign.MemorySegment;
 
 /** Runs the tests' kernels, which all take an input, an output and a count. */
@@ -34,15 +33,14 @@ final class Kernels {
     }
 
     static void run(Gpu gpu, Kernel kernel, Dim3 blocks, Dim3 threads, MemorySegment in, MemorySegment out, int n) {
-        try (DeviceArena arena = new DeviceArena(gpu);
-                Transfers transfers = new Transfers(gpu, SIMULATED.timeout())) {
+        try (DeviceArena arena = new DeviceArena(gpu, SIMULATED.timeout())) {
             long input = arena.allocate("the input", in.byteSize()),
                     output = arena.allocate("the output", out.byteSize());
-            transfers.upload(in, input).await();
-            transfers.upload(out, output).await();
+            arena.transfer(transfers -> transfers.upload(in, input));
+            arena.transfer(transfers -> transfers.upload(out, output));
             kernel.launch(arena.stream(), blocks, threads, input, output, n);
             arena.stream().await("testing", SIMULATED.timeout());
-            transfers.download(output, out).await();
+            arena.transfer(transfers -> transfers.download(output, out));
         }
     }
 }

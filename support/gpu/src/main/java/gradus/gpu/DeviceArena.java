@@ -1,9 +1,12 @@
 package gradus.gpu;
 
 import gradus.core.RunFailedException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** Owns what one job holds on a GPU, and frees it all at once. */
 public final class DeviceArena implements AutoCloseable {
@@ -11,16 +14,19 @@ public final class DeviceArena implements AutoCloseable {
 
     private final Gpu gpu;
 
+    private final Duration timeout;
     private final GpuStream stream;
     private final List<Runnable> releases = new ArrayList<>();
     private boolean closed;
 
-    public DeviceArena(Gpu gpu) {
+    /** No wait for the GPU lasts longer than the timeout. */
+    public DeviceArena(Gpu gpu, Duration timeout) {
         Driver driver = gpu.bind();
         if (GpuStream.isStalled(gpu)) {
             throw new RunFailedException(gpu + " is still busy with work that timed out. Start the program again.");
         }
         this.gpu = gpu;
+        this.timeout = timeout;
         stream = driver.createStream(this);
     }
 
@@ -28,10 +34,25 @@ public final class DeviceArena implements AutoCloseable {
         return gpu;
     }
 
+    public Duration timeout() {
+        return timeout;
+    }
+
     /** The stream on which the job's kernels run. */
     public GpuStream stream() {
         requireOpen();
         return stream;
+    }
+
+    /** Waits for all that is queued on the stream. A failure or a timeout names the activity, such as "multiplying". */
+    public void await(String activity) {
+        stream().await(activity, timeout);
+    }
+
+    /** Waits for the transfers that {@code start} starts. Even after a failure, none is still running when this ends. */
+    public void transfer(Consumer<Transfers> start) {
+        requireOpen();
+        new Transfers(gpu, timeout).run(start);
     }
 
     /** Refuses a closed job, whose addresses may be another's by now. */
@@ -47,8 +68,12 @@ public final class DeviceArena implements AutoCloseable {
         return gpu.bind().allocate(this, what, bytes);
     }
 
-    public Pinned pin(long bytes) {
-        return new Pinned(gpu.bind().allocatePinned(this, bytes));
+    /**
+     * Host memory that the system may neither move nor swap, so that a GPU can copy it while the CPU does other work.
+     * Every GPU's kernels can reach it too, at the same address.
+     */
+    public MemorySegment pin(long bytes) {
+        return gpu.bind().allocatePinned(this, bytes);
     }
 
     /** An event to wait for. */
@@ -91,21 +116,15 @@ public final class DeviceArena implements AutoCloseable {
         while (isBusy()) {
             LockSupport.parkNanos(RETRY_NANOS);
         }
-        if (bind()) {
-            releases.reversed().forEach(Runnable::run);
+        try {
+            gpu.bind();
+        } catch (RunFailedException contextLost) {
+            return; // Its memory went with it.
         }
+        releases.reversed().forEach(Runnable::run);
     }
 
     private boolean isBusy() {
-        return bind() && (GpuStream.isStalled(gpu) || stream.isBusy());
-    }
-
-    private boolean bind() {
-        try {
-            gpu.bind();
-            return true;
-        } catch (RunFailedException contextLost) {
-            return false; // Its memory went with it.
-        }
+        return GpuStream.isStalled(gpu) || stream.isBusy();
     }
 }

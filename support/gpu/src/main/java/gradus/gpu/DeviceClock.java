@@ -1,6 +1,5 @@
 package gradus.gpu;
 
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Times work by the GPU's own clock. On the simulated GPU, all work takes the least time that this reports. */
@@ -12,14 +11,12 @@ public final class DeviceClock {
     private static final long PAUSE_NANOS = 100_000;
 
     private final DeviceArena workspace;
-    private final Duration timeout;
     private final @Nullable Kernel pause;
     private final GpuEvent start;
     private final GpuEvent end;
 
-    public DeviceClock(DeviceArena workspace, Duration timeout) {
+    public DeviceClock(DeviceArena workspace) {
         this.workspace = workspace;
-        this.timeout = timeout;
         pause = workspace.gpu().isSimulated() ? null : workspace.gpu().kernel("ep/copy.cu", "pause_stream");
         start = workspace.gpu().bind().createEvent(workspace, true);
         end = workspace.gpu().bind().createEvent(workspace, true);
@@ -34,7 +31,7 @@ public final class DeviceClock {
         stream.record(start);
         launches.run();
         stream.record(end);
-        stream.await(end, activity, timeout);
+        stream.await(end, activity, workspace.timeout());
         return Math.max(end.secondsSince(start), 1e-9);
     }
 }

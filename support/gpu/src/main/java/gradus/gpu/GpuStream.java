@@ -3,6 +3,7 @@ package gradus.gpu;
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.platform.Backoff;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,12 +23,12 @@ public abstract class GpuStream {
     /** Queues setting {@code words} 32-bit words to one value. */
     public abstract void fill(long address, int value, long words);
 
-    public void upload(Pinned from, long offset, long address, long bytes) {
-        copy(from.segment().address() + offset, address, bytes);
+    public void upload(MemorySegment pinned, long address) {
+        copy(pinned.address(), address, pinned.byteSize());
     }
 
-    public void download(long address, Pinned to, long offset, long bytes) {
-        copy(address, to.segment().address() + offset, bytes);
+    public void download(long address, MemorySegment pinned) {
+        copy(address, pinned.address(), pinned.byteSize());
     }
 
     /** Queues a copy. Device and pinned memory share one address space, so the driver knows which is which. */

@@ -1,5 +1,7 @@
 package gradus.gpu;
 
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,17 +11,17 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * A pinned buffer with a stream of its own. Pinning is slow, so these are kept for the life of the process: as many
  * for each GPU as were ever in use at once, whatever the sizes of the products.
  */
-public record StagingBuffer(Gpu gpu, GpuStream stream, Pinned buffer) {
+public record StagingBuffer(Gpu gpu, GpuStream stream, MemorySegment buffer) {
     public static final int BYTES = 4 << 20;
 
     private static final Map<Gpu, Queue<StagingBuffer>> IDLE = new ConcurrentHashMap<>();
 
-    public static StagingBuffer borrow(Gpu gpu) {
+    public static StagingBuffer borrow(Gpu gpu, Duration timeout) {
         StagingBuffer idle = idle(gpu).poll();
         if (idle != null) {
             return idle;
         }
-        DeviceArena neverClosed = new DeviceArena(gpu);
+        DeviceArena neverClosed = new DeviceArena(gpu, timeout);
         return new StagingBuffer(gpu, neverClosed.stream(), neverClosed.pin(BYTES));
     }
 

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The GPU can only reach pinned memory, and one thread fills that at a seventh of the rate at which the bus empties
  * it. So a transfer is cut into chunks, and several threads each take a chunk through a {@link StagingBuffer}.
  */
-public final class Transfers implements AutoCloseable {
+public final class Transfers {
     public static final int THREADS = Math.min(16, Runtime.getRuntime().availableProcessors());
 
     private static final int LARGEST_CHUNK = StagingBuffer.BYTES / Float.BYTES;
@@ -28,7 +29,8 @@ public final class Transfers implements AutoCloseable {
             THREADS, Thread.ofPlatform().daemon().name("gradus-gpu-copy-", 0).factory());
 
     private interface ChunkMover {
-        void move(StagingBuffer staging, long offset, int count);
+        /** Moves the chunk that begins {@code start} bytes into the transfer, and is as long as {@code pinned}. */
+        void move(GpuStream stream, MemorySegment pinned, long start);
     }
 
     /** Runs of bytes on the host, which on the device lie at a pitch of their own. */
@@ -50,8 +52,9 @@ public final class Transfers implements AutoCloseable {
             return count * devicePitch / Float.BYTES;
         }
 
-        /** Pairs each piece of a line with its place in a buffer that holds the device's bytes from start to end. */
-        void forEachPiece(MemorySegment buffer, long start, long end, BiConsumer<MemorySegment, MemorySegment> copy) {
+        /** Pairs each piece of a line with its place in a buffer that holds the device's bytes from start on. */
+        void forEachPiece(MemorySegment buffer, long start, BiConsumer<MemorySegment, MemorySegment> copy) {
+            long end = start + buffer.byteSize();
             for (long line = start / devicePitch; line * devicePitch < end; line++) {
                 long first = Math.max(start, line * devicePitch),
                         length = Math.min(end, line * devicePitch + bytes) - first;
@@ -65,13 +68,7 @@ public final class Transfers implements AutoCloseable {
     }
 
     /** A transfer under way. */
-    public static final class Pending {
-        private final CompletableFuture<Void> chunks;
-
-        private Pending(List<CompletableFuture<Void>> chunks) {
-            this.chunks = CompletableFuture.allOf(chunks.toArray(CompletableFuture<?>[]::new));
-        }
-
+    public record Pending(CompletableFuture<Void> chunks) {
         /** Waits for the last chunk. Each chunk has the timeout, and none starts after one has failed. */
         public void await() {
             try {
@@ -87,10 +84,19 @@ public final class Transfers implements AutoCloseable {
     private final List<Pending> started = new ArrayList<>();
     private volatile @Nullable RuntimeException failure;
 
-    /** One thread's group of transfers. Close it before the arrays or the device memory are let go. */
-    public Transfers(Gpu gpu, Duration timeout) {
+    /** One thread's group of transfers: see {@link DeviceArena#transfer}. */
+    Transfers(Gpu gpu, Duration timeout) {
         this.gpu = gpu;
         this.timeout = timeout;
+    }
+
+    void run(Consumer<Transfers> start) {
+        try {
+            start.accept(this);
+            started.forEach(Pending::await);
+        } finally {
+            started.forEach(transfer -> transfer.chunks.exceptionally(_ -> null).join());
+        }
     }
 
     /** Starts copying {@code count} floats from {@code from[first...]} to the device. */
@@ -121,17 +127,6 @@ public final class Transfers implements AutoCloseable {
         return download(address, Lines.of(to));
     }
 
-    /** Waits for every transfer that was started. */
-    public void awaitAll() {
-        started.forEach(Pending::await);
-    }
-
-    /** Waits until no thread is copying any more, whether the transfers went well or not. */
-    @Override
-    public void close() {
-        started.forEach(transfer -> transfer.chunks.exceptionally(_ -> null).join());
-    }
-
     public static long bytes(long floats) {
         return floats * Float.BYTES;
     }
@@ -148,22 +143,18 @@ public final class Transfers implements AutoCloseable {
     }
 
     private Pending upload(Lines from, long address) {
-        return inChunks(from.words(), (staging, offset, words) -> {
-            from.forEachPiece(
-                    staging.buffer().segment(),
-                    bytes(offset),
-                    bytes(offset + words),
-                    (host, pinned) -> pinned.copyFrom(host));
-            staging.stream().upload(staging.buffer(), 0, address + bytes(offset), bytes(words));
-            staging.stream().await("uploading", timeout);
+        return inChunks(from.words(), (stream, pinned, start) -> {
+            from.forEachPiece(pinned, start, (host, piece) -> piece.copyFrom(host));
+            stream.upload(pinned, address + start);
+            stream.await("uploading", timeout);
         });
     }
 
     private Pending download(long address, Lines to) {
-        return inChunks(to.words(), (staging, offset, words) -> {
-            staging.stream().download(address + bytes(offset), staging.buffer(), 0, bytes(words));
-            staging.stream().await("downloading", timeout);
-            to.forEachPiece(staging.buffer().segment(), bytes(offset), bytes(offset + words), MemorySegment::copyFrom);
+        return inChunks(to.words(), (stream, pinned, start) -> {
+            stream.download(address + start, pinned);
+            stream.await("downloading", timeout);
+            to.forEachPiece(pinned, start, MemorySegment::copyFrom);
         });
     }
 
@@ -171,22 +162,21 @@ public final class Transfers implements AutoCloseable {
         int chunk = chunkFloats(count);
         List<CompletableFuture<Void>> chunks = new ArrayList<>();
         for (long next = 0; next < count; next += chunk) {
-            long offset = next;
-            chunks.add(CompletableFuture.runAsync(
-                    () -> move(mover, offset, (int) Math.min(chunk, count - offset)), COPIERS));
+            long start = bytes(next), length = bytes(Math.min(chunk, count - next));
+            chunks.add(CompletableFuture.runAsync(() -> move(mover, start, length), COPIERS));
         }
-        started.add(new Pending(chunks));
+        started.add(new Pending(CompletableFuture.allOf(chunks.toArray(CompletableFuture<?>[]::new))));
         return started.getLast();
     }
 
-    private void move(ChunkMover mover, long offset, int count) {
+    private void move(ChunkMover mover, long start, long length) {
         RuntimeException earlier = failure;
         if (earlier != null) {
             throw earlier;
         }
         try {
-            StagingBuffer staging = StagingBuffer.borrow(gpu);
-            mover.move(staging, offset, count);
+            StagingBuffer staging = StagingBuffer.borrow(gpu, timeout);
+            mover.move(staging.stream(), staging.buffer().asSlice(0, length), start);
             staging.giveBack();
         } catch (RuntimeException e) {
             failure = e;

@@ -16,7 +16,6 @@ import gradus.gpu.StructBuilder;
 import gradus.gpu.Transfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -62,7 +61,7 @@ public final class DeviceBuffers {
         }
         deviceWindows = zeros(ranks * sizes.deviceWindowBytes(staged));
         long windowBytes = (long) sizes.windowBytes();
-        window = staged ? arena.pin(windowBytes).segment().fill((byte) 0).address() : deviceWindows;
+        window = staged ? arena.pin(windowBytes).fill((byte) 0).address() : deviceWindows;
         windowTable = sizes.peers() == BufferSizes.Peers.BY_WINDOWS
                 ? zeros(sizes.shape().ranks() * Long.BYTES)
                 : 0;
@@ -84,10 +83,6 @@ public final class DeviceBuffers {
 
     public int firstRank() {
         return firstRank;
-    }
-
-    Duration timeout() {
-        return errors.timeout();
     }
 
     public boolean isStaged() {
@@ -197,15 +192,12 @@ public final class DeviceBuffers {
 
     public void transfer(Consumer<Transfers> start) {
         await();
-        try (Transfers transfers = new Transfers(arena.gpu(), errors.timeout())) {
-            start.accept(transfers);
-            transfers.awaitAll();
-        }
+        arena.transfer(start);
     }
 
     /** Waits for the stream, and throws what its kernels reported. */
     public void await() {
-        arena.stream().await("working on a layer", errors.timeout());
+        arena.await("working on a layer");
         errors.check();
     }
 

@@ -30,13 +30,9 @@ public final class DeviceErrorFlag {
     private final MemorySegment word;
     private final Duration timeout;
 
-    public DeviceErrorFlag(DeviceArena arena, Duration timeout) {
-        this.timeout = timeout;
-        word = arena.pin(Long.BYTES).segment().fill((byte) 0);
-    }
-
-    Duration timeout() {
-        return timeout;
+    public DeviceErrorFlag(DeviceArena arena) {
+        timeout = arena.timeout();
+        word = arena.pin(Long.BYTES).fill((byte) 0);
     }
 
     long address() {

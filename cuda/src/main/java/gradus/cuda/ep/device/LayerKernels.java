@@ -125,7 +125,7 @@ public final class LayerKernels {
 
     @SuppressWarnings("EnumOrdinal") // The kernel only hands it back.
     public Runnable awaitPeers(Awaited what) {
-        long nanos = TimeUnit.NANOSECONDS.convert(buffers.timeout());
+        long nanos = TimeUnit.NANOSECONDS.convert(buffers.arena().timeout());
         return launcher.blocks(launcher.kernel("ep/peers.cu:await_peers"), 1, WARP, layer, what.ordinal(), nanos);
     }
 

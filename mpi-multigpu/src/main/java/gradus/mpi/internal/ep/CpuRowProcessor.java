@@ -48,23 +48,8 @@ public final class CpuRowProcessor extends RowProcessor {
     }
 
     @Override
-    public MemorySegment own(long bytes) {
-        return staging(bytes);
-    }
-
-    @Override
     public MemorySegment staging(long bytes) {
         return arena.allocate(bytes, PAGE_BYTES);
-    }
-
-    @Override
-    public Rows twin(Rows rows) {
-        return rows;
-    }
-
-    @Override
-    public void copy(Rows from, Rows to) {
-        to.memory().copyFrom(from.memory());
     }
 
     @Override

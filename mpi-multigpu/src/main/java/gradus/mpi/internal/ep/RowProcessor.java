@@ -23,17 +23,23 @@ public abstract class RowProcessor implements AutoCloseable {
     /** The most to pack for each of so many peers before sending it. */
     public abstract long messageBytes(int peers);
 
-    /** Memory of its own. */
-    public abstract MemorySegment own(long bytes);
+    /** Memory of its own. A core's is the host's. */
+    public MemorySegment own(long bytes) {
+        return staging(bytes);
+    }
 
     /** Host memory, which both it and MPI reach. */
     public abstract MemorySegment staging(long bytes);
 
     /** Room in its own memory for the same rows, which is these very rows if they lie there already. */
-    public abstract Rows twin(Rows rows);
+    public Rows twin(Rows rows) {
+        return rows;
+    }
 
     /** Copies rows of one pitch between its own memory and any host memory. */
-    public abstract void copy(Rows from, Rows to);
+    public void copy(Rows from, Rows to) {
+        to.memory().copyFrom(from.memory());
+    }
 
     public abstract void cast(Rows from, Rows to);
 

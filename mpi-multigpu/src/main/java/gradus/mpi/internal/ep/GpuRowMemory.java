@@ -1,19 +1,20 @@
-package gradus.gpu;
+package gradus.mpi.internal.ep;
 
 import gradus.core.ep.Rows;
+import gradus.gpu.DeviceArena;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
 /** All the memory that one rank's kernels reach: on its GPU, pinned on the host, and shared with its node. */
-public final class ReachableMemory implements AutoCloseable {
+public abstract class GpuRowMemory extends RowProcessor {
     private static final int ALIGNMENT = 64;
 
     /** Host memory that was not pinned from the start, and so may have another address on the GPU. */
     private record Mapping(MemorySegment pages, long address) {}
 
-    private final DeviceArena workspace;
+    protected final DeviceArena arena;
     private final List<Mapping> mappings = new ArrayList<>();
 
     /** Closing it cuts off a peer thread that still copies a message, before the pinned memory is freed. */
@@ -25,35 +26,57 @@ public final class ReachableMemory implements AutoCloseable {
     private long deviceScratch;
     private long scratchUsed;
 
-    /** Takes over the workspace. */
-    public ReachableMemory(DeviceArena workspace) {
-        this.workspace = workspace;
+    /** Takes over the arena. */
+    protected GpuRowMemory(DeviceArena arena, int hidden) {
+        super(hidden);
+        this.arena = arena;
     }
 
     /** Device memory as a segment whose arena is already closed, so that a read on the host throws and cannot crash. */
-    public MemorySegment allocate(long bytes) {
-        long address = workspace.allocate("A rank's rows", Math.max(1, bytes));
+    @Override
+    public MemorySegment own(long bytes) {
+        long address = arena.allocate("A rank's rows", Math.max(1, bytes));
         try (Arena unreadable = Arena.ofConfined()) {
             return MemorySegment.ofAddress(address).reinterpret(bytes, unreadable, null);
         }
     }
 
-    /** Whether these rows lie in memory from {@link #allocate}. */
-    public static boolean isOnDevice(Rows rows) {
-        return !rows.memory().scope().isAlive();
+    @Override
+    public MemorySegment staging(long bytes) {
+        return arena.pin(Math.max(1, bytes)).reinterpret(lease, null);
     }
 
-    public MemorySegment pin(long bytes) {
-        return workspace.pin(Math.max(1, bytes)).segment().reinterpret(lease, null);
+    @Override
+    public void adopt(MemorySegment mapped) {
+        mappings.add(new Mapping(mapped, arena.gpu().bind().register(arena, mapped)));
     }
 
-    /** Pins a mapped file. */
-    public void map(MemorySegment pages) {
-        mappings.add(new Mapping(pages, workspace.gpu().bind().register(workspace, pages)));
+    @Override
+    public Rows twin(Rows rows) {
+        boolean onHost = rows.memory().scope().isAlive();
+        return onHost ? allocate(rows.count(), rows.format()) : rows;
+    }
+
+    @Override
+    public void copy(Rows from, Rows to) {
+        MemorySegment source = from.memory();
+        arena.stream().copy(source.address(), to.memory().address(), source.byteSize());
+        await("copying rows");
+    }
+
+    @Override
+    public String device() {
+        return arena.gpu().name() + " (" + arena.gpu() + ")";
+    }
+
+    @Override
+    public void close() {
+        lease.close();
+        arena.close();
     }
 
     /** Where a kernel finds these rows. */
-    public long addressOf(Rows rows) {
+    protected final long addressOf(Rows rows) {
         for (Mapping mapping : mappings) {
             long offset = rows.memory().address() - mapping.pages.address();
             if (offset >= 0 && offset < mapping.pages.byteSize()) {
@@ -63,32 +86,25 @@ public final class ReachableMemory implements AutoCloseable {
         return rows.memory().address();
     }
 
-    /** Queues a copy of a small array to the device, and returns its address. It lasts until {@link #reuseScratch}. */
-    public long upload(MemorySegment array) {
+    /** Queues a copy of a small array to the device, and returns its address. It lasts until {@link #await}. */
+    protected final long upload(MemorySegment array) {
         long bytes = array.byteSize();
         if (scratchUsed + bytes > hostScratch.byteSize()) {
             // The old scratch stays until the end, since this call may be using it. Doubling bounds the waste.
-            hostScratch = pin(2 * (hostScratch.byteSize() + bytes) + ALIGNMENT);
-            deviceScratch = allocate(hostScratch.byteSize()).address();
+            hostScratch = staging(2 * (hostScratch.byteSize() + bytes) + ALIGNMENT);
+            deviceScratch = own(hostScratch.byteSize()).address();
             scratchUsed = 0;
         }
         long offset = scratchUsed;
         if (bytes > 0) {
-            MemorySegment.copy(array, 0, hostScratch, offset, bytes);
-            workspace.stream().copy(hostScratch.address() + offset, deviceScratch + offset, bytes);
+            arena.stream().upload(hostScratch.asSlice(offset, bytes).copyFrom(array), deviceScratch + offset);
         }
         scratchUsed += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
         return deviceScratch + offset;
     }
 
-    /** Once the stream is idle. */
-    public void reuseScratch() {
+    protected final void await(String activity) {
+        arena.await(activity);
         scratchUsed = 0;
-    }
-
-    @Override
-    public void close() {
-        lease.close();
-        workspace.close();
     }
 }
