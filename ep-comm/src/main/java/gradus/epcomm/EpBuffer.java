@@ -44,7 +44,6 @@ public final class EpBuffer implements AutoCloseable {
     private Lease inboxLease = new Lease();
     private Lease resultsLease = new Lease();
     private @Nullable Received resultsOwner;
-    private boolean closed;
 
     EpBuffer(Window window, EpConfig config, Runnable release) {
         VectorModule.obstacle().ifPresent(why -> {
@@ -191,19 +190,16 @@ public final class EpBuffer implements AutoCloseable {
      */
     @Override
     public void close() {
-        try (var _ = exchange.use.enter()) {
-            if (!closed) {
-                closed = true;
-                leave();
-                inboxLease.end(CLOSED);
-                resultsLease.end(CLOSED);
-                mover.close();
-                lowLatency.free();
-                outgoing.close();
-                expandedResults.close();
-                release.run();
-            }
-        }
+        exchange.use.close(() -> {
+            leave();
+            inboxLease.end(CLOSED);
+            resultsLease.end(CLOSED);
+            mover.close();
+            lowLatency.free();
+            outgoing.close();
+            expandedResults.close();
+            release.run();
+        });
     }
 
     void leave() {

@@ -123,23 +123,19 @@ final class Planner {
         Arrays.setAll(sourceTokens, arrival -> in.get(JAVA_INT, arrival * pitch + index));
         Routing arrived = got.readBy(rank, placement, route.arrivals());
 
-        if (!config.expanded) {
-            return new Handle(
-                    id, route, arrived, padded(arrived, rows), sourceTokens, expertCounts, expertStarts, new int[0]);
+        Routing byRow;
+        int[] arrivalOfRow = {};
+        if (config.expanded) {
+            Plan expansion = Plan.toExperts(arrived, new Placement(1, expertCounts.length))
+                    .startingAt(expertStarts);
+            Plan toRows = Plan.toExperts(routing, placement).startingAt(firstAtExpert);
+            route = new Route(trips, firstArrival, toRows, expansion);
+            byRow = byRow(expansion, rows);
+            arrivalOfRow = expansion.tokensByRow(rows);
+        } else {
+            byRow = padded(arrived, rows);
         }
-        Plan expansion =
-                Plan.toExperts(arrived, new Placement(1, expertCounts.length)).startingAt(expertStarts);
-        Route expanded = new Route(
-                trips, firstArrival, Plan.toExperts(routing, placement).startingAt(firstAtExpert), expansion);
-        return new Handle(
-                id,
-                expanded,
-                arrived,
-                byRow(expansion, rows),
-                sourceTokens,
-                expertCounts,
-                expertStarts,
-                expansion.tokensByRow(rows));
+        return new Handle(id, route, arrived, byRow, sourceTokens, expertCounts, expertStarts, arrivalOfRow);
     }
 
     /** Adds spare rows, which name no expert. */

@@ -76,21 +76,13 @@ final class SignalExchange {
 
     /** Begins a call, unless another thread is in one, or the last one is not over or has failed. */
     ExclusiveUse.Entry enter() {
-        ExclusiveUse.Entry entry = use.enter();
-        try {
-            requireIdle();
-            return entry;
-        } catch (RuntimeException refusal) {
-            entry.close();
-            throw refusal;
-        }
-    }
-
-    private void requireIdle() {
-        requireMember();
-        if (pending) {
-            throw new BadInputException(
-                    "The last " + phase.description + " has not ended. Call its hook's receive, or its await, first.");
+        try (var _ = use.enter()) {
+            requireMember();
+            if (pending) {
+                throw new BadInputException("The last " + phase.description
+                        + " has not ended. Call its hook's receive, or its await, first.");
+            }
+            return use.enter();
         }
     }
 

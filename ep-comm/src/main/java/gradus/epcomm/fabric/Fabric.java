@@ -10,12 +10,13 @@ import gradus.epcomm.fabric.Wiring.Ordering;
 import gradus.platform.Signals;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -56,13 +57,7 @@ public final class Fabric {
         }
     }
 
-    private record Flight(Event event, long number, Runnable effect) implements Comparable<Flight> {
-        @Override
-        public int compareTo(Flight other) {
-            int byTick = Long.compare(event.tick, other.event.tick);
-            return byTick != 0 ? byTick : Long.compare(number, other.number);
-        }
-    }
+    private record Flight(Event event, long number, Runnable effect) {}
 
     /** The ticks of the latest packets from one rank to another. */
     private static final class Link {
@@ -80,7 +75,8 @@ public final class Fabric {
     private final Consumer<Event> trace;
     private final List<MemorySegment> memories;
     private final List<Window> windows;
-    private final Queue<Flight> flights = new PriorityQueue<>();
+    private final Queue<Flight> flights = new PriorityQueue<>(
+            Comparator.<Flight>comparingLong(flight -> flight.event.tick).thenComparingLong(Flight::number));
     private long now;
     private long flown;
 
@@ -92,9 +88,7 @@ public final class Fabric {
         memories = Stream.generate(() -> Arena.ofAuto().allocate(bytes, PACKET_BYTES))
                 .limit(ranks)
                 .toList();
-        Window[] cards = new Window[ranks];
-        Arrays.setAll(cards, Card::new);
-        windows = List.of(cards);
+        windows = IntStream.range(0, ranks).<Window>mapToObj(Card::new).toList();
     }
 
     public Window window(int rank) {

@@ -41,7 +41,8 @@ public record FabricTrial(Wiring wiring, int messages, int old, int mixed, long 
             }
             while (receiver.arrived() > 0) {
                 MemorySegment.copy(fabric.window(1).local(), JAVA_LONG, receiver.oldest(), words, 0, words.length);
-                int right = count(words, ++received);
+                long number = ++received;
+                long right = Arrays.stream(words).filter(word -> word == number).count();
                 old += right == 0 ? 1 : 0;
                 mixed += right > 0 && right < words.length ? 1 : 0;
                 reads.accept(new Read(fabric.now(), received, right < words.length));
@@ -60,13 +61,5 @@ public record FabricTrial(Wiring wiring, int messages, int old, int mixed, long 
 
     public int stale() {
         return old + mixed;
-    }
-
-    private static int count(long[] words, long value) {
-        int count = 0;
-        for (long word : words) {
-            count += word == value ? 1 : 0;
-        }
-        return count;
     }
 }

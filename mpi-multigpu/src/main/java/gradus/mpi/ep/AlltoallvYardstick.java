@@ -18,11 +18,10 @@ import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
 import gradus.core.ep.layer.EpRank;
 import gradus.mpi.internal.ep.MpiVariant;
-import gradus.mpi.internal.ep.Parts;
 import gradus.ranks.comm.Alltoallv;
-import gradus.ranks.comm.Alltoallv.Side;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.comm.Parts;
 import gradus.ranks.launch.Transport;
 import gradus.simd.ep.VectorRowKernels;
 import java.lang.foreign.Arena;
@@ -71,9 +70,8 @@ public final class AlltoallvYardstick extends MpiVariant {
 
     /** The rows of one step, and the call that moves them. */
     private record Move(Rows from, Parts out, Rows into, Parts in, Alltoallv call) {
-        static Move of(Comm world, Rows from, Parts out, Rows into, Parts in) {
-            Side sent = new Side(from.memory(), out.counts()), received = new Side(into.memory(), in.counts());
-            return new Move(from, out, into, in, new Alltoallv(world, sent, received, from.pitch()));
+        Move(Comm world, Rows from, Parts out, Rows into, Parts in) {
+            this(from, out, into, in, new Alltoallv(world, from, out, into, in));
         }
 
         /** Then wipes what arrived, so that later rounds must bring it again. */
@@ -85,11 +83,11 @@ public final class AlltoallvYardstick extends MpiVariant {
         }
 
         private static int[] checksums(Rows rows, Parts parts) {
-            int[] sums = parts.counts();
+            int[] sums = new int[parts.counts().length];
             for (int peer = 0; peer < sums.length; peer++) {
                 CRC32C sum = new CRC32C();
-                for (int row = parts.start(peer); row < parts.start(peer + 1); row++) {
-                    sum.update(rows.slice(row, 1).memory().toArray(ValueLayout.JAVA_BYTE));
+                for (int row = 0; row < parts.count(peer); row++) {
+                    sum.update(parts.of(rows, peer).slice(row, 1).memory().toArray(ValueLayout.JAVA_BYTE));
                 }
                 sums[peer] = (int) sum.getValue();
             }
@@ -124,14 +122,14 @@ public final class AlltoallvYardstick extends MpiVariant {
         public void load(Rows x, Routing routing, Rows sums) {
             close();
             Plan plan = Plan.of(mode, routing, placement);
-            Parts out = new Parts(plan.counts(), world.size());
-            Parts in = new Parts(Collectives.allToAll(world, out.counts()), world.size());
+            Parts out = Parts.counting(plan.counts(), world.size());
+            Parts in = Parts.counting(Collectives.allToAll(world, out.counts()), world.size());
             int[] tokens = plan.tokensByRow(plan.trips());
             RowKernels kernels = new VectorRowKernels();
             for (int row = 0; row < tokens.length; row++) {
                 kernels.cast(x, tokens[row], packed, row);
             }
-            moves = List.of(Move.of(world, packed, out, inbox, in), Move.of(world, results, in, returned, out));
+            moves = List.of(new Move(world, packed, out, inbox, in), new Move(world, results, in, returned, out));
         }
 
         @Override

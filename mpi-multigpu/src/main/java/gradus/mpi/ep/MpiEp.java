@@ -19,11 +19,11 @@ import gradus.mpi.internal.ep.LogFmtMessages;
 import gradus.mpi.internal.ep.MessagePath;
 import gradus.mpi.internal.ep.MpiRank;
 import gradus.mpi.internal.ep.MpiVariant;
-import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RowProcessor;
 import gradus.platform.Cleanup;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.comm.Parts;
 import gradus.ranks.comm.Request;
 import gradus.simd.ep.VectorEpVariant;
 import java.lang.foreign.Arena;
@@ -120,8 +120,8 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
             // Counts go first, in both modes, because a receive must name its place and its length.
             plan = Plan.of(mode, routing, placement);
             int[] counts = Collectives.allToAll(world, plan.counts());
-            sent = new Parts(plan.counts(), world.size());
-            received = new Parts(counts, world.size());
+            sent = Parts.counting(plan.counts(), world.size());
+            received = Parts.counting(counts, world.size());
 
             int[] tokens = plan.tokensByRow(plan.trips());
             if (mode == Mode.LOW_LATENCY) { // The counts are by expert, so they already say what each row is for.
@@ -154,7 +154,7 @@ public final class MpiEp extends MpiVariant implements VectorEpVariant {
             int me = world.rank(), longest = Math.max(sent.longest(), received.longest());
             Request previous = Request.all(List.of());
             for (int round = 0; round * (long) chunk < longest; round++) {
-                Parts.Chunk out = sent.chunk(round, chunk), in = received.chunk(round, chunk);
+                Parts out = sent.chunk(round, chunk), in = received.chunk(round, chunk);
                 List<Request> requests = new ArrayList<>();
                 for (int peer = 0; peer < world.size(); peer++) {
                     if (peer != me && in.count(peer) > 0) {

@@ -67,6 +67,12 @@ public final class MpiGpuEp extends MpiVariant {
         return MpiEp.rank(new Kernels(gpu, world.rank(), sizes, settings), world, shape, options, arena);
     }
 
+    @Override
+    protected String device(Comm world, Settings settings) {
+        Gpu gpu = Devices.ofRank(world.localRank(), settings);
+        return gpu.name() + " (" + gpu + ")";
+    }
+
     private static final class Kernels extends GpuRowMemory {
         /** The least of a row that a warp takes. A grid that is too large only has idle warps. */
         private static final int WARP_BYTES = 512;

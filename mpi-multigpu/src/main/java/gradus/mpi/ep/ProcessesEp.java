@@ -6,7 +6,6 @@ import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
-import gradus.core.ep.StreamingStores;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpConfig;
 import gradus.epcomm.SharedMemory;
@@ -14,12 +13,10 @@ import gradus.mpi.internal.ep.RemoteJob;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.launch.ProcessRanks;
 import gradus.ranks.launch.RankGroup;
-import gradus.simd.ep.VectorEpVariant;
 import gradus.threads.ep.BufferRank;
 import gradus.threads.ep.ThreadsEp;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 
 /**
  * Gives each rank a process, as every real deployment does. The ranks run the very code of {@link ThreadsEp},
@@ -31,7 +28,7 @@ import java.util.Map;
  *
  * <p>{@code ./gradus bench ep --variants threads,processes}
  */
-public final class ProcessesEp implements VectorEpVariant {
+public final class ProcessesEp extends ThreadsEp {
     @Override
     public Rung rung() {
         return new Rung("processes", Tier.MULTICORE, 30, "a process for each rank, over shared memory");
@@ -56,24 +53,13 @@ public final class ProcessesEp implements VectorEpVariant {
     }
 
     @Override
-    public int threads(int ranks, Settings settings) {
-        return ranks;
-    }
-
-    @Override
     public int maxRanks() {
         return ProcessRanks.MOST;
-    }
-
-    /** The ranks' processes inherit it. */
-    @Override
-    public Map<String, String> environment() {
-        return StreamingStores.environment();
     }
 
     @Override
     public long memoryBytes(EpShape shape, EpOptions options, Settings settings) {
         double own = RemoteJob.memoryBytes(shape, shape.ranks(), shape.ranks());
-        return (long) (own + BufferRank.memoryBytes(shape, options, settings));
+        return (long) (own + super.memoryBytes(shape, options, settings));
     }
 }

@@ -11,10 +11,10 @@ import gradus.core.ep.Rows;
 import gradus.mpi.internal.ep.MessagePath;
 import gradus.mpi.internal.ep.MpiRank;
 import gradus.mpi.internal.ep.NodeMemory;
-import gradus.mpi.internal.ep.Parts;
 import gradus.mpi.internal.ep.RowProcessor;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.comm.Parts;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -73,12 +73,12 @@ final class TwoHops extends MessagePath {
         Parts sources = rail.received;
         Arrays.setAll(
                 onward,
-                source -> Plan.of(mode, forwarded.slice(sources.start(source), sources.count(source)), placement));
+                source -> Plan.of(mode, forwarded.slice(sources.starts()[source], sources.count(source)), placement));
         int[] incoming = assignRows();
 
         for (int source = 0; source < nodes; source++) {
             Plan plan = onward[source];
-            for (int token = 0, railRow = sources.start(source); token < plan.tokens(); token++, railRow++) {
+            for (int token = 0, railRow = sources.starts()[source]; token < plan.tokens(); token++, railRow++) {
                 for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
                     node.put(plan.row(trip), rail.inbox, railRow);
                     if (mode == Mode.NORMAL) {
@@ -132,14 +132,9 @@ final class TwoHops extends MessagePath {
     public void combine(Rows out) {
         node.barrier();
         for (int source = 0; source < nodes; source++) {
-            Rows sums = rail.results.slice(rail.received.start(source), rail.received.count(source));
+            Rows sums = rail.received.of(rail.results, source);
             processor.sum(node.resultsFor(onward[source].rows()), onward[source], sums);
         }
         rail.combine(out);
-    }
-
-    @Override
-    public long sharedBytes() {
-        return node.bytes();
     }
 }

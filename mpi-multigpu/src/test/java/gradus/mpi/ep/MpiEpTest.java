@@ -23,7 +23,7 @@ import gradus.harness.WrongResultException;
 import gradus.harness.ep.EpCases;
 import gradus.harness.ep.EpConformance;
 import gradus.harness.ep.EpRig;
-import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.RankPool;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ class MpiEpTest {
 
     @AfterAll
     static void endIdleRanks() {
-        RankGroup.dismissIdle();
+        RankPool.dismissAll();
     }
 
     /** The flat path's crowds are left to {@code gradus verify}: on two cores they take as long as all the rest. */

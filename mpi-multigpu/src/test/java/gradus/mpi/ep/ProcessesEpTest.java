@@ -2,7 +2,7 @@ package gradus.mpi.ep;
 
 import gradus.core.Settings;
 import gradus.harness.ep.EpConformance;
-import gradus.ranks.launch.RankGroup;
+import gradus.ranks.launch.RankPool;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -11,7 +11,7 @@ class ProcessesEpTest {
 
     @AfterAll
     static void endIdleRanks() {
-        RankGroup.dismissIdle();
+        RankPool.dismissAll();
     }
 
     @Test

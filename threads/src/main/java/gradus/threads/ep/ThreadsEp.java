@@ -33,7 +33,7 @@ import java.util.Map;
  *
  * <p>{@code ./gradus bench ep --variants simd,threads}, and the same with {@code --path ring}
  */
-public final class ThreadsEp implements VectorEpVariant {
+public class ThreadsEp implements VectorEpVariant {
 
     @Override
     public Rung rung() {
@@ -120,6 +120,7 @@ public final class ThreadsEp implements VectorEpVariant {
         return ranks;
     }
 
+    /** The processes of ranks inherit it. */
     @Override
     public Map<String, String> environment() {
         return StreamingStores.environment();

@@ -11,8 +11,10 @@ import java.util.OptionalInt;
 /**
  * Prepares launches of the kernels in {@code ep/} and {@code experts/} on an arena's stream. With a limit, a grid is that
  * many full blocks, each of which strides over the work on one multiprocessor. Without, each piece has a small block.
+ *
+ * @param limit the multiprocessors that a launch may take
  */
-public final class KernelLauncher {
+public record KernelLauncher(DeviceArena arena, Settings settings, OptionalInt limit) {
     public static final int WARP = 32;
 
     static final int MOST_THREADS = 1024;
@@ -22,17 +24,6 @@ public final class KernelLauncher {
 
     /** On an H100 a full block for each multiprocessor took 1,087 us to dispatch what these did in 1,050. */
     private static final int THREADS = 256;
-
-    private final DeviceArena arena;
-    private final Settings settings;
-    private final OptionalInt limit;
-
-    /** {@code limit} is the multiprocessors that a launch may take. */
-    public KernelLauncher(DeviceArena arena, Settings settings, OptionalInt limit) {
-        this.arena = arena;
-        this.settings = settings;
-        this.limit = limit;
-    }
 
     /** The settings' limit, or a refusal if the GPU has fewer. */
     public static OptionalInt limitOn(Gpu gpu, Settings settings) {

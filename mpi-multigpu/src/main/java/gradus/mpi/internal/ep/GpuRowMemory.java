@@ -65,11 +65,6 @@ public abstract class GpuRowMemory extends RowProcessor {
     }
 
     @Override
-    public String device() {
-        return arena.gpu().name() + " (" + arena.gpu() + ")";
-    }
-
-    @Override
     public void close() {
         lease.close();
         arena.close();

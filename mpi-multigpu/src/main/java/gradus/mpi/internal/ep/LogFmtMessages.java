@@ -6,6 +6,7 @@ import gradus.core.ep.LogFmt;
 import gradus.core.ep.Rows;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.comm.Parts;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
 
@@ -34,6 +35,9 @@ public final class LogFmtMessages {
     }
 
     private static IntFunction<MemorySegment> byRank(MemorySegment messages, long[] starts, Parts rows) {
-        return rank -> messages.asSlice(0, starts[rows.start(rank + 1)]).asSlice(starts[rows.start(rank)]);
+        return rank -> {
+            int first = rows.starts()[rank];
+            return messages.asSlice(starts[first], starts[first + rows.count(rank)] - starts[first]);
+        };
     }
 }

@@ -25,9 +25,4 @@ public abstract class MessagePath {
     public Rows hostInbox() {
         return inbox;
     }
-
-    /** See {@link gradus.core.ep.layer.EpRank#sharedBytes}. */
-    public long sharedBytes() {
-        return 0;
-    }
 }

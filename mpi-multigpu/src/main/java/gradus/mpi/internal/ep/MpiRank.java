@@ -115,16 +115,6 @@ public final class MpiRank extends EpRank {
     }
 
     @Override
-    public long sharedBytes() {
-        return path.sharedBytes();
-    }
-
-    @Override
-    public String device() {
-        return processor.device();
-    }
-
-    @Override
     public void close() {
         processor.close();
     }

@@ -31,6 +31,11 @@ public abstract class MpiVariant implements EpVariant, Serializable {
     /** Runs on each rank. The arena outlives the work. */
     protected abstract EpRank rank(Comm world, EpShape shape, EpOptions options, Settings settings, Arena arena);
 
+    /** What a rank runs on, in a few words; empty for a processor core. It is asked on the rank. */
+    protected String device(Comm world, Settings settings) {
+        return "";
+    }
+
     /** About how much host memory one rank's work takes. */
     protected double rankBytes(EpShape shape, EpOptions options) {
         return MpiRank.hostBytes(shape, options);
@@ -85,7 +90,13 @@ public abstract class MpiVariant implements EpVariant, Serializable {
             splitNode(hosts, options).ifPresent(obstacle -> {
                 throw new BadInputException(obstacle);
             });
-            return new Job(group, transport, Set.copyOf(hosts).size(), shape, options, factory(shape, settings));
+            String devices = group.call("locate", world -> device(world, settings)).stream()
+                    .filter(device -> !device.isEmpty())
+                    .distinct()
+                    .map(", "::concat)
+                    .collect(Collectors.joining());
+            return new Job(
+                    group, transport, Set.copyOf(hosts).size(), devices, shape, options, factory(shape, settings));
         });
     }
 
@@ -134,17 +145,14 @@ public abstract class MpiVariant implements EpVariant, Serializable {
                 RankGroup<Comm> group,
                 Transport transport,
                 int hosts,
+                String devices,
                 EpShape shape,
                 EpOptions options,
                 RankFactory factory) {
             super(group, shape, options, factory);
             this.transport = transport;
             this.hosts = hosts;
-            devices = ranks.call("join", rank -> rank.work.device()).stream()
-                    .filter(device -> !device.isEmpty())
-                    .distinct()
-                    .map(device -> ", " + device)
-                    .collect(Collectors.joining());
+            this.devices = devices;
         }
 
         @Override
@@ -153,7 +161,7 @@ public abstract class MpiVariant implements EpVariant, Serializable {
         }
 
         private Links count() {
-            Links.Bytes own = Links.Bytes.sum(ranks.call("count", RemoteRank::countBytes));
+            Links.Bytes own = Links.Bytes.sum(ranks.call("count", rank -> rank.countBytes(rank.work)));
             if (options.ranksPerNode().isEmpty()) {
                 return new Links(transport.toString(), hosts, null, own, own);
             }

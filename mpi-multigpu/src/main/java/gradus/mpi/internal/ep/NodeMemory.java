@@ -38,8 +38,6 @@ public final class NodeMemory {
     /** One label on its way into the file. */
     private final Labels label;
 
-    private long bytes;
-
     /** All ranks call this together. Every {@code size} consecutive ranks are a node. */
     public NodeMemory(Comm world, int size, RowProcessor processor, EpShape shape, EpOptions options, Arena arena) {
         int first = world.rank() - world.rank() % size, nodesOnHost = world.localSize() / size;
@@ -113,13 +111,10 @@ public final class NodeMemory {
         VarHandle.acquireFence();
     }
 
-    /** All that this rank has written into the others' rows, or read from them. */
-    public long bytes() {
-        return bytes;
-    }
-
     private void count(int row, long length) {
-        bytes += row / rowsPerRank == localRank() ? 0 : length;
+        if (row / rowsPerRank != localRank()) {
+            group.countTraffic(row / rowsPerRank, length);
+        }
     }
 
     /** The file has a name only until every rank has mapped it, so no crash after that can leave it behind. */

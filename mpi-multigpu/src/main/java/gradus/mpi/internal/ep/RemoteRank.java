@@ -71,12 +71,7 @@ final class RemoteRank implements AutoCloseable {
         return new long[] {origin, origin + nanos};
     }
 
-    /** Runs one more round, and returns the bytes that this rank sent in it. */
-    Links.Bytes countBytes() {
-        return countBytes(work);
-    }
-
-    /** The same on one hop, with a rank made for the purpose. */
+    /** Counts the bytes of one hop, with a rank made for the purpose. */
     Links.Bytes countFlatBytes() {
         try (Arena scratch = Arena.ofShared();
                 EpRank flat = factory.open(world, options.withOneHop(), scratch)) {
@@ -86,22 +81,23 @@ final class RemoteRank implements AutoCloseable {
         }
     }
 
-    private Links.Bytes countBytes(EpRank rank) {
-        long[] start = bytesSoFar(rank);
+    /** Runs one more round, and returns the bytes that this rank sent in it. */
+    Links.Bytes countBytes(EpRank rank) {
+        long[] start = bytesSoFar();
         rank.dispatch();
-        long[] middle = bytesSoFar(rank);
+        long[] middle = bytesSoFar();
         rank.runExperts();
         rank.combine();
-        long[] end = bytesSoFar(rank);
+        long[] end = bytesSoFar();
         return new Links.Bytes(middle[0] - start[0], middle[1] - start[1], end[0] - middle[0], end[1] - middle[1]);
     }
 
     /** Between nodes, and inside this rank's node. Without a size for the nodes, each host is one. */
-    private long[] bytesSoFar(EpRank rank) {
-        long[] bytes = {0, rank.sharedBytes()};
+    private long[] bytesSoFar() {
+        long[] bytes = {0, 0};
         for (int peer = 0, perNode = options.nodeSize(); peer < world.size(); peer++) {
             boolean inside = perNode == 0 ? world.sharesHostWith(peer) : peer / perNode == world.rank() / perNode;
-            bytes[inside ? 1 : 0] += world.bytesSentTo(peer);
+            bytes[inside ? 1 : 0] += world.traffic(peer);
         }
         return bytes;
     }

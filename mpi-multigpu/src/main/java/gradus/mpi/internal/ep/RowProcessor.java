@@ -60,11 +60,6 @@ public abstract class RowProcessor implements AutoCloseable {
     /** A mapped file that it must reach from now on. */
     public void adopt(MemorySegment mapped) {}
 
-    /** What it is, in a few words; empty for a core. */
-    public String device() {
-        return "";
-    }
-
     @Override
     public void close() {}
 

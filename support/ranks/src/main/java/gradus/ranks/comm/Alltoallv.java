@@ -3,6 +3,7 @@ package gradus.ranks.comm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import gradus.core.ep.Rows;
 import gradus.ranks.internal.MpiLibrary;
 import gradus.ranks.internal.NativeLink;
 import java.lang.foreign.Arena;
@@ -16,10 +17,6 @@ import java.util.stream.Stream;
 public final class Alltoallv implements AutoCloseable {
     private static final int TAG = Comm.MAX_TAG + 2;
 
-    /** Rows with no gaps, and how many of them are each rank's. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    public record Side(MemorySegment rows, int[] counts) {}
-
     private final NativeLink link;
     private final MpiLibrary mpi;
     private final Arena arena = Arena.ofAuto();
@@ -27,7 +24,7 @@ public final class Alltoallv implements AutoCloseable {
     private final MemorySegment rowType = arena.allocate(JAVA_LONG);
     private final Object[] arguments;
 
-    public Alltoallv(Comm group, Side from, Side into, long rowBytes) {
+    public Alltoallv(Comm group, Rows from, Parts out, Rows into, Parts in) {
         link = (NativeLink) group.link();
         mpi = link.library();
         // Under the user's launcher, orders travel over this link: all must have come before a rank blocks it.
@@ -40,10 +37,10 @@ public final class Alltoallv implements AutoCloseable {
             mpi.call("MPI_Group_free", some);
             mpi.call("MPI_Group_free", all);
             // Counts are ints, so they are in rows and not in bytes.
-            mpi.call("MPI_Type_contiguous", rowBytes, mpi.byteType, rowType);
+            mpi.call("MPI_Type_contiguous", from.pitch(), mpi.byteType, rowType);
             mpi.call("MPI_Type_commit", rowType);
         }
-        arguments = Stream.of(argumentsOf(from), argumentsOf(into), Stream.of(handle(communicator)))
+        arguments = Stream.of(argumentsOf(from, out), argumentsOf(into, in), Stream.of(handle(communicator)))
                 .flatMap(part -> part)
                 .toArray();
     }
@@ -63,15 +60,11 @@ public final class Alltoallv implements AutoCloseable {
         }
     }
 
-    private Stream<Object> argumentsOf(Side side) {
-        int[] starts = new int[side.counts.length];
-        for (int rank = 1; rank < starts.length; rank++) {
-            starts[rank] = starts[rank - 1] + side.counts[rank - 1];
-        }
+    private Stream<Object> argumentsOf(Rows rows, Parts parts) {
         return Stream.of(
-                side.rows.address(),
-                arena.allocateFrom(JAVA_INT, side.counts).address(),
-                arena.allocateFrom(JAVA_INT, starts).address(),
+                rows.memory().address(),
+                arena.allocateFrom(JAVA_INT, parts.counts()).address(),
+                arena.allocateFrom(JAVA_INT, parts.starts()).address(),
                 handle(rowType));
     }
 

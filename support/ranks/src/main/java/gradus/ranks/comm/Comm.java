@@ -120,9 +120,14 @@ public final class Comm {
         return pending.isIdle();
     }
 
-    /** All that this rank has ever started to send to another, on any communicator. */
-    public long bytesSentTo(int other) {
-        return pending.bytesSentTo(members[other]);
+    /** All the bytes that this rank has ever started to send to another, on any communicator, or has counted itself. */
+    public long traffic(int other) {
+        return pending.traffic(members[other]);
+    }
+
+    /** For bytes that this rank writes into another's memory, or reads there, with no message. */
+    public void countTraffic(int other, long bytes) {
+        pending.countTraffic(members[other], bytes);
     }
 
     Link link() {

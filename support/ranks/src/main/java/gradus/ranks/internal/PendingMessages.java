@@ -13,20 +13,24 @@ public final class PendingMessages {
     private final Link link;
     private final Activity activity;
     private final List<Message> pending = new ArrayList<>();
-    private final long[] bytesSent;
+    private final long[] traffic;
 
     public PendingMessages(Link link, int ranks, Activity activity) {
         this.link = link;
         this.activity = activity;
-        bytesSent = new long[ranks];
+        traffic = new long[ranks];
     }
 
     public Link link() {
         return link;
     }
 
-    public long bytesSentTo(int peer) {
-        return bytesSent[peer];
+    public long traffic(int peer) {
+        return traffic[peer];
+    }
+
+    public void countTraffic(int peer, long bytes) {
+        traffic[peer] += bytes;
     }
 
     public Message start(Message.Envelope envelope, MemorySegment data) {
@@ -41,7 +45,7 @@ public final class PendingMessages {
         }
         Message message = new Message(envelope, data, ahead);
         pending.add(message);
-        bytesSent[envelope.peer()] += envelope.outgoing() ? data.byteSize() : 0;
+        traffic[envelope.peer()] += envelope.outgoing() ? data.byteSize() : 0;
         message.startPieces(link);
         return message;
     }

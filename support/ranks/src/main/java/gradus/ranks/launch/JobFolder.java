@@ -8,17 +8,14 @@ import gradus.ranks.internal.Link;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
-import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** A folder that only this user can enter, with the socket at which ranks meet their caller. */
+/** A folder that only this user can enter, with the sockets at which ranks meet their caller. */
 record JobFolder(Path path, int ranks) {
-    /** A connection begins with the rank, and 0 for data or 1 for status. */
-    static final int GREETING_BYTES = 2 * Integer.BYTES;
 
     private static final long OTHER_BYTES = 1_000_000;
 
@@ -45,15 +42,21 @@ record JobFolder(Path path, int ranks) {
         return new JobFolder(Path.of(args[0]), Integer.parseInt(args[1]));
     }
 
-    UnixDomainSocketAddress socket() {
-        return UnixDomainSocketAddress.of(path.resolve("socket"));
+    /** Rank r connects to socket 2r for its data, and to socket 2r + 1 for its reports. */
+    UnixDomainSocketAddress socket(int number) {
+        return UnixDomainSocketAddress.of(path.resolve("s" + number));
+    }
+
+    CompletableFuture<Link> serve(int rank, Supplier<Link> join) {
+        return serve(rank, new ThreadGroup("rank-" + rank), join);
     }
 
     /** Connects to the caller and runs a rank; see {@link RankServer#start}. */
     CompletableFuture<Link> serve(int rank, ThreadGroup threads, Supplier<Link> join) {
         try {
-            return RankServer.start(
-                    rank, ranks, RankChannel.Pair.over(connect(rank, 0), connect(rank, 1)), threads, join);
+            SocketChannel data = SocketChannel.open(socket(2 * rank)),
+                    status = SocketChannel.open(socket(2 * rank + 1));
+            return RankServer.start(rank, ranks, RankChannel.Pair.over(data, status), threads, join);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(new UncheckedIOException(e));
         }
@@ -64,13 +67,5 @@ record JobFolder(Path path, int ranks) {
         int status = ranks.handle((_, failure) -> failure == null ? 0 : 1).join();
         Scratch.discard(path);
         Runtime.getRuntime().halt(status);
-    }
-
-    private SocketChannel connect(int rank, int channel) throws IOException {
-        SocketChannel connection = SocketChannel.open(socket());
-        ByteBuffer greeting = ByteBuffer.allocate(GREETING_BYTES);
-        connection.write(greeting.putInt(rank).putInt(channel).flip());
-
-        return connection;
     }
 }

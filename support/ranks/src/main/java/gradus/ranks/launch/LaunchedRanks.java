@@ -5,7 +5,9 @@ import gradus.ranks.internal.Link;
 import gradus.ranks.internal.NativeLink;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Ranks that the user's launcher started, on any hosts. The caller shares a process with rank 0. */
 final class LaunchedRanks extends RunningRanks {
@@ -16,8 +18,11 @@ final class LaunchedRanks extends RunningRanks {
     private static final int REPORTS = ORDERS + 2;
     private static final int HEARTBEAT = ORDERS + 3;
 
+    private static final int LEAVING_SECONDS = 20;
+
+    private final NativeLink link;
     private final CompletableFuture<Link> rankZero;
-    private final Thread heartbeat;
+    private final CompletableFuture<Void> heartbeat;
     private volatile boolean leaving;
 
     /** On rank 0. */
@@ -26,12 +31,13 @@ final class LaunchedRanks extends RunningRanks {
                 link.size(),
                 description,
                 System.nanoTime() - ManagementFactory.getRuntimeMXBean().getUptime() * 1_000_000);
+        this.link = link;
         MpiStreams streams = new MpiStreams(link);
         for (int rank = 0; rank < link.size(); rank++) {
             add(RankChannel.Pair.over(streams.open(rank, ORDERS, ANSWERS), streams.open(rank, REPORTS, REPORTS)));
         }
         rankZero = startRank(link, streams);
-        heartbeat = Thread.ofPlatform().daemon().start(() -> {
+        heartbeat = inThread("gradus-root-heartbeat", () -> {
             if (link.size() > 1) {
                 RootWatchdog.sendHeartbeats(
                         watchdogChannel(streams, 1), () -> leaving ? 0 : TimeUnit.NANOSECONDS.convert(timeout));
@@ -53,9 +59,22 @@ final class LaunchedRanks extends RunningRanks {
     @Override
     void kill() {}
 
+    /** Ends the whole job: in good order if every rank is well and leaves in time, and otherwise by force. */
+    void leave(int status) {
+        try {
+            if (isHealthy()) {
+                CompletableFuture.runAsync(this::dismiss).get(LEAVING_SECONDS, TimeUnit.SECONDS);
+                link.finish();
+                return;
+            }
+        } catch (InterruptedException | ExecutionException | TimeoutException e) {
+            System.err.println("A rank did not leave the job: " + e);
+        }
+        link.abort(status == 0 ? 1 : status);
+    }
+
     /** MPI must not be finalized with messages under way, so every stream is read to its end. */
-    @Override
-    void dismiss() {
+    private void dismiss() {
         channels.forEach(pair -> pair.data().close());
         for (RankChannel.Pair pair : channels) {
             try {
@@ -66,11 +85,8 @@ final class LaunchedRanks extends RunningRanks {
         }
         rankZero.join();
         leaving = true;
-        try {
-            heartbeat.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        heartbeat.join();
+        listeners.forEach(CompletableFuture::join);
     }
 
     private static CompletableFuture<Link> startRank(NativeLink link, MpiStreams streams) {

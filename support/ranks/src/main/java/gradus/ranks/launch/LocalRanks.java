@@ -7,11 +7,9 @@ import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
-import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +26,7 @@ final class LocalRanks extends RunningRanks {
 
     private static final int LINES_SHOWN = 20;
 
+    final RankLauncher launcher;
     private final Scratch scratch;
 
     private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
@@ -38,6 +37,7 @@ final class LocalRanks extends RunningRanks {
 
     private LocalRanks(RankLauncher launcher, int ranks) {
         super(ranks, launcher.description(), System.nanoTime());
+        this.launcher = launcher;
         this.scratch = JobFolder.create(launcher.sharedBytes(ranks));
     }
 
@@ -48,7 +48,7 @@ final class LocalRanks extends RunningRanks {
     static LocalRanks start(RankLauncher launcher, int ranks, Duration timeout) {
         LocalRanks started = new LocalRanks(launcher, ranks);
         try {
-            started.launch(launcher, ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
+            started.launch(ranks, TimeUnit.NANOSECONDS.convert(startLimit(timeout)));
             return started;
         } catch (IOException | InterruptedException e) {
             started.kill();
@@ -71,12 +71,17 @@ final class LocalRanks extends RunningRanks {
     }
 
     @Override
+    void release() {
+        RankPool.keep(this);
+    }
+
+    @Override
     void kill() {
         processes.forEach(ChildProcess::kill);
         dismiss();
     }
 
-    @Override
+    /** Lets idle ranks leave in good order. */
     void dismiss() {
         if (cleanup == null) {
             hangUpAndWait();
@@ -85,50 +90,44 @@ final class LocalRanks extends RunningRanks {
         }
     }
 
-    private void launch(RankLauncher launcher, int ranks, long limitNanos) throws IOException, InterruptedException {
+    private void launch(int ranks, long limitNanos) throws IOException, InterruptedException {
         JobFolder folder = new JobFolder(scratch.path(), ranks);
-        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-            openEnds.add(server);
-            server.bind(folder.socket(), 2 * ranks).configureBlocking(false);
-            for (ProcessBuilder builder : launcher.processes(folder)) {
-                processes.add(new ChildProcess(builder, Duration.ZERO));
-                processes.getLast().request("", 1000, Long.MAX_VALUE); // Only the shell around an mpirun replies.
-                openEnds.add(processes.getLast()::hangUp);
-            }
-            cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
-            launcher.startThreads(folder);
-            SocketChannel[] connections = new SocketChannel[2 * ranks];
-            for (int missing; (missing = Arrays.asList(connections).indexOf(null)) >= 0; ) {
-                SocketChannel connection = server.accept();
-                if (connection != null) {
-                    connections[greet(connection)] = connection;
-                } else if (anyHasEnded()) {
-                    throw new IOException("a process ended before rank " + missing / 2 + " had started");
-                } else if (System.nanoTime() - startTime > limitNanos) {
-                    throw new IOException(
-                            "rank " + missing / 2 + " did not start in " + FailureDetector.seconds(limitNanos));
-                } else {
-                    Thread.sleep(2);
-                }
-            }
-            for (int rank = 0; rank < ranks; rank++) {
-                add(RankChannel.Pair.over(connections[2 * rank], connections[2 * rank + 1]));
-            }
+        ServerSocketChannel[] servers = new ServerSocketChannel[2 * ranks];
+        for (int socket = 0; socket < servers.length; socket++) {
+            servers[socket] = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+            openEnds.add(servers[socket]);
+            servers[socket].bind(folder.socket(socket)).configureBlocking(false);
+        }
+        for (ProcessBuilder builder : launcher.processes(folder)) {
+            processes.add(new ChildProcess(builder, Duration.ZERO));
+            processes.getLast().request("", 1000, Long.MAX_VALUE); // Only the shell around an mpirun replies.
+            openEnds.add(processes.getLast()::hangUp);
+        }
+        cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
+        launcher.startThreads(folder);
+        for (int rank = 0; rank < ranks; rank++) {
+            SocketChannel data = accept(servers[2 * rank], rank, limitNanos);
+            add(RankChannel.Pair.over(data, accept(servers[2 * rank + 1], rank, limitNanos)));
         }
         if (processes.isEmpty()) {
             scratch.close(); // No rank would outlive a killed caller to do it.
         }
     }
 
-    private int greet(SocketChannel connection) throws IOException {
-        openEnds.add(connection);
-        ByteBuffer greeting = ByteBuffer.allocate(JobFolder.GREETING_BYTES);
-        while (greeting.hasRemaining()) {
-            if (connection.read(greeting) < 0) {
-                throw new IOException("a rank died while it connected");
+    private SocketChannel accept(ServerSocketChannel server, int rank, long limitNanos)
+            throws IOException, InterruptedException {
+        SocketChannel connection;
+        while ((connection = server.accept()) == null) {
+            if (anyHasEnded()) {
+                throw new IOException("a process ended before rank " + rank + " had started");
+            } else if (System.nanoTime() - startTime > limitNanos) {
+                throw new IOException("rank " + rank + " did not start in " + FailureDetector.seconds(limitNanos));
             }
+            Thread.sleep(2);
         }
-        return 2 * greeting.flip().getInt() + greeting.getInt();
+        openEnds.add(connection);
+        server.close();
+        return connection;
     }
 
     /** The shell around an mpirun outlives it, and so tells of its end by a reply. */

@@ -112,8 +112,7 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
         int rank = Integer.parseInt(System.getenv(flavor == Flavor.OPEN_MPI ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK"));
         MpiInstallation mpi = new MpiInstallation(flavor, null, Path.of(args[3]));
         try {
-            Link link = folder.serve(rank, new ThreadGroup("rank-" + rank), () -> mpi.join(folder.ranks()))
-                    .join();
+            Link link = folder.serve(rank, () -> mpi.join(folder.ranks())).join();
             CompletableFuture.runAsync(link::finish)
                     .orTimeout(FINISH_SECONDS, TimeUnit.SECONDS)
                     .join();

@@ -42,16 +42,14 @@ public final class RankGroup<S> implements AutoCloseable {
         final RunningRanks processes;
         final int size;
         final Duration timeout;
-        final Runnable release;
         int states;
         List<Map<String, Double>> phases = List.of();
         boolean closed;
 
-        Job(RunningRanks processes, int size, Duration timeout, Runnable release) {
+        Job(RunningRanks processes, int size, Duration timeout) {
             this.processes = processes;
             this.size = size;
             this.timeout = timeout;
-            this.release = release;
         }
     }
 
@@ -81,20 +79,13 @@ public final class RankGroup<S> implements AutoCloseable {
             throw new BadInputException(
                     "The rank count must be from 1 to " + most + why + ", not " + ranks + "." + cure);
         }
-        return given.isPresent()
-                ? begin(new Job(given.get(), ranks, timeout, () -> {}))
-                : open(transport.launcher(), ranks, timeout);
+        return given.isPresent() ? begin(given.get(), ranks, timeout) : open(transport.launcher(), ranks, timeout);
     }
 
     static RankGroup<Comm> open(RankLauncher launcher, int ranks, Duration timeout) {
         RunningRanks processes =
                 RankPool.take(launcher, ranks).orElseGet(() -> LocalRanks.start(launcher, ranks, timeout));
-        return begin(new Job(processes, ranks, timeout, () -> RankPool.keep(launcher, processes)));
-    }
-
-    /** Ends the ranks that earlier jobs left idle, which otherwise go after some seconds or with this JVM. */
-    public static void dismissIdle() {
-        RankPool.dismissAll();
+        return begin(processes, ranks, timeout);
     }
 
     /** Has each rank make an object, which it keeps until the job ends. Then it closes those that are closeable. */
@@ -164,7 +155,7 @@ public final class RankGroup<S> implements AutoCloseable {
         try {
             if (job.processes.isHealthy()) {
                 new RankGroup<>(job, Order.WORLD, 0, job.size).order(Kind.CLOSE, "shut-down", _ -> "", (_, _) -> {});
-                job.release.run();
+                job.processes.release();
             } else {
                 job.processes.kill();
             }
@@ -173,9 +164,9 @@ public final class RankGroup<S> implements AutoCloseable {
         }
     }
 
-    private static RankGroup<Comm> begin(Job job) {
-        int[] ranks = IntStream.range(0, job.size).toArray();
-        return new RankGroup<Comm>(job, Order.WORLD, 0, job.size)
+    private static RankGroup<Comm> begin(RunningRanks processes, int size, Duration timeout) {
+        int[] ranks = IntStream.range(0, size).toArray();
+        return new RankGroup<Comm>(new Job(processes, size, timeout), Order.WORLD, 0, size)
                 .create(RankServer.START_UP, world -> world.subgroup(ranks));
     }
 

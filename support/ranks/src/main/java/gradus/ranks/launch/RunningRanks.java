@@ -6,6 +6,7 @@ import gradus.ranks.launch.RankChannel.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -26,7 +27,9 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
 
     final List<RankChannel.Pair> channels = new CopyOnWriteArrayList<>();
     private final FailureDetector detector;
-    private final List<Thread> listeners = new ArrayList<>();
+    /** Each ends when its rank has closed its channel. */
+    final List<CompletableFuture<Void>> listeners = new ArrayList<>();
+
     private volatile double startupSeconds;
 
     /** That of the latest order. */
@@ -41,8 +44,8 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
     /** Ends the ranks at once. */
     abstract void kill();
 
-    /** Lets idle ranks leave in good order. */
-    abstract void dismiss();
+    /** Called after a job that went well. */
+    void release() {}
 
     /** What can be said about a rank's death; empty, or beginning with a space. */
     String deathDetails() {
@@ -53,8 +56,7 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
     final void add(RankChannel.Pair pair) {
         int rank = size();
         channels.add(pair);
-        listeners.add(
-                Thread.ofPlatform().name("gradus-listener").daemon().start(() -> detector.listen(rank, pair.status())));
+        listeners.add(inThread("gradus-listener", () -> detector.listen(rank, pair.status())));
     }
 
     final int size() {
@@ -70,14 +72,8 @@ abstract sealed class RunningRanks permits LocalRanks, LaunchedRanks {
         return detector.isHealthy();
     }
 
-    /** Waits until every dismissed rank has closed its channel, and tells whether they all did. */
-    boolean awaitDeparture(Duration timeout) throws InterruptedException {
-        for (Thread listener : listeners) {
-            if (!listener.join(timeout)) {
-                return false;
-            }
-        }
-        return true;
+    static CompletableFuture<Void> inThread(String name, Runnable work) {
+        return CompletableFuture.runAsync(work, Thread.ofPlatform().name(name).daemon()::start);
     }
 
     /** Sends an order to the ranks from {@code first} up to {@code end}, each on a thread of its own, and awaits the replies. */

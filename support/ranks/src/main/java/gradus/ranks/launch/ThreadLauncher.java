@@ -15,12 +15,9 @@ record ThreadLauncher() implements RankLauncher {
     @Override
     public void startThreads(JobFolder folder) {
         List<Link> links = ThreadLink.group(folder.ranks());
-        for (int next = 0; next < links.size(); next++) {
-            int rank = next;
-            // The caller has to accept connections meanwhile: a system may queue as few as 128.
-            Thread.ofPlatform().daemon().start(() -> {
-                var _ = folder.serve(rank, new ThreadGroup("rank-" + rank), () -> links.get(rank));
-            });
+        for (int rank = 0; rank < links.size(); rank++) {
+            Link link = links.get(rank);
+            var _ = folder.serve(rank, () -> link);
         }
     }
 }

@@ -4,6 +4,7 @@ import gradus.core.Settings;
 import gradus.core.UnavailableException;
 import gradus.core.Words;
 import gradus.ranks.internal.MpiInstallation;
+import java.util.Map;
 import java.util.Optional;
 
 /** The ways in which ranks can reach each other. {@link #toString} is the name that the user types. */
@@ -82,14 +83,20 @@ public enum Transport {
     private Optional<RankLauncher> find() {
         return switch (this) {
             case THREADS -> Optional.of(new ThreadLauncher());
-            case MPJ -> MpjInstallation.find().map(MpjLauncher::new);
-            case MPJ_TCP -> MpjInstallation.find().map(MpjTcpLauncher::new);
+            case MPJ -> mpj("mpj (MPJ Express, all ranks in one process)", MpjThreads.class);
+            case MPJ_TCP -> mpj("mpj-tcp (MPJ Express over TCP)", MpjTcpRank.class);
             case NATIVE ->
                 UserLaunch.installation()
                         .filter(mpi ->
                                 mpi.launcher() != null || UserLaunch.ranks().isPresent())
                         .map(NativeLauncher::new);
         };
+    }
+
+    private Optional<RankLauncher> mpj(String description, Class<?> main) {
+        return MpjInstallation.find()
+                .map(mpj -> Map.of(MpjInstallation.VARIABLE, mpj.home().toString()))
+                .map(environment -> new JvmLauncher(description, main, sharesJvm(), environment));
     }
 
     private String howToInstall() {

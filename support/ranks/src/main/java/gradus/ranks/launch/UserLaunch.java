@@ -3,13 +3,8 @@ package gradus.ranks.launch;
 import gradus.core.UnavailableException;
 import gradus.ranks.internal.MpiInstallation;
 import gradus.ranks.internal.NativeLink;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class UserLaunch {
     private static final int FAILED = 1;
     private static final int UNAVAILABLE = 3;
-    private static final Duration LEAVING = Duration.ofSeconds(20);
 
-    private record Joined(NativeLink link, LaunchedRanks processes) {}
-
-    private static volatile @Nullable Joined joined;
+    private static volatile @Nullable LaunchedRanks joined;
 
     private UserLaunch() {}
 
@@ -51,7 +43,7 @@ public final class UserLaunch {
             return;
         }
         if (link.rank() == 0) {
-            joined = new Joined(link, new LaunchedRanks(link, NativeLauncher.describe(mpi.flavor())));
+            joined = new LaunchedRanks(link, NativeLauncher.describe(mpi.flavor()));
             return;
         }
         try {
@@ -66,26 +58,22 @@ public final class UserLaunch {
 
     /** Ends this process, and under a launcher the whole job, with {@code status}. */
     public static void exit(int status) {
-        Joined job = joined;
+        LaunchedRanks job = joined;
         if (job != null) {
             System.out.flush();
             System.err.flush();
-            if (!job.processes().isHealthy() || !dismiss(job)) {
-                job.link().abort(status == 0 ? FAILED : status);
-            }
-            job.link().finish();
+            job.leave(status);
         }
         System.exit(status);
     }
 
     /** The number of ranks that the user's launcher started; empty if there is no such launcher. */
     public static OptionalInt ranks() {
-        Joined job = joined;
-        return job == null ? OptionalInt.empty() : OptionalInt.of(job.link().size());
+        return processes().stream().mapToInt(RunningRanks::size).findFirst();
     }
 
     static Optional<RunningRanks> processes() {
-        return Optional.ofNullable(joined).map(Joined::processes);
+        return Optional.ofNullable(joined);
     }
 
     /** The library that suits the launcher of this process, if it has one; otherwise the default. */
@@ -93,15 +81,5 @@ public final class UserLaunch {
         return MpiInstallation.all().stream()
                 .filter(mpi -> LauncherEnvironment.HERE.mpirun().orElse(mpi.flavor()) == mpi.flavor())
                 .findFirst();
-    }
-
-    private static boolean dismiss(Joined job) {
-        try {
-            CompletableFuture.runAsync(job.processes()::dismiss).get(LEAVING.toSeconds(), TimeUnit.SECONDS);
-            return job.processes().awaitDeparture(LEAVING);
-        } catch (InterruptedException | ExecutionException | TimeoutException e) {
-            System.err.println("A rank did not leave the job: " + e);
-            return false;
-        }
     }
 }

@@ -36,16 +36,6 @@ public abstract class EpRank implements AutoCloseable {
     /** Brings the sums into the output, if they are not there already. */
     public void fetch() {}
 
-    /** All the bytes that this rank has written into other ranks' memory, or read there, with no message. */
-    public long sharedBytes() {
-        return 0;
-    }
-
-    /** What this rank runs on, in a few words; empty for a processor core. */
-    public String device() {
-        return "";
-    }
-
     @Override
     public void close() {}
 }

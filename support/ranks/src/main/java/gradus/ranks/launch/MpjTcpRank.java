@@ -12,36 +12,23 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * MPJ Express's cluster device: one JVM for each rank, over TCP. While it starts, each rank listens on all interfaces
  * and trusts whoever connects; MPJ has no setting against that.
  */
-record MpjTcpLauncher(MpjInstallation mpj) implements RankLauncher {
+final class MpjTcpRank {
     private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
     /** MPJ's own default: larger messages wait for their receive. */
     private static final int EAGER_BYTES = 128 << 10;
 
-    @Override
-    public String description() {
-        return "mpj-tcp (MPJ Express over TCP)";
-    }
-
-    @Override
-    public List<ProcessBuilder> processes(JobFolder folder) {
-        return IntStream.range(0, folder.ranks())
-                .mapToObj(rank -> MpjLauncher.jvm(mpj, MpjTcpLauncher.class, folder.path(), folder.ranks(), rank))
-                .toList();
-    }
+    private MpjTcpRank() {}
 
     public static void main(String[] args) {
         JobFolder folder = JobFolder.of(args);
         int rank = Integer.parseInt(args[2]);
-        folder.exitAfter(
-                folder.serve(rank, new ThreadGroup("rank-" + rank), () -> join(folder.path(), rank, folder.ranks())));
+        folder.exitAfter(folder.serve(rank, () -> join(folder.path(), rank, folder.ranks())));
     }
 
     /** {@code MPI.Init} asks a server for its peers' ports. Each rank is its own, and they compare notes in files. */

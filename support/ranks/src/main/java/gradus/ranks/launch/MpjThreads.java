@@ -1,31 +1,14 @@
 package gradus.ranks.launch;
 
-import gradus.platform.ChildJvm;
 import gradus.ranks.internal.MpjLink;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * MPJ Express's multicore device: ranks as threads of one further JVM, which can be killed as a whole. MPJ's own
  * starter is not used, since it reports success when a rank throws.
  */
-record MpjLauncher(MpjInstallation mpj) implements RankLauncher {
-
-    @Override
-    public String description() {
-        return "mpj (MPJ Express, all ranks in one process)";
-    }
-
-    @Override
-    public List<ProcessBuilder> processes(JobFolder folder) {
-        return List.of(jvm(mpj, MpjLauncher.class, folder.path(), folder.ranks()));
-    }
-
-    static ProcessBuilder jvm(MpjInstallation mpj, Class<?> main, Object... arguments) {
-        ProcessBuilder builder = new ProcessBuilder(ChildJvm.command(main, List.of(arguments)));
-        builder.environment().put(MpjInstallation.VARIABLE, mpj.home().toString());
-        return builder;
-    }
+final class MpjThreads {
+    private MpjThreads() {}
 
     public static void main(String[] args) throws ReflectiveOperationException {
         JobFolder folder = JobFolder.of(args);
