@@ -31,9 +31,7 @@ final class Amdahl implements Lab<Amdahl.Measured> {
         }
 
         Estimate speedup(int percent) {
-            double alone = millis(100).median();
-            Estimate shared = millis(percent);
-            return new Estimate(alone / shared.median(), alone / shared.high(), alone / shared.low());
+            return millis(percent).rate(millis(100).median());
         }
     }
 

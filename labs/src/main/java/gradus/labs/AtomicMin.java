@@ -47,15 +47,6 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
         Way(String label) {
             this.label = label;
         }
-
-        Search start() {
-            return switch (this) {
-                case RACY -> new Racy();
-                case LOCK -> new Locked();
-                case CAS -> new Cas();
-                case LOCAL -> new Local();
-            };
-        }
     }
 
     /**
@@ -79,19 +70,15 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
     /** The racy way's steps on two cells, and its answer. */
     record Tear(List<ForcedStep> steps, Cell answer) {}
 
-    interface Search {
-        void offer(float[] cells, int from, int to);
-
-        Cell smallest(int cells);
-    }
-
-    /** Volatile makes each field's write visible. It does not make the test and the two writes one step. */
-    private static final class Racy implements Search {
+    /** What the threads of one search share, and the four ways to offer it some cells. */
+    private static final class Search {
         private volatile float value = Float.POSITIVE_INFINITY;
         private volatile int index;
+        private final TwoSmallest underLock = new TwoSmallest();
+        private final AtomicTwoSmallest atomic = new AtomicTwoSmallest();
 
-        @Override
-        public void offer(float[] cells, int from, int to) {
+        /** Volatile makes each field's write visible. It does not make the test and the two writes one step. */
+        void racy(float[] cells, int from, int to) {
             for (int i = from; i < to; i++) {
                 if (cells[i] < value) {
                     value = cells[i];
@@ -100,53 +87,25 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
             }
         }
 
-        @Override
-        public Cell smallest(int cells) {
-            return new Cell(value, 0, index);
-        }
-    }
-
-    private static final class Locked implements Search {
-        private final TwoSmallest shared = new TwoSmallest();
-
-        @Override
-        public void offer(float[] cells, int from, int to) {
+        void locked(float[] cells, int from, int to) {
             for (int i = from; i < to; i++) {
                 synchronized (this) {
-                    shared.offer(cells[i], i);
+                    underLock.offer(cells[i], i);
                 }
             }
         }
 
-        @Override
-        public Cell smallest(int cells) {
-            return shared.minima(cells).first();
-        }
-    }
-
-    private static class Cas implements Search {
-        final AtomicTwoSmallest shared = new AtomicTwoSmallest();
-
-        @Override
-        public void offer(float[] cells, int from, int to) {
+        void cas(float[] cells, int from, int to) {
             for (int i = from; i < to; i++) {
-                shared.offerKey(CellKey.of(cells[i], i));
+                atomic.offerKey(CellKey.of(cells[i], i));
             }
         }
 
-        @Override
-        public Cell smallest(int cells) {
-            return shared.minima(cells).first();
-        }
-    }
-
-    /** What the rungs do. */
-    private static final class Local extends Cas {
-        @Override
-        public void offer(float[] cells, int from, int to) {
+        /** What the rungs do. */
+        void local(float[] cells, int from, int to) {
             TwoSmallest own = new TwoSmallest();
             own.offerRange(cells, from, to);
-            shared.merge(own);
+            atomic.merge(own);
         }
     }
 
@@ -190,7 +149,7 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
 
     /** Thread B's whole update comes between A's two writes. */
     static Tear tear() {
-        Racy shared = new Racy();
+        Search shared = new Search();
         shared.value = 9;
         List<ForcedStep> steps =
                 ForcedSchedule.run("AABBBA", () -> text("%.0f, %d", shared.value, shared.index), turns -> {
@@ -202,7 +161,7 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
                     });
                     turns.step(() -> "index = " + (shared.index = i));
                 });
-        return new Tear(steps, shared.smallest(TWO_CELLS.length));
+        return new Tear(steps, new Cell(shared.value, 0, shared.index));
     }
 
     private static boolean isTorn(Cell answer) {
@@ -211,14 +170,23 @@ final class AtomicMin implements Lab<AtomicMin.Measured> {
 
     /** Threads draw tiles from one counter, so they all reach the end together. */
     private static Cell search(Team team, Way way, float[] cells, int tile) {
-        Search search = way.start();
+        Search search = new Search();
         AtomicInteger next = new AtomicInteger();
         team.run(_ -> {
             for (int from = next.getAndAdd(tile); from < cells.length; from = next.getAndAdd(tile)) {
-                search.offer(cells, from, from + tile);
+                switch (way) {
+                    case RACY -> search.racy(cells, from, from + tile);
+                    case LOCK -> search.locked(cells, from, from + tile);
+                    case CAS -> search.cas(cells, from, from + tile);
+                    case LOCAL -> search.local(cells, from, from + tile);
+                }
             }
         });
-        return search.smallest(cells.length);
+        return switch (way) {
+            case RACY -> new Cell(search.value, 0, search.index);
+            case LOCK -> search.underLock.minima(cells.length).first();
+            case CAS, LOCAL -> search.atomic.minima(cells.length).first();
+        };
     }
 
     static Mistakes mistakes(Way way, List<Cell> answers, float[] falling) {

@@ -88,6 +88,7 @@ final class MatmulInputs {
         return new Operands(a, b, losses);
     }
 
+    /** A one-dimensional A is a row, as it is for NumPy on the left of {@code @}. */
     private ReadOptions options(int file) {
         return new ReadOptions(
                 forFile(file, "--header", header),

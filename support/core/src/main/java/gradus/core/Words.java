@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public final class Words {
     private Words() {}
 
-    public static String count(int count, String noun) {
+    public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
 

@@ -55,16 +55,6 @@ public final class RoundingLoss {
         return rounded;
     }
 
-    /** The whole numbers beyond 2²⁴ that became other numbers. */
-    public long wholeNumbers() {
-        return wholeNumbers;
-    }
-
-    /** The values below 1.2e-38 that lost some digits, or became 0. */
-    public long underflows() {
-        return underflows;
-    }
-
     /** A sentence for the user, if a whole number changed or a value underflowed. */
     public Optional<String> warning() {
         List<String> kinds = new ArrayList<>();

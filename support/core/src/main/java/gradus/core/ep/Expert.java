@@ -28,14 +28,22 @@ public sealed interface Expert extends Serializable {
         /** The width between the layers. */
         int inner();
 
+        long seed();
+
         /** How many matrices an expert has. Each has {@code hidden} times {@code inner} weights. */
-        int matrices();
+        default int matrices() {
+            return this instanceof Swiglu ? 3 : 2;
+        }
 
         /** Of {@code hidden} rows by {@code inner}. */
-        Matrix up(int expert, int hidden);
+        default Matrix up(int expert, int hidden) {
+            return weights(this, expert, matrices() - 2, hidden, inner());
+        }
 
         /** Of {@code inner} rows by {@code hidden}. */
-        Matrix down(int expert, int hidden);
+        default Matrix down(int expert, int hidden) {
+            return weights(this, expert, matrices() - 1, inner(), hidden);
+        }
 
         /** The multiplications and additions of its products, for one token. */
         default double flops(int hidden) {
@@ -48,21 +56,6 @@ public sealed interface Expert extends Serializable {
         public Ffn {
             LayerLimits.within("The network's inner width", inner, 1, LayerLimits.WIDTH);
         }
-
-        @Override
-        public int matrices() {
-            return 2;
-        }
-
-        @Override
-        public Matrix up(int expert, int hidden) {
-            return weights(hidden, inner, seed, 2L * expert);
-        }
-
-        @Override
-        public Matrix down(int expert, int hidden) {
-            return weights(inner, hidden, seed, 2L * expert + 1);
-        }
     }
 
     /**
@@ -74,43 +67,23 @@ public sealed interface Expert extends Serializable {
             LayerLimits.within("The network's inner width", inner, 1, LayerLimits.WIDTH);
         }
 
-        @Override
-        public int matrices() {
-            return 3;
-        }
-
         /** Shaped like {@link #up}. */
         public Matrix gate(int expert, int hidden) {
-            return inBf16(weights(hidden, inner, seed, 3L * expert));
-        }
-
-        @Override
-        public Matrix up(int expert, int hidden) {
-            return inBf16(weights(hidden, inner, seed, 3L * expert + 1));
-        }
-
-        @Override
-        public Matrix down(int expert, int hidden) {
-            return inBf16(weights(inner, hidden, seed, 3L * expert + 2));
-        }
-
-        private static Matrix inBf16(Matrix matrix) {
-            float[] weights = matrix.values();
-            for (int i = 0; i < weights.length; i++) {
-                weights[i] = Bf16.decode(Bf16.encode(weights[i]));
-            }
-            return matrix;
+            return weights(this, expert, 0, hidden, inner);
         }
     }
 
-    private static Matrix weights(int rows, int cols, long seed, long number) {
+    /** One of an expert's matrices, which are numbered in the order gate, up, down. */
+    private static Matrix weights(Network network, int expert, int matrix, int rows, int cols) {
         LayerLimits.within("The weights in one layer of an expert", (long) rows * cols, 1, LayerLimits.ARRAY);
-        SeededMatrix uniform = new SeededMatrix(rows, cols, SeededMatrix.Fill.UNIFORM, seed + ((number + 1) << 32));
+        long number = (long) network.matrices() * expert + matrix;
+        var uniform = new SeededMatrix(rows, cols, SeededMatrix.Fill.UNIFORM, network.seed() + ((number + 1) << 32));
         float[] weights = new float[rows * cols];
         float scale = (float) (1 / Math.sqrt(rows));
         for (int row = 0; row < rows; row++) {
             for (int col = 0; col < cols; col++) {
-                weights[row * cols + col] = scale * uniform.get(row, col);
+                float weight = scale * uniform.get(row, col);
+                weights[row * cols + col] = network instanceof Swiglu ? Bf16.decode(Bf16.encode(weight)) : weight;
             }
         }
         return new Matrix(rows, cols, weights);

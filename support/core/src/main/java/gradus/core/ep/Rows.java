@@ -66,8 +66,8 @@ public record Rows(MemorySegment memory, int count, int hidden, RowFormat format
             throw new BadInputException(values.length + " values do not make whole rows of " + hidden + " channels.");
         }
         Rows rows = zeros(values.length / hidden, hidden);
-        for (int i = 0; i < values.length; i++) {
-            rows.set(i / hidden, i % hidden, values[i]);
+        for (int row = 0; row < rows.count; row++) {
+            rows.setRow(row, values, row * hidden);
         }
         return rows;
     }
@@ -112,6 +112,26 @@ public record Rows(MemorySegment memory, int count, int hidden, RowFormat format
     public void set(int row, int channel, float value) {
         requireBf16("Rows that are set value by value", hidden);
         Bf16.write(memory, offset(row), Objects.checkIndex(channel, hidden), value);
+    }
+
+    /** Decodes a whole BF16 row into {@code values}, from {@code first} on. */
+    public void getRow(int row, float[] values, int first) {
+        requireBf16("Rows that are read whole", hidden);
+        short[] codes = new short[hidden];
+        MemorySegment.copy(memory, Bf16.LAYOUT, offset(row), codes, 0, hidden);
+        for (int i = 0; i < hidden; i++) {
+            values[first + i] = Bf16.decode(codes[i]);
+        }
+    }
+
+    /** The reverse of {@link #getRow}. */
+    public void setRow(int row, float[] values, int first) {
+        requireBf16("Rows that are set from floats", hidden);
+        short[] codes = new short[hidden];
+        for (int i = 0; i < hidden; i++) {
+            codes[i] = Bf16.encode(values[first + i]);
+        }
+        MemorySegment.copy(codes, 0, memory, Bf16.LAYOUT, offset(row), hidden);
     }
 
     /** The scale of one group of an FP8 row. */

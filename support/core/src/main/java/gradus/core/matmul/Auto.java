@@ -53,7 +53,7 @@ public final class Auto implements MatmulVariant {
         MatmulVariant best = null;
         double bestSeconds = Double.POSITIVE_INFINITY;
         for (MatmulVariant variant : ladder) {
-            if (variant.role() != Role.RUNG || !(variant.accuracy() instanceof Accuracy.PerCell)) {
+            if (variant.role() != Role.RUNG || variant.accuracy().normWise()) {
                 continue;
             }
             if (settings.simulated() && variant.rung().tier().onGpu()) {

@@ -85,7 +85,7 @@ public abstract class GuardedJob implements MatmulJob {
      * only {@link Stage#EMPTY} starts a new product. A job with steps of its own calls this too.
      */
     protected final <T> T step(Stage needs, Stage leaves, Supplier<T> work) {
-        return exclusively(() -> {
+        try (var _ = use.enterOpen()) {
             if (needs == Stage.EMPTY) {
                 use.loading();
             }
@@ -98,7 +98,7 @@ public abstract class GuardedJob implements MatmulJob {
             T result = work.get();
             stage = leaves;
             return result;
-        });
+        }
     }
 
     /** As {@link #step(Stage, Stage, Supplier)}, for a step that has no result. */
@@ -107,12 +107,5 @@ public abstract class GuardedJob implements MatmulJob {
             work.run();
             return leaves;
         });
-    }
-
-    /** Does work that may come at any stage, if the job is open and idle. */
-    protected final <T> T exclusively(Supplier<T> work) {
-        try (var _ = use.enterOpen()) {
-            return work.get();
-        }
     }
 }

@@ -2,6 +2,7 @@ package gradus.core.files;
 
 import gradus.core.BadInputException;
 import gradus.core.Memory;
+import gradus.core.Words;
 import gradus.core.files.ReadOptions.Decimal;
 import gradus.core.matmul.Matrix;
 import gradus.formats.RoundingLoss;
@@ -46,6 +47,15 @@ final class DelimitedText {
         this.file = file;
         this.layout = layout;
         this.left = layout.margin + (layout.indexed ? 1 : 0);
+        int titles = layout.above.size() - (layout.header == null ? 0 : 1);
+        skip(titles > 0, Words.count(titles, "title line"));
+        if (layout.sizes != null) {
+            skipped.add("the sizes on line " + layout.sizes.line());
+        }
+        if (layout.header != null) {
+            skipped.add("the header on line " + layout.header.line());
+        }
+        skip(layout.indexed, "the row names in column " + (layout.margin + 1));
     }
 
     static Matrix read(Path file, ReadOptions options, Consumer<String> notes, RoundingLoss loss) throws IOException {
@@ -88,7 +98,7 @@ final class DelimitedText {
                     empty = null;
                 }
             }
-            skip(source.comments() > 0, source.comments() + (source.comments() == 1 ? " comment" : " comments"));
+            skip(source.comments() > 0, Words.count(source.comments(), "comment"));
         }
         skip(empty != null, "the empty rows at the end");
         skip(footer != null, "the text after line " + lastLine);
@@ -135,8 +145,8 @@ final class DelimitedText {
         }
         if (shortest.size() < right) {
             TextRow other = row.size() < right ? widest : shortest;
-            throw row.refuse("the row has " + row.size() + (row.size() == 1 ? " cell" : " cells") + ", but line "
-                    + other.line() + " has " + other.size() + ". " + raggedCure(other, Math.max(right, row.size())));
+            throw row.refuse("the row has " + Words.count(row.size(), "cell") + ", but line " + other.line() + " has "
+                    + other.size() + ". " + raggedCure(other, Math.max(right, row.size())));
         }
         lastLine = row.line();
         long cells = ++rows * (right - left);
@@ -230,30 +240,16 @@ final class DelimitedText {
     }
 
     private void report(boolean decimalComma, Consumer<String> notes) {
-        int titles = layout.above.size() - (layout.header == null ? 0 : 1);
-        List<String> labels = new ArrayList<>();
-        if (titles > 0) {
-            labels.add(titles + (titles == 1 ? " title line" : " title lines"));
-        }
-        if (layout.sizes != null) {
-            labels.add("the sizes on line " + layout.sizes.line());
-        }
-        if (layout.header != null) {
-            labels.add("the header on line " + layout.header.line());
-        }
-        if (layout.indexed) {
-            labels.add("the row names in column " + (layout.margin + 1));
-        }
-        labels.addAll(skipped);
+
         List<String> parts = new ArrayList<>();
-        if (!labels.isEmpty()) {
-            parts.add("skipped " + String.join(", ", labels));
+        if (!skipped.isEmpty()) {
+            parts.add("skipped " + String.join(", ", skipped));
         }
         if (decimalComma) {
             parts.add("read commas as decimal marks");
         }
         if (missing > 0) {
-            parts.add("read " + missing + (missing == 1 ? " missing value" : " missing values") + " as NaN");
+            parts.add("read " + Words.count(missing, "missing value") + " as NaN");
         }
         if (!parts.isEmpty()) {
             notes.accept(file + ": " + String.join("; ", parts) + ".");

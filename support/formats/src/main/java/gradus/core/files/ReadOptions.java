@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** What a file cannot say about itself. Start from {@link #DEFAULT}; each {@code with} method returns a copy. */
 public record ReadOptions(Labels header, Labels index, Decimal decimal, boolean vectorAsRow) {
-    /** Refuses text that can be read in two ways, and takes a one-dimensional array as a column. */
+    /** Refuses text that can be read in two ways, and takes a one-dimensional array as a column, not a row. */
     public static final ReadOptions DEFAULT = new ReadOptions(Labels.AUTO, Labels.AUTO, Decimal.AUTO, false);
 
     /** Whether a row or a column of delimited text holds labels instead of values. */
@@ -36,11 +36,6 @@ public record ReadOptions(Labels header, Labels index, Decimal decimal, boolean 
     /** The decimal mark ({@code --decimal}). */
     public ReadOptions withDecimal(Decimal decimal) {
         return new ReadOptions(header, index, decimal, vectorAsRow);
-    }
-
-    /** Takes a one-dimensional array as a row, as NumPy does on the left of {@code @}. */
-    public ReadOptions withVectorAsRow() {
-        return new ReadOptions(header, index, decimal, true);
     }
 
     /** A file's vector, which was read as a column, in the direction that these options want. */

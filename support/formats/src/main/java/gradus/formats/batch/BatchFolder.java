@@ -8,16 +8,13 @@ import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BatchSource;
-import gradus.core.ep.layer.FloatRows;
 import gradus.formats.RoundingLoss;
 import gradus.formats.npy.NpyReader;
 import gradus.platform.FileErrors;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,9 +90,7 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
     public void fill(int rank, Rows tokens) {
         float[] values = new float[tokens.count() * hidden];
         new NpyReader(file(rank, TOKENS)).read(values);
-        IntStream.range(0, tokens.count())
-                .parallel()
-                .forEach(row -> FloatRows.write(values, row * hidden, tokens, row));
+        IntStream.range(0, tokens.count()).parallel().forEach(row -> tokens.setRow(row, values, row * hidden));
     }
 
     @Override
@@ -124,19 +119,6 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
         return folder.resolve("rank" + rank);
     }
 
-    /** The numbers of the rank folders in a folder, ascending. */
-    private static List<Integer> rankNumbers(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.map(entry -> RANK.matcher(String.valueOf(entry.getFileName())))
-                    .filter(Matcher::matches)
-                    .map(name -> Integer.valueOf(name.group(1)))
-                    .sorted()
-                    .toList();
-        } catch (IOException e) {
-            throw FileErrors.unreadable(folder, e);
-        }
-    }
-
     private Routing routing(int rank) {
         int[] ids = new int[Sizes.of(file(rank, IDS)).rows * topK];
         float[] weights = new float[ids.length];
@@ -156,13 +138,19 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
         if (!Files.isDirectory(folder)) {
             throw new BadInputException(folder + " is not a folder. Name one that holds" + layout);
         }
-        List<Integer> numbers = rankNumbers(folder);
-        for (int rank = 0; rank < Math.max(1, numbers.size()); rank++) {
-            if (numbers.isEmpty() || numbers.get(rank) != rank) {
+        int ranks = FileErrors.reading(folder, () -> {
+            try (Stream<Path> entries = Files.list(folder)) {
+                return (int) entries.map(entry -> String.valueOf(entry.getFileName()))
+                        .filter(RANK.asMatchPredicate())
+                        .count();
+            }
+        });
+        for (int rank = 0; rank < Math.max(1, ranks); rank++) {
+            if (!Files.exists(rankFolder(folder, rank))) {
                 throw new BadInputException(folder + " has no rank" + rank + ". It needs the folders" + layout);
             }
         }
-        return numbers.size();
+        return ranks;
     }
 
     private static int commonColumns(List<Sizes> files, String what) {

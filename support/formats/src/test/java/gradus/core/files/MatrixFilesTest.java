@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
+import gradus.core.files.ReadOptions.Decimal;
+import gradus.core.files.ReadOptions.Labels;
 import gradus.core.matmul.Matrix;
 import gradus.formats.npy.NpyWriter;
 import java.io.IOException;
@@ -54,7 +56,9 @@ class MatrixFilesTest {
         List<String> notes = new ArrayList<>();
 
         assertMatrix(MatrixFiles.read(file), "1 / 2");
-        assertMatrix(MatrixFiles.read(file, ReadOptions.DEFAULT.withVectorAsRow(), notes::add), "1 2");
+        assertMatrix(
+                MatrixFiles.read(file, new ReadOptions(Labels.AUTO, Labels.AUTO, Decimal.AUTO, true), notes::add),
+                "1 2");
         assertThat(notes).containsExactly(file + ": read its one dimension as a row.");
     }
 

@@ -153,8 +153,8 @@ class NpyTest {
         var loss = new RoundingLoss(folder);
         open(1, "'" + dtype + "'", false, "(1,)", HexFormat.of().parseHex(hex)).read(new float[1], loss);
 
-        assertThat(loss.wholeNumbers()).isEqualTo(whole);
-        assertThat(loss.underflows()).isEqualTo(underflows);
+        assertThat(loss.warning().orElse("").contains(": 1 whole number ")).isEqualTo(whole == 1);
+        assertThat(loss.warning().orElse("").contains(": 1 value below ")).isEqualTo(underflows == 1);
         assertThat(loss.warning().isPresent()).isEqualTo(whole + underflows > 0);
         assertThat(loss.warning().orElse("")).contains(example);
     }

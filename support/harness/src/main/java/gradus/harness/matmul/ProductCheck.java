@@ -60,7 +60,7 @@ public final class ProductCheck {
         Comparison comparison = worstCase();
         // A cell of C is typically (4/3)/√k of its cell of |A||B|. A plain float loop uses a sixth of this limit.
         double typicalCell = 4.0 / 3 / Math.sqrt(shape.k());
-        double limit = 2 * Math.sqrt(shape.k() + 16.0) * UNIT_ROUNDOFF * Math.sqrt(normWiseFactor());
+        double limit = 2 * Math.sqrt(shape.k() + 16.0) * UNIT_ROUNDOFF * Math.sqrt(accuracy.factor());
         double rms = comparison.errorOverMagnitude() / typicalCell;
         if (comparison.cells() >= RMS_CELLS && rms > limit) {
             throw new WrongResultException(String.format(
@@ -106,7 +106,7 @@ public final class ProductCheck {
 
     private Comparison worstCase() {
         double relative = (shape.k() + 16.0) * UNIT_ROUNDOFF;
-        tightestLimit = relative * normWiseFactor();
+        tightestLimit = relative * accuracy.factor();
         compared = compare(relative, shape.k() * (double) Float.MIN_VALUE);
         return compared;
     }
@@ -114,19 +114,15 @@ public final class ProductCheck {
     private Comparison compare(double relative, double absolute) {
         Sample sample = Sample.of(shape, ownMinima);
         Limit limit = new Limit(relative, absolute);
-        if (accuracy instanceof Accuracy.NormWise) {
+        if (accuracy.normWise()) {
             double largest = sample.complete()
                     ? Comparison.of(a, b, c, sample, limit).largestMagnitude()
                     : Reference.magnitudeBound(a, b);
-            limit = new Limit(0, normWiseFactor() * (relative * largest + absolute));
+            limit = new Limit(0, accuracy.factor() * (relative * largest + absolute));
         }
         Comparison comparison = Comparison.of(a, b, c, sample, limit).requireWithinLimit();
         requireMinima();
         return comparison;
-    }
-
-    private double normWiseFactor() {
-        return accuracy instanceof Accuracy.NormWise normWise ? normWise.factor() : 1;
     }
 
     private void requireMinima() {

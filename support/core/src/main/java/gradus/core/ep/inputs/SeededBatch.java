@@ -6,7 +6,6 @@ import gradus.core.ep.LayerMemory;
 import gradus.core.ep.Placement;
 import gradus.core.ep.Routing;
 import gradus.core.ep.Rows;
-import gradus.core.ep.layer.FloatRows;
 import gradus.core.matmul.SeededMatrix;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -55,7 +54,7 @@ public record SeededBatch(int ranks, int experts, int tokens, int hidden, int to
             for (int i = 0; i < hidden; i++) {
                 values[i] = Float.intBitsToFloat(Float.floatToRawIntBits(values[i]) & 0xFFFF0000);
             }
-            FloatRows.write(values, 0, rows, token);
+            rows.setRow(token, values, 0);
         });
     }
 

@@ -55,13 +55,13 @@ final class ExpertNetwork {
             for (int first = 0; first < all.size(); first += BLOCK) {
                 int count = Math.min(BLOCK, all.size() - first);
                 for (int i = 0; i < count; i++) {
-                    FloatRows.read(x, all.get(first + i) / slots, block, i * hidden);
+                    x.getRow(all.get(first + i) / slots, block, i * hidden);
                 }
                 // Old results in the padding would shrink with each pass, into denormals, which are slow.
                 Arrays.fill(block, count * hidden, block.length, 0);
                 multiply(layers);
                 for (int i = 0; i < count; i++) {
-                    FloatRows.write(block, i * hidden, outputs, all.get(first + i));
+                    outputs.setRow(all.get(first + i), block, i * hidden);
                 }
             }
         });

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.core.Deployment;
 import gradus.core.Memory;
 import gradus.core.Settings;
-import gradus.core.matmul.Accuracy;
 import gradus.core.matmul.Cell;
 import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
@@ -119,7 +118,7 @@ public record CheckedProduct(
             if (c == null) {
                 notes.add("C stayed with the ranks, and was verified there. --out collects it.");
             }
-            if (variant.accuracy() instanceof Accuracy.NormWise) {
+            if (variant.accuracy().normWise()) {
                 notes.add("This variant's " + Result.NORM_WISE);
             }
             if (minima.second().isEmpty()) {

@@ -16,8 +16,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The few functions of the system's OpenBLAS that the yardstick calls. */
-final class OpenBlas {
+/**
+ * The few functions of the system's OpenBLAS that the yardstick calls.
+ *
+ * @param kernel the one that OpenBLAS chose for this CPU, such as "SkylakeX". Its speed can double with the right one
+ * @param mostThreads as the library was built: 1 for a serial build, which takes any thread count and ignores it
+ */
+record OpenBlas(MethodHandle sgemm, MethodHandle setThreads, String kernel, int mostThreads) {
     /** On Fedora and RHEL, plain libopenblas is the serial build, and the p and o builds have threads. */
     private static final List<String> NAMES = List.of(
             "libopenblasp.so.0",
@@ -36,11 +41,6 @@ final class OpenBlas {
 
     static final Optional<OpenBlas> INSTALLED = find(NAMES);
 
-    private final MethodHandle sgemm;
-    private final MethodHandle setThreads;
-    private final String kernel;
-    private final int mostThreads;
-
     /** The first of these libraries that has the C interface, CBLAS. */
     static Optional<OpenBlas> find(List<String> names) {
         return NativeLibrary.find(
@@ -50,21 +50,22 @@ final class OpenBlas {
                         "openblas_get_parallel",
                         "openblas_get_corename",
                         "openblas_get_config")
-                .map(OpenBlas::new);
+                .map(OpenBlas::of);
     }
 
-    private OpenBlas(NativeLibrary library) {
+    private static OpenBlas of(NativeLibrary library) {
         FunctionDescriptor signature = FunctionDescriptor.ofVoid(JAVA_INT, JAVA_INT, JAVA_INT) // Order, transposes.
                 .appendArgumentLayouts(JAVA_INT, JAVA_INT, JAVA_INT) // m, n, k.
                 .appendArgumentLayouts(JAVA_FLOAT, ADDRESS, JAVA_INT, ADDRESS, JAVA_INT) // Alpha, A, lda, B, ldb.
                 .appendArgumentLayouts(JAVA_FLOAT, ADDRESS, JAVA_INT); // Beta, C, ldc.
         // A critical call may take Java arrays, so OpenBLAS works on the very memory that our rungs get, uncopied.
-        sgemm = library.function("cblas_sgemm", signature, Linker.Option.critical(true));
-        setThreads = library.function("openblas_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
-        kernel = text(library, "openblas_get_corename");
+        MethodHandle sgemm = library.function("cblas_sgemm", signature, Linker.Option.critical(true));
+        MethodHandle setThreads = library.function("openblas_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
+
         Matcher builtFor = BUILT_FOR.matcher(text(library, "openblas_get_config"));
         boolean serial = library.call("openblas_get_parallel") == 0;
-        mostThreads = serial ? 1 : builtFor.find() ? Integer.parseInt(builtFor.group(1)) : Integer.MAX_VALUE;
+        int most = serial ? 1 : builtFor.find() ? Integer.parseInt(builtFor.group(1)) : Integer.MAX_VALUE;
+        return new OpenBlas(sgemm, setThreads, text(library, "openblas_get_corename"), most);
     }
 
     void multiply(Shape shape, float[] a, float[] b, float[] c, int threads) {
@@ -76,16 +77,6 @@ final class OpenBlas {
         } catch (Throwable e) {
             throw new RunFailedException("OpenBLAS failed: " + e, e);
         }
-    }
-
-    /** The kernel that OpenBLAS chose for this CPU, such as "SkylakeX". Its speed can double with the right one. */
-    String kernel() {
-        return kernel;
-    }
-
-    /** As the library was built: 1 for a serial build, which takes any thread count and ignores it. */
-    int mostThreads() {
-        return mostThreads;
     }
 
     private static String text(NativeLibrary library, String function) {
