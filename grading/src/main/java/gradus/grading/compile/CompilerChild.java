@@ -2,11 +2,13 @@ package gradus.grading.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.source.util.JavacTask;
 import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.child.ChildLoop.Refusal;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +19,7 @@ import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
@@ -38,6 +41,10 @@ final class CompilerChild {
             System.out.println("This Java has no compiler. Run Gradus with a JDK, not a JRE.");
             return;
         }
+        // The parent is still reading the assignment, so there is time to load the compiler's classes.
+        JavaFileObject sample =
+                SimpleJavaFileObject.forSource(URI.create("Sample.java"), "class Sample { Runnable task = () -> {}; }");
+        ((JavacTask) javac.getTask(null, null, null, List.of("-proc:none"), null, List.of(sample))).analyze();
         ChildLoop.serve((words, _) -> {
             // No annotation processor, since one would be a student's code running here, outside the sandbox.
             List<String> options = List.of(

@@ -165,7 +165,10 @@ final class SpeedMeasurement {
         }
     }
 
-    /** Goes on, for up to twice its time, while either side still gets faster, as it does until it is compiled. */
+    /**
+     * Goes on, for up to twice its time, while either side still gets faster, as it does until it is compiled. A
+     * student waits for the result, so a check stops after half its time if both sides have settled.
+     */
     private void alternate(Child own, DoubleSupplier baseline, double seconds) {
         long start = System.nanoTime();
         List<Reading> readings = new ArrayList<>(List.of(Reading.of(own, 0)));
@@ -175,7 +178,8 @@ final class SpeedMeasurement {
             improving |= improves(samples.baseline, baseline.getAsDouble());
             readings.add(Reading.of(own, readings.getLast().callSeconds + samples.own.getLast()));
             boolean tooFew = readings.size() <= FEWEST_PAIRS && samples.ratio() > item.zero() / SECOND_ROUND;
-            unfinished = tooFew || since(start) < (improving ? 2 * seconds : seconds);
+            double share = improving ? 2 : mode == Mode.STUDENT && samples.haveSettled() ? 0.5 : 1;
+            unfinished = tooFew || since(start) < share * seconds;
         } while (unfinished);
 
         // The first half holds the JIT compilers' work, and the vectors that were boxed until they had done it.

@@ -17,6 +17,8 @@ final class TimingSamples {
     /** Of fewer calls than this for each that counts, some that count would still be cold. */
     private static final int CALLS_FOR_EACH = 4;
 
+    private static final double SETTLED_SPREAD = 1.05;
+
     final List<Double> own = new ArrayList<>();
     final List<Double> baseline = new ArrayList<>();
 
@@ -44,7 +46,12 @@ final class TimingSamples {
 
     /** How far apart the baseline's fastest calls are. It is the same code every time, so this measures the machine. */
     double baselineSpread() {
-        return witnessed(baseline) / Collections.min(baseline);
+        return spread(baseline);
+    }
+
+    /** Whether the fastest calls of each side agree so well that more calls would hardly move the ratio. */
+    boolean haveSettled() {
+        return count() >= 2 * FASTEST && spread(own) <= SETTLED_SPREAD && spread(baseline) <= SETTLED_SPREAD;
     }
 
     private static double typicalFastest(List<Double> seconds) {
@@ -57,7 +64,7 @@ final class TimingSamples {
                 .orElseThrow();
     }
 
-    private static double witnessed(List<Double> seconds) {
-        return seconds.stream().sorted().limit(FASTEST).toList().getLast();
+    private static double spread(List<Double> seconds) {
+        return seconds.stream().sorted().limit(FASTEST).toList().getLast() / Collections.min(seconds);
     }
 }

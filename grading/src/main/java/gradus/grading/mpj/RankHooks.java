@@ -5,6 +5,7 @@ import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_String;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
@@ -125,7 +126,10 @@ public final class RankHooks {
                 count(code, element);
             }
         });
-        return bytes -> classFile.transformClass(classFile.parse(bytes), hooks);
+        // Every rank of every world loads the classes anew, and most of them, such as a kernel, call nothing of MPI.
+        return bytes -> counting || new String(bytes, ISO_8859_1).contains("mpi/")
+                ? classFile.transformClass(classFile.parse(bytes), hooks)
+                : bytes;
     }
 
     private static boolean isWatched(InvokeInstruction call) {
