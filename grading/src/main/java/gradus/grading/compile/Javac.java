@@ -34,8 +34,13 @@ public final class Javac implements AutoCloseable {
      * A short run never earns C2's work back. Only the JDK and Gradus run here, so no class needs verifying, which took a
      * third of a first compilation. The JVM's own threads must not grow with the host, which may limit them.
      */
-    private static final List<String> FLAGS =
-            List.of("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Xmn96m", "-Xss16m", "-XX:ActiveProcessorCount=2");
+    private static final List<String> FLAGS = List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+            "-Xmn96m",
+            "-Xss16m",
+            "-XX:ActiveProcessorCount=2");
 
     /**
      * A submission's compiled classes, which keep to the allowed APIs.

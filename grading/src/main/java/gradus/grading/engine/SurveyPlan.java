@@ -142,8 +142,19 @@ public final class SurveyPlan {
         List<Variant> rungs = Variants.all().stream()
                 .filter(rung -> rung.workload().equals(graded.workload()))
                 .toList();
-        if (rungs.isEmpty()) {
-            graded.baselines().forEach(name -> addOther(name, parts, problem));
+        for (String name : graded.baselines()) {
+            if (rungs.isEmpty()) {
+                addOther(name, parts, problem);
+            } else if (rungs.stream().noneMatch(rung -> rung.name().equals(name))) {
+                // The workload's further baselines run on threads, beside the first part that names them.
+                String idea = graded.describeBaseline(name);
+                parts.stream()
+                        .filter(part -> names(part, name))
+                        .limit(1)
+                        .forEach(part -> add(
+                                new Point("the " + name, idea, Role.YARDSTICK, Tier.MULTICORE, part, name, problem),
+                                isSwept(part)));
+            }
         }
         for (Variant rung : rungs) {
             boolean topOfItsTier = rungs.reversed().stream()

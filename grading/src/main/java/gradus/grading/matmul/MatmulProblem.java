@@ -14,6 +14,7 @@ import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.SubmissionFailure.Part;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * The cases, verdicts, shrinking and diagnosis of matmul, for any child that makes a {@link MatmulCall}.
@@ -29,7 +30,23 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
     }
 
     @Override
+    public List<String> baselines() {
+        return Stream.concat(ParallelProblem.super.baselines().stream(), Stream.of(GivenKernel.NAME))
+                .toList();
+    }
+
+    @Override
+    public String describeBaseline(String name) {
+        return name.equals(GivenKernel.NAME)
+                ? "the course's `Kernel` on a band of rows for each core"
+                : ParallelProblem.super.describeBaseline(name);
+    }
+
+    @Override
     public Baseline baseline(Assignment assignment, String rung) {
+        if (rung.equals(GivenKernel.NAME)) {
+            return new Baseline.Built(GivenKernel::build);
+        }
         return new Baseline.Rung(Launch.of(
                 RungChild.class,
                 rung,

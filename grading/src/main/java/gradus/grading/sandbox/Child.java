@@ -135,7 +135,8 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() {
         if (process.tree().size() == 1) {
-            process.kill(); // It has no ranks to end, and a JVM that is asked to end waits 0.3 s for its reader of requests.
+            process.kill(); // It has no ranks to end, and a JVM that is asked to end waits 0.3 s for its reader of
+            // requests.
         }
         process.close();
         Scratch.delete(home);

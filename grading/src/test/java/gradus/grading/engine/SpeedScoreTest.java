@@ -37,6 +37,18 @@ class SpeedScoreTest {
     }
 
     @Test
+    void samplesHaveSettledOnlyOnceTheFastestCallsOfBothSidesAgree() {
+        add(5, 1, 1);
+        assertThat(samples.haveSettled()).as("too few").isFalse();
+        add(1, 1.04, 0.97);
+        assertThat(samples.haveSettled()).isTrue();
+        add(2, 1, 0.9);
+        assertThat(samples.haveSettled()).as("the baseline got faster").isFalse();
+        add(1, 0.9, 0.9);
+        assertThat(samples.haveSettled()).as("the submission got faster").isFalse();
+    }
+
+    @Test
     void itSaysWhatTheNextPointsNeedAndWhatWasMeasured() {
         add(10, 1, 1);
         samples.coresUsed = 1.1;

@@ -121,6 +121,18 @@ class TimingTest {
     }
 
     @Test
+    void theGivenKernelIsABaselineAndAYardstick() {
+        Assignment assignment = assignment(START + speed(0.0001, 0.0002).replace("reordered", "given-kernel"));
+
+        Item speed = grade(STAFF, assignment, folder, HONEST, "").items().getLast();
+
+        assertThat(Fixture.text(speed)).contains("times the speed of the course's `Kernel`");
+        assertThat(new SurveyPlan(assignment, List.of(), List.of(2)).points())
+                .extracting(Object::toString)
+                .contains("the given-kernel on 48 with 1 threads", "the given-kernel on 48 with 2 threads");
+    }
+
+    @Test
     void tooFewCoresWithholdOnlyTheSpeed() {
         try (Grader small = new Grader(Mode.STAFF, Fixture.ISOLATION, new TimingConditions(folder, 1))) {
             Grade grade = grade(small, assignment(START + speed(0.001, 0.002)), folder, HONEST, "");
