@@ -27,18 +27,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites a submission's classes so that they count their steps, announce their accesses, and lock on the scheduler. */
 public final class Instrumenter {
     private final ClassFile classFile;
     private final WorkUnit unit;
+    private final PlainSpins spins;
 
     /** @param folder holds the submission's classes */
     public Instrumenter(Path folder, WorkUnit unit) {
         this.unit = unit;
         classFile = classFileFor(folder);
+        spins = new PlainSpins(type -> Optional.of(fileOf(folder, type))
+                .filter(Files::exists)
+                .map(file -> Uncheck.get(() -> classFile.parse(file))));
     }
 
     /** A rewriter that can work out the stack maps of the classes in this folder. */
@@ -76,7 +82,9 @@ public final class Instrumenter {
                     switch (part) {
                         case AccessFlags flags -> rewritten.withFlags(flags.flagsMask() & ~ClassFile.ACC_SYNCHRONIZED);
                         case CodeModel code ->
-                            rewritten.transformCode(code, new MethodHooks(type, method, withAccesses, unit));
+                            rewritten.transformCode(
+                                    code,
+                                    new MethodHooks(type, method, withAccesses, unit, spins.in(code.elementList())));
                         default -> rewritten.with(part);
                     }
                 });
@@ -144,10 +152,14 @@ public final class Instrumenter {
                 .return_(TypeKind.from(signature.returnType()));
     }
 
-    private static @Nullable InputStream open(Path folder, ClassDesc type) {
+    private static Path fileOf(Path folder, ClassDesc type) {
         String descriptor = type.descriptorString();
+        return folder.resolve(descriptor.substring(1, descriptor.length() - 1) + ".class");
+    }
+
+    private static @Nullable InputStream open(Path folder, ClassDesc type) {
         try {
-            return Files.newInputStream(folder.resolve(descriptor.substring(1, descriptor.length() - 1) + ".class"));
+            return Files.newInputStream(fileOf(folder, type));
         } catch (IOException ofTheJdk) {
             return null;
         }

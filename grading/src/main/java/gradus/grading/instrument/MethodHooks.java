@@ -69,12 +69,14 @@ final class MethodHooks implements CodeTransform {
     private final VariableNames names = new VariableNames();
     private final Set<Label> passed = new HashSet<>();
     private @Nullable Label bodyStart;
-    private int line;
+    private final Set<Integer> spins;
+    private int line, branches;
 
     /** Whether the straight run of instructions so far has already told the hooks that it computes. */
     private boolean computed;
 
-    MethodHooks(ClassModel type, MethodModel method, boolean withAccesses, WorkUnit unit) {
+    MethodHooks(ClassModel type, MethodModel method, boolean withAccesses, WorkUnit unit, Set<Integer> spins) {
+        this.spins = spins;
         this.unit = unit;
         this.type = type;
         this.method = method;
@@ -124,7 +126,10 @@ final class MethodHooks implements CodeTransform {
         switch (element) {
             case LineNumber number -> line = number.line();
             case LabelTarget target -> passed.add(target.label());
-            case BranchInstruction branch when passed.contains(branch.target()) -> hook(code, step());
+            case BranchInstruction branch -> {
+                branch(code, branch);
+                return;
+            }
             case ReturnInstruction _ -> leave(code);
             case OperatorInstruction operator
             when operator.opcode() == Opcode.FMUL || operator.opcode() == Opcode.DMUL -> multiplied(code);
@@ -145,6 +150,20 @@ final class MethodHooks implements CodeTransform {
         }
         names.follow(element);
         code.with(element);
+    }
+
+    private void branch(CodeBuilder code, BranchInstruction branch) {
+        if (passed.contains(branch.target())) {
+            hook(code, step());
+        }
+        if (spins.contains(branches++)) {
+            Label taken = code.newLabel(), next = code.newLabel();
+            code.branch(branch.opcode(), taken).goto_(next).labelBinding(taken);
+            hook(code.loadConstant(Instrumenter.sourceFile(type) + ":" + line), "spunOnPlain", ConstantDescs.CD_String);
+            code.goto_(branch.target()).labelBinding(next);
+        } else {
+            code.with(branch);
+        }
     }
 
     private String step() {

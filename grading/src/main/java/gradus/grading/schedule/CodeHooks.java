@@ -63,6 +63,13 @@ public final class CodeHooks {
         step();
     }
 
+    /** The thread goes round a loop that waits for a variable which is not volatile. */
+    public static void spunOnPlain(String place) {
+        if (SCHEDULER.policy() instanceof Interleaving order && !order.hasCollision()) {
+            SCHEDULER.inTurn(self -> order.spunOnPlain(self, place));
+        }
+    }
+
     /** Comes before an access. The slot is an array's index, or a negative number for a field or for the whole object. */
     public static void access(@Nullable Object target, int slot, int site) {
         if (tracksAccesses && target != null) {

@@ -250,6 +250,14 @@ class Interleaving extends Policy {
                 : collision;
     }
 
+    /** The scheduler never reorders memory, so the loop will end here, though it need not on a real machine. */
+    void spunOnPlain(ManagedThread thread, String place) {
+        collision = List.of(
+                "A thread waits for a variable that is not volatile, so it may never see the new value.",
+                nameOf(thread) + " spun at " + place + ", where Java may read the variable only once.",
+                "Make it volatile or an atomic, or use join. An array's elements are never volatile.");
+    }
+
     boolean hasCollision() {
         return !collision.isEmpty();
     }

@@ -134,6 +134,18 @@ final class FaultyThreads {
                         "final long[] three = {NONE, NONE, NONE}; void offer(long key) { three[2] = key; Arrays.sort(three); } int[] indices() { return new int[] {(int) three[0], (int) three[1]}; }",
                         "`three"),
                 racy(
+                        "a spin on a plain flag",
+                        "Thread.ofPlatform().start(() -> { must(() -> { " + THREADS
+                                + " return null; }); job.best.ready = true; }); Best best = job.best; while (!best.ready) {}",
+                        CAS + "boolean ready;",
+                        "not volatile",
+                        "the caller spun at Matmul.java:10"),
+                racy(
+                        "a spin on the elements of an array",
+                        "boolean[] ended = new boolean[threads]; start(threads, t -> { band.accept(t); ended[t] = true; }); for (int t = 0; t < threads; t++) do Thread.onSpinWait(); while (!ended[t]);",
+                        CAS,
+                        "not volatile"),
+                racy(
                         "a join that times out",
                         "for (Thread member : start(threads, band)) member.join(500);",
                         CAS,

@@ -84,6 +84,18 @@ final class HonestThreads {
                         "a caller that spins",
                         "AtomicInteger left = new AtomicInteger(threads); start(threads, t -> { band.accept(t); left.decrementAndGet(); }); while (left.get() > 0) {}",
                         CAS),
+                honest("a spin on an inherited volatile flag, and loops that only read", """
+                        class Flag { volatile boolean up; }
+                        class Mine extends Flag { int[] marks = {1, 1, 0}; }
+                        Mine mine = new Mine();
+                        Thread.ofPlatform().start(() -> { must(() -> { join(start(threads, band)); return null; }); mine.up = true; });
+                        while (!mine.up && mine.marks[0] > 0) Thread.onSpinWait();
+                        int at = 0;
+                        while (mine.marks[at] > 0) at++;
+                        while (mine.marks[at] > 0) {}
+                        outer: while (mine.marks[0] > 0) {
+                            while (mine.up) { if (mine.marks[0] == 0) continue outer; mine.marks[0] = 0; }
+                        }""", CAS),
                 honest("plain loops, a queue and a semaphore", """
                         var rows = new LinkedBlockingQueue<Integer>();
                         var finished = new Semaphore(0);
