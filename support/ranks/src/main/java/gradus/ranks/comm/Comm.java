@@ -28,14 +28,19 @@ public final class Comm {
     private final PendingMessages pending;
     private final Activity activity;
     private final int[] members;
+
+    // By rank of the link, and shared with every subgroup.
     private final long[] hostKeys;
+    private final long[] traffic;
+
     private final int rank;
 
-    private Comm(PendingMessages pending, Activity activity, int[] members, long[] hostKeys, int rank) {
+    private Comm(PendingMessages pending, Activity activity, int[] members, long[] hostKeys, long[] traffic, int rank) {
         this.pending = pending;
         this.activity = activity;
         this.members = members;
         this.hostKeys = hostKeys;
+        this.traffic = traffic;
         this.rank = rank;
     }
 
@@ -43,7 +48,7 @@ public final class Comm {
     public static Comm world(Link link, int rank, int size, Activity activity) {
         int[] everybody = IntStream.range(0, size).toArray();
         long[] hostKeys = new long[size];
-        Comm world = new Comm(new PendingMessages(link, size, activity), activity, everybody, hostKeys, rank);
+        Comm world = new Comm(new PendingMessages(link, activity), activity, everybody, hostKeys, new long[size], rank);
         long hostKey = UUID.nameUUIDFromBytes(link.host().getBytes(UTF_8)).getLeastSignificantBits();
         System.arraycopy(Collectives.allGather(world, hostKey), 0, hostKeys, 0, hostKeys.length);
         return world;
@@ -86,7 +91,7 @@ public final class Comm {
             throw new IllegalArgumentException(Arrays.toString(ranks) + " must be distinct and include " + rank);
         }
         int[] chosen = Arrays.stream(ranks).map(member -> members[member]).toArray();
-        return new Comm(pending, activity, chosen, hostKeys, position);
+        return new Comm(pending, activity, chosen, hostKeys, traffic, position);
     }
 
     /** Names what this rank does from now on. Its time is booked to that name, and a fault is reported with it. */
@@ -122,12 +127,12 @@ public final class Comm {
 
     /** All the bytes that this rank has ever started to send to another, on any communicator, or has counted itself. */
     public long traffic(int other) {
-        return pending.traffic(members[other]);
+        return traffic[members[other]];
     }
 
     /** For bytes that this rank writes into another's memory, or reads there, with no message. */
     public void countTraffic(int other, long bytes) {
-        pending.countTraffic(members[other], bytes);
+        traffic[members[other]] += bytes;
     }
 
     Link link() {
@@ -149,6 +154,7 @@ public final class Comm {
 
     private Request start(boolean outgoing, MemorySegment data, int peer, int tag) {
         Message message = pending.start(new Message.Envelope(outgoing, members[peer], tag), data);
+        countTraffic(peer, outgoing ? data.byteSize() : 0);
         return () -> pending.await(message);
     }
 }

@@ -13,24 +13,14 @@ public final class PendingMessages {
     private final Link link;
     private final Activity activity;
     private final List<Message> pending = new ArrayList<>();
-    private final long[] traffic;
 
-    public PendingMessages(Link link, int ranks, Activity activity) {
+    public PendingMessages(Link link, Activity activity) {
         this.link = link;
         this.activity = activity;
-        traffic = new long[ranks];
     }
 
     public Link link() {
         return link;
-    }
-
-    public long traffic(int peer) {
-        return traffic[peer];
-    }
-
-    public void countTraffic(int peer, long bytes) {
-        traffic[peer] += bytes;
     }
 
     public Message start(Message.Envelope envelope, MemorySegment data) {
@@ -45,7 +35,6 @@ public final class PendingMessages {
         }
         Message message = new Message(envelope, data, ahead);
         pending.add(message);
-        traffic[envelope.peer()] += envelope.outgoing() ? data.byteSize() : 0;
         message.startPieces(link);
         return message;
     }
