@@ -171,15 +171,17 @@ final class AssignmentCheckCommand extends Subcommand {
                 advice.add(
                         "On so steep a scale, a shared machine's noise can move a grade by over 5 in 100. Lower zero, or give speed fewer points.");
             }
-            terminal.print(Table.of(speeds)
-                    .column("", one -> one.item().name())
-                    .column("over", one -> one.item().baseline())
-                    .column("measured", one -> plain(new BigDecimal(one.ratio(), new MathContext(3)).doubleValue()))
-                    .column("zero", one -> plain(one.item().zero()))
-                    .column("full", one -> plain(one.item().full()))
-                    .column("margin", one -> String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()))
-                    .column("suggested", AssignmentCheckCommand::suggested)
-                    .titled("The solution's speed", advice));
+            var table = new Table.Builder();
+            for (Calibration one : speeds) {
+                table.row("", one.item().name())
+                        .cell("over", one.item().baseline())
+                        .cell("measured", plain(new BigDecimal(one.ratio(), new MathContext(3)).doubleValue()))
+                        .cell("zero", plain(one.item().zero()))
+                        .cell("full", plain(one.item().full()))
+                        .cell("margin", String.format(Locale.ROOT, "%+.0f%%", 100 * one.margin()))
+                        .cell("suggested", suggested(one));
+            }
+            terminal.print(table.titled("The solution's speed", advice));
         }
         String previous = "";
         for (Grade.Item item : solution.items()) {

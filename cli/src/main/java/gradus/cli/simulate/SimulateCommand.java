@@ -56,18 +56,15 @@ public final class SimulateCommand extends Subcommand {
         rungs.forEach(rung -> rung.requireAvailable(settings));
         terminal.expect(rungs.size());
         List<Entry> entries = new ArrayList<>();
+        var table = new Table.Builder();
         for (MatmulVariant rung : rungs) {
             terminal.begin(rung.name());
             SimulatedRun run = count(rung, settings);
             entries.add(new Entry(rung.name(), rung.rung().idea(), true, run.total(), run.kernels()));
+            SimulatedRun.addCounts(table.row("rung", rung.name()), run.total());
         }
-        terminal.print(Table.of(
-                "A " + shape + " product on the simulated GPU, verified for each rung (" + compiler + ")",
-                SimulatedRun.headings("rung"),
-                entries.stream()
-                        .map(entry -> SimulatedRun.row(entry.variant, entry.counts))
-                        .toList(),
-                SimulatedRun.LEGEND));
+        String title = "A " + shape + " product on the simulated GPU, verified for each rung (" + compiler + ")";
+        terminal.print(table.titled(title, SimulatedRun.LEGEND));
         terminal.line("");
         entries.forEach(entry -> terminal.labelled(entry.variant, 17, entry.idea));
         terminal.line("\n'gradus matmul --simulate --variant RUNG' shows a rung's counts line by line.");

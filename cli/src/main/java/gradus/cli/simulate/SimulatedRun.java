@@ -46,41 +46,33 @@ public record SimulatedRun(List<KernelCounts> kernels) {
 
     /** A table of the kernels, and for each the source lines that use memory or that leave many lanes idle. */
     public void print(Terminal terminal) {
+        var totals = new Table.Builder();
         for (KernelCounts kernel : kernels) {
+            addCounts(totals.row("kernel", kernel.kernel()), kernel.counts());
             List<KernelCounts.Line> lines = kernel.lines().stream()
                     .filter(line -> isNotable(line.counts()))
                     .toList();
-            List<List<String>> rows =
-                    lines.stream().map(line -> row(place(line), line.counts())).toList();
-            List<String> sources =
-                    lines.stream().flatMap(line -> source(line).stream()).toList();
-            if (!rows.isEmpty()) {
-                terminal.print(Table.of("The kernel " + kernel.kernel(), headings("line"), rows, List.of()));
-                sources.forEach(source -> terminal.line(terminal.styled(Terminal.Style.FAINT, source)));
+            var table = new Table.Builder();
+            lines.forEach(line -> addCounts(table.row("line", place(line)), line.counts()));
+            if (!lines.isEmpty()) {
+                terminal.print(table.titled("The kernel " + kernel.kernel(), List.of()));
             }
+            lines.forEach(line ->
+                    source(line).forEach(text -> terminal.line(terminal.styled(Terminal.Style.FAINT, text))));
         }
-        List<List<String>> rows = kernels.stream()
-                .map(kernel -> row(kernel.kernel(), kernel.counts()))
-                .toList();
-        terminal.print(Table.of("Counts of the simulated GPU", headings("kernel"), rows, LEGEND));
+        terminal.print(totals.titled("Counts of the simulated GPU", LEGEND));
     }
 
-    static List<String> headings(String first) {
-        return List.of(first, "instructions", "idle", "sectors", "/request", "passes", "conflicts");
-    }
-
-    static List<String> row(String name, GpuCounts counts) {
+    /** Adds the counts to the table's last row. */
+    static void addCounts(Table.Builder table, GpuCounts counts) {
         boolean global = counts.globalRequests() > 0, shared = counts.sharedRequests() > 0;
-        return List.of(
-                name,
-                count(counts.warpInstructions()),
-                Math.round(100 * idleShare(counts)) + "%",
-                global ? count(counts.globalSectors()) : "",
-                global
-                        ? String.format(Locale.ROOT, "%.1f", (double) counts.globalSectors() / counts.globalRequests())
-                        : "",
-                shared ? count(counts.sharedPasses()) : "",
-                shared ? count(counts.bankConflicts()) : "");
+        double perRequest = (double) counts.globalSectors() / counts.globalRequests();
+        table.cell("instructions", count(counts.warpInstructions()))
+                .cell("idle", Math.round(100 * idleShare(counts)) + "%")
+                .cell("sectors", global ? count(counts.globalSectors()) : "")
+                .cell("/request", global ? String.format(Locale.ROOT, "%.1f", perRequest) : "")
+                .cell("passes", shared ? count(counts.sharedPasses()) : "")
+                .cell("conflicts", shared ? count(counts.bankConflicts()) : "");
     }
 
     private boolean isNotable(GpuCounts line) {

@@ -12,7 +12,6 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -43,11 +42,11 @@ public final class CourseworkView extends WorkloadView {
     }
 
     @Override
-    protected List<Column> columns(String unit) {
-        List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
-        columns.add(Column.speed(unit));
-        columns.add(Column.ratio("over your sequential", "speedup", Result.Ratios::speedupOverSequential));
-        return columns;
+    protected void addFigures(Result row, RowFigures figures) {
+        String unit = row.problem().unit();
+        figures.time("median", "median", row.seconds());
+        figures.number(unit, unit, row.speed().median());
+        figures.ratio("over your sequential", "speedup", row.ratios().speedupOverSequential());
     }
 
     private Chart ladder() {
@@ -86,17 +85,17 @@ public final class CourseworkView extends WorkloadView {
     }
 
     private static Table sweep(ScalingSeries series) {
-        return Table.of(series.rows())
-                .column(series.kind(), row -> "" + ScalingSeries.workers(row))
-                .column("speedup", row -> Figures.number(series.speedup(row).median()))
-                .column(
-                        "efficiency",
-                        row -> Figures.percent(series.efficiency(row).median()))
-                .column(
-                        "serial fraction",
-                        row -> Figures.percent(series.serialFraction(row).orElse(null)))
-                .titled(
-                        series.name() + ": " + series.title(),
-                        ScalingCharts.notes(List.of(series)).lines());
+        var table = new Table.Builder();
+        for (Result row : series.rows()) {
+            table.row(series.kind(), "" + ScalingSeries.workers(row));
+            table.cell("speedup", Figures.number(series.speedup(row).median()));
+            table.cell("efficiency", Figures.percent(series.efficiency(row).median()));
+            table.cell(
+                    "serial fraction",
+                    Figures.percent(series.serialFraction(row).orElse(null)));
+        }
+        return table.titled(
+                series.name() + ": " + series.title(),
+                ScalingCharts.notes(List.of(series)).lines());
     }
 }

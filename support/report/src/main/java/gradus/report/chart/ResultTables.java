@@ -2,7 +2,6 @@ package gradus.report.chart;
 
 import gradus.harness.results.Estimate;
 import gradus.harness.results.Measurement;
-import gradus.harness.results.Problem;
 import gradus.harness.results.Result;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.data.Run;
@@ -28,12 +27,12 @@ public final class ResultTables {
                         .map(rows -> Panel.of(run, "", full(view, run, rows))));
     }
 
-    /** A row's status, and then a median and its interval in milliseconds. */
-    static List<String> statusAndTimes(Result row, Estimate seconds) {
-        Stream<String> times = Stream.of(seconds.median(), seconds.low(), seconds.high())
-                .map(Figures::milliseconds)
-                .map(row::marked);
-        return Stream.concat(Stream.of(status(row)), times).toList();
+    /** Adds a row's status, and then a median and its interval in milliseconds. */
+    static void addTimes(Table.Builder table, Result row, Estimate seconds) {
+        table.cell("status", status(row))
+                .cell("median (ms)", row.marked(Figures.milliseconds(seconds.median())))
+                .cell("low (ms)", row.marked(Figures.milliseconds(seconds.low())))
+                .cell("high (ms)", row.marked(Figures.milliseconds(seconds.high())));
     }
 
     private static String status(Result row) {
@@ -49,16 +48,16 @@ public final class ResultTables {
 
     private static Table full(WorkloadView view, Run run, List<Result> rows) {
         boolean mixed = Run.groups(rows, row -> row.problem().options()).count() > 1;
-        Table.Builder<Result> table = Table.of(rows)
-                .column("size", row -> row.problem().sizes())
-                .column("options", row -> mixed ? row.problem().options() : "")
-                .column("variant", Result::variant)
-                .column("workers", row -> row.ok() ? row.workers() : "")
-                .column("status", ResultTables::status);
-        for (Column column : view.columns(rows.getFirst().problem().unit())) {
-            table.column(
-                    column.heading(),
-                    row -> row.ok() && !column.heading().isEmpty() ? column.text(run, row, true) : "");
+        var table = new Table.Builder();
+        for (Result row : rows) {
+            table.row("size", row.problem().sizes())
+                    .cell("options", mixed ? row.problem().options() : "")
+                    .cell("variant", row.variant())
+                    .cell("workers", row.ok() ? row.workers() : "")
+                    .cell("status", status(row));
+            if (row.ok()) {
+                view.addFigures(row, new RowFigures(table, run, row, true));
+            }
         }
         String title = view.workload + " on " + run.hardware() + (run.stored().complete() ? "" : " (interrupted)");
         return table.titled(title, notes(rows).lines());
@@ -66,20 +65,18 @@ public final class ResultTables {
 
     /** Of the rows of one problem. */
     static Table brief(WorkloadView view, Run run, List<Result> rows) {
-        Problem problem = rows.getFirst().problem();
-        List<Column> columns = view.columns(problem.unit());
-        columns.removeIf(column -> column.brief().isEmpty());
-        Table.Builder<Result> table = Table.of(rows)
-                .column("variant", Result::variant)
-                .column("thr", row -> row.ok() || row.ranks() != null ? briefWorkers(row) : "");
-        for (Column column : columns) {
-            // A row without figures has its status in place of the first.
-            boolean first = column.equals(columns.getFirst());
-            table.column(column.brief(), row -> row.ok() ? column.text(run, row, false) : first ? status(row) : "");
-        }
+        var table = new Table.Builder();
         Footnotes notes = notes(rows);
-        rows.stream().filter(Result::ok).forEach(row -> view.addNotes(row, notes));
-        return table.titled(view.workload + " " + problem.sizes(), notes.lines());
+        for (Result row : rows) {
+            table.row("variant", row.variant()).cell("thr", row.ok() || row.ranks() != null ? briefWorkers(row) : "");
+            if (row.ok()) {
+                view.addFigures(row, new RowFigures(table, run, row, false));
+                view.addNotes(row, notes);
+            } else {
+                table.cell("status", status(row));
+            }
+        }
+        return table.titled(view.workload + " " + rows.getFirst().problem().sizes(), notes.lines());
     }
 
     private static Footnotes notes(List<Result> rows) {

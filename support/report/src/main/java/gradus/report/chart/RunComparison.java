@@ -18,17 +18,6 @@ import java.util.stream.Stream;
 
 /** The same variant on the same problem in several runs, each against the first of them that has it. */
 public final class RunComparison {
-    private static final List<String> HEADINGS = List.of(
-            "problem",
-            "variant",
-            "run",
-            "workers",
-            "status",
-            "median (ms)",
-            "low (ms)",
-            "high (ms)",
-            "speed over the first",
-            "verdict");
 
     /**
      * A variant's speed in one run over that in the reference run. The components are JSON keys.
@@ -111,7 +100,7 @@ public final class RunComparison {
 
     private Stream<Panel> panels(List<List<Entry>> ofProblem) {
         List<Bar> bars = new ArrayList<>();
-        List<List<String>> table = new ArrayList<>();
+        var table = new Table.Builder();
         for (List<Entry> match : ofProblem) {
             for (Entry entry : match) {
                 Result row = entry.row;
@@ -122,13 +111,13 @@ public final class RunComparison {
                         difference == null
                                 ? Bar.speed(row, row.variant(), note, entry.run, "")
                                 : Bar.speed(row, "", note, entry.run, arrow(difference, mark)));
-                List<String> cells =
-                        new ArrayList<>(List.of(row.problem().sizes(), row.variant(), entry.run, row.workers()));
-                cells.addAll(ResultTables.statusAndTimes(row, row.seconds()));
+                table.row("problem", row.problem().sizes()).cell("variant", row.variant());
+                table.cell("run", entry.run).cell("workers", row.workers());
+                ResultTables.addTimes(table, row, row.seconds());
                 if (difference != null) {
-                    cells.addAll(List.of(mark + Figures.plain(difference.speedup), difference.verdict));
+                    table.cell("speed over the first", mark + Figures.plain(difference.speedup));
+                    table.cell("verdict", difference.verdict);
                 }
-                table.add(cells);
             }
         }
         List<Result> rows =
@@ -139,8 +128,8 @@ public final class RunComparison {
                 runs.stream().map(run -> run.label() + ": " + run.hardware()).collect(Collectors.joining(". "));
         Bars plot = new Bars(new Axis(unit, Scale.LOG10), List.of(unit, "difference"), bars, null);
         List<String> caveats = Footnotes.caveats(rows).lines();
-        Table figures = Table.of(
-                choice, HEADINGS, table, Footnotes.caveats(rows).add(hardware).lines());
+        Table figures =
+                table.titled(choice, Footnotes.caveats(rows).add(hardware).lines());
         return Stream.of(
                 new Panel("", hardware, choice, "", plot, null, caveats),
                 new Panel("", hardware, choice, "", null, figures, List.of()));

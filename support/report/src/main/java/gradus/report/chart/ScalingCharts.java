@@ -21,21 +21,11 @@ import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Strong and weak scaling: speedup, efficiency, and a table with the serial fraction. */
 public final class ScalingCharts {
-    private static final List<String> HEADINGS = List.of(
-            "variant",
-            "workers",
-            "status",
-            "median (ms)",
-            "low (ms)",
-            "high (ms)",
-            "speedup",
-            "efficiency (%)",
-            "serial fraction (%)");
 
     private ScalingCharts() {}
 
@@ -125,27 +115,30 @@ public final class ScalingCharts {
     }
 
     private static Table table(String title, List<ScalingSeries> all) {
-        List<List<String>> rows = new ArrayList<>();
+        var table = new Table.Builder();
         for (ScalingSeries series : all) {
             for (Result row : series.rows()) {
-                List<String> cells = new ArrayList<>(List.of(series.name(), "" + ScalingSeries.workers(row)));
-                cells.addAll(ResultTables.statusAndTimes(row, row.endToEndSeconds()));
-                Consumer<Double> add = figure -> cells.add(series.marked(row, Figures.plain(figure)));
-                add.accept(series.speedup(row).median());
-                add.accept(100 * series.efficiency(row).median());
-                series.serialFraction(row).map(share -> 100 * share).ifPresent(add);
-                rows.add(cells);
+                table.row("variant", series.name()).cell("workers", "" + ScalingSeries.workers(row));
+                ResultTables.addTimes(table, row, row.endToEndSeconds());
+                BiConsumer<String, Double> add =
+                        (heading, own) -> table.cell(heading, series.marked(row, Figures.plain(own)));
+                add.accept("speedup", series.speedup(row).median());
+                add.accept("efficiency (%)", 100 * series.efficiency(row).median());
+                series.serialFraction(row).ifPresent(share -> add.accept("serial fraction (%)", 100 * share));
             }
             for (Prediction model : series.predictions()) {
                 if (model.measuredSeconds() == null) {
-                    String time = Figures.milliseconds(model.modelSeconds());
-                    String speedup = Figures.plain(series.speedup(model)),
-                            efficiency = Figures.plain(100 * model.efficiency());
-                    rows.add(List.of(series.name(), "" + model.ranks(), "modelled", time, "", "", speedup, efficiency));
+                    table.row("variant", series.name())
+                            .cell("workers", "" + model.ranks())
+                            .cell("status", "modelled");
+                    table.cell("median (ms)", Figures.milliseconds(model.modelSeconds()));
+                    table.cell("low (ms)", "").cell("high (ms)", "");
+                    table.cell("speedup", Figures.plain(series.speedup(model)));
+                    table.cell("efficiency (%)", Figures.plain(100 * model.efficiency()));
                 }
             }
         }
-        return Table.of(title, HEADINGS, rows, notes(all).lines());
+        return table.titled(title, notes(all).lines());
     }
 
     static Footnotes notes(List<ScalingSeries> all) {

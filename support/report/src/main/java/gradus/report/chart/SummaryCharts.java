@@ -74,19 +74,21 @@ public final class SummaryCharts {
     }
 
     private static Table table(List<Summary> summaries) {
+        var table = new Table.Builder();
+        Footnotes notes = new Footnotes();
+        for (Summary own : summaries) {
+            String mark = own.extrapolated() ? "~" : "";
+            table.row("variant", own.variant())
+                    .cell("workers", own.workers())
+                    .cell("over", own.vendor())
+                    .cell("sizes", "" + own.sizes())
+                    .cell("geometric mean", mark + Figures.plain(own.geometricMean()))
+                    .cell("worst", mark + Figures.plain(own.worst()))
+                    .cell("worst size", own.worstSize());
+            notes.add(own.extrapolated() ? "~ rests on extrapolated times. A larger --budget avoids them." : null);
+        }
         Summary any = summaries.getFirst();
-        return Table.of(summaries)
-                .column("variant", Summary::variant)
-                .column("workers", Summary::workers)
-                .column("over", Summary::vendor)
-                .column("sizes", own -> "" + own.sizes())
-                .column("geometric mean", own -> (own.extrapolated() ? "~" : "") + Figures.plain(own.geometricMean()))
-                .column("worst", own -> (own.extrapolated() ? "~" : "") + Figures.plain(own.worst()))
-                .column("worst size", Summary::worstSize)
-                .titled(
-                        any.workload() + " over the yardstick" + (any.options().isEmpty() ? "" : "; " + any.options()),
-                        summaries.stream().anyMatch(Summary::extrapolated)
-                                ? List.of("~ rests on extrapolated times. A larger --budget avoids them.")
-                                : List.of());
+        String title = any.workload() + " over the yardstick" + (any.options().isEmpty() ? "" : "; " + any.options());
+        return table.titled(title, notes.lines());
     }
 }

@@ -4,7 +4,6 @@ import gradus.harness.results.Result;
 import gradus.report.data.Run;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
@@ -52,14 +51,14 @@ public class WorkloadView {
         return Stream.empty();
     }
 
-    /** The figures in a table of results, on the page and in the terminal. */
-    protected List<Column> columns(String unit) {
-        List<Column> columns = new ArrayList<>(Column.time("median", "median", Result::seconds));
-        columns.add(Column.speed(unit));
-        columns.add(Column.ratio("over naive", "/naive", Result.Ratios::speedupOverNaive));
-        columns.add(Column.ratio("over sequential", "/seq", Result.Ratios::speedupOverSequential));
-        columns.add(Column.ratio("over vendor", "/vendor", Result.Ratios::vendorRatio));
-        return columns;
+    /** The figures of a timed row in a table of results, on the page and in the terminal. */
+    protected void addFigures(Result row, RowFigures figures) {
+        String unit = row.problem().unit();
+        figures.time("median", "median", row.seconds());
+        figures.number(unit, unit, row.speed().median());
+        figures.ratio("over naive", "/naive", row.ratios().speedupOverNaive());
+        figures.ratio("over sequential", "/seq", row.ratios().speedupOverSequential());
+        figures.ratio("over vendor", "/vendor", row.ratios().vendorRatio());
     }
 
     /** Adds what the terminal says of a timed row, where the page has a column. */

@@ -6,16 +6,14 @@ import gradus.harness.ep.bench.EpDetails;
 import gradus.harness.ep.bench.EpLayer;
 import gradus.harness.results.Result;
 import gradus.report.chart.Chart;
-import gradus.report.chart.Column;
-import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Ladder;
 import gradus.report.chart.ResultTables;
+import gradus.report.chart.RowFigures;
 import gradus.report.chart.SizeCharts;
 import gradus.report.chart.WorkloadView;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -44,16 +42,17 @@ public final class EpView extends WorkloadView {
     }
 
     @Override
-    protected List<Column> columns(String unit) {
-        List<Column> columns = new ArrayList<>();
+    protected void addFigures(Result row, RowFigures figures) {
         for (EpStep step : EpStep.values()) {
-            columns.addAll(Column.time(step.toString(), step.toString(), step::seconds));
-            columns.add(new Column(step + " p99 (ms)", "p99", Quantity.SECONDS, step::p99));
-            columns.add(new Column(step + " over copy", "/copy", Quantity.NUMBER, step::copyRatio));
-            columns.add(new Column(step + " over alltoallv", "", Quantity.NUMBER, step::alltoallvRatio));
+            figures.time(step.toString(), step.toString(), step.seconds(row));
+            figures.seconds(step + " p99 (ms)", "p99", step.p99(row));
+            figures.number(step + " over copy", "/copy", step.copyRatio(row));
+            figures.number(step + " over alltoallv", "", step.alltoallvRatio(row));
         }
-        columns.addAll(WholeLayer.COLUMNS);
-        return columns;
+        EpDetails details = EpDetails.of(row);
+        figures.seconds("experts (ms)", "", details.expertSeconds());
+        figures.seconds("layer (ms)", "", details.layerSeconds());
+        figures.number("TFLOP/s", "", details.layerTflops());
     }
 
     @Override

@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNull;
 import gradus.harness.ep.bench.EpDetails;
 import gradus.harness.results.Result;
 import gradus.report.chart.Chart;
-import gradus.report.chart.Column;
-import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Figure.Panel;
 import gradus.report.chart.Plot.Stack;
 import gradus.report.chart.Plot.Stacks;
@@ -20,15 +18,6 @@ import java.util.stream.Stream;
 
 /** A layer whose experts are networks: its time by step, and its rate of arithmetic. */
 final class WholeLayer {
-    static final List<Column> COLUMNS = List.of(
-            new Column(
-                    "experts (ms)",
-                    "",
-                    Quantity.SECONDS,
-                    row -> EpDetails.of(row).expertSeconds()),
-            new Column(
-                    "layer (ms)", "", Quantity.SECONDS, row -> EpDetails.of(row).layerSeconds()),
-            new Column("TFLOP/s", "", Quantity.NUMBER, row -> EpDetails.of(row).layerTflops()));
 
     private static final List<String> STEPS = List.of("dispatch", "experts", "combine");
     private static final String RATE = "TFLOP/s is the experts' arithmetic over the time of all three steps.";

@@ -10,10 +10,9 @@ import gradus.harness.matmul.bench.MessageCost;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.harness.results.Result;
 import gradus.report.chart.Chart;
-import gradus.report.chart.Column;
-import gradus.report.chart.Column.Quantity;
 import gradus.report.chart.Ladder;
 import gradus.report.chart.ResultTables;
+import gradus.report.chart.RowFigures;
 import gradus.report.chart.ScalingCharts;
 import gradus.report.chart.SizeCharts;
 import gradus.report.chart.SummaryCharts;
@@ -24,6 +23,7 @@ import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** How the results of the matrix product are shown. */
@@ -59,16 +59,14 @@ public final class MatmulView extends WorkloadView {
     }
 
     @Override
-    protected List<Column> columns(String unit) {
-        List<Column> columns = super.columns(unit);
-        columns.add(new Column(
-                "of peak", "peak", Quantity.SHARE, row -> row.ratios().shareOfPeak()));
-        columns.add(new Column(
-                "error", "error", Quantity.ERROR, row -> MatmulDetails.of(row).error()));
-        columns.add(new Column(
-                "repaired cells", "", Quantity.COUNT, row -> repaired(row) == 0 ? null : (double) repaired(row)));
-        columns.addAll(Column.time("end to end", "", row -> isResident(row) ? row.endToEndSeconds() : null));
-        return columns;
+    protected void addFigures(Result row, RowFigures figures) {
+        super.addFigures(row, figures);
+        figures.share("of peak", "peak", row.ratios().shareOfPeak());
+        figures.text("error", "error", Figures.error(MatmulDetails.of(row).error()));
+        figures.text("repaired cells", "", repaired(row) == 0 ? "" : "" + repaired(row));
+        if (isResident(row)) {
+            figures.time("end to end", "", row.endToEndSeconds());
+        }
     }
 
     @Override
@@ -83,17 +81,16 @@ public final class MatmulView extends WorkloadView {
     /** Where the time of distributed runs went. */
     @Override
     protected Stream<Table> moreTables(List<Result> rows) {
-        List<Result> onRanks = rows.stream()
-                .filter(row -> row.ok() && row.measurement().deployment() != null)
-                .toList();
-        Table.Builder<Result> table =
-                Table.of(onRanks).column("variant", Result::variant).column("thr", ResultTables::briefWorkers);
-        for (String phase : DistributedJob.PHASES) {
-            table.column(
-                    phase, row -> Figures.phase(MatmulDetails.of(row).phases().getOrDefault(phase, 0.0)));
-        }
+        var table = new Table.Builder();
         Footnotes notes = new Footnotes();
-        onRanks.forEach(row -> notes.add(row.variant(), isResident(row) ? "of a call from end to end." : null));
+        for (Result row : rows) {
+            if (row.ok() && row.measurement().deployment() != null) {
+                table.row("variant", row.variant()).cell("thr", ResultTables.briefWorkers(row));
+                Map<String, Double> phases = MatmulDetails.of(row).phases();
+                DistributedJob.PHASES.forEach(name -> table.cell(name, Figures.phase(phases.getOrDefault(name, 0.0))));
+                notes.add(row.variant(), isResident(row) ? "of a call from end to end." : null);
+            }
+        }
         String title = "phases of " + rows.getFirst().problem().sizes()
                 + " on the slowest rank (start-up is not in the median)";
         return Stream.of(table.titled(title, notes.lines()));
@@ -119,19 +116,18 @@ public final class MatmulView extends WorkloadView {
                 "~ is modelled, not measured: each rank gets hardware of its own, and a link as fast as the"
                         + " ping-pong's.",
                 "Efficiency is per core or GPU that the ranks really had.");
-        return Table.of(model.predictions())
-                .column("ranks", run -> "" + run.ranks())
-                .column("size", run -> run.m() + "x" + run.n() + "x" + run.k())
-                .column("measured", run -> run.measuredSeconds() == null ? "-" : Figures.seconds(run.measuredSeconds()))
-                .column(
-                        "efficiency",
-                        run -> (run.measuredSeconds() == null ? "~" : "") + Figures.percent(run.efficiency()))
-                .column("model", run -> "~" + Figures.seconds(run.modelSeconds()))
-                .column(
-                        "model error",
-                        run -> run.error() == null
-                                ? "-"
-                                : String.format(Locale.ROOT, "%+d%%", Math.round(100 * run.error())))
-                .titled(title, notes);
+        var table = new Table.Builder();
+        for (ScalingModel.Prediction run : model.predictions()) {
+            Double measured = run.measuredSeconds(), error = run.error();
+            table.row("ranks", "" + run.ranks())
+                    .cell("size", run.m() + "x" + run.n() + "x" + run.k())
+                    .cell("measured", measured == null ? "-" : Figures.seconds(measured))
+                    .cell("efficiency", (measured == null ? "~" : "") + Figures.percent(run.efficiency()))
+                    .cell("model", "~" + Figures.seconds(run.modelSeconds()))
+                    .cell(
+                            "model error",
+                            error == null ? "-" : String.format(Locale.ROOT, "%+d%%", Math.round(100 * error)));
+        }
+        return table.titled(title, notes);
     }
 }

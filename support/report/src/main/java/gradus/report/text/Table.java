@@ -30,23 +30,28 @@ public record Table(String title, List<String> headings, List<List<String>> rows
         return new Table(title, kept.apply(headings), rows.stream().map(kept).toList(), notes);
     }
 
-    /** Begins a table with a row for each item. */
-    public static <T> Builder<T> of(List<T> items) {
-        return new Builder<>(items, new ArrayList<>(), new ArrayList<>());
-    }
+    /** Collects a table cell by cell, so that each heading stands beside what fills it. The longest row's headings count. */
+    public static final class Builder {
+        private final List<List<String>> rows = new ArrayList<>();
+        private List<String> headings = List.of();
+        private List<String> ofThisRow = new ArrayList<>();
 
-    /** Collects a table column by column, so that each heading stands beside what fills it. */
-    public record Builder<T>(List<T> items, List<String> headings, List<Function<T, String>> cells) {
-        public Builder<T> column(String heading, Function<T, String> cell) {
-            headings.add(heading);
-            cells.add(cell);
+        /** Begins a row with this cell. */
+        public Builder row(String heading, String text) {
+            rows.add(new ArrayList<>());
+            ofThisRow = new ArrayList<>();
+            return cell(heading, text);
+        }
+
+        public Builder cell(String heading, String text) {
+            rows.getLast().add(text);
+            ofThisRow.add(heading);
+            headings = ofThisRow.size() > headings.size() ? ofThisRow : headings;
             return this;
         }
 
         public Table titled(String title, List<String> notes) {
-            Function<T, List<String>> row =
-                    item -> cells.stream().map(cell -> cell.apply(item)).toList();
-            return of(title, headings, items.stream().map(row).toList(), notes);
+            return of(title, headings, rows, notes);
         }
     }
 
