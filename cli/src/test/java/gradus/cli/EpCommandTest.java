@@ -9,6 +9,7 @@ import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.formats.npy.NpyReader;
 import gradus.formats.npy.NpyWriter;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,7 +104,7 @@ class EpCommandTest {
     @Test
     void anEmptyRankMayBeSavedWithOneDimension() {
         for (String name : List.of("x", "topk_idx", "topk_weights")) {
-            NpyWriter.write(in.resolve("rank1/" + name + ".npy"), new float[0], 0);
+            AtomicFile.write(in.resolve("rank1/" + name + ".npy"), NpyWriter.content(new float[0], 0));
         }
         assertThat(replay("low-latency").status()).isZero();
         assertThat(read("rank0/combined.npy", 3, 1)).containsExactly(6, 22, 48);
@@ -115,17 +116,17 @@ class EpCommandTest {
     @Test
     void namesWhatIsWrongWithAFolder() throws IOException {
         Path ids = in.resolve("rank1/topk_idx.npy");
-        NpyWriter.write(ids, new int[] {2, 0, 3, 3, -1, 1}, 3, 2);
+        AtomicFile.write(ids, NpyWriter.content(new int[] {2, 0, 3, 3, -1, 1}, 3, 2));
         assertRefused("On rank 1, token 1, slot 1 names expert 3 a second time");
-        NpyWriter.write(ids, new int[] {2, 0, 3, 2, 4, 1}, 3, 2);
+        AtomicFile.write(ids, NpyWriter.content(new int[] {2, 0, 3, 2, 4, 1}, 3, 2));
         assertRefused("On rank 1, token 2, slot 0 names expert 4");
-        NpyWriter.write(ids, new float[6], 3, 2);
+        AtomicFile.write(ids, NpyWriter.content(new float[6], 3, 2));
         assertRefused("topk_idx.npy holds floats");
-        NpyWriter.write(ids, new int[3], 3, 1);
+        AtomicFile.write(ids, NpyWriter.content(new int[3], 3, 1));
         assertRefused("top-k must be the same");
-        NpyWriter.write(ids, new int[3], 3);
+        AtomicFile.write(ids, NpyWriter.content(new int[3], 3));
         assertRefused("has one dimension");
-        NpyWriter.write(ids, new int[4], 2, 2);
+        AtomicFile.write(ids, NpyWriter.content(new int[4], 2, 2));
         assertRefused("topk_idx.npy has 2 rows");
         Files.delete(ids);
         assertRefused("topk_idx.npy cannot be read: no such file");
@@ -273,9 +274,9 @@ class EpCommandTest {
 
     private void writeRank(int rank, float[] x, int[] ids, float... weights) throws IOException {
         Path into = Files.createDirectories(in.resolve("rank" + rank));
-        NpyWriter.write(into.resolve("x.npy"), x, x.length, 1);
-        NpyWriter.write(into.resolve("topk_idx.npy"), ids, x.length, 2);
-        NpyWriter.write(into.resolve("topk_weights.npy"), weights, x.length, 2);
+        AtomicFile.write(into.resolve("x.npy"), NpyWriter.content(x, x.length, 1));
+        AtomicFile.write(into.resolve("topk_idx.npy"), NpyWriter.content(ids, x.length, 2));
+        AtomicFile.write(into.resolve("topk_weights.npy"), NpyWriter.content(weights, x.length, 2));
     }
 
     private float[] read(String name, long... shape) {

@@ -144,18 +144,13 @@ public final class EpInputs {
     }
 
     public EpOptions options(long seed) {
-        EpOptions options = EpOptions.defaults()
-                .withMode(mode)
-                .withFormat(dtype)
-                .withPath(path)
-                .withLogFmt(logFmt)
-                .withExpert(
-                        switch (expert) {
-                            case IDENTITY -> new Expert.Identity();
-                            case SCALE -> new Expert.Scale();
-                            case FFN -> new Expert.Ffn(inner, seed);
-                            case SWIGLU -> new Expert.Swiglu(inner, seed);
-                        });
+        Expert kind = switch (expert) {
+            case IDENTITY -> new Expert.Identity();
+            case SCALE -> new Expert.Scale();
+            case FFN -> new Expert.Ffn(inner, seed);
+            case SWIGLU -> new Expert.Swiglu(inner, seed);
+        };
+        EpOptions options = new EpOptions(mode, dtype, path, logFmt, kind, 0);
         return ranksPerNode == null ? options : options.withRanksPerNode(ranksPerNode);
     }
 

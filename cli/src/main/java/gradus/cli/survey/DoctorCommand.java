@@ -20,7 +20,6 @@ import gradus.report.text.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "doctor", description = "Describe this machine, and what to install to unlock more rungs.")
@@ -31,22 +30,22 @@ public final class DoctorCommand extends Subcommand {
 
     private record Report(Machine machine, List<Check> checks) {}
 
+    private final List<Check> checks = new ArrayList<>();
+
     @Override
     protected int run(Terminal terminal) {
         Machine machine = Hardware.machine();
-        List<Check> checks = new ArrayList<>();
-        checks.add(new Check("Java", true, machine.java() + " on " + machine.os()));
-        checks.add(new Check("CPU", true, machine.cpu() + ", " + Words.count(machine.cores(), "usable core")));
-        checks.add(new Check(
-                "Memory",
-                true,
-                Figures.gigabytes(machine.memoryBytes()) + ", of which Java may use "
-                        + Figures.gigabytes(machine.heapBytes())));
-        checks.add(throughVariant("Vector API", Matmul.variant("simd-packed")));
-        checks.add(throughVariant("OpenBLAS", Matmul.variant("openblas")));
-        checks.addAll(cuda(CudaInstallation.inspect()));
-        checks.add(simulator());
-        Stream.of(Transport.values()).map(DoctorCommand::transport).forEach(checks::add);
+        String memory = Figures.gigabytes(machine.memoryBytes()), heap = Figures.gigabytes(machine.heapBytes());
+        add("Java", true, machine.java() + " on " + machine.os());
+        add("CPU", true, machine.cpu() + ", " + Words.count(machine.cores(), "usable core"));
+        add("Memory", true, memory + ", of which Java may use " + heap);
+        checkThrough("Vector API", Matmul.variant("simd-packed"));
+        checkThrough("OpenBLAS", Matmul.variant("openblas"));
+        checkCuda(CudaInstallation.inspect());
+        Optional<String> compiler = KernelCompiler.findForSimulator()
+                .map(found -> "--simulate compiles with " + found.name() + " (" + found.location() + ")");
+        add("Simulated GPU", compiler.isPresent(), compiler.orElseGet(CommandCompiler::missing));
+        List.of(Transport.values()).forEach(this::checkTransport);
         for (Check check : checks) {
             String state = check.ok ? terminal.styled(Style.GOOD, "ok") : terminal.styled(Style.WARNING, "--");
             terminal.labelled(state + "  " + check.name, 18, check.detail);
@@ -58,56 +57,45 @@ public final class DoctorCommand extends Subcommand {
         return ExitStatus.DONE;
     }
 
-    private static List<Check> cuda(CudaInstallation cuda) {
-        List<Check> checks = new ArrayList<>();
-        checks.add(new Check("GPU driver", cuda.driver().usable(), cuda.driver().detail()));
+    private void add(String name, boolean ok, String detail) {
+        checks.add(new Check(name, ok, detail));
+    }
+
+    private void checkCuda(CudaInstallation cuda) {
+        add("GPU driver", cuda.driver().usable(), cuda.driver().detail());
         for (Gpu gpu : cuda.devices()) {
             List<Integer> reached = cuda.peersOf(gpu);
             String peers = reached.isEmpty() ? "no peer access to another GPU" : "peer access to GPUs " + reached;
-            checks.add(new Check(
-                    "GPU " + gpu.ordinal(),
-                    true,
-                    gpu.name() + ", compute capability " + gpu.capability() + ", " + gpu.multiprocessors()
-                            + " multiprocessors, " + Figures.gigabytes(gpu.memoryBytes()) + ", " + peers));
+            String detail = gpu.name() + ", compute capability " + gpu.capability() + ", " + gpu.multiprocessors()
+                    + " multiprocessors, " + Figures.gigabytes(gpu.memoryBytes()) + ", " + peers;
+            add("GPU " + gpu.ordinal(), true, detail);
         }
         if (cuda.driver().usable()) { // Without a driver there is no use in installing these.
-            checks.add(new Check("NVRTC", cuda.nvrtc().usable(), cuda.nvrtc().detail()));
-            checks.add(new Check("cuBLAS", cuda.cublas().usable(), cuda.cublas().detail()));
+            add("NVRTC", cuda.nvrtc().usable(), cuda.nvrtc().detail());
+            add("cuBLAS", cuda.cublas().usable(), cuda.cublas().detail());
         }
-        return checks;
     }
 
-    private static Check simulator() {
-        return KernelCompiler.findForSimulator()
-                .map(compiler -> new Check(
-                        "Simulated GPU",
-                        true,
-                        "--simulate compiles with " + compiler.name() + " (" + compiler.location() + ")"))
-                .orElseGet(() -> new Check("Simulated GPU", false, CommandCompiler.missing()));
-    }
-
-    private static Check transport(Transport transport) {
+    private void checkTransport(Transport transport) {
         String remark = transport == Transport.best()
                 ? ", the default"
                 : transport.opensPorts() ? ". It opens ports to the network, so it is not the default." : "";
-        return new Check(
+        Optional<String> usage = transport.description().map(found -> "--transport " + found + remark);
+        add(
                 "MPI " + transport,
                 transport.obstacle().isEmpty(),
-                transport
-                        .description()
-                        .map(found -> "--transport " + found + remark)
-                        .or(transport::obstacle)
-                        .orElseThrow());
+                usage.or(transport::obstacle).orElseThrow());
     }
 
     /** The variant that uses a thing knows best whether it works. */
-    private static Check throughVariant(String name, MatmulVariant variant) {
+    private void checkThrough(String name, MatmulVariant variant) {
         Optional<String> problem = variant.obstacle(Settings.defaults()).or(variant::warning);
         if (problem.isPresent()) {
-            return new Check(name, false, problem.get());
+            add(name, false, problem.get());
+            return;
         }
         try (MatmulJob job = variant.prepare(Shape.square(256), Settings.defaults())) {
-            return new Check(name, true, job.detail().orElse("found"));
+            add(name, true, job.detail().orElse("found"));
         }
     }
 }

@@ -48,7 +48,7 @@ public final class MatrixFiles {
     public static void write(Matrix matrix, Path file) {
         requireWritable(file);
         if (Format.hasExtension(file, ".npy")) {
-            NpyWriter.write(file, matrix.values(), matrix.rows(), matrix.cols());
+            AtomicFile.write(file, NpyWriter.content(matrix.values(), matrix.rows(), matrix.cols()));
         } else {
             AtomicFile.write(file, temporary -> writeCsv(matrix, temporary));
         }

@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Writes row-major arrays of one or two dimensions byte for byte as {@code numpy.save} does. */
@@ -18,20 +17,12 @@ public final class NpyWriter {
 
     private NpyWriter() {}
 
-    /** Writes float32. */
-    public static void write(Path file, float[] values, int... shape) {
-        AtomicFile.write(file, content(values, shape));
-    }
-
-    /** Writes int32. */
-    public static void write(Path file, int[] values, int... shape) {
-        AtomicFile.write(file, content(values, shape));
-    }
-
+    /** As float32. */
     public static AtomicFile.Content content(float[] values, int... shape) {
         return content(Dtype.F4, MemorySegment.ofArray(values), shape);
     }
 
+    /** As int32. */
     public static AtomicFile.Content content(int[] values, int... shape) {
         return content(Dtype.I4, MemorySegment.ofArray(values), shape);
     }

@@ -11,6 +11,7 @@ import gradus.core.files.ReadOptions.Decimal;
 import gradus.core.files.ReadOptions.Labels;
 import gradus.core.matmul.Matrix;
 import gradus.formats.npy.NpyWriter;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
@@ -52,7 +53,7 @@ class MatrixFilesTest {
     @Test
     void oneDimensionIsAColumnOrARow() {
         Path file = folder.resolve("v.npy");
-        NpyWriter.write(file, new float[] {1, 2}, 2);
+        AtomicFile.write(file, NpyWriter.content(new float[] {1, 2}, 2));
         List<String> notes = new ArrayList<>();
 
         assertMatrix(MatrixFiles.read(file), "1 / 2");
@@ -114,7 +115,7 @@ class MatrixFilesTest {
     @Test
     void refusesThreeDimensions() throws IOException {
         Path file = folder.resolve("a.npy");
-        NpyWriter.write(file, new float[1], 1, 1);
+        AtomicFile.write(file, NpyWriter.content(new float[1], 1, 1));
         Files.writeString(file, Files.readString(file, ISO_8859_1).replace("(1, 1), }  ", "(1,1, 1), }"), ISO_8859_1);
 
         assertRefused(file, "has 3 dimensions, (1, 1, 1), but a matrix has 2");

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gradus.core.ep.Rows;
 import gradus.core.ep.inputs.BalancedBatch;
 import gradus.formats.npy.NpyWriter;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,9 +27,9 @@ class BatchFolderTest {
     @BeforeEach
     void oneToken() throws IOException {
         Path rank = Files.createDirectory(folder.resolve("rank0"));
-        NpyWriter.write(rank.resolve("x.npy"), FOURS, 1, 1);
-        NpyWriter.write(rank.resolve("topk_idx.npy"), new int[] {0}, 1, 1);
-        NpyWriter.write(rank.resolve("topk_weights.npy"), new float[] {1}, 1, 1);
+        AtomicFile.write(rank.resolve("x.npy"), NpyWriter.content(FOURS, 1, 1));
+        AtomicFile.write(rank.resolve("topk_idx.npy"), NpyWriter.content(new int[] {0}, 1, 1));
+        AtomicFile.write(rank.resolve("topk_weights.npy"), NpyWriter.content(new float[] {1}, 1, 1));
     }
 
     @Test
@@ -61,13 +62,13 @@ class BatchFolderTest {
     void saysWhatTheTokensLost() {
         assertThat(BatchFolder.open(folder, 1).losses()).isEmpty();
 
-        NpyWriter.write(folder.resolve("rank0/x.npy"), new int[] {16_777_217}, 1, 1);
+        AtomicFile.write(folder.resolve("rank0/x.npy"), NpyWriter.content(new int[] {16_777_217}, 1, 1));
         assertThat(BatchFolder.open(folder, 1).losses())
                 .singleElement()
                 .asString()
                 .contains("x.npy", "became 16777216");
 
-        NpyWriter.write(folder.resolve("rank0/x.npy"), new float[] {Float.MAX_VALUE}, 1, 1);
+        AtomicFile.write(folder.resolve("rank0/x.npy"), NpyWriter.content(new float[] {Float.MAX_VALUE}, 1, 1));
         assertThat(BatchFolder.open(folder, 1).losses())
                 .singleElement()
                 .asString()

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.BadInputException;
 import gradus.formats.RoundingLoss;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -67,7 +68,7 @@ class NpyTest {
     @Test
     void writesWhatNumPyWrites() throws IOException {
         Path file = folder.resolve("a.npy");
-        NpyWriter.write(file, new float[] {1.5f, -2}, 1, 2);
+        AtomicFile.write(file, NpyWriter.content(new float[] {1.5f, -2}, 1, 2));
 
         String header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2), }";
         assertThat(Files.readString(file, ISO_8859_1))
@@ -78,11 +79,11 @@ class NpyTest {
     void keepsIntegersAndEmptyArrays() {
         Path file = folder.resolve("a.npy");
         int[] values = new int[2];
-        NpyWriter.write(file, new int[] {-1, Integer.MAX_VALUE}, 2);
+        AtomicFile.write(file, NpyWriter.content(new int[] {-1, Integer.MAX_VALUE}, 2));
         new NpyReader(file).read(values);
         assertThat(values).containsExactly(-1, Integer.MAX_VALUE);
 
-        NpyWriter.write(file, new float[0], 0, 7);
+        AtomicFile.write(file, NpyWriter.content(new float[0], 0, 7));
         var empty = new NpyReader(file);
         empty.read(new float[0]);
         assertThat(empty.shape()).containsExactly(0L, 7L);
@@ -111,7 +112,7 @@ class NpyTest {
     @ValueSource(ints = {6, 9, 12, 127})
     void refusesAHeaderThatIsCutShort(int length) throws IOException {
         Path file = folder.resolve("a.npy");
-        NpyWriter.write(file, new float[1], 1);
+        AtomicFile.write(file, NpyWriter.content(new float[1], 1));
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), length));
 
         assertThatThrownBy(() -> new NpyReader(file)).hasMessageContaining("cut short");

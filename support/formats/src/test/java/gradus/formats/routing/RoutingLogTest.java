@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gradus.core.BadInputException;
 import gradus.core.ep.Routing;
 import gradus.formats.npy.NpyWriter;
+import gradus.platform.AtomicFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -108,7 +109,7 @@ class RoutingLogTest {
     @Test
     void anArrayOfIdsGetsEqualWeightsAndItsDenseLayersArePassedOver() throws IOException {
         Path file = folder.resolve("ids.bin");
-        NpyWriter.write(file, new int[] {0, 0, 1, 2, 6, 5, 0, 0, 3, 0, 4, 4}, 2, 6);
+        AtomicFile.write(file, NpyWriter.content(new int[] {0, 0, 1, 2, 6, 5, 0, 0, 3, 0, 4, 4}, 2, 6));
         Files.writeString(file, Files.readString(file, ISO_8859_1).replace("(2, 6), }   ", "(2, 3, 2), }"), ISO_8859_1);
         RoutingLog log = RoutingLog.read(file, null, null);
         assertThat(log.layer()).isEqualTo(1);
@@ -121,12 +122,12 @@ class RoutingLogTest {
         refuses(file, 2, null, "[1, 2]", "expert 4 twice");
         refuses(file, 1, 3, "[1, 1]", "expert 3");
 
-        NpyWriter.write(file, new int[] {1, 2, 3, 0}, 2, 2);
+        AtomicFile.write(file, NpyWriter.content(new int[] {1, 2, 3, 0}, 2, 2));
         assertThat(RoutingLog.read(file, null, null).routing().experts()).containsExactly(1, 2, 3, 0);
         refuses(file, 1, null, "only one layer");
-        NpyWriter.write(file, new int[] {1, 2}, 2);
+        AtomicFile.write(file, NpyWriter.content(new int[] {1, 2}, 2));
         refuses(file, null, null, "tokens x k");
-        NpyWriter.write(file, new float[] {1, 2}, 1, 2);
+        AtomicFile.write(file, NpyWriter.content(new float[] {1, 2}, 1, 2));
         refuses(file, null, null, "floats");
 
         byte[] plain = Files.readAllBytes(file);
