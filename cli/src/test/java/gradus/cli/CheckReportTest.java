@@ -112,6 +112,15 @@ class CheckReportTest {
         assertThat(project.resolve(".gradus")).doesNotExist();
     }
 
+    @Test
+    @Tag("slow")
+    void withAReportTheAnswerIsStillOneObject() {
+        Run run = gradus("check", project, "--part", "plain", "--report", report, "--json");
+
+        assertThat(run.json().path("score").asDouble()).isEqualTo(1);
+        assertThat(report.resolve("report.html")).exists();
+    }
+
     private void write(String name, String fault) throws IOException {
         Files.writeString(
                 project.resolve(name + ".java"), CODE.replace("NAME", name).replace("FAULT", fault));

@@ -20,12 +20,12 @@ import gradus.report.ResultFiles;
 import gradus.report.chart.WorkloadView;
 import gradus.report.data.Results;
 import gradus.report.data.Run;
+import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,10 +40,7 @@ public final class BenchRun implements AutoCloseable {
     private final long seed;
     private final List<EpLoad> loads;
     private final @Nullable ResultFiles files;
-
-    /** Shows the results to a person, when the run ends or is interrupted. */
-    private final Consumer<Results> print;
-
+    private final boolean printsTables;
     private final Terminal terminal;
     private final Cleanup onInterrupt;
     private @Nullable Results unshown;
@@ -53,12 +50,12 @@ public final class BenchRun implements AutoCloseable {
             long seed,
             List<Point> points,
             @Nullable ResultFiles files,
-            Consumer<Results> print,
+            boolean printsTables,
             Terminal terminal) {
         this.files = files;
         this.command = command;
         this.seed = seed;
-        this.print = print;
+        this.printsTables = printsTables;
         this.terminal = terminal;
         loads = points.stream()
                 .map(Point::input)
@@ -70,18 +67,13 @@ public final class BenchRun implements AutoCloseable {
         onInterrupt = new Cleanup(this::interrupt);
     }
 
-    /** Stores and prints rows that were measured without a {@link Bench}. */
+    /** Stores and prints rows that were measured without a {@link Bench}. The caller has its own answer for --json. */
     public static void report(String command, long seed, List<Result> rows, ResultFiles files, Terminal terminal) {
-        try (var run = new BenchRun(command, seed, List.of(), files, all -> printTables(all, terminal), terminal)) {
-            run.show(run.store(rows, List.of(), List.of(), List.of(), true));
+        try (var run = new BenchRun(command, seed, List.of(), files, true, terminal)) {
+            Results results = run.store(rows, List.of(), List.of(), List.of(), true);
+            run.printTables(results);
+            run.printPlace(results);
         }
-    }
-
-    static void printTables(Results results, Terminal terminal) {
-        Run run = Run.of("", results);
-        Results.workloads().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
-        terminal.line("");
-        Footnotes.busy(run.rows()).ifPresent(terminal::busy);
     }
 
     /** Stores what has been measured so far, marked as incomplete. */
@@ -162,16 +154,31 @@ public final class BenchRun implements AutoCloseable {
     private void show(Results results) {
         unshown = null;
         terminal.close();
-        print.accept(results);
+        if (printsTables) {
+            terminal.labelled("Machine:", 9, Figures.machine(machine));
+            terminal.labelled("Peak:", 9, Figures.peaks(results.allPeaks()));
+            printTables(results);
+        }
         if (!results.complete()) {
             terminal.line(terminal.styled(Style.WARNING, "Interrupted: these results are incomplete."));
         }
+        printPlace(results);
+        terminal.result(results);
+    }
+
+    private void printTables(Results results) {
+        Run run = Run.of("", results);
+        Results.workloads().forEach(id -> WorkloadView.of(id).tables(run).forEach(terminal::print));
+        terminal.line("");
+        Footnotes.busy(run.rows()).ifPresent(terminal::busy);
+    }
+
+    private void printPlace(Results results) {
         if (files != null && files.takes(results)) {
             ReportCommand.printPlace(files, terminal);
         } else if (files != null) {
             terminal.error("Nothing was timed, so the earlier results in "
                     + files.page().getParent() + " are kept.");
         }
-        terminal.result(results);
     }
 }

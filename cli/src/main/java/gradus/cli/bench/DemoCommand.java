@@ -71,7 +71,7 @@ public final class DemoCommand extends Subcommand {
                 DemoRungs.of(Ep.variants(), gpu), List.of(EpInput.of(batch, EpOptions.defaults())), List.of(ranks));
 
         Bench bench = new Bench(settings, SEED, BUDGET);
-        try (BenchRun run = new BenchRun("gradus demo", SEED, ep, ResultFiles.in(folder()), _ -> {}, terminal)) {
+        try (BenchRun run = new BenchRun("gradus demo", SEED, ep, ResultFiles.in(folder()), false, terminal)) {
             terminal.labelled("On", 3, Figures.machine(Hardware.machine()));
             terminal.line("Each rung is verified, then timed. A figure with ~ is extrapolated.");
             climb(matmul, bench, run, terminal);

@@ -10,11 +10,8 @@ import gradus.harness.bench.Budget;
 import gradus.harness.bench.Point;
 import gradus.harness.matmul.bench.ScalingModel;
 import gradus.report.ResultFiles;
-import gradus.report.data.Results;
-import gradus.report.text.Figures;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -70,13 +67,9 @@ abstract class WorkloadBench extends Subcommand {
         Bench bench = new Bench(settings(), seed, new Budget(budgetSeconds));
         List<Point> points = points();
         String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
-        Consumer<Results> print = results -> {
-            terminal.labelled("Machine:", 9, Figures.machine(results.machine()));
-            terminal.labelled("Peak:", 9, Figures.peaks(results.allPeaks()));
-            BenchRun.printTables(results, terminal);
-        };
+
         ResultFiles files = out == null ? null : ResultFiles.in(out);
-        try (BenchRun run = new BenchRun(command, seed, points, files, print, terminal)) {
+        try (BenchRun run = new BenchRun(command, seed, points, files, true, terminal)) {
             bench.run(points, forks, !noBaselines, terminal, () -> run.keep(bench));
             return run.finish(bench, models(bench));
         }
