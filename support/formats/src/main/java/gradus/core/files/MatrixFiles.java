@@ -47,11 +47,8 @@ public final class MatrixFiles {
     /** Writes float32 .npy or CSV, by the extension. A failure leaves an earlier file of that name as it was. */
     public static void write(Matrix matrix, Path file) {
         requireWritable(file);
-        if (Format.hasExtension(file, ".npy")) {
-            AtomicFile.write(file, NpyWriter.content(matrix.values(), matrix.rows(), matrix.cols()));
-        } else {
-            AtomicFile.write(file, temporary -> writeCsv(matrix, temporary));
-        }
+        AtomicFile.Content npy = NpyWriter.content(matrix.values(), matrix.rows(), matrix.cols());
+        AtomicFile.write(file, Format.hasExtension(file, ".npy") ? npy : temporary -> writeCsv(matrix, temporary));
     }
 
     /** Refuses a name that {@link #write} would refuse, so that no product is computed for nothing. */

@@ -38,9 +38,12 @@ final class Stopwatch {
     private final Rig rig;
     private final Accuracy accuracy;
 
+    // What the rig's inputs are called, and the sharpest check that they allow.
+    private String inputs = "";
+    private ToDoubleFunction<ProductCheck> judge = ProductCheck::anyInput;
+
     // Of the last call, and of the last one that was verified.
     private @Nullable Minima minima;
-    private double error;
     private List<Doubt> doubts = List.of();
     private int inputHash;
     private int outputHash;
@@ -68,25 +71,11 @@ final class Stopwatch {
         double scale = (double) whole.m() / rows;
         try (MatmulJob job = variant.prepare(shape, settings)) {
             // Ranks can make only uniform values for themselves. Other inputs are sent to them, as files would be.
-            InputKind kind = problem.inputs();
-            Rig rig = Rig.of(job, shape, kind == null);
+            Rig rig = Rig.of(job, shape, problem.inputs() == null);
+            Stopwatch watch = new Stopwatch(job, rig, variant.accuracy());
             // Only a variant that was asked for by name keeps its data on the device: auto pays for its transfers.
             boolean resident = asked.rung().tier().onGpu();
-            Stopwatch watch = new Stopwatch(job, rig, variant.accuracy());
-            for (Probe probe : Probe.values()) {
-                long probeSeed = probe == Probe.UNIFORM
-                        ? seed
-                        : ThreadLocalRandom.current().nextLong();
-                rig.generate(probe.a(shape, probeSeed), probe.b(shape, probeSeed));
-                watch.verify(probe.toString(), check -> probe.check(job, check), resident);
-            }
-            String inputs = kind == null ? Probe.UNIFORM.toString() : kind + " inputs";
-            ToDoubleFunction<ProductCheck> timed = kind == null ? ProductCheck::uniformInput : ProductCheck::anyInput;
-            if (kind != null) {
-                rig.generate(kind, seed);
-                watch.verify(inputs, timed, resident);
-            }
-            double error = watch.error;
+            double error = watch.verifyAll(shape, problem.inputs(), seed, resident);
 
             // Ranks keep the phases of each whole call, so that those reported explain the median. Other jobs may be
             // so short that keeping their phases would show in their time.
@@ -105,7 +94,7 @@ final class Stopwatch {
 
             List<Double> wholeCalls = samples;
             if (resident) {
-                watch.verify(inputs, timed, false);
+                watch.verify(false);
                 wholeCalls = Sampler.sample(wholeCall, new Budget(budget.seconds() / 3));
                 watch.requireSameAsVerified();
             }
@@ -127,8 +116,28 @@ final class Stopwatch {
         }
     }
 
-    /** Multiplies the rig's inputs, in steps or in one call, and checks the product. */
-    private void verify(String inputs, ToDoubleFunction<ProductCheck> judge, boolean inSteps) {
+    /** Verifies every probe, and last the inputs that will be timed. It returns the error on those. */
+    private double verifyAll(Shape shape, @Nullable InputKind kind, long seed, boolean inSteps) {
+        double error = 0;
+        for (Probe probe : List.of(Probe.INTEGERS, Probe.MANTISSA, Probe.UNIFORM)) {
+            long own =
+                    probe == Probe.UNIFORM ? seed : ThreadLocalRandom.current().nextLong();
+            rig.generate(probe.a(shape, own), probe.b(shape, own));
+            inputs = probe.toString();
+            judge = check -> probe.check(job, check);
+            error = verify(inSteps);
+        }
+        if (kind == null) {
+            return error;
+        }
+        rig.generate(kind, seed);
+        inputs = kind + " inputs";
+        judge = ProductCheck::anyInput;
+        return verify(inSteps);
+    }
+
+    /** Multiplies the rig's inputs, in steps or in one call, checks the product and returns its error. */
+    private double verify(boolean inSteps) {
         inputHash = rig.hashInputs();
         rig.poison();
         if (inSteps) {
@@ -141,10 +150,11 @@ final class Stopwatch {
         try {
             requireSameInputs();
             ProductCheck check = rig.check(minima, accuracy);
-            error = judge.applyAsDouble(check);
+            double error = judge.applyAsDouble(check);
             doubts = check.doubts(null, false);
             rig.requireWritten();
             outputHash = hashOutputs();
+            return error;
         } catch (WrongResultException e) {
             throw new WrongResultException("on " + inputs + ", " + e.getMessage());
         }
