@@ -39,7 +39,7 @@ import java.util.stream.Stream;
 public final class Strassen implements VectorVariant {
     /**
      * The side from which a second level pays on one thread. More threads share the same memory and need larger blocks:
-     * with two levels, 16 Sapphire Rapids cores were a third slower at n = 4096, and 6% faster at 8192.
+     * with two levels, 16 Xeon cores were a third slower at n = 4096, and no faster at 8192.
      */
     private static final int TWO_LEVELS_FROM = 2800;
 
@@ -54,7 +54,7 @@ public final class Strassen implements VectorVariant {
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
         int shortestSide = Math.min(shape.m(), Math.min(shape.n(), shape.k()));
-        return prepare(shape, settings, shortestSide >= TWO_LEVELS_FROM * Math.cbrt(settings.threads()) ? 2 : 1);
+        return prepare(shape, settings, shortestSide >= TWO_LEVELS_FROM * Math.sqrt(settings.threads()) ? 2 : 1);
     }
 
     static MatmulJob prepare(Shape shape, Settings settings, int levels) {

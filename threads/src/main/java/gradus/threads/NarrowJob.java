@@ -16,6 +16,8 @@ import gradus.simd.gemm.InPlaceKernel;
 import gradus.simd.gemm.Output;
 import gradus.simd.gemm.PackedB;
 import gradus.simd.gemm.Range;
+import gradus.simd.gemm.ScaledRows;
+import gradus.simd.gemm.VectorSearch;
 import gradus.simd.gemm.WarmUp;
 import gradus.threads.team.TaskCounters;
 import gradus.threads.team.Team;
@@ -87,13 +89,12 @@ final class NarrowJob extends HostJob {
     /** Adds them in a fixed order, so that the bits do not depend on who finished first. */
     private TwoSmallest addSlices(Range cells, float[] c) {
         TwoSmallest search = new TwoSmallest();
-        for (int cell = cells.start(); cell < cells.end(); cell++) {
-            double sum = 0;
-            for (float[] slice : partialSums) {
-                sum += slice[cell];
+        for (Range run : cells.cut(SUMS_STRIDE)) { // Short enough to stay in L1.
+            System.arraycopy(partialSums[0], run.start(), c, run.start(), run.size());
+            for (int slice = 1; slice < partialSums.length; slice++) {
+                FloatRuns.addScaled(1, partialSums[slice], run.start(), c, run.start(), run.size());
             }
-            c[cell] = (float) sum;
-            search.offer(c[cell], cell);
+            VectorSearch.offer(c, run.start(), run.size(), run.start(), search);
         }
         return search;
     }
@@ -136,12 +137,8 @@ final class NarrowJob extends HostJob {
             } else {
                 Arrays.fill(sums, 0, strip.size() * SUMS_STRIDE, 0);
             }
-            // What the kernel left, or with very few rows everything: scale the rows of B, and add them up.
-            for (int p = depth.start() + done; p < depth.end(); p++) {
-                for (int i = 0; i < strip.size(); i++) {
-                    float aip = a.data()[a.index(strip.start() + i, p)];
-                    FloatRuns.addScaled(aip, b.data(), b.index(p, cols.start()), sums, i * SUMS_STRIDE, cols.size());
-                }
+            if (done < depth.size()) { // What the kernel left, or with very few rows everything.
+                ScaledRows.add(a, b, strip, cols, new Range(depth.start() + done, depth.size() - done), sums);
             }
         }
     }

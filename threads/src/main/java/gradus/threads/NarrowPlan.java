@@ -39,12 +39,20 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
      */
     private static final int STREAMED_COLS = 576, STREAMED_DEPTH = 128;
 
+    /** At 512x3000x1536, 16 Xeon cores were a sixth faster with a packed A, and at 256 rows no faster. */
+    private static final int MAX_ROWS = 256;
+
+    /** Up to so many rows, B is not packed. At 8x8457x2560 that is half as fast again, and at 12 rows a fifth faster. */
+    private static final int UNPACKED_ROWS = 12;
+
     /** Without packing, only the sums must stay in the cache. */
     private static final int UNPACKED_SIDE = 1024;
 
     /** Whether C has few rows or few columns, counted in tiles, or the product is over in some ten barriers' time. */
     static boolean suits(Shape shape, int threads) {
-        return shape.m() <= 8 * NR || shape.n() <= Math.max(MIN_COLS, 2 * NR) || shape.flops() <= 2e7 * (threads - 1);
+        return shape.m() <= Math.min(8 * NR, MAX_ROWS)
+                || shape.n() <= Math.max(MIN_COLS, 2 * NR)
+                || shape.flops() <= 2e7 * (threads - 1);
     }
 
     static NarrowPlan of(Shape shape, int maxThreads) {
@@ -56,7 +64,8 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
         // First the columns. A tall A is read once for each block, so its blocks are as wide as can be.
         int width = m / 8 >= n ? MAX_COLS : Math.clamp(n / wanted, MIN_COLS, MAX_COLS);
         boolean streamsB = m <= 2 * STRIP_ROWS && (long) (n / STREAMED_COLS) * (k / WORTH_PACKING) >= 3L * threads;
-        int nc = evenPiece(n, !packsB(shape) ? UNPACKED_SIDE : streamsB ? STREAMED_COLS : width, kernel.cols());
+        int unpackedWidth = Math.clamp(2L * n * Math.ceilDiv(k, WORTH_PACKING) / wanted, 2 * MIN_COLS, UNPACKED_SIDE);
+        int nc = evenPiece(n, !packsB(shape) ? unpackedWidth : streamsB ? STREAMED_COLS : width, kernel.cols());
         int blocks = Math.ceilDiv(n, nc);
         int fitsCache = Math.min(LongSums.MAX_TERMS, BLOCK_FLOATS / nc / LANES * LANES);
         int deepest = !packsB(shape) ? UNPACKED_SIDE : streamsB ? STREAMED_DEPTH : fitsCache;
@@ -89,9 +98,9 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
                 + (slices > 1 ? 2 : 1) * Team.phaseSeconds(threads);
     }
 
-    /** With three rows or fewer, each cell of B is used too seldom to repay packing, unless its rows are very short. */
+    /** With very few rows, each cell of B is used too seldom to repay packing, unless the rows of B are short. */
     private static boolean packsB(Shape shape) {
-        return shape.m() > 3 || shape.n() < 32 * shape.m();
+        return shape.m() > UNPACKED_ROWS || shape.n() < 16 * shape.m() * Math.max(2, shape.m());
     }
 
     private static double oneThreadSeconds(Shape shape) {

@@ -51,11 +51,12 @@ class ForcedJvmNarrowTest {
         public static void main(String[] arguments) {
             Threads threads = new Threads();
             Settings one = Settings.defaults().withThreads(1);
-            for (int n : new int[] {1, Lanes.LANES, 2 * Lanes.LANES, 4 * Lanes.LANES}) {
-                Shape shape = new Shape(48, n, 2048);
+            for (int n : new int[] {1, Lanes.LANES, 2 * Lanes.LANES, 4 * Lanes.LANES, 1024}) {
+                int m = n < 1024 ? 48 : 4; // The last is a sum of scaled rows.
+                Shape shape = new Shape(m, n, 2048);
                 threads.warmUp(shape, one);
                 try (MatmulJob job = threads.prepare(shape, one)) {
-                    job.load(new float[48 * 2048], new float[2048 * n], new float[48 * n]);
+                    job.load(new float[m * 2048], new float[2048 * n], new float[m * n]);
                     assertThat(leastAllocation(job))
                             .as("bytes allocated at " + shape)
                             .isLessThan(MOST_BYTES);

@@ -36,7 +36,9 @@ class ThreadsTest {
         "1001x64x70, tile",
         "64x1001x70, tile",
         "33x35x5003, tile",
-        "7x2400x2100, tile",
+        "7x2400x2100, scaled rows",
+        "12x2311x43, scaled rows",
+        "13x2400x2100, tile",
         "1001x9x2051, A in place",
         "521x2300x1030, tile"
     })

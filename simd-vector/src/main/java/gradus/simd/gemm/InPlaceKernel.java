@@ -16,7 +16,7 @@ import jdk.incubator.vector.FloatVector;
  */
 public enum InPlaceKernel {
     DOTS(2, LANES),
-    ONE_VECTOR(LANES, 4),
+    ONE_VECTOR(LANES, 2),
     TWO_VECTORS(2 * LANES, 1),
     FOUR_VECTORS(4 * LANES, 1);
 
@@ -126,7 +126,7 @@ public enum InPlaceKernel {
         }
     }
 
-    /** Four steps at a time, since the address of a row costs as much as its one FMA. */
+    /** Even and odd steps have sums of their own: with only six sums, each FMA would wait for the one before. */
     private static void oneVector(
             float[] a, int at, int stride, int last, int terms, PackedB b, int bStart, float[] sums, int corner) {
         int r0 = at, r1 = at + Math.min(1, last) * stride, r2 = at + Math.min(2, last) * stride;
@@ -136,22 +136,28 @@ public enum InPlaceKernel {
         int depth = Math.max(0, Math.min(terms, LongSums.MAX_TERMS));
         FloatVector zero = FloatVector.zero(SPECIES);
         FloatVector c0 = zero, c1 = zero, c2 = zero, c3 = zero, c4 = zero, c5 = zero;
-        for (int p = 0; p < depth - 3; p += 4) {
+        FloatVector d0 = zero, d1 = zero, d2 = zero, d3 = zero, d4 = zero, d5 = zero;
+        for (int p = 0; p < depth - 1; p += 2) {
             FloatVector b0 = load(aligned, array, bStart, p, 1, 0), b1 = load(aligned, array, bStart, p, 1, 1);
-            FloatVector b2 = load(aligned, array, bStart, p, 1, 2), b3 = load(aligned, array, bStart, p, 1, 3);
-            c0 = step(step(step(step(c0, a[r0 + p], b0), a[r0 + p + 1], b1), a[r0 + p + 2], b2), a[r0 + p + 3], b3);
-            c1 = step(step(step(step(c1, a[r1 + p], b0), a[r1 + p + 1], b1), a[r1 + p + 2], b2), a[r1 + p + 3], b3);
-            c2 = step(step(step(step(c2, a[r2 + p], b0), a[r2 + p + 1], b1), a[r2 + p + 2], b2), a[r2 + p + 3], b3);
-            c3 = step(step(step(step(c3, a[r3 + p], b0), a[r3 + p + 1], b1), a[r3 + p + 2], b2), a[r3 + p + 3], b3);
-            c4 = step(step(step(step(c4, a[r4 + p], b0), a[r4 + p + 1], b1), a[r4 + p + 2], b2), a[r4 + p + 3], b3);
-            c5 = step(step(step(step(c5, a[r5 + p], b0), a[r5 + p + 1], b1), a[r5 + p + 2], b2), a[r5 + p + 3], b3);
+            c0 = step(c0, a[r0 + p], b0);
+            d0 = step(d0, a[r0 + p + 1], b1);
+            c1 = step(c1, a[r1 + p], b0);
+            d1 = step(d1, a[r1 + p + 1], b1);
+            c2 = step(c2, a[r2 + p], b0);
+            d2 = step(d2, a[r2 + p + 1], b1);
+            c3 = step(c3, a[r3 + p], b0);
+            d3 = step(d3, a[r3 + p + 1], b1);
+            c4 = step(c4, a[r4 + p], b0);
+            d4 = step(d4, a[r4 + p + 1], b1);
+            c5 = step(c5, a[r5 + p], b0);
+            d5 = step(d5, a[r5 + p + 1], b1);
         }
-        c0.intoArray(sums, corner);
-        c1.intoArray(sums, corner + SUMS_STRIDE);
-        c2.intoArray(sums, corner + 2 * SUMS_STRIDE);
-        c3.intoArray(sums, corner + 3 * SUMS_STRIDE);
-        c4.intoArray(sums, corner + 4 * SUMS_STRIDE);
-        c5.intoArray(sums, corner + 5 * SUMS_STRIDE);
+        c0.add(d0).intoArray(sums, corner);
+        c1.add(d1).intoArray(sums, corner + SUMS_STRIDE);
+        c2.add(d2).intoArray(sums, corner + 2 * SUMS_STRIDE);
+        c3.add(d3).intoArray(sums, corner + 3 * SUMS_STRIDE);
+        c4.add(d4).intoArray(sums, corner + 4 * SUMS_STRIDE);
+        c5.add(d5).intoArray(sums, corner + 5 * SUMS_STRIDE);
     }
 
     private static void twoVectors(
@@ -293,7 +299,7 @@ public enum InPlaceKernel {
                 : FloatVector.fromArray(SPECIES, array, bStart + p * (width * LANES) + next * LANES);
     }
 
-    private static FloatVector step(FloatVector c, float a, FloatVector b) {
+    static FloatVector step(FloatVector c, float a, FloatVector b) {
         return fma(FloatVector.broadcast(SPECIES, a), b, c);
     }
 
