@@ -8,6 +8,7 @@ import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Feedback;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.Grade.Item;
+import gradus.platform.Cleanup;
 import gradus.platform.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,11 @@ final class RepeatedGradings {
             for (int round = 1; round <= gradings; round++) {
                 for (var entry : seen.entrySet()) {
                     Path folder = entry.getKey().writeTo(Files.createTempDirectory(scratch.path(), "submission"));
-                    entry.getValue().add(marks(entry.getKey(), grader.grade(assignment, folder, _ -> {})));
+                    Grade grade = grader.grade(assignment, folder, _ -> {});
+                    if (Cleanup.isShuttingDown()) {
+                        return; // Ctrl-C has ended this grading's processes, so it is no grade.
+                    }
+                    entry.getValue().add(marks(entry.getKey(), grade));
                 }
                 System.out.printf(
                         "Round %d of %d ended after %.0f s. %d of %d submissions have been steady.%n",
