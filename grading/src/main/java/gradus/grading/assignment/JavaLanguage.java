@@ -24,9 +24,9 @@ public record JavaLanguage(Class<?> child, String method, List<Class<?>> provide
     @Override
     public Program build(Workbench bench) {
         Assignment assignment = bench.assignment();
-        ApiPolicy policy = new ApiPolicy(assignment.allow(), assignment.deny());
+        var allowed = new Javac.Allowed(new ApiPolicy(assignment.allow(), assignment.deny()), provided, List.of());
         Javac.Classes classes =
-                bench.javac().compile(bench.sources(), assignment.entry(), method, provided, policy, bench.folder());
+                bench.javac().compile(bench.sources(), assignment.entry(), method, allowed, bench.folder());
         Launch launch = Launch.of(child, classes.folder().toString(), classes.entry());
         return new Program(launch, classes.uses());
     }

@@ -29,7 +29,7 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
             return switch (content) {
                 case Submission.Sources(var files) -> run(files);
                 case Submission.Refused(String reason) ->
-                    new Grade(Grade.allItems(assignment.rubric(), Outcome.FAILED, reason, null), null, List.of());
+                    new Grade(Grade.allItems(assignment.rubric(), Outcome.FAILED, reason), null, List.of());
                 case Submission.Unreadable(String reason) -> fault(assignment, reason);
             };
         } catch (GradusException e) {
@@ -41,7 +41,7 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
 
     public static Grade fault(Assignment assignment, String reason) {
         return new Grade(
-                Grade.allItems(assignment.rubric(), Outcome.WITHHELD, "The grader failed.", null), reason, List.of());
+                Grade.allItems(assignment.rubric(), Outcome.WITHHELD, "The grader failed."), reason, List.of());
     }
 
     private Grade run(Map<String, byte[]> files) throws IOException {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.function.FailableIntConsumer;
 
 /** A copy of a submission's classes for each rank. No copy can name another's, so static fields share nothing. */
 public final class RankCode {
@@ -14,12 +15,6 @@ public final class RankCode {
     private final List<Class<?>> provided;
     private final UnaryOperator<byte[]> rewriter;
     private final List<StudentCode> copies = new ArrayList<>();
-
-    /** What one rank does. */
-    @FunctionalInterface
-    public interface Program {
-        void run(int rank) throws Throwable;
-    }
 
     public RankCode(Path folder, List<Class<?>> provided, UnaryOperator<byte[]> rewriter) {
         this.folder = folder;
@@ -35,12 +30,12 @@ public final class RankCode {
         return copies.get(rank);
     }
 
-    /** Runs the ranks, and turns a deadlock or a broken rule into words for the parent. */
-    public static void run(Ranks ranks, Program program) {
+    /** Runs the program on each rank, and turns a deadlock or a broken rule into words for the parent. */
+    public static void run(Ranks ranks, FailableIntConsumer<Throwable> program) {
         try {
             ranks.run(rank -> {
                 try {
-                    program.run(rank);
+                    program.accept(rank);
                 } catch (Ranks.Failure broken) {
                     throw broken;
                 } catch (Throwable thrown) {

@@ -1,12 +1,13 @@
 package gradus.grading.compile;
 
 import static java.lang.constant.ConstantDescs.CD_void;
+import static java.util.stream.Collectors.toMap;
 
 import gradus.grading.compile.ApiPolicy.Verdict;
+import gradus.grading.instrument.Instrumenter;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
-import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** A submission's compiled classes. Reading these, rather than the source, sees through imports, aliases and escapes. */
 final class ClassFiles {
@@ -68,6 +70,7 @@ final class ClassFiles {
                 Files.delete(file.getValue());
             }
         }
+        files.keySet().retainAll(classes.keySet());
     }
 
     String entry() {
@@ -82,20 +85,20 @@ final class ClassFiles {
                     || (ApiPolicy.load(name).isPresent() && !name.startsWith("gradus."))) {
                 // At run time the JDK's or the grader's class would answer, but here its members would pass for the
                 // student's own.
-                breaches.put("the name " + name, sourceFile(model));
+                breaches.put("the name " + name, Instrumenter.sourceFile(model));
             }
             parents(name).stream()
                     .filter(parent -> touched.contains(name)
                             && isForeign(parent)
                             && policy.verdict(parent, "") != Verdict.ALLOWED)
-                    .forEach(parent -> breaches.putIfAbsent(parent, sourceFile(model)));
+                    .forEach(parent -> breaches.putIfAbsent(parent, Instrumenter.sourceFile(model)));
             model.methods().stream()
                     .filter(method ->
                             reachable.contains(method) || method.code().isEmpty())
                     .flatMap(method -> Use.allIn(method).stream())
                     .filter(use -> !permits(policy, use))
                     .forEach(use -> breaches.putIfAbsent(
-                            use.api().replace(".<init>", ""), sourceFile(model) + ":" + use.line()));
+                            use.api().replace(".<init>", ""), Instrumenter.sourceFile(model) + ":" + use.line()));
         });
         if (!breaches.isEmpty()) {
             throw new SubmissionFailure(
@@ -109,6 +112,12 @@ final class ClassFiles {
         for (var file : classes.entrySet()) {
             removeForbidden(file.getValue(), Objects.requireNonNull(files.get(file.getKey())), policy);
         }
+    }
+
+    /** The class files as they now are, by binary name. */
+    Map<String, byte[]> bytes() {
+        return files.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, file -> Uncheck.apply(Files::readAllBytes, file.getValue())));
     }
 
     /** The members of the JDK that the grader's call can lead to. */
@@ -246,11 +255,5 @@ final class ClassFiles {
             }
         }
         return found;
-    }
-
-    private static String sourceFile(ClassModel model) {
-        return model.findAttribute(Attributes.sourceFile())
-                .map(file -> file.sourceFile().stringValue())
-                .orElse("?");
     }
 }

@@ -24,16 +24,8 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
 /** Runs javac for each request, which names the sources' folder, the provided classes, the output and the entry's file. */
-final class CompilerChild {
+record CompilerChild(JavaCompiler javac, List<String> options) {
     private static final int SHOWN_ERRORS = 3;
-
-    private final JavaCompiler javac;
-    private final List<String> options;
-
-    private CompilerChild(JavaCompiler javac, List<String> options) {
-        this.javac = javac;
-        this.options = options;
-    }
 
     public static void main(String[] args) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();

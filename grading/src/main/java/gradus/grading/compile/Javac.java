@@ -2,6 +2,7 @@ package gradus.grading.compile;
 
 import static java.util.stream.Collectors.joining;
 
+import gradus.grading.instrument.JdkPatch;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.Sandbox;
@@ -9,18 +10,14 @@ import gradus.grading.sandbox.SandboxLimits;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * One warm compiler for all submissions. It is a process of its own because a few lines of Java can keep javac busy
@@ -50,6 +47,9 @@ public final class Javac implements AutoCloseable {
      */
     public record Classes(Path folder, String entry, Set<String> uses) {}
 
+    /** What the sources may call: the JDK as far as the policy says, some classes of Gradus, and libraries. */
+    public record Allowed(ApiPolicy policy, List<Class<?>> provided, List<Path> jars) {}
+
     private final Sandbox sandbox;
     private Child compiler;
 
@@ -59,71 +59,35 @@ public final class Javac implements AutoCloseable {
         this.compiler = start(sandbox);
     }
 
-    /** The same as below, for sources that need no library. */
-    public Classes compile(
-            Map<String, String> sources,
-            String entry,
-            String method,
-            List<Class<?>> provided,
-            ApiPolicy policy,
-            Path folder) {
-        return compile(sources, entry, method, provided, List.of(), policy, folder);
-    }
-
     /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
-    public Classes compile(
-            Map<String, String> sources,
-            String entry,
-            String method,
-            List<Class<?>> provided,
-            List<Path> jars,
-            ApiPolicy policy,
-            Path folder) {
-        try {
-            Path output = folder.resolve("classes");
-            ClassFiles classes = compileTo(output, sources, entry, provided, jars, folder);
-            classes.follow(method);
-            classes.enforce(policy);
-            return new Classes(output, classes.entry(), classes.uses());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private ClassFiles compileTo(
-            Path output,
-            Map<String, String> sources,
-            String entry,
-            List<Class<?>> provided,
-            List<Path> jars,
-            Path folder)
-            throws IOException {
-        Path sourceFolder = Files.createDirectory(folder.resolve("java"));
-        Path providedFolder = Files.createDirectory(folder.resolve("provided"));
-        Files.createDirectory(output);
-        int count = 0;
-        for (var source : sources.entrySet()) {
-            String name = source.getKey().substring(source.getKey().lastIndexOf('/') + 1);
-            if (name.endsWith(".java")
-                    && provided.stream().noneMatch(type -> name.equals(type.getSimpleName() + ".java"))) {
-                Files.writeString(
-                        Files.createDirectory(sourceFolder.resolve("f" + count++))
-                                .resolve(name),
-                        source.getValue());
+    public Classes compile(Map<String, String> sources, String entry, String method, Allowed allowed, Path folder) {
+        return Uncheck.get(() -> {
+            Path sourceFolder = folder.resolve("java"), provided = folder.resolve("provided");
+            Path output = Files.createDirectory(folder.resolve("classes"));
+            int count = 0;
+            for (var source : sources.entrySet()) {
+                String name = source.getKey().substring(source.getKey().lastIndexOf('/') + 1);
+                if (name.endsWith(".java")
+                        && allowed.provided.stream().noneMatch(type -> name.equals(type.getSimpleName() + ".java"))) {
+                    Path own = Files.createDirectories(sourceFolder.resolve("f" + count++));
+                    Files.writeString(own.resolve(name), source.getValue());
+                }
             }
-        }
-        if (count == 0) {
-            throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + entry + ".");
-        }
-        Set<String> providedNames = extract(provided, providedFolder);
-        run(
-                sourceFolder.toString(),
-                Stream.concat(Stream.of(providedFolder), jars.stream())
-                        .map(Path::toString)
-                        .collect(joining(File.pathSeparator)),
-                output.toString(),
-                entry.substring(entry.lastIndexOf('.') + 1) + ".java");
-        return new ClassFiles(output, entry, providedNames);
+            if (count == 0) {
+                throw new SubmissionFailure(Cause.REFUSED, "The submission has no class " + entry + ".");
+            }
+            Set<String> providedNames = JdkPatch.copyClasses(allowed.provided, provided);
+            String classPath = Stream.concat(Stream.of(provided), allowed.jars.stream())
+                    .map(Path::toString)
+                    .collect(joining(File.pathSeparator));
+            String entryFile = entry.substring(entry.lastIndexOf('.') + 1) + ".java";
+            run(sourceFolder.toString(), classPath, output.toString(), entryFile);
+
+            ClassFiles classes = new ClassFiles(output, entry, providedNames);
+            classes.follow(method);
+            classes.enforce(allowed.policy);
+            return new Classes(output, classes.entry(), classes.uses());
+        });
     }
 
     @Override
@@ -149,20 +113,5 @@ public final class Javac implements AutoCloseable {
 
     private static Child start(Sandbox sandbox) {
         return sandbox.startTrusted(Launch.of(CompilerChild.class), LIMITS, FLAGS);
-    }
-
-    private static Set<String> extract(List<Class<?>> provided, Path folder) throws IOException {
-        Set<String> names = new HashSet<>();
-        for (Class<?> host : provided) {
-            for (Class<?> type : host.getNestMembers()) {
-                String file = type.getName().replace('.', '/') + ".class";
-                try (InputStream bytes = Objects.requireNonNull(type.getResourceAsStream("/" + file))) {
-                    Files.createDirectories(folder.resolve(file).getParent());
-                    Files.copy(bytes, folder.resolve(file));
-                }
-                names.add(type.getName());
-            }
-        }
-        return names;
     }
 }

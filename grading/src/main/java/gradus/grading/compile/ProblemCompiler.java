@@ -21,11 +21,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -74,7 +72,10 @@ public final class ProblemCompiler {
         if (!lines.containsKey(simpleName)) {
             throw mistake(name, 1, "It needs a class of its own name, " + simpleName + ".");
         }
-        return new Compiled(requirePlain(name, simpleName, output, lines.keySet()), classesIn(output), lines);
+        ClassFiles classes = new ClassFiles(output, simpleName, Set.of());
+        lines.keySet().stream().filter(member -> !member.equals("main")).forEach(classes::follow);
+        requirePlain(name, classes);
+        return new Compiled(classes.entry(), classes.bytes(), lines);
     }
 
     /** Its words say whose mistake it is, since a student may be the one who reads them. */
@@ -102,12 +103,9 @@ public final class ProblemCompiler {
 
     /**
      * The file runs in the grader's own process, and a student's folder may hold an edited copy. So it gets no more of
-     * the JDK than a submission does by default. Returns the binary name of its class.
+     * the JDK than a submission does by default.
      */
-    private static String requirePlain(String name, String simpleName, Path output, Set<String> members)
-            throws IOException {
-        ClassFiles classes = new ClassFiles(output, simpleName, Set.of());
-        members.stream().filter(member -> !member.equals("main")).forEach(classes::follow);
+    private static void requirePlain(String name, ClassFiles classes) throws IOException {
         try {
             classes.enforce(new ApiPolicy(List.of(), List.of()));
         } catch (SubmissionFailure e) {
@@ -120,21 +118,5 @@ public final class ProblemCompiler {
                                     "this assignment does not allow",
                                     "is more than the plain computation that a problem file may do"));
         }
-        return classes.entry();
-    }
-
-    private static Map<String, byte[]> classesIn(Path output) throws IOException {
-        Map<String, byte[]> classes = new TreeMap<>();
-        try (Stream<Path> paths = Files.walk(output)) {
-            for (Path file : paths.filter(Files::isRegularFile).toList()) {
-                classes.put(
-                        output.relativize(file)
-                                .toString()
-                                .replaceAll("[/\\\\]", ".")
-                                .replaceFirst("\\.class$", ""),
-                        Files.readAllBytes(file));
-            }
-        }
-        return classes;
     }
 }

@@ -4,13 +4,11 @@ import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade.Item;
-import gradus.grading.engine.Grade.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 
 /** An assignment in parts. Each part is read and graded as an assignment of its own, and so fails alone. */
@@ -75,38 +73,13 @@ final class AssignmentParts {
         return parts.getFirst().with(name, title, List.of(rubric), List.copyOf(parts));
     }
 
-    /** The grades of all parts as one. After a fault in any of them, it is no grade. */
-    static Grade grade(Assignment whole, Function<Assignment, Grade> ofPart, List<String> protections) {
-        Map<String, Item> items = new HashMap<>();
-        for (Assignment part : whole.parts()) {
-            Grade grade = ofPart.apply(part);
-            if (grade.fault() != null) {
-                String reason = "The grader failed, not the submission.";
-                return new Grade(
-                        Grade.allItems(whole.rubric(), Outcome.WITHHELD, reason, null), grade.fault(), protections);
-            }
-            grade.items().forEach(item -> items.put(item.name(), item));
-        }
-        return new Grade(
-                whole.rubric().stream()
-                        .map(item -> item instanceof RubricItem.Manual manual
-                                ? Item.unmarked(manual)
-                                : Objects.requireNonNull(items.get(item.name())))
-                        .toList(),
-                null,
-                protections);
-    }
-
     /** Makes the replay commands in a part's feedback name the part, as in {@code --replay threads/races}. */
-    static Grade withPartInReplays(Grade grade, Assignment part) {
-        return new Grade(
-                grade.items().stream()
-                        .map(item -> item.withFeedback(item.feedback().stream()
-                                .map(line -> line.replace(REPLAY, REPLAY + part.name() + "/"))
-                                .toList()))
-                        .toList(),
-                grade.fault(),
-                grade.protections());
+    static List<Item> withPartInReplays(List<Item> items, Assignment part) {
+        return items.stream()
+                .map(item -> item.withFeedback(item.feedback().stream()
+                        .map(line -> line.replace(REPLAY, REPLAY + part.name() + "/"))
+                        .toList()))
+                .toList();
     }
 
     /** The part that a replay command names. */

@@ -42,9 +42,9 @@ final class BaselineDrift {
                 return result;
             }
             if (attempt == ATTEMPTS) {
-                String reason = "Withheld, since this machine is in a slow spell: the baseline took "
-                        + Math.round(100 * (slowdown - 1)) + "% longer than for other submissions.";
-                return Item.of(item, Outcome.WITHHELD, reason, List.of());
+                String reason = "this machine is in a slow spell: the baseline took " + Math.round(100 * (slowdown - 1))
+                        + "% longer than for other submissions.";
+                return Item.withheld(item, reason);
             }
         }
     }

@@ -10,33 +10,29 @@ import gradus.grading.sandbox.Launch;
 import gradus.grading.sandbox.Sandbox;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.grading.sandbox.SubmissionFailure;
-import gradus.platform.Scratch;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Starts the children that one submission is timed beside. What it has built goes when it is closed. */
-final class Baselines implements AutoCloseable {
+/** Starts the children that submissions are timed beside. A baseline with sources is built once for all of them. */
+final class Baselines {
     private record Program(Launch launch, Path folder) {}
 
-    private final Assignment assignment;
     private final Sandbox sandbox;
     private final Javac javac;
-    private final Map<String, Program> built = new HashMap<>();
-    private final List<Path> folders = new ArrayList<>();
 
-    Baselines(Assignment assignment, Sandbox sandbox, Javac javac) {
-        this.assignment = assignment;
+    /** By the assignment and the baseline's name. */
+    private final Map<List<Object>, Program> built = new HashMap<>();
+
+    Baselines(Sandbox sandbox, Javac javac) {
         this.sandbox = sandbox;
         this.javac = javac;
     }
 
     Child start(String name, SubmissionProcess submission) {
+        Assignment assignment = submission.assignment;
         Duration patient = Duration.ofMinutes(10);
         // The baseline's needs are not the students', but the same heap places arrays alike.
         SandboxLimits limits = new SandboxLimits(
@@ -45,7 +41,8 @@ final class Baselines implements AutoCloseable {
             case Baseline.Rung(Launch launch) ->
                 sandbox.startTrusted(launch, limits, Sandbox.timedFlags(limits, assignment.threads()));
             case Baseline.Built staffs -> {
-                Program program = built.computeIfAbsent(name, _ -> build(name, staffs));
+                Program program =
+                        built.computeIfAbsent(List.of(assignment, name), _ -> build(assignment, name, staffs));
                 yield sandbox.start(program.launch, program.folder, limits, assignment.threads());
             }
             case Baseline.Own _ -> submission.secondChild();
@@ -53,23 +50,15 @@ final class Baselines implements AutoCloseable {
         };
     }
 
-    @Override
-    public void close() {
-        folders.forEach(Scratch::delete);
-    }
-
     /** In a folder of its own, since a submission's child may read the folder that it was built in. */
-    private Program build(String name, Baseline.Built baseline) {
+    private Program build(Assignment assignment, String name, Baseline.Built baseline) {
+        Path folder = sandbox.newFolder();
         try {
-            Path folder = sandbox.newFolder();
-            folders.add(folder);
             return new Program(
                     baseline.build().apply(new Workbench(assignment, Map.of(), folder, javac, sandbox)), folder);
         } catch (SubmissionFailure e) {
             throw new RunFailedException(
                     "The baseline " + name + " is refused. " + e.reason() + " Run 'gradus assignment check'.", e);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -6,7 +6,6 @@ import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.SubmissionFailure;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.grading.sandbox.SubmissionFailure.Part;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +28,6 @@ import java.util.stream.Stream;
 final class CaseResults {
     private final Assignment assignment;
     private final FailureReport report;
-    private final LongSupplier seeds;
     private final List<Cases> items;
     private final Map<Cases, Item> results = new HashMap<>();
 
@@ -39,10 +36,9 @@ final class CaseResults {
 
     private Optional<String> remark = Optional.empty();
 
-    CaseResults(Assignment assignment, FailureReport report, LongSupplier seeds) {
+    CaseResults(Assignment assignment, FailureReport report) {
         this.assignment = assignment;
         this.report = report;
-        this.seeds = seeds;
         items = assignment.rubric().stream()
                 .filter(Cases.class::isInstance)
                 .map(Cases.class::cast)
@@ -58,11 +54,12 @@ final class CaseResults {
             progress.accept(item.name());
             List<Trial> trials = new ArrayList<>();
             item.suites()
-                    .forEach(suite -> trials.addAll(assignment.problem().suite(assignment, suite, seeds.getAsLong())));
+                    .forEach(suite ->
+                            trials.addAll(assignment.problem().suite(assignment, suite, Examination.newSeed())));
             int count = trials.size()
                     + probes(item.shapes()).size()
                     + probes(item.hiddenShapes()).size();
-            results.put(item, Item.of(item, Outcome.PASSED, "All " + count + " cases pass.", List.of()));
+            results.put(item, Item.passed(item, "All " + count + " cases pass."));
             run(item, trials, false, false, submission);
         }
         // After the suites, whose cases are the smaller and the more telling.
@@ -135,17 +132,11 @@ final class CaseResults {
 
     /** Such a case says nothing of the search, which is then judged on the others, provided that they are most. */
     private boolean isSearchOfWrongProduct(Cases item, Cases owner, SubmissionFailure failure) {
-        return (failure.how() == Cause.WRONG || failure.how() == Cause.THREW)
-                && !passed(owner)
-                && owner(Part.DERIVED).equals(Optional.of(item));
+        return failure.isSurvived() && !passed(owner) && owner(Part.DERIVED).equals(Optional.of(item));
     }
 
     private static Item passedApartFrom(Cases item, Cases owner) {
-        return Item.of(
-                item,
-                Outcome.PASSED,
-                "Its cases pass, but for the mistake that \"" + owner.name() + "\" shows.",
-                List.of());
+        return Item.passed(item, "Its cases pass, but for the mistake that \"" + owner.name() + "\" shows.");
     }
 
     private void fail(
@@ -171,7 +162,7 @@ final class CaseResults {
 
     private List<Trial> probes(List<String> shapes) {
         return shapes.stream()
-                .flatMap(shape -> assignment.problem().probes(assignment, shape, seeds.getAsLong()).stream())
+                .flatMap(shape -> assignment.problem().probes(assignment, shape, Examination.newSeed()).stream())
                 .toList();
     }
 }

@@ -18,42 +18,30 @@ import java.math.MathContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongSupplier;
 import org.apache.commons.io.function.Uncheck;
 
 /** Compares a kernel's counts on the simulated GPU with a baseline's, for items with {@code check = "counts"}. */
-final class CountItems {
+record CountItems(SubmissionProcess submission, Map<String, KernelCounts> byShape) {
     /** The search's work depends a little on the input, which is new each time. Fewer digits keep that out of a grade. */
     private static final MathContext RATIO_DIGITS = new MathContext(3);
 
-    private final Assignment assignment;
-    private final SubmissionProcess submission;
-    private final LongSupplier seeds;
-    private final Map<String, KernelCounts> byShape = new HashMap<>();
-
-    CountItems(Assignment assignment, SubmissionProcess submission, LongSupplier seeds) {
-        this.assignment = assignment;
-        this.submission = submission;
-        this.seeds = seeds;
-    }
-
     Item judge(RubricItem.Counts item) {
-        Trial trial = assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+        Assignment assignment = submission.assignment;
+        Trial trial = assignment.problem().timed(assignment, item.shape(), Examination.newSeed());
         KernelCounts own;
         try {
             own = byShape.computeIfAbsent(item.shape(), _ -> count(trial));
         } catch (SubmissionFailure failure) {
-            return RankItems.failed(item, trial, failure);
+            return Item.failed(item, trial, failure);
         }
         return Scoring.score(item, observe(item, own, (CountedProblem) assignment.problem()), null);
     }
 
     private KernelCounts count(Trial trial) {
         RankItems.runMainPart(trial, submission.child());
-        Duration limit = assignment.limits().whenSimulated().call();
+        Duration limit = submission.assignment.limits().whenSimulated().call();
         String json =
                 submission.child().callWithin(limit, CountedProblem.COUNTS).text();
         return Uncheck.get(() -> new JsonMapper().readValue(json, KernelCounts.class));

@@ -10,7 +10,6 @@ import gradus.grading.compile.ApiPolicy;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.SubmissionFailure;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.List;
@@ -23,12 +22,11 @@ import java.util.stream.Stream;
 
 /** Takes one built submission through the rubric: public cases, how it works, hidden cases, and then its speed. */
 final class Examination implements AutoCloseable {
+    private static final SecureRandom SEEDS = new SecureRandom();
+
     private final Assignment assignment;
-    private final Mode mode;
     private final SubmissionProcess submission;
-    private final Baselines baselines;
-    private final TimingConditions conditions;
-    private final BaselineDrift drift;
+    private final Grader.Batch batch;
     private final Consumer<String> progress;
     private final FailureReport report;
     private final CaseResults cases;
@@ -36,32 +34,24 @@ final class Examination implements AutoCloseable {
     private final CountItems countItems;
     private final Map<RubricItem, Item> results = new HashMap<>();
 
-    /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
-    private final SecureRandom seeds = new SecureRandom();
-
     /** The process whose answers are judged: the submission's own, or a calm one if it has a race. */
     private SubmissionProcess answering;
 
-    Examination(
-            Assignment assignment,
-            Mode mode,
-            SubmissionProcess submission,
-            Baselines baselines,
-            TimingConditions conditions,
-            BaselineDrift drift,
-            Consumer<String> progress) {
-        this.assignment = assignment;
-        this.mode = mode;
+    Examination(SubmissionProcess submission, Grader.Batch batch, Consumer<String> progress) {
         this.submission = submission;
-        this.baselines = baselines;
-        this.conditions = conditions;
-        this.drift = drift;
+        this.batch = batch;
         this.progress = progress;
-        report = new FailureReport(mode);
-        cases = new CaseResults(assignment, report, seeds::nextLong);
-        threadItems = new ThreadItems(assignment, submission);
-        countItems = new CountItems(assignment, submission, seeds::nextLong);
+        assignment = submission.assignment;
+        report = new FailureReport(batch.mode());
+        cases = new CaseResults(assignment, report);
+        threadItems = new ThreadItems(submission);
+        countItems = new CountItems(submission, new HashMap<>());
         answering = submission;
+    }
+
+    /** No seed is stored anywhere, and one input tells nothing of the next timed one. */
+    static long newSeed() {
+        return SEEDS.nextLong();
     }
 
     List<Item> all() {
@@ -79,15 +69,10 @@ final class Examination implements AutoCloseable {
     Item one(RubricItem item, Trial trial) {
         try {
             trial.run(submission.child());
-            return Item.of(item, Outcome.PASSED, "This case passes.", report.printedBy(submission));
+            return Item.passed(item, "This case passes.").withFeedback(report.printedBy(submission));
         } catch (SubmissionFailure failure) {
             return report.of(item, trial, failure, false, submission);
         }
-    }
-
-    /** An item that watches the submission, without the cases. */
-    Item alone(RubricItem item) {
-        return judge(item);
     }
 
     @Override
@@ -100,7 +85,7 @@ final class Examination implements AutoCloseable {
         try {
             cases.runHidden(answering);
         } catch (BadInputException mistake) {
-            throw mode == Mode.STUDENT
+            throw batch.mode() == Mode.STUDENT
                     ? mistake
                     : new BadInputException(
                             "The staff's problem file failed on a hidden case. 'gradus assignment check' shows them why.",
@@ -123,7 +108,7 @@ final class Examination implements AutoCloseable {
         }
     }
 
-    private Item judge(RubricItem item) {
+    Item judge(RubricItem item) {
         return switch (item) {
             case RubricItem.Cases each -> cases.of(each);
             case RubricItem.Manual manual -> Item.unmarked(manual);
@@ -131,14 +116,14 @@ final class Examination implements AutoCloseable {
             case RubricItem.Races races -> threadItems.races(races, cases);
             case RubricItem.LockFree lockFree -> threadItems.lockFree(lockFree);
             case RubricItem.Parallelism parallelism -> threadItems.parallelism(parallelism);
-            case RubricItem.Messages messages -> new RankItems(assignment, submission).messages(messages);
-            case RubricItem.Sharing sharing -> new RankItems(assignment, submission).sharing(sharing);
-            case RubricItem.Calls calls -> new RankItems(assignment, submission).calls(calls);
+            case RubricItem.Messages messages -> new RankItems(submission).messages(messages);
+            case RubricItem.Sharing sharing -> new RankItems(submission).sharing(sharing);
+            case RubricItem.Calls calls -> new RankItems(submission).calls(calls);
             case RubricItem.Counts counts -> countItems.judge(counts);
             // A student's own baseline says nothing of the machine's pace.
             case RubricItem.Speed speed
             when assignment.problem().baseline(assignment, speed.baseline()) instanceof Baseline.Own -> timed(speed);
-            case RubricItem.Speed speed -> drift.steady(speed, () -> timed(speed));
+            case RubricItem.Speed speed -> batch.drift().steady(speed, () -> timed(speed));
         };
     }
 
@@ -171,8 +156,7 @@ final class Examination implements AutoCloseable {
 
     /** The answer on the timed shape is judged even where the speed is not, so that the machine cannot decide it. */
     private Item timed(RubricItem.Speed item) {
-        SpeedMeasurement measurement =
-                new SpeedMeasurement(assignment, item, mode, answering, baselines, conditions, seeds::nextLong);
+        SpeedMeasurement measurement = new SpeedMeasurement(item, answering, batch);
         Optional<RubricItem> unmet = unmet(item);
         try {
             if (unmet.isPresent()) {
@@ -181,7 +165,7 @@ final class Examination implements AutoCloseable {
             }
             return measurement.run();
         } catch (SubmissionFailure failure) {
-            if (failure.how() != Cause.WRONG && failure.how() != Cause.THREW) {
+            if (!failure.isSurvived()) {
                 return report.of(item, measurement.latestTrial(), failure, false, answering);
             }
             cases.charge(measurement.latestTrial(), failure, answering);
@@ -193,24 +177,16 @@ final class Examination implements AutoCloseable {
         Optional<String> avoided = ApiPolicy.firstMatch(submission.uses(), item.avoids());
         Optional<String> used = ApiPolicy.firstMatch(submission.uses(), item.uses());
         if (avoided.isPresent()) {
-            return Item.of(
-                            item,
-                            Outcome.PARTIAL,
-                            "It uses " + spoken(avoided.get()) + ", and this item is for code that does not.",
-                            List.of())
-                    .withMistake("avoided-api");
+            String reason = "It uses " + spoken(avoided.get()) + ", and this item is for code that does not.";
+            return Item.notYet(item, reason, List.of(), "avoided-api");
         }
         if (used.isEmpty() && !item.uses().isEmpty()) {
-            return Item.of(
-                            item,
-                            Outcome.PARTIAL,
-                            "No code that the grader calls uses " + String.join(" or ", item.uses()) + ".",
-                            List.of())
-                    .withMistake("missing-api");
+            String reason = "No code that the grader calls uses " + String.join(" or ", item.uses()) + ".";
+            return Item.notYet(item, reason, List.of(), "missing-api");
         }
         String reason = used.map(api -> "It uses " + spoken(api) + ".")
                 .orElse("It does without " + String.join(" and ", item.avoids()) + ".");
-        return Item.of(item, Outcome.PASSED, reason, List.of());
+        return Item.passed(item, reason);
     }
 
     private static String spoken(String api) {

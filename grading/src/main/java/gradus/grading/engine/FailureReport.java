@@ -4,7 +4,6 @@ import gradus.core.Words;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.util.ArrayList;
@@ -39,8 +38,7 @@ final class FailureReport {
                                 .orElse("Likely mistake: " + mistake.words())));
         String name = explanation.mistake().map(Trial.Diagnosis::name).orElse(Words.of(failure.how()));
         if (hidden) {
-            return Item.of(item, Outcome.FAILED, "A hidden case failed. " + failure.how().words, feedback)
-                    .withMistake(name);
+            return Item.failed(item, "A hidden case failed. " + failure.how().words, feedback, name);
         }
         if (earlier.isEmpty()) {
             feedback.addAll(explanation.evidence());
@@ -50,8 +48,7 @@ final class FailureReport {
         if (mode == Mode.STUDENT && ran) {
             feedback.addAll(List.of("To run this case alone:", "  gradus check --replay " + explanation.replay()));
         }
-        return Item.of(item, Outcome.FAILED, (ran ? "Case " + trial.name() + ". " : "") + failure.reason(), feedback)
-                .withMistake(name);
+        return Item.failed(item, (ran ? "Case " + trial.name() + ". " : "") + failure.reason(), feedback, name);
     }
 
     List<String> printedBy(SubmissionProcess submission) {

@@ -1,6 +1,9 @@
 package gradus.grading.engine;
 
+import gradus.core.Words;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.assignment.Trial;
+import gradus.grading.sandbox.SubmissionFailure;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -46,33 +49,40 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
             @Nullable String mistake,
             @Nullable Observation observation) {
 
-        public Item(
-                String name,
-                double earned,
-                double max,
-                Outcome outcome,
-                String reason,
-                List<String> feedback,
-                @Nullable Timing timing) {
-            this(name, earned, max, outcome, reason, feedback, timing, null, null);
+        static Item passed(RubricItem item, String reason) {
+            return of(item, Outcome.PASSED, reason, List.of(), null);
         }
 
-        /** An item that earns all its points if it passed, and otherwise none. */
-        static Item of(RubricItem item, Outcome outcome, String reason, List<String> feedback) {
-            double earned = outcome == Outcome.PASSED ? item.points() : 0;
-            return new Item(item.name(), earned, item.points(), outcome, reason, feedback, null);
+        static Item failed(RubricItem item, String reason, List<String> feedback, String mistake) {
+            return of(item, Outcome.FAILED, reason, feedback, mistake);
+        }
+
+        /** The case is named, since the item has no cases of its own. */
+        static Item failed(RubricItem item, Trial trial, SubmissionFailure failure) {
+            String reason = "Case " + trial.name() + ". " + failure.reason();
+            return failed(item, reason, failure.details(), Words.of(failure.how()));
+        }
+
+        /** The answers are right, but the item earns nothing. */
+        static Item notYet(RubricItem item, String reason, List<String> feedback, @Nullable String mistake) {
+            return of(item, Outcome.PARTIAL, reason, feedback, mistake);
         }
 
         static Item withheld(RubricItem item, String since) {
-            return of(item, Outcome.WITHHELD, "Withheld, since " + since, List.of());
+            return of(item, Outcome.WITHHELD, "Withheld, since " + since, List.of(), null);
         }
 
         static Item waitingFor(RubricItem other, RubricItem item) {
-            return of(item, Outcome.FAILED, "It counts once \"" + other.name() + "\" passes.", List.of());
+            return of(item, Outcome.FAILED, "It counts once \"" + other.name() + "\" passes.", List.of(), null);
         }
 
         static Item unmarked(RubricItem.Manual item) {
-            return of(item, Outcome.UNMARKED, "The staff mark this by hand, from your " + item.file() + ".", List.of());
+            return of(
+                    item,
+                    Outcome.UNMARKED,
+                    "The staff mark this by hand, from your " + item.file() + ".",
+                    List.of(),
+                    null);
         }
 
         Item withRemark(String sentence) {
@@ -84,8 +94,10 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
             return new Item(name, earned, max, outcome, reason, lines, timing, mistake, observation);
         }
 
-        Item withMistake(@Nullable String kind) {
-            return new Item(name, earned, max, outcome, reason, feedback, timing, kind, observation);
+        private static Item of(
+                RubricItem item, Outcome outcome, String reason, List<String> feedback, @Nullable String mistake) {
+            double earned = outcome == Outcome.PASSED ? item.points() : 0;
+            return new Item(item.name(), earned, item.points(), outcome, reason, feedback, null, mistake, null);
         }
     }
 
@@ -114,12 +126,11 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
     public record Timing(double ratio, double seconds, double baselineSeconds, String rate, int samples) {}
 
     /** The items of a submission that could not be run. Written answers are still for the staff to mark. */
-    public static List<Item> allItems(
-            List<RubricItem> rubric, Outcome outcome, String reason, @Nullable String mistake) {
+    public static List<Item> allItems(List<RubricItem> rubric, Outcome outcome, String reason) {
         return rubric.stream()
                 .map(item -> item instanceof RubricItem.Manual manual
                         ? Item.unmarked(manual)
-                        : Item.of(item, outcome, reason, List.of()).withMistake(mistake))
+                        : Item.of(item, outcome, reason, List.of(), null))
                 .toList();
     }
 

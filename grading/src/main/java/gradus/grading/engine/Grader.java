@@ -1,5 +1,7 @@
 package gradus.grading.engine;
 
+import static java.util.stream.Collectors.toCollection;
+
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
@@ -15,36 +17,36 @@ import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.Isolation;
 import gradus.grading.sandbox.Sandbox;
 import gradus.grading.sandbox.SubmissionFailure;
+import gradus.platform.Cleanup;
 import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm and it learns the machine's pace. */
 public final class Grader implements AutoCloseable {
-    private final Mode mode;
     private final List<String> protections;
     private final Sandbox sandbox;
     private final Javac javac;
-    private final TimingConditions conditions;
-    private final BaselineDrift drift = new BaselineDrift();
+    final Batch batch;
+
+    /** What lasts from one submission to the next. */
+    record Batch(Mode mode, TimingConditions conditions, BaselineDrift drift, Baselines baselines) {}
 
     public Grader(Mode mode) {
-        this(
-                mode,
-                Isolation.detect(),
-                new TimingConditions(Path.of("/"), Runtime.getRuntime().availableProcessors()));
+        this(mode, Isolation.detect(), TimingConditions.HERE);
     }
 
     Grader(Mode mode, Isolation isolation, TimingConditions conditions) {
-        this.mode = mode;
-        this.conditions = conditions;
         this.protections = isolation.describe();
         try {
             this.sandbox = new Sandbox(isolation);
@@ -53,6 +55,7 @@ public final class Grader implements AutoCloseable {
                     "The grader's scratch folder could not be made: " + FileErrors.reason(e) + ".", e);
         }
         this.javac = new Javac(sandbox);
+        this.batch = new Batch(mode, conditions, new BaselineDrift(), new Baselines(sandbox, javac));
     }
 
     /** The same as in each {@link Grade}. */
@@ -66,50 +69,39 @@ public final class Grader implements AutoCloseable {
      * @param submission a folder, in which the sources may be nested in any way, or one source file
      * @param progress hears of each step as it starts: "compiling", and then the names of the rubric's items
      */
-    public Grade grade(Assignment assignment, Path submission, Consumer<String> progress) {
-        if (assignment.parts().isEmpty()) {
-            return examine(assignment, false, assignment.rubric(), submission, progress, Examination::all);
-        }
-        return AssignmentParts.grade(
-                assignment,
-                part -> AssignmentParts.withPartInReplays(
-                        examine(part, true, part.rubric(), submission, progress, Examination::all), part),
-                protections);
+    public Grade grade(Assignment whole, Path submission, Consumer<String> progress) {
+        return unlessFaulty(whole.rubric(), () -> {
+            Map<String, Item> byName = new HashMap<>();
+            for (Assignment part : whole.eachPart()) {
+                examine(whole, part, part.rubric(), submission, progress, Examination::all)
+                        .forEach(item -> byName.put(item.name(), item));
+            }
+            return whole.rubric().stream()
+                    .map(item -> item instanceof RubricItem.Manual manual
+                            ? Item.unmarked(manual)
+                            : Objects.requireNonNull(byName.get(item.name())))
+                    .toList();
+        });
     }
 
     /** Runs what a replay command names: one case, as an item without points, or the items of one kind of check. */
-    public Grade replay(Assignment assignment, Path submission, String token) {
-        if (assignment.parts().isEmpty()) {
-            return replay(assignment, false, submission, token);
-        }
-        Assignment part = AssignmentParts.namedIn(token, assignment);
-        return AssignmentParts.withPartInReplays(
-                replay(part, true, submission, token.substring(part.name().length() + 1)), part);
-    }
-
-    private Grade replay(Assignment assignment, boolean isPart, Path submission, String token) {
-        List<RubricItem> watching = assignment.rubric().stream()
+    public Grade replay(Assignment whole, Path submission, String command) {
+        boolean inParts = !whole.parts().isEmpty();
+        Assignment part = inParts ? AssignmentParts.namedIn(command, whole) : whole;
+        String token = inParts ? command.substring(part.name().length() + 1) : command;
+        List<RubricItem> rubric = part.rubric().stream()
                 .filter(item -> ThreadItems.threadsOf(item) > 0
                         && item.runSettings().getFirst().equals(token))
-                .toList();
-        if (!watching.isEmpty()) {
-            return examine(
-                    assignment,
-                    isPart,
-                    watching,
-                    submission,
-                    _ -> {},
-                    examination -> watching.stream().map(examination::alone).toList());
+                .collect(toCollection(ArrayList::new));
+        Function<Examination, List<Item>> work;
+        if (rubric.isEmpty()) {
+            Trial trial = part.problem().replay(part, token);
+            rubric.add(new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of()));
+            work = examination -> List.of(examination.one(rubric.getFirst(), trial));
+        } else {
+            work = examination -> rubric.stream().map(examination::judge).toList();
         }
-        Trial trial = assignment.problem().replay(assignment, token);
-        RubricItem item = new RubricItem.Cases(trial.name(), 0, List.of(), List.of(), List.of());
-        return examine(
-                assignment,
-                isPart,
-                List.of(item),
-                submission,
-                _ -> {},
-                examination -> List.of(examination.one(item, trial)));
+        return unlessFaulty(rubric, () -> examine(whole, part, rubric, submission, _ -> {}, work));
     }
 
     @Override
@@ -118,28 +110,10 @@ public final class Grader implements AutoCloseable {
         sandbox.close();
     }
 
-    private Grade examine(
-            Assignment assignment,
-            boolean isPart,
-            List<RubricItem> rubric,
-            Path submission,
-            Consumer<String> progress,
-            Function<Examination, List<Item>> work) {
+    /** After a fault of the grader in any part, the result is no grade. */
+    private Grade unlessFaulty(List<RubricItem> rubric, Supplier<List<Item>> items) {
         try {
-            progress.accept("compiling");
-            if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
-                sandbox.prepareScheduling();
-            }
-            return withBuilt(assignment, isPart, submission, (process, baselines) -> {
-                try (Examination examination =
-                        new Examination(assignment, mode, process, baselines, conditions, drift, progress)) {
-                    return new Grade(work.apply(examination), null, protections);
-                }
-            });
-        } catch (SubmissionFailure e) {
-            return new Grade(refused(rubric, e), null, protections);
-        } catch (UnavailableException e) {
-            return new Grade(withheld(rubric, "This machine cannot run it: " + e.getMessage()), null, protections);
+            return new Grade(items.get(), null, protections);
         } catch (RuntimeException | VirtualMachineError e) {
             String fault =
                     e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
@@ -147,47 +121,52 @@ public final class Grader implements AutoCloseable {
         }
     }
 
-    /** Builds the submission for the work, and removes it afterwards. */
-    <T> T withBuilt(
-            Assignment assignment, boolean isPart, Path submission, BiFunction<SubmissionProcess, Baselines, T> work) {
-        try {
-            Path folder = sandbox.newFolder();
-            try {
-                Language.Program program = assignment
-                        .language()
-                        .build(new Workbench(
-                                assignment,
-                                isPart ? Sources.ofPart(submission, assignment) : Sources.of(submission, assignment),
-                                folder,
-                                javac,
-                                sandbox));
-                assignment.language().obstacle().ifPresent(obstacle -> {
-                    throw new UnavailableException(obstacle);
-                });
-                try (SubmissionProcess process = new SubmissionProcess(sandbox, program, folder, assignment);
-                        Baselines baselines = new Baselines(assignment, sandbox, javac)) {
-                    return work.apply(process, baselines);
-                }
-            } finally {
-                Scratch.delete(folder);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private List<Item> examine(
+            Assignment whole,
+            Assignment part,
+            List<RubricItem> rubric,
+            Path submission,
+            Consumer<String> progress,
+            Function<Examination, List<Item>> work) {
+        progress.accept("compiling");
+        if (rubric.stream().anyMatch(item -> ThreadItems.threadsOf(item) > 0)) {
+            sandbox.prepareScheduling();
+        }
+        try (SubmissionProcess process = build(whole, part, submission);
+                Examination examination = new Examination(process, batch, progress)) {
+            List<Item> items = work.apply(examination);
+            return whole.parts().isEmpty() ? items : AssignmentParts.withPartInReplays(items, part);
+        } catch (SubmissionFailure e) {
+            return refused(rubric, e);
+        } catch (UnavailableException e) {
+            return withheld(rubric, "This machine cannot run it: " + e.getMessage());
         }
     }
 
+    /** Builds the submission, or that part of it. Closing the result removes what was built. */
+    SubmissionProcess build(Assignment whole, Assignment part, Path submission) {
+        Map<String, String> sources = Uncheck.get(
+                () -> whole.parts().isEmpty() ? Sources.of(submission, part) : Sources.ofPart(submission, part));
+        Path folder = sandbox.newFolder();
+        return Cleanup.onFailure(() -> Scratch.delete(folder), () -> {
+            Workbench bench = new Workbench(part, sources, folder, javac, sandbox);
+            Language.Program program = Uncheck.apply(part.language()::build, bench);
+            part.language().obstacle().ifPresent(obstacle -> {
+                throw new UnavailableException(obstacle);
+            });
+            return new SubmissionProcess(sandbox, program, folder, part, 0);
+        });
+    }
+
     private static List<Item> withheld(List<RubricItem> rubric, String reason) {
-        return Grade.allItems(rubric, Outcome.WITHHELD, reason, null);
+        return Grade.allItems(rubric, Outcome.WITHHELD, reason);
     }
 
     /** The first item has the details. */
     private static List<Item> refused(List<RubricItem> rubric, SubmissionFailure refusal) {
-        List<Item> items = new ArrayList<>(Grade.allItems(rubric, Outcome.FAILED, refusal.reason(), null));
+        List<Item> items = new ArrayList<>(Grade.allItems(rubric, Outcome.FAILED, refusal.reason()));
         int first = items.stream().map(Item::outcome).toList().indexOf(Outcome.FAILED);
-        items.set(
-                first,
-                Item.of(rubric.get(first), Outcome.FAILED, refusal.reason(), refusal.details())
-                        .withMistake(Words.of(refusal.how())));
+        items.set(first, Item.failed(rubric.get(first), refusal.reason(), refusal.details(), Words.of(refusal.how())));
         return items;
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A student's earlier checks, in .gradus/history.json of the project. docs/learn/students.md has the format. */
 public record History(int format, List<Run> runs) {
@@ -52,12 +53,12 @@ public record History(int format, List<Run> runs) {
     }
 
     public Optional<Run> last(Assignment assignment) {
-        return newestFirst(assignment).stream().findFirst();
+        return newestFirst(assignment).findFirst();
     }
 
     /** From the latest check that got as far as timing this item. */
     public Optional<Double> lastRatio(Assignment assignment, String item) {
-        return newestFirst(assignment).stream()
+        return newestFirst(assignment)
                 .flatMap(run -> Optional.ofNullable(run.ratios.get(item)).stream())
                 .findFirst();
     }
@@ -85,10 +86,8 @@ public record History(int format, List<Run> runs) {
                         .writeValue(temporary.toFile(), new History(FORMAT, longer)));
     }
 
-    private List<Run> newestFirst(Assignment assignment) {
-        return runs.reversed().stream()
-                .filter(run -> run.assignment.equals(assignment.name()))
-                .toList();
+    private Stream<Run> newestFirst(Assignment assignment) {
+        return runs.reversed().stream().filter(run -> run.assignment.equals(assignment.name()));
     }
 
     private static Path file(Path project) {

@@ -58,7 +58,7 @@ final class RaceSearch {
             Trial first = problem.raceCase(shape, threads, 0);
             Optional<SubmissionFailure> inLockstep = runs.run(first, Kind.LOCKSTEP, threads);
             Optional<Finding> found = Optional.empty();
-            if (inLockstep.map(ScheduledRuns::isSurvived).orElse(true) && hasWorkers(shape)) {
+            if (inLockstep.map(SubmissionFailure::isSurvived).orElse(true) && hasWorkers(shape)) {
                 searched++;
                 found = disturb(shape, threads, MOST_SCHEDULES, excused);
                 if (found.isEmpty() && searched == 1) {
@@ -71,7 +71,7 @@ final class RaceSearch {
                     () -> inLockstep.filter(excused.negate()).map(failure -> finding(first, failure, List.of())));
             if (found.isPresent()) {
                 // What was searched so far stands, if a larger shape is too slow on the scheduler.
-                return found.filter(each -> !ScheduledRuns.isLimit(each.failure) || schedules < FEWEST_SCHEDULES);
+                return found.filter(each -> !each.failure.isLimit() || schedules < FEWEST_SCHEDULES);
             }
         }
         return Optional.empty();
@@ -114,7 +114,7 @@ final class RaceSearch {
     /** A wrong answer is another item's business, but a failure that ends the child ends the search too. */
     private void observe(Trial trial, Kind schedule, int number) {
         runs.run(trial, schedule, number)
-                .filter(failure -> !ScheduledRuns.isSurvived(failure))
+                .filter(failure -> !failure.isSurvived())
                 .ifPresent(failure -> {
                     throw failure;
                 });
@@ -135,7 +135,7 @@ final class RaceSearch {
             schedules++;
             Trial trial = problem.raceCase(shape, asked, index);
             Optional<SubmissionFailure> failure = runs.run(trial, Kind.DISTURBED, index);
-            if (failure.filter(each -> !ScheduledRuns.isSurvived(each)).isPresent()) {
+            if (failure.filter(each -> !each.isSurvived()).isPresent()) {
                 return failure.map(each -> finding(trial, each, List.of()));
             }
             boolean collided = Boolean.parseBoolean(runs.ask(ScheduledCalls.COLLIDED));
@@ -155,6 +155,6 @@ final class RaceSearch {
                 trial,
                 failure,
                 story,
-                ScheduledRuns.isLimit(failure) || runs.run(trial, Kind.CALM, 0).isPresent());
+                failure.isLimit() || runs.run(trial, Kind.CALM, 0).isPresent());
     }
 }

@@ -2,14 +2,11 @@ package gradus.grading.engine;
 
 import static gradus.grading.engine.Scoring.format;
 
-import gradus.core.Words;
-import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.SubmissionFailure;
 import java.util.ArrayList;
@@ -17,13 +14,13 @@ import java.util.List;
 import java.util.function.Function;
 
 /** The items that count what ranks or GPUs do in one call: the checks "messages", "sharing" and "calls". */
-record RankItems(Assignment assignment, SubmissionProcess submission) {
+record RankItems(SubmissionProcess submission) {
     Item messages(RubricItem.Messages item) {
         Trial trial = problem().onWorkers(item.shape(), item.ranks());
         try {
             runMainPart(trial, submission.child());
         } catch (SubmissionFailure failure) {
-            return failed(item, trial, failure);
+            return Item.failed(item, trial, failure);
         }
         return MessageItem.judge(item, submission.child());
     }
@@ -56,12 +53,11 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
             long calls = Long.parseLong(reply[0]), elements = Long.parseLong(reply[1]), tags = Long.parseLong(reply[2]);
             String names = String.join(" or ", item.calls());
             if (calls == 0) {
-                return Item.of(
-                                item,
-                                Outcome.PARTIAL,
-                                "On " + item.ranks() + " ranks, it never calls " + names + ".",
-                                List.of())
-                        .withMistake("missing-call");
+                return Item.notYet(
+                        item,
+                        "On " + item.ranks() + " ranks, it never calls " + names + ".",
+                        List.of(),
+                        "missing-call");
             }
             List<String> lacks = new ArrayList<>();
             if (elements < item.leastElements()) {
@@ -76,9 +72,9 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
                             item.ranks(), calls, reply[3], elements)
                     + (item.leastTags() == 0 ? "." : ", with " + tags + (tags == 1 ? " tag." : " different tags."));
             return lacks.isEmpty()
-                    ? Item.of(item, Outcome.PASSED, summary, lacks)
-                    : Item.of(item, Outcome.PARTIAL, summary, lacks)
-                            .withMistake(elements < item.leastElements() ? "missing-call" : "too-few-tags");
+                    ? Item.passed(item, summary)
+                    : Item.notYet(
+                            item, summary, lacks, elements < item.leastElements() ? "missing-call" : "too-few-tags");
         });
     }
 
@@ -90,8 +86,8 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
             runMainPart(trial, child);
             return verdict.apply(child);
         } catch (SubmissionFailure failure) {
-            submission.close(); // It would go on counting.
-            return failed(item, trial, failure);
+            submission.stop(); // It would go on counting.
+            return Item.failed(item, trial, failure);
         }
     }
 
@@ -106,12 +102,7 @@ record RankItems(Assignment assignment, SubmissionProcess submission) {
         }
     }
 
-    static Item failed(RubricItem item, Trial trial, SubmissionFailure failure) {
-        return Item.of(item, Outcome.FAILED, "Case " + trial.name() + ". " + failure.reason(), failure.details())
-                .withMistake(Words.of(failure.how()));
-    }
-
     private ParallelProblem problem() {
-        return (ParallelProblem) assignment.problem();
+        return (ParallelProblem) submission.assignment.problem();
     }
 }

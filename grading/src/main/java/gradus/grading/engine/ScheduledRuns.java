@@ -2,14 +2,13 @@ package gradus.grading.engine;
 
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.SubmissionFailure;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.grading.schedule.ScheduledCalls;
 import gradus.grading.schedule.ScheduledCalls.Kind;
 import java.util.List;
 import java.util.Optional;
 
 /** The parent's side of the scheduler: runs trials under a schedule, and fetches what the child observed. */
-final class ScheduledRuns implements AutoCloseable {
+record ScheduledRuns(SubmissionProcess submission) {
     /**
      * A call on the simulated machine that has a core for every thread.
      *
@@ -17,13 +16,6 @@ final class ScheduledRuns implements AutoCloseable {
      * @param mistake what most likely keeps the speedup down
      */
     record Profile(long work, long span, int workers, Trial.Diagnosis mistake, List<String> timeline) {}
-
-    private final SubmissionProcess submission;
-
-    /** It takes the submission over, and closes it. */
-    ScheduledRuns(SubmissionProcess submission) {
-        this.submission = submission;
-    }
 
     /** How the trial failed, if it did. */
     Optional<SubmissionFailure> run(Trial trial, Kind schedule, int number) {
@@ -34,18 +26,6 @@ final class ScheduledRuns implements AutoCloseable {
         } catch (SubmissionFailure failure) {
             return Optional.of(failure);
         }
-    }
-
-    /** Whether the child has outlived the failure, and so can tell of the call. */
-    static boolean isSurvived(SubmissionFailure failure) {
-        return failure.how() == Cause.WRONG || failure.how() == Cause.THREW;
-    }
-
-    /** Whether a limit was passed, which the scheduler's own cost could explain. */
-    static boolean isLimit(SubmissionFailure failure) {
-        return failure.how() == Cause.TOO_SLOW
-                || failure.how() == Cause.STOPPED
-                || failure.how() == Cause.TOO_MANY_THREADS;
     }
 
     List<String> observed() {
@@ -66,18 +46,6 @@ final class ScheduledRuns implements AutoCloseable {
                 Integer.parseInt(words[2]),
                 new Trial.Diagnosis(words[3], lines.get(1)),
                 lines.subList(2, lines.size()));
-    }
-
-    /** The submission, in a new child that disturbs nothing. */
-    SubmissionProcess calm() {
-        close();
-        return submission;
-    }
-
-    /** Ends the child. The next call gets a new one, and with it the same schedules as the first did. */
-    @Override
-    public void close() {
-        submission.close();
     }
 
     static List<String> indented(List<String> lines) {

@@ -2,16 +2,15 @@ package gradus.grading.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import gradus.grading.assignment.Assignment;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,7 +24,7 @@ import java.util.regex.Pattern;
 final class Sources {
     private static final int MOST_FILES = 200;
     private static final long MOST_BYTES = 2 << 20;
-    private static final Set<String> NOT_SOURCE = Set.of("__MACOSX", "target", "node_modules");
+    private static final Set<String> NOT_SOURCE = Set.of("__MACOSX", "target", "node_modules", "src/test");
 
     private static final Pattern COMMENT_OR_TEXT =
             Pattern.compile("(?s)/\\*.*?(\\*/|\\z)|//[^\n]*|'\\\\?.'|\"([^\"\\\\\n]++|\\\\.)*+\"");
@@ -103,28 +102,23 @@ final class Sources {
         return new String(bytes, wide ? UTF_16 : UTF_8).replaceFirst("^\uFEFF", "");
     }
 
-    private static List<Path> find(Path start, List<String> suffixes) throws IOException {
+    private static List<Path> find(Path path, List<String> suffixes) throws IOException {
+        if (!Files.isDirectory(path, NOFOLLOW_LINKS)) {
+            String name = String.valueOf(path.getFileName());
+            boolean isSource = Files.isRegularFile(path, NOFOLLOW_LINKS)
+                    && !name.startsWith(".")
+                    && !name.equals("module-info.java")
+                    && suffixes.stream().anyMatch(name::endsWith);
+            return isSource ? List.of(path) : List.of();
+        }
         List<Path> files = new ArrayList<>();
-        Files.walkFileTree(start, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                String name = String.valueOf(folder.getFileName());
-                boolean skipped = name.startsWith(".") || NOT_SOURCE.contains(name) || folder.endsWith("src/test");
-                return skipped && !folder.equals(start) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                String name = String.valueOf(file.getFileName());
-                if (attributes.isRegularFile()
-                        && !name.startsWith(".")
-                        && !name.equals("module-info.java")
-                        && suffixes.stream().anyMatch(name::endsWith)) {
-                    files.add(file);
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(path, "[!.]*")) {
+            for (Path entry : entries) {
+                if (NOT_SOURCE.stream().noneMatch(entry::endsWith)) {
+                    files.addAll(find(entry, suffixes));
                 }
-                return FileVisitResult.CONTINUE;
             }
-        });
+        }
         return files;
     }
 

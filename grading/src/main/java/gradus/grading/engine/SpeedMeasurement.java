@@ -12,13 +12,13 @@ import gradus.grading.sandbox.Child;
 import gradus.grading.sandbox.ProcessTree;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.platform.OtherPrograms;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleSupplier;
-import java.util.function.LongSupplier;
 
 /** Times a submission and its baseline in turn, in rounds of fresh JVMs. Each of its calls has new inputs, and is checked. */
 final class SpeedMeasurement {
@@ -32,53 +32,42 @@ final class SpeedMeasurement {
 
     private final Assignment assignment;
     private final RubricItem.Speed item;
-    private final Mode mode;
     private final SubmissionProcess submission;
-    private final Baselines baselines;
+    private final Grader.Batch batch;
     private final Baseline beside;
-    private final TimingConditions conditions;
-    private final LongSupplier seeds;
+    private final OtherPrograms others;
     private final double roundSeconds;
     private final TimingSamples samples = new TimingSamples();
     private Trial latestTrial;
 
-    SpeedMeasurement(
-            Assignment assignment,
-            RubricItem.Speed item,
-            Mode mode,
-            SubmissionProcess submission,
-            Baselines baselines,
-            TimingConditions conditions,
-            LongSupplier seeds) {
-        this.assignment = assignment;
+    SpeedMeasurement(RubricItem.Speed item, SubmissionProcess submission, Grader.Batch batch) {
         this.item = item;
-        this.mode = mode;
         this.submission = submission;
-        this.baselines = baselines;
-        this.beside = assignment.problem().baseline(assignment, item.baseline());
-        this.conditions = conditions;
-        this.seeds = seeds;
-        this.roundSeconds = assignment.limits().timing().toNanos() / 1e9;
-        this.latestTrial = assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+        this.batch = batch;
+        assignment = submission.assignment;
+        beside = assignment.problem().baseline(assignment, item.baseline());
+        others = batch.conditions().others();
+        roundSeconds = assignment.limits().timing().toNanos() / 1e9;
+        latestTrial = freshTrial();
     }
 
     /** Throws {@link SubmissionFailure} for {@link #latestTrial}. */
     Item run() {
-        Optional<String> obstacle = conditions.obstacle(assignment.threads());
+        Optional<String> obstacle = batch.conditions().obstacle(assignment.threads());
         // On too few cores a student is still timed, as a rough guide.
         Optional<String> untimed =
-                assignment.language().timingObstacle().or(() -> obstacle.filter(_ -> mode == Mode.STAFF));
+                assignment.language().timingObstacle().or(() -> obstacle.filter(_ -> batch.mode() == Mode.STAFF));
         if (untimed.isPresent()) {
             checkAnswers();
-            return withheld(untimed.get() + ".");
+            return Item.withheld(item, untimed.get() + ".");
         }
-        SpeedScore score = new SpeedScore(
-                assignment, item, samples, conditions.usableCores().size());
+        SpeedScore score =
+                new SpeedScore(assignment, item, samples, others.usableCores().size());
 
         long start = System.nanoTime();
         try (PauseDetector pauses = new PauseDetector()) {
             round();
-            if (mode == Mode.STAFF && !(beside instanceof Baseline.Absent) && score.isWithin(SECOND_ROUND)) {
+            if (batch.mode() == Mode.STAFF && !(beside instanceof Baseline.Absent) && score.isWithin(SECOND_ROUND)) {
                 round();
                 boolean hasTime = since(start) < 2.5 * roundSeconds;
                 if (hasTime && score.isWithin(THIRD_ROUND)) {
@@ -86,13 +75,13 @@ final class SpeedMeasurement {
                 }
             }
             if (pauses.wasPaused()) {
-                return withheld("the grader was paused during the timing.");
+                return Item.withheld(item, "the grader was paused during the timing.");
             }
         } catch (UnavailableException e) {
-            return withheld(String.valueOf(e.getMessage()));
+            return Item.withheld(item, String.valueOf(e.getMessage()));
         } catch (SubmissionFailure failure) {
             if (failure.how() == Cause.TOO_SLOW && obstacle.isPresent()) {
-                return withheld(obstacle.get() + ".");
+                return Item.withheld(item, obstacle.get() + ".");
             }
             throw failure;
         }
@@ -104,7 +93,7 @@ final class SpeedMeasurement {
         if (assignment.language().timingObstacle().isPresent()) {
             return;
         }
-        submission.close(); // It may have seen a hidden shape.
+        submission.stop(); // It may have seen a hidden shape.
         try {
             runProbes(submission.child());
         } catch (SubmissionFailure failure) {
@@ -115,24 +104,23 @@ final class SpeedMeasurement {
     }
 
     private void runProbes(Child own) {
-        assignment.problem().probes(assignment, item.shape(), seeds.getAsLong()).forEach(probe -> runOwn(probe, own));
+        assignment
+                .problem()
+                .probes(assignment, item.shape(), Examination.newSeed())
+                .forEach(probe -> runOwn(probe, own));
     }
 
     Trial latestTrial() {
         return latestTrial;
     }
 
-    private Item withheld(String why) {
-        return Item.withheld(item, why);
-    }
-
     private void round() {
         long start = System.nanoTime();
-        submission.close();
+        submission.stop();
         Child own = submission.child();
         // However fast it is, we keep it busy for this long.
         own.setTimeLeft(own.timeLeft().plus(assignment.limits().timing().multipliedBy(2)));
-        try (Child baseline = baselines.start(item.baseline(), submission)) {
+        try (Child baseline = batch.baselines().start(item.baseline(), submission)) {
             own.greet();
             baseline.greet();
             // A baseline has nothing to gain from remembering an answer, so one checked input is enough for it.
@@ -143,7 +131,7 @@ final class SpeedMeasurement {
             if (samples.count() == 0) {
                 runProbes(own);
             }
-            List<Integer> cores = conditions.usableCores();
+            List<Integer> cores = others.usableCores();
             if (cores.size() > assignment.threads()) {
                 long warming = System.nanoTime();
                 while (since(warming) < UNPINNED * roundSeconds) {
@@ -155,13 +143,13 @@ final class SpeedMeasurement {
             }
 
             double ours = cpuSeconds(own, baseline);
-            OptionalDouble busy = conditions.busySeconds(cores);
+            OptionalDouble busy = others.busySeconds(cores);
             long measuring = System.nanoTime();
             alternate(own, again, Math.max(roundSeconds - since(start), roundSeconds / 2));
             samples.wallSeconds += since(measuring);
             double byUs = cpuSeconds(own, baseline) - ours;
             busy.ifPresent(before ->
-                    samples.foreignSeconds += conditions.busySeconds(cores).orElse(before) - before - byUs);
+                    samples.foreignSeconds += others.busySeconds(cores).orElse(before) - before - byUs);
         }
     }
 
@@ -178,7 +166,7 @@ final class SpeedMeasurement {
             improving |= improves(samples.baseline, baseline.getAsDouble());
             readings.add(Reading.of(own, readings.getLast().callSeconds + samples.own.getLast()));
             boolean tooFew = readings.size() <= FEWEST_PAIRS && samples.ratio() > item.zero() / SECOND_ROUND;
-            double share = improving ? 2 : mode == Mode.STUDENT && samples.haveSettled() ? 0.5 : 1;
+            double share = improving ? 2 : batch.mode() == Mode.STUDENT && samples.haveSettled() ? 0.5 : 1;
             unfinished = tooFew || since(start) < share * seconds;
         } while (unfinished);
 
@@ -207,7 +195,7 @@ final class SpeedMeasurement {
     }
 
     private Trial freshTrial() {
-        return assignment.problem().timed(assignment, item.shape(), seeds.getAsLong());
+        return assignment.problem().timed(assignment, item.shape(), Examination.newSeed());
     }
 
     private double runOwn(Trial trial, Child own) {

@@ -51,14 +51,8 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
         if (unfit.isPresent()) {
             feedback.add(format("As a rough guide only: %s Full marks need %.3g.", speed, item.full()));
             feedback.addAll(hints(uses, false));
-            return new Item(
-                    item.name(),
-                    0,
-                    item.points(),
-                    Outcome.WITHHELD,
-                    "Withheld, since " + unfit.get() + ".",
-                    feedback,
-                    timing);
+            String reason = "Withheld, since " + unfit.get() + ".";
+            return new Item(item.name(), 0, item.points(), Outcome.WITHHELD, reason, feedback, timing, null, null);
         }
         return Scoring.score(item, Observation.ofRatio(ratio, speed, SLOW, hints(uses, true)), timing);
     }
@@ -71,7 +65,7 @@ record SpeedScore(Assignment assignment, RubricItem.Speed item, TimingSamples sa
                 problem.rate(item.shape(), samples.ownSeconds()),
                 samples.ratio(),
                 problem.describeBaseline(baseline.standIn()));
-        return Item.of(item, Outcome.WITHHELD, "Withheld, since " + baseline.reason() + ".", List.of(guide));
+        return Item.withheld(item, baseline.reason() + ".").withFeedback(List.of(guide));
     }
 
     private Optional<String> noise() {

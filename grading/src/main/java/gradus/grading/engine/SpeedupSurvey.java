@@ -99,12 +99,9 @@ public final class SpeedupSurvey {
     }
 
     private void measure(Point point) {
-        try (PauseDetector pauses = new PauseDetector()) {
-            Times measured = grader.withBuilt(
-                    point.part(),
-                    !whole.parts().isEmpty(),
-                    submission,
-                    (process, baselines) -> time(point, process, baselines));
+        try (SubmissionProcess process = grader.build(whole, point.part(), submission);
+                PauseDetector pauses = new PauseDetector()) {
+            Times measured = time(point, process, grader.batch.baselines());
             if (pauses.wasPaused()) {
                 throw new UnavailableException("Gradus was paused during the timing.");
             }
@@ -112,7 +109,7 @@ public final class SpeedupSurvey {
         } catch (UnavailableException e) {
             untimed.put(point, new Untimed(Status.SKIPPED, String.valueOf(e.getMessage())));
         } catch (SubmissionFailure failure) {
-            boolean isLimit = ScheduledRuns.isLimit(failure);
+            boolean isLimit = failure.isLimit();
             untimed.put(point, new Untimed(isLimit ? Status.SKIPPED : Status.FAILED, failure.reason()));
             if (!isLimit) {
                 wrong.putIfAbsent(point.name(), new Untimed(Status.FAILED, point + ": " + failure.reason()));

@@ -8,6 +8,7 @@ import gradus.grading.sandbox.Sandbox;
 import gradus.grading.sandbox.SandboxLimits;
 import gradus.grading.sandbox.SubmissionFailure;
 import gradus.grading.sandbox.SubmissionFailure.Cause;
+import gradus.platform.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +20,7 @@ final class SubmissionProcess implements AutoCloseable {
     private final Sandbox sandbox;
     private final Language.Program program;
     private final Path folder;
-    private final Assignment assignment;
+    final Assignment assignment;
 
     /** The cores that a child on the scheduler believes it has; 0 for an ordinary child. */
     private final int simulatedCores;
@@ -27,11 +28,7 @@ final class SubmissionProcess implements AutoCloseable {
     private Duration timeLeft;
     private @Nullable Child child;
 
-    SubmissionProcess(Sandbox sandbox, Language.Program program, Path folder, Assignment assignment) {
-        this(sandbox, program, folder, assignment, 0);
-    }
-
-    private SubmissionProcess(
+    SubmissionProcess(
             Sandbox sandbox, Language.Program program, Path folder, Assignment assignment, int simulatedCores) {
         this.simulatedCores = simulatedCores;
         this.sandbox = sandbox;
@@ -53,11 +50,11 @@ final class SubmissionProcess implements AutoCloseable {
     /** The running child, or a new one. */
     Child child() {
         if (child == null || !child.isAlive()) {
-            close();
+            stop();
             child = simulatedCores > 0
                     ? sandbox.startScheduled(
                             program.launch(), folder, assignment.limits().whenScheduled(), simulatedCores)
-                    : sandbox.start(program.launch(), folder, limits(), assignment.threads());
+                    : secondChild();
             child.setTimeLeft(timeLeft);
         }
         return child;
@@ -89,9 +86,15 @@ final class SubmissionProcess implements AutoCloseable {
         return sandbox.start(program.launch(), folder, limits(), assignment.threads());
     }
 
-    /** Ends the child. The next one remembers nothing. */
+    /** Removes what was built, too. */
     @Override
     public void close() {
+        stop();
+        Scratch.delete(folder);
+    }
+
+    /** Ends the child. The next one remembers nothing. */
+    void stop() {
         if (child != null) {
             timeLeft = child.timeLeft();
             child.close();

@@ -3,14 +3,12 @@ package gradus.grading.engine;
 import static gradus.grading.engine.Scoring.format;
 
 import gradus.core.UnavailableException;
-import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Observation;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.RaceSearch.Finding;
 import gradus.grading.engine.ScheduledRuns.Profile;
 import gradus.grading.sandbox.SubmissionFailure;
@@ -34,8 +32,8 @@ final class ThreadItems implements AutoCloseable {
     private final Map<Integer, RaceSearch> searches = new HashMap<>();
     private final Map<Integer, Optional<Finding>> findings = new HashMap<>();
 
-    ThreadItems(Assignment assignment, SubmissionProcess submission) {
-        this.assignment = assignment;
+    ThreadItems(SubmissionProcess submission) {
+        assignment = submission.assignment;
         runs = new ScheduledRuns(submission.scheduled(assignment.rubric().stream()
                 .mapToInt(ThreadItems::threadsOf)
                 .max()
@@ -61,7 +59,10 @@ final class ThreadItems implements AutoCloseable {
             boolean racy = assignment.rubric().stream()
                     .flatMap(item -> item instanceof RubricItem.Races races ? finding(races).stream() : Stream.empty())
                     .anyMatch(found -> !found.evenWhenCalm() || found.failure().how() == Cause.WRONG);
-            return racy ? Optional.of(runs.calm()) : Optional.empty();
+            if (racy) {
+                close(); // A new child disturbs nothing until it is told to.
+            }
+            return Optional.of(runs.submission()).filter(_ -> racy);
         } catch (UnavailableException withheldWithTheItem) {
             return Optional.empty();
         }
@@ -76,20 +77,18 @@ final class ThreadItems implements AutoCloseable {
         }
         if (found.isEmpty()) {
             RaceSearch search = search(item.threads());
-            return Item.of(
+            return Item.passed(
                     item,
-                    Outcome.PASSED,
                     search.sawWorkers()
                             ? "It is right under all " + search.schedules() + " schedules that the grader forced."
-                            : "One thread does all the work, so nothing can race.",
-                    List.of());
+                            : "One thread does all the work, so nothing can race.");
         }
         Finding finding = found.get();
         Optional<RubricItem.Cases> other = cases.firstFailed().filter(_ -> finding.evenWhenCalm());
         if (other.isPresent()) {
             return Item.waitingFor(other.get(), item);
         }
-        return ScheduledRuns.isLimit(finding.failure()) ? notObservable(item, finding.failure()) : race(item, finding);
+        return finding.failure().isLimit() ? notObservable(item, finding.failure()) : race(item, finding);
     }
 
     Item lockFree(RubricItem.LockFree item) {
@@ -98,51 +97,37 @@ final class ThreadItems implements AutoCloseable {
         try {
             story = search.findLock();
         } catch (SubmissionFailure failure) {
-            return ScheduledRuns.isLimit(failure)
+            return failure.isLimit()
                     ? notObservable(item, failure)
-                    : Item.of(
-                                    item,
-                                    Outcome.FAILED,
-                                    "With one thread paused for a while, it never finishes.",
-                                    failure.details())
-                            .withMistake("stuck");
+                    : Item.failed(
+                            item, "With one thread paused for a while, it never finishes.", failure.details(), "stuck");
         }
         if (!search.sawWorkers()) {
-            return Item.of(item, Outcome.PARTIAL, "It counts once two threads share the work.", List.of());
+            return Item.notYet(item, "It counts once two threads share the work.", List.of(), null);
         }
         if (story.isEmpty()) {
-            return Item.of(
-                    item, Outcome.PASSED, "Wherever one thread is paused, the others finish their work.", List.of());
+            return Item.passed(item, "Wherever one thread is paused, the others finish their work.");
         }
         List<String> feedback = new ArrayList<>(ScheduledRuns.indented(story));
         feedback.add(
                 "Whatever lets only one thread in at a time is a lock, a semaphore or a spin on a flag too. Make each"
                         + " update one atomic step, such as compareAndSet, and try again if another thread came first.");
         feedback.addAll(replay(item));
-        return Item.of(
-                        item,
-                        Outcome.PARTIAL,
-                        "It uses a lock: while one thread is paused, the others cannot go on.",
-                        feedback)
-                .withMistake("lock");
+        return Item.notYet(
+                item, "It uses a lock: while one thread is paused, the others cannot go on.", feedback, "lock");
     }
 
     Item parallelism(RubricItem.Parallelism item) {
         Trial trial = problem().onWorkers(item.shape(), item.threads());
         Optional<SubmissionFailure> failure = runs.run(trial, Kind.LOCKSTEP, item.threads());
         boolean racy = findings.values().stream().anyMatch(Optional::isPresent);
-        if (failure.filter(ScheduledRuns::isLimit).isPresent()) {
+        if (failure.filter(SubmissionFailure::isLimit).isPresent()) {
             return notObservable(item, failure.get());
         }
         // Wrong minima, and a race, cost the points of their own items.
         if (failure.filter(each -> each.part() == Part.MAIN && !(racy && each.how() == Cause.WRONG))
                 .isPresent()) {
-            return Item.of(
-                            item,
-                            Outcome.FAILED,
-                            "Case " + trial.name() + ". " + failure.get().reason(),
-                            failure.get().details())
-                    .withMistake(Words.of(failure.get().how()));
+            return Item.failed(item, trial, failure.get());
         }
         Profile profile = runs.profile();
         long work = Math.min(profile.work(), mostWork(item, profile.work()));
@@ -167,7 +152,7 @@ final class ThreadItems implements AutoCloseable {
 
     @Override
     public void close() {
-        runs.close();
+        runs.submission().stop();
     }
 
     /** Work beyond what the problem needs may be padding, which one thread would do too, or it may be repeated. */
@@ -191,13 +176,12 @@ final class ThreadItems implements AutoCloseable {
                 "Threads must not share a variable unless each test and update of it is one atomic step, or is under a"
                         + " lock. And the caller must wait for every thread before it reads their results.");
         feedback.addAll(replay(item));
-        return Item.of(
-                        item,
-                        Outcome.FAILED,
-                        "A race, on case " + finding.trial().name() + ". "
-                                + finding.failure().reason(),
-                        feedback)
-                .withMistake(finding.failure().how() == Cause.STUCK ? "deadlock" : "race");
+        return Item.failed(
+                item,
+                "A race, on case " + finding.trial().name() + ". "
+                        + finding.failure().reason(),
+                feedback,
+                finding.failure().how() == Cause.STUCK ? "deadlock" : "race");
     }
 
     private static Item notObservable(RubricItem item, SubmissionFailure failure) {

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /**
  * Whether a machine can time a submission fairly, from what Linux tells. Elsewhere only the core count is known.
@@ -16,6 +15,8 @@ import java.util.OptionalDouble;
  * @param cores those that Java may use, which rounds a quota up
  */
 record TimingConditions(Path root, int cores) {
+    static final TimingConditions HERE =
+            new TimingConditions(Path.of("/"), Runtime.getRuntime().availableProcessors());
 
     /** Why this machine cannot give so many whole cores; empty if it can. */
     Optional<String> obstacle(int threads) {
@@ -32,12 +33,8 @@ record TimingConditions(Path root, int cores) {
                 : Optional.empty();
     }
 
-    List<Integer> usableCores() {
-        return new OtherPrograms(root).usableCores();
-    }
-
-    OptionalDouble busySeconds(List<Integer> some) {
-        return new OtherPrograms(root).busySeconds(some);
+    OtherPrograms others() {
+        return new OtherPrograms(root);
     }
 
     /** The tightest quota, in cores, on this process's control group or any above it. */

@@ -69,7 +69,7 @@ public final class Instrumenter {
         }
     }
 
-    static String sourceFile(ClassModel type) {
+    public static String sourceFile(ClassModel type) {
         return type.findAttribute(Attributes.sourceFile())
                 .map(file -> file.sourceFile().stringValue())
                 .orElse("?");

@@ -10,7 +10,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import gradus.core.UnavailableException;
 import gradus.grading.schedule.jdk.ThreadHooks;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
@@ -37,6 +36,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ForkJoinPool;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /**
  * Writes a patch for java.base, in which the JDK's thread classes call {@link ThreadHooks}. It is made from the running
@@ -89,12 +89,20 @@ public final class JdkPatch {
             throw new UnavailableException("The grader cannot control the threads of Java "
                     + Runtime.version().feature() + ", which has no " + patch.missing + ". Run Gradus on Java 25.");
         }
-        for (Class<?> type : ThreadHooks.class.getNestMembers()) {
-            String file = type.getName().replace('.', '/') + ".class";
-            try (InputStream bytes = Objects.requireNonNull(type.getResourceAsStream("/" + file))) {
-                write(folder.resolve(file), bytes.readAllBytes());
+        copyClasses(List.of(ThreadHooks.class), folder);
+    }
+
+    /** Writes the class files of these classes of Gradus and of their nested ones, and returns all their names. */
+    public static Set<String> copyClasses(List<Class<?>> hosts, Path folder) throws IOException {
+        Set<String> names = new TreeSet<>();
+        for (Class<?> host : hosts) {
+            for (Class<?> type : host.getNestMembers()) {
+                String file = type.getName().replace('.', '/') + ".class";
+                write(folder.resolve(file), IOUtils.resourceToByteArray(file, type.getClassLoader()));
+                names.add(type.getName());
             }
         }
+        return names;
     }
 
     private static void write(Path file, byte[] bytes) throws IOException {

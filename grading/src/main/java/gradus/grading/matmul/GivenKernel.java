@@ -31,8 +31,8 @@ final class GivenKernel {
                         "shared/TwoSmallest")
                 .map(name -> "/gradus/grading/course/" + name + ".java")
                 .collect(toMap(path -> path, path -> Uncheck.get(() -> IOUtils.resourceToString(path, UTF_8))));
-        ApiPolicy policy = new ApiPolicy(List.of("threads", "vector"), List.of());
-        Javac.Classes classes = bench.javac().compile(sources, "Matmul", "multiply", List.of(), policy, bench.folder());
+        var allowed = new Javac.Allowed(new ApiPolicy(List.of("threads", "vector"), List.of()), List.of(), List.of());
+        Javac.Classes classes = bench.javac().compile(sources, "Matmul", "multiply", allowed, bench.folder());
         return Launch.of(JavaChild.class, classes.folder().toString(), classes.entry());
     }
 }

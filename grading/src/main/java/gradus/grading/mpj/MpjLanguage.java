@@ -43,17 +43,11 @@ public record MpjLanguage(Optional<MpjInstallation> installation) implements Lan
     public Program build(Workbench bench) {
         MpjInstallation mpj = installation.orElseThrow(() -> new UnavailableException(MpjInstallation.missing()));
         Assignment assignment = bench.assignment();
-        List<String> allowed = Stream.concat(assignment.allow().stream(), MpjApi.ALLOWED.stream())
+        List<String> apis = Stream.concat(assignment.allow().stream(), MpjApi.ALLOWED.stream())
                 .toList();
-        Javac.Classes classes = bench.javac()
-                .compile(
-                        bench.sources(),
-                        assignment.entry(),
-                        "multiply",
-                        List.of(),
-                        mpj.jars(),
-                        new ApiPolicy(allowed, assignment.deny()),
-                        bench.folder());
+        var allowed = new Javac.Allowed(new ApiPolicy(apis, assignment.deny()), List.of(), mpj.jars());
+        Javac.Classes classes =
+                bench.javac().compile(bench.sources(), assignment.entry(), "multiply", allowed, bench.folder());
         for (String name : MpjApi.CLASSES) {
             // At run time MPJ's class would answer, though the allowed APIs were checked against this one.
             if (Files.exists(classes.folder().resolve(name.replace('.', '/') + ".class"))) {

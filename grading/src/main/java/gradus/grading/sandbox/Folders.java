@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Scratch folders that a child of another user can work with, whatever the umask. */
-public final class Folders {
+final class Folders {
     private Folders() {}
 
     static void permit(Path path, String permissions) throws IOException {

@@ -31,22 +31,21 @@ public final class ProcessTree {
         this.root = root;
     }
 
-    /** Stops every thread until {@link #thaw}, and returns whether this system can. */
-    public boolean freeze() {
-        return signal(SIGSTOP);
+    /** Stops every thread until {@link #thaw}, if this system can. */
+    public void freeze() {
+        signal(SIGSTOP);
     }
 
     public void thaw() {
         signal(SIGCONT);
     }
 
-    /** Holds every thread, and those that they start, to these cores, and returns whether this system can. */
-    public boolean pin(List<Integer> cores) {
+    /** Holds every thread, and those that they start, to these cores, if this system can. */
+    public void pin(List<Integer> cores) {
         String list = cores.stream().map(String::valueOf).collect(Collectors.joining(","));
-        return pids().stream()
-                .map(pid -> ChildProcess.succeeds(
-                        List.of("taskset", "--all-tasks", "--cpu-list", "--pid", list, pid.toString())))
-                .reduce(true, Boolean::logicalAnd);
+        for (Long pid : pids()) {
+            ChildProcess.succeeds(List.of("taskset", "--all-tasks", "--cpu-list", "--pid", list, pid.toString()));
+        }
     }
 
     /** The system counts in ticks of 10 ms, so only a sum over many calls means much. */
@@ -80,12 +79,11 @@ public final class ProcessTree {
         return new Usage(sum(lines, "Threads:"), 1024 * (sum(lines, "RssAnon:") + sum(lines, "RssShmem:")));
     }
 
-    private boolean signal(int signal) {
-        if (!NativeLibrary.LIBC.has("kill")) {
-            return false;
+    private void signal(int signal) {
+        if (NativeLibrary.LIBC.has("kill")) {
+            pids().forEach(pid ->
+                    NativeLibrary.LIBC.call("kill", pid.intValue(), signal)); // Fails only if it has ended.
         }
-        pids().forEach(pid -> NativeLibrary.LIBC.call("kill", pid.intValue(), signal)); // Fails only if it has ended.
-        return true;
     }
 
     private List<Long> pids() {

@@ -2,8 +2,6 @@ package gradus.grading.sandbox;
 
 import static java.util.stream.Collectors.joining;
 
-import gradus.core.GradusException;
-import gradus.core.RunFailedException;
 import gradus.core.VectorModule;
 import gradus.grading.child.ChildLoop;
 import gradus.grading.instrument.JdkPatch;
@@ -20,10 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
 
 /** Starts child programs, each in a folder of its own under one scratch folder, which goes when this is closed. */
 public final class Sandbox implements AutoCloseable {
@@ -36,7 +33,7 @@ public final class Sandbox implements AutoCloseable {
     private final Map<Path, Path> copies = new HashMap<>();
 
     /** The folder of the patch for java.base, which all scheduled children share. */
-    private final FutureTask<Path> jdkPatch = new FutureTask<>(this::writeJdkPatch);
+    private @Nullable Path jdkPatch;
 
     public Sandbox(Isolation isolation) throws IOException {
         this.isolation = isolation;
@@ -47,42 +44,35 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    public Path newFolder() throws IOException {
-        return Files.createDirectory(scratch.resolve(UUID.randomUUID().toString()));
+    public Path newFolder() {
+        return Uncheck.get(
+                () -> Files.createDirectory(scratch.resolve(UUID.randomUUID().toString())));
     }
 
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
-        return startConfined(isolation, launch, List.of(built), limits, cores, List.of());
+        return Uncheck.get(() -> start(isolation, launch, List.of(built), limits, cores, timedFlags(limits, cores)));
     }
 
-    /** Begins in the background what {@link #startScheduled} needs. */
+    /** Begins in the background what {@link #startScheduled} needs. A failure is met again there. */
     public void prepareScheduling() {
-        Thread.ofPlatform().daemon().name("gradus-jdk-patch").start(jdkPatch);
+        var _ = CompletableFuture.supplyAsync(
+                this::jdkPatch, Thread.ofPlatform().daemon()::start);
     }
 
     /** Starts a submission's child on the patched JDK, where its threads run on the grader's scheduler. */
     public Child startScheduled(Launch launch, Path built, SandboxLimits limits, int cores) {
-        try {
-            jdkPatch.run(); // It does nothing if it has run or is running.
-            Path patch = jdkPatch.get();
-            List<String> flags = new ArrayList<>(JdkPatch.jvmFlags(patch));
-            // By default the common pool has one worker too few for a task on each core, if the caller only waits.
-            flags.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + cores);
-            return startConfined(isolation.asSecondUser(), launch, List.of(built, patch), limits, cores, flags);
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof GradusException known
-                    ? known
-                    : new RunFailedException("The JDK's thread classes could not be patched: " + e.getCause() + ".", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RunFailedException("The grading was interrupted.", e);
-        }
+        List<Path> readable = List.of(built, jdkPatch());
+        List<String> flags = new ArrayList<>(timedFlags(limits, cores));
+        flags.addAll(JdkPatch.jvmFlags(jdkPatch()));
+        // By default the common pool has one worker too few for a task on each core, if the caller only waits.
+        flags.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + cores);
+        return Uncheck.get(() -> start(isolation.asSecondUser(), launch, readable, limits, cores, flags));
     }
 
     /** Starts a program of Gradus's own, unconfined and with this process's environment. */
     public Child startTrusted(Launch launch, SandboxLimits limits, List<String> jvmFlags) {
-        return Uncheck.get(() -> start(Isolation.NONE, launch, List.of(), limits, 1, jvmFlags, true));
+        return Uncheck.get(() -> start(Isolation.NONE, launch, List.of(), limits, 1, jvmFlags));
     }
 
     /** The same for a submission and its baseline, whatever flags the grader itself was given. */
@@ -101,36 +91,20 @@ public final class Sandbox implements AutoCloseable {
         owned.close();
     }
 
-    private Path writeJdkPatch() throws IOException {
-        Path folder = newFolder();
-        JdkPatch.writeTo(folder);
-        return folder;
-    }
-
-    private Child startConfined(
-            Isolation confined,
-            Launch launch,
-            List<Path> built,
-            SandboxLimits limits,
-            int cores,
-            List<String> moreFlags) {
-        List<String> flags = Stream.concat(timedFlags(limits, cores).stream(), moreFlags.stream())
-                .toList();
-        if (isolation.user().isPresent()) {
-            built.forEach(folder -> Uncheck.accept(Folders::openToAll, folder));
+    private synchronized Path jdkPatch() {
+        if (jdkPatch == null) {
+            Path folder = newFolder();
+            Uncheck.accept(JdkPatch::writeTo, folder);
+            jdkPatch = folder;
         }
-        return Uncheck.get(() -> start(confined, launch, built, limits, cores, flags, false));
+        return jdkPatch;
     }
 
+    /** @param built what a submission's child may read; empty for a trusted child */
     private Child start(
-            Isolation confined,
-            Launch launch,
-            List<Path> built,
-            SandboxLimits limits,
-            int cores,
-            List<String> flags,
-            boolean trusted)
+            Isolation confined, Launch launch, List<Path> built, SandboxLimits limits, int cores, List<String> flags)
             throws IOException {
+        boolean trusted = built.isEmpty();
         Path home = newFolder();
         MappedFile exchange = new MappedFile(Files.createFile(home.resolve(ChildLoop.EXCHANGE)));
         if (confined.user().isPresent()) {
@@ -138,6 +112,7 @@ public final class Sandbox implements AutoCloseable {
             Files.setAttribute(home.resolve(ChildLoop.EXCHANGE), "unix:uid", user);
             Files.setAttribute(home, "unix:uid", user);
             Folders.permit(home, "rwx--x---"); // Bubblewrap enters it as root, but without root's powers.
+            built.forEach(folder -> Uncheck.accept(Folders::openToAll, folder));
         }
         Path java = reachable(confined, Path.of(System.getProperty("java.home")));
         List<Path> classPath = new ArrayList<>();

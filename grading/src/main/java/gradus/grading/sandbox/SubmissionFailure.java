@@ -56,6 +56,16 @@ public final class SubmissionFailure extends RuntimeException {
         return how;
     }
 
+    /** Whether the child has outlived the failure, and so can tell of the call. */
+    public boolean isSurvived() {
+        return how == Cause.WRONG || how == Cause.THREW;
+    }
+
+    /** Whether a limit was passed, which the scheduler's own cost could explain. */
+    public boolean isLimit() {
+        return how == Cause.TOO_SLOW || how == Cause.STOPPED || how == Cause.TOO_MANY_THREADS;
+    }
+
     public Part part() {
         return part;
     }

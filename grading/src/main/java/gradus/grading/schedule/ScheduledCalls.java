@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.FailableRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +39,6 @@ public final class ScheduledCalls {
         Stuck(String lines) {
             super(lines);
         }
-    }
-
-    /** One call of the submission. */
-    @FunctionalInterface
-    public interface Call {
-        void run() throws Throwable;
     }
 
     private static final long SPIN_LIMIT = 100_000_000;
@@ -85,7 +80,7 @@ public final class ScheduledCalls {
     }
 
     /** Returns as the call does, with every other thread of the submission stopped where it is. */
-    public void run(CallSize size, float @Nullable [] output, Call call) throws Throwable {
+    public void run(CallSize size, float @Nullable [] output, FailableRunnable<Throwable> call) throws Throwable {
         this.size = size;
         Policy policy = switch (kind) {
             case CALM -> Interleaving.calm(size);

@@ -79,8 +79,18 @@ public final class Classroom {
     /** A null speed is withheld. */
     public static Grade grade(double right, Double speed) {
         Item timed = speed == null
-                ? new Item("Speed", 0, 40, Outcome.WITHHELD, "This machine has half a CPU.", List.of(), null)
-                : new Item("Speed", speed, 40, Outcome.PARTIAL, "Slow.", List.of(), new Grade.Timing(0.5, 2, 1, "", 9));
+                ? new Item(
+                        "Speed", 0, 40, Outcome.WITHHELD, "This machine has half a CPU.", List.of(), null, null, null)
+                : new Item(
+                        "Speed",
+                        speed,
+                        40,
+                        Outcome.PARTIAL,
+                        "Slow.",
+                        List.of(),
+                        new Grade.Timing(0.5, 2, 1, "", 9),
+                        null,
+                        null);
         return new Grade(
                 List.of(
                         new Item(
@@ -90,6 +100,8 @@ public final class Classroom {
                                 right == 0 ? Outcome.FAILED : Outcome.PASSED,
                                 right == 0 ? "C is all zeros." : "Right.",
                                 List.of(),
+                                null,
+                                null,
                                 null),
                         timed),
                 null,
@@ -156,7 +168,7 @@ public final class Classroom {
             graded.add(text);
             Grade grade = engine.apply(text);
             List<Item> items = new ArrayList<>(grade.items());
-            Grade.allItems(assignment.rubric(), Outcome.FAILED, "", null).stream()
+            Grade.allItems(assignment.rubric(), Outcome.FAILED, "").stream()
                     .skip(items.size())
                     .forEach(items::add);
             return new Grade(items, grade.fault(), grade.protections());

@@ -40,7 +40,8 @@ class CalibrationTest {
 
     private static SolutionCheck check(Assignment assignment, Outcome speed) {
         List<Item> items = assignment.rubric().stream()
-                .map(item -> new Item(item.name(), 0, item.points(), speed, "", List.of(), new Timing(2, 1, 2, "", 9)))
+                .map(item -> new Item(
+                        item.name(), 0, item.points(), speed, "", List.of(), new Timing(2, 1, 2, "", 9), null, null))
                 .toList();
         Grade grade = new Grade(items, null, List.of());
         return new SolutionCheck(assignment, grade, grade, true, List.of());

@@ -58,7 +58,7 @@ class BaselineDriftTest {
         return pace.steady(speed, () -> {
             double baseline = next.nextDouble();
             Timing timing = new Timing(baseline / own, own, baseline, "", 20);
-            return new Item("Speed", 1, 40, Outcome.PARTIAL, "", List.of(), timing);
+            return new Item("Speed", 1, 40, Outcome.PARTIAL, "", List.of(), timing, null, null);
         });
     }
 }

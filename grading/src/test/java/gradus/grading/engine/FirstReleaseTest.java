@@ -9,7 +9,6 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.Grade.Item;
-import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.platform.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,7 +61,7 @@ class FirstReleaseTest {
         Path solution = EditedSolutions.solution(ShippedAssignment.named("matmul-threads"), project);
         List<Item> items =
                 new ArrayList<>(Fixture.grade(Fixture.STAFF, untimed, solution).items());
-        items.add(Item.of(THREADS.rubric().getLast(), Outcome.WITHHELD, "Withheld.", List.of()));
+        items.add(Item.withheld(THREADS.rubric().getLast(), "it is busy."));
 
         ObjectMapper json = new ObjectMapper();
         JsonNode before =

@@ -18,7 +18,7 @@ class ScoringTest {
     private static final Assignment BEFORE = Fixture.assignment(CASES + Fixture.speed(1, 4));
     private static final Timing TIMING = new Timing(2, 1, 2, "1 GFLOP/s", 9);
 
-    private final Item right = Item.of(BEFORE.rubric().getFirst(), Outcome.PASSED, "Right.", List.of());
+    private final Item right = Item.passed(BEFORE.rubric().getFirst(), "Right.");
     private final Item speed = Scoring.score(
             (RubricItem.Speed) BEFORE.rubric().getLast(),
             Observation.ofRatio(2, "Twice.", "slow", List.of("A hint.")),
@@ -56,7 +56,15 @@ class ScoringTest {
     @Test
     void aGradeOfFormatOneIsRescoredFromItsTiming() {
         Item old = new Item(
-                "Speed", 20, 40, Outcome.PARTIAL, "Twice.", List.of("About old thresholds.", "A hint."), TIMING);
+                "Speed",
+                20,
+                40,
+                Outcome.PARTIAL,
+                "Twice.",
+                List.of("About old thresholds.", "A hint."),
+                TIMING,
+                null,
+                null);
 
         assertThat(Scoring.rescore(new Grade(List.of(right, old), null, List.of()), BEFORE))
                 .isEqualTo(grade);
@@ -64,7 +72,7 @@ class ScoringTest {
 
     @Test
     void aWithheldTimingStaysWithheld() {
-        Item noisy = new Item("Speed", 0, 40, Outcome.WITHHELD, "Busy.", List.of(), TIMING);
+        Item noisy = new Item("Speed", 0, 40, Outcome.WITHHELD, "Busy.", List.of(), TIMING, null, null);
 
         assertThat(Scoring.rescore(new Grade(List.of(right, noisy), null, List.of()), BEFORE)
                         .withheld())

@@ -45,7 +45,7 @@ class TimingConditionsTest {
                     core < 2 ? "0-1\n" : "2-3\n");
         }
 
-        assertThat(new TimingConditions(root, 4).usableCores()).containsExactly(2, 0, 3, 1);
+        assertThat(new TimingConditions(root, 4).others().usableCores()).containsExactly(2, 0, 3, 1);
     }
 
     @Test
@@ -55,6 +55,7 @@ class TimingConditionsTest {
                 "proc/stat",
                 "cpu  9 9 9 9 9 9 9 9 0 0\ncpu0 100 0 50 7000 300 0 0 50 0 0\ncpu1 999 0 0 0 0 0 0 0 0 0\nctxt 5\n");
 
-        assertThat(new TimingConditions(root, 2).busySeconds(List.of(0))).hasValue(2);
+        assertThat(new TimingConditions(root, 2).others().busySeconds(List.of(0)))
+                .hasValue(2);
     }
 }

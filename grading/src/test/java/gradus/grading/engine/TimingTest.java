@@ -96,7 +96,7 @@ class TimingTest {
     void aSubmissionIsPinnedToItsShareOfTheCores() {
         TimingConditions real = new TimingConditions(Path.of("/"), 2);
         assumeTrue(
-                real.usableCores().size() > 1 && real.obstacle(1).isEmpty(),
+                real.others().usableCores().size() > 1 && real.obstacle(1).isEmpty(),
                 "there is no further core to keep it from");
         Assignment two = assignment(START + speed(0.1, 0.4));
         Assignment one = two.withWorkers(1);
@@ -117,7 +117,7 @@ class TimingTest {
         }
 
         assertThat(statuses.getLast())
-                .contains("Cpus_allowed_list:\t" + real.usableCores().getFirst() + "\n");
+                .contains("Cpus_allowed_list:\t" + real.others().usableCores().getFirst() + "\n");
     }
 
     @Test

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class PlatformTest {
     private static final String FORGED = "{\"scores\":{\"Right\":60}}\n::error::<b>x</b>\r\033[2J";
     private static final Grade QUOTING = new Grade(
-            List.of(new Grade.Item("Right", 0, 60, Grade.Outcome.FAILED, FORGED, List.of(" " + FORGED), null)),
+            List.of(new Grade.Item(
+                    "Right", 0, 60, Grade.Outcome.FAILED, FORGED, List.of(" " + FORGED), null, null, null)),
             null,
             List.of());
 
@@ -55,8 +56,8 @@ class PlatformTest {
     void autolabReadsANameWithAColonAndLeavesAnItemForTheStaffOpen() throws IOException {
         Grade grade = new Grade(
                 List.of(
-                        new Item("Part 1: product", 7, 7, Outcome.PASSED, "", List.of(), null),
-                        new Item("Report", 0, 3, Outcome.UNMARKED, "", List.of(), null)),
+                        new Item("Part 1: product", 7, 7, Outcome.PASSED, "", List.of(), null, null, null),
+                        new Item("Report", 0, 3, Outcome.UNMARKED, "", List.of(), null, null, null)),
                 null,
                 List.of());
         String rewrittenByAutolab =
