@@ -3,7 +3,6 @@ package gradus.cli;
 import gradus.cli.course.AssignmentNewCommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.Variant;
 import gradus.core.Variants;
 import gradus.core.Words;
@@ -63,7 +62,7 @@ final class CompletionCommand extends Subcommand {
     Shell shell = Shell.BASH;
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         CommandLine gradus = Gradus.parser(new Gradus());
         addChoices(gradus.getCommandSpec());
         String lists = listOptions(gradus).distinct().collect(Collectors.joining(" "));

@@ -3,7 +3,6 @@ package gradus.cli.bench;
 import gradus.cli.ep.EpInputs;
 import gradus.cli.survey.Hardware;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.Ints;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
@@ -59,7 +58,7 @@ public final class DemoCommand extends Subcommand {
     boolean pause;
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Settings settings = Settings.defaults();
         boolean gpu = Matmul.variant("cuda").obstacle(settings).isEmpty();
         int ranks = Math.min(EpInputs.defaultRanks(), MOST_RANKS);
@@ -74,8 +73,8 @@ public final class DemoCommand extends Subcommand {
         try (BenchRun run = new BenchRun("gradus demo", SEED, ep, ResultFiles.in(folder()), false, terminal)) {
             terminal.labelled("On", 3, Figures.machine(Hardware.machine()));
             terminal.line("Each rung is verified, then timed. A figure with ~ is extrapolated.");
-            climb(matmul, bench, run, terminal);
-            climb(ep, bench, run, terminal);
+            climb(matmul, bench, run);
+            climb(ep, bench, run);
             Footnotes notes = Footnotes.caveats(bench.results());
             bench.results()
                     .forEach(result -> notes.add(
@@ -98,7 +97,7 @@ public final class DemoCommand extends Subcommand {
     }
 
     /** Prints each rung with its idea as soon as it has been measured. */
-    private void climb(List<Point> ladder, Bench bench, BenchRun run, Terminal terminal) {
+    private void climb(List<Point> ladder, Bench bench, BenchRun run) {
         terminal.heading(ladder.getFirst().workload().facts().title() + ", "
                 + ladder.getFirst().input().problem().sizes());
         for (Point point : ladder) {

@@ -32,7 +32,7 @@ public final class ReportCommand extends Subcommand {
     private record Answer(String report, List<Difference> differences) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         List<Path> stored = inputs.stream()
                 .map(input -> Files.isDirectory(input) ? input.resolve(ResultFiles.JSON) : input)
                 .toList();

@@ -2,7 +2,6 @@ package gradus.cli.bench;
 
 import gradus.cli.terminal.ShellCommand;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
 import gradus.core.Settings;
 import gradus.harness.bench.Bench;
@@ -59,7 +58,7 @@ abstract class WorkloadBench extends Subcommand {
     }
 
     @Override
-    public final int run(Terminal terminal) {
+    public final int run() {
         if (forks < 1) {
             throw new BadInputException("--forks must be at least 1, not " + forks + ".");
         }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
@@ -45,14 +44,14 @@ final class AssignmentCheckCommand extends Subcommand {
     boolean calibrate;
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         CourseFolder folder = CourseFolder.of(directory);
         Set<Path> rewritten = new TreeSet<>(folder.refresh()); // First, since it may refuse.
         SolutionCheck check;
         boolean calibrated;
         // A student's mode, since the staff may see replay commands, printed lines and their own hidden cases.
         try (Grader grader = new Grader(Mode.STUDENT)) {
-            Function<Assignment, SolutionCheck> both = assignment -> checkBoth(folder, assignment, grader, terminal);
+            Function<Assignment, SolutionCheck> both = assignment -> checkBoth(folder, assignment, grader);
             SolutionCheck first = both.apply(AssignmentFile.read(folder.file()));
             Optional<SolutionCheck> second = calibrate ? first.calibrate(folder, both) : Optional.empty();
             calibrated = second.isPresent();
@@ -64,7 +63,7 @@ final class AssignmentCheckCommand extends Subcommand {
         rewritten.addAll(folder.refresh());
         List<String> refreshed = rewritten.stream().map(Path::toString).toList();
 
-        print(check, folder, terminal);
+        print(check, folder);
         List<String> notes = new ArrayList<>();
         if (calibrate && !calibrated) {
             notes.add(
@@ -78,7 +77,7 @@ final class AssignmentCheckCommand extends Subcommand {
                 .forEach(notes::add);
         terminal.line("");
         notes.forEach(note -> terminal.labelled("-", 2, note));
-        printVerdict(check, terminal);
+        printVerdict(check);
 
         terminal.result(json(check)
                 .put("calibrated", calibrated)
@@ -128,8 +127,7 @@ final class AssignmentCheckCommand extends Subcommand {
                 .putPOJO("items", grade.items());
     }
 
-    private static SolutionCheck checkBoth(
-            CourseFolder folder, Assignment assignment, Grader grader, Terminal terminal) {
+    private SolutionCheck checkBoth(CourseFolder folder, Assignment assignment, Grader grader) {
         terminal.expect(2 * (assignment.eachPart().size() + assignment.rubric().size())
                 + WrongSolution.all(folder).size());
         SolutionCheck check = SolutionCheck.of(folder, assignment, grader, terminal::begin);
@@ -137,7 +135,7 @@ final class AssignmentCheckCommand extends Subcommand {
         return check;
     }
 
-    private static void print(SolutionCheck check, CourseFolder folder, Terminal terminal) {
+    private void print(SolutionCheck check, CourseFolder folder) {
         Grade solution = check.solution(), starter = check.starter();
         List<List<String>> rows = new ArrayList<>();
         for (int index = 0; index < solution.items().size(); index++) {
@@ -188,7 +186,7 @@ final class AssignmentCheckCommand extends Subcommand {
             if (item.outcome() != Outcome.PASSED
                     && item.outcome() != Outcome.UNMARKED
                     && !item.reason().equals(previous)) {
-                explain("The solution, " + item.name(), item, folder.solution(), terminal);
+                explain("The solution, " + item.name(), item, folder.solution());
             }
             previous = item.reason();
         }
@@ -196,20 +194,20 @@ final class AssignmentCheckCommand extends Subcommand {
             wrong.grade().items().stream()
                     .filter(item -> !wrong.ran() && item.mistake() != null)
                     .limit(1)
-                    .forEach(item -> explain("The wrong solution " + wrong.name(), item, folder.solution(), terminal));
+                    .forEach(item -> explain("The wrong solution " + wrong.name(), item, folder.solution()));
         }
         if (check.starterIsRefused()) {
-            explain("The starter", starter.items().getFirst(), folder.starter(), terminal);
+            explain("The starter", starter.items().getFirst(), folder.starter());
         }
     }
 
-    private static void explain(String heading, Grade.Item item, Path project, Terminal terminal) {
+    private void explain(String heading, Grade.Item item, Path project) {
         terminal.heading(heading);
         CheckCommand.paragraph(item.reason(), terminal);
         item.feedback().forEach(text -> CheckCommand.paragraph(CheckCommand.withFolder(text, project), terminal));
     }
 
-    private static void printVerdict(SolutionCheck check, Terminal terminal) {
+    private void printVerdict(SolutionCheck check) {
         String proven = "the solution earns full marks, and the starter none."
                 + (check.wrong().isEmpty() ? "" : " Every wrong solution loses points.");
         String unproven = check.unprovenPoints() == 0

@@ -3,7 +3,6 @@ package gradus.cli.course;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.grading.course.ShippedAssignment;
 import gradus.report.text.Footnotes;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Command;
 final class AssignmentListCommand extends Subcommand {
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         ObjectNode json = Json.object();
         Footnotes notes = new Footnotes();
         for (ShippedAssignment shipped : ShippedAssignment.all()) {

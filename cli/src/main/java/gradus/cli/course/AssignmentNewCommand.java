@@ -3,7 +3,6 @@ package gradus.cli.course;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.grading.course.CourseFolder;
 import gradus.grading.course.ShippedAssignment;
 import gradus.grading.engine.AssignmentFile;
@@ -25,7 +24,7 @@ public final class AssignmentNewCommand extends Subcommand {
     private record Written(String name, String assignment, String starter, String solution) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         ShippedAssignment shipped = ShippedAssignment.named(name);
         CourseFolder folder = CourseFolder.create(shipped, directory);
         terminal.line("Wrote " + shipped.id() + " to " + directory + ":");

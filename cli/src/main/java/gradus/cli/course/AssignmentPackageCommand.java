@@ -2,7 +2,6 @@ package gradus.cli.course;
 
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.UnavailableException;
 import gradus.core.Words;
 import gradus.grading.course.CourseFolder;
@@ -36,7 +35,7 @@ final class AssignmentPackageCommand extends Subcommand {
     private record Report(String platform, List<String> files, List<String> steps) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Path usual = AssignmentFile.fileIn(folder).resolveSibling("dist").resolve(Words.of(platform));
         Packager.Written written = new Packager(folder, ownJar(), java).write(platform, out == null ? usual : out);
         CourseFolder.of(folder).staleness().ifPresent(terminal::error);

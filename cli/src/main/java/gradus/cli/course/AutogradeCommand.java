@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.RunFailedException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.batch.SubmissionGrader;
@@ -40,7 +39,7 @@ public final class AutogradeCommand extends Subcommand {
     Path path = Path.of("");
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Assignment assignment = AssignmentFile.read(folder);
         Starter starter = Starter.of(AssignmentFile.fileIn(folder));
         Submission submission = new Intake(

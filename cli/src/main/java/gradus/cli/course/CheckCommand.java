@@ -90,7 +90,7 @@ public final class CheckCommand extends Subcommand {
             List<String> protections) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Path project = project();
         Assignment assignment;
         Grade grade;
@@ -135,7 +135,7 @@ public final class CheckCommand extends Subcommand {
         terminal.line(terminal.styled(Style.BOLD, assignment.title()));
         Item previous = null;
         for (Item item : grade.items()) {
-            print(item, previous != null && previous.reason().equals(item.reason()), terminal);
+            print(item, previous != null && previous.reason().equals(item.reason()));
             change(item, history.flatMap(earlier -> earlier.lastRatio(assignment, item.name())))
                     .ifPresent(text -> paragraph(text, terminal));
             item.feedback().forEach(text -> paragraph(withFolder(text, given), terminal));
@@ -143,7 +143,7 @@ public final class CheckCommand extends Subcommand {
         }
         if (replay == null) {
             terminal.line("");
-            terminal.line(total(grade, history.flatMap(earlier -> earlier.last(assignment)), terminal));
+            terminal.line(total(grade, history.flatMap(earlier -> earlier.last(assignment))));
         }
         notes.forEach(note -> terminal.labelled("-", 2, note));
         if (files != null) {
@@ -174,7 +174,7 @@ public final class CheckCommand extends Subcommand {
                         whole.rubric().stream().filter(chosen::contains).toList());
     }
 
-    private static String total(Grade grade, Optional<History.Run> last, Terminal terminal) {
+    private String total(Grade grade, Optional<History.Run> last) {
         if (Feedback.judged(grade) == 0) {
             return terminal.styled(Style.BOLD, "No score:")
                     + " this machine cannot judge your work. No points are lost.";
@@ -224,7 +224,7 @@ public final class CheckCommand extends Subcommand {
         }
     }
 
-    private void print(Item item, boolean sameReason, Terminal terminal) {
+    private void print(Item item, boolean sameReason) {
         String outcome = switch (item.outcome()) {
             case PASSED -> terminal.styled(Style.GOOD, "passed");
             case PARTIAL -> terminal.styled(Style.WARNING, item.earned() > 0 ? "partly" : "not yet");

@@ -3,7 +3,6 @@ package gradus.cli.course;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.BadInputException;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
@@ -93,19 +92,19 @@ public final class GradeCommand extends Subcommand {
     private final List<String> notes = new ArrayList<>();
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Assignment assignment = AssignmentFile.read(folder);
         CourseFolder.of(folder).staleness().ifPresent(notes::add);
         GradeSheet gradeSheet = readSheet(assignment);
         List<Submission> found = readSubmissions(assignment);
         if (out != null) {
-            return grade(assignment, found, gradeSheet, out, terminal);
+            return grade(assignment, found, gradeSheet, out);
         }
         if (found.size() > 1) {
             notes.add("Nothing is kept. For a gradebook, feedback files and a run that can resume, add --out DIR.");
         }
         try (Scratch scratch = Scratch.folder("grades")) {
-            return grade(assignment, found, null, scratch.path(), terminal);
+            return grade(assignment, found, null, scratch.path());
         }
     }
 
@@ -141,12 +140,7 @@ public final class GradeCommand extends Subcommand {
         return found;
     }
 
-    private int grade(
-            Assignment assignment,
-            List<Submission> found,
-            @Nullable GradeSheet gradeSheet,
-            Path kept,
-            Terminal terminal) {
+    private int grade(Assignment assignment, List<Submission> found, @Nullable GradeSheet gradeSheet, Path kept) {
         String digest = Sha256.of(AssignmentFile.fileIn(folder));
         Redo redo = regrade ? Redo.ALL : withheld ? Redo.WITHHELD : Redo.NONE;
         try (Store store = Store.open(kept, assignment.name());
@@ -170,7 +164,7 @@ public final class GradeCommand extends Subcommand {
             notes.addAll(alone || due.isEmpty() ? List.of() : grader.protections());
             notes.forEach(terminal::remark);
 
-            gradeEach(students, due, alone, batch, classFolder, terminal);
+            gradeEach(students, due, alone, batch, classFolder);
             ClassFolder.Findings findings = classFolder.finish(
                     KnownCode.of(
                             AssignmentFile.fileIn(folder),
@@ -208,13 +202,8 @@ public final class GradeCommand extends Subcommand {
         }
     }
 
-    private static void gradeEach(
-            List<Submission> students,
-            List<Student> due,
-            boolean alone,
-            ClassGrader batch,
-            ClassFolder folder,
-            Terminal terminal) {
+    private void gradeEach(
+            List<Submission> students, List<Student> due, boolean alone, ClassGrader batch, ClassFolder folder) {
         long start = System.nanoTime();
         terminal.expect(due.size());
         for (Submission submission : students) {

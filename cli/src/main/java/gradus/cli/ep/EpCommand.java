@@ -7,7 +7,6 @@ import gradus.cli.simulate.SimulateOption;
 import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.Settings;
 import gradus.core.ep.Ep;
 import gradus.core.ep.EpOptions;
@@ -72,7 +71,7 @@ public final class EpCommand extends Subcommand {
     private record Wrong(String variant, int ranks, boolean verified, String error) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Settings settings = simulate.applyTo(gpu.applyTo(inputs.settings().withThreads(threads)));
         EpOptions options = inputs.options(seed);
         String name = requireNonNullElse(

@@ -6,7 +6,6 @@ import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.survey.Hardware;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.BadInputException;
 import gradus.core.Settings;
@@ -80,14 +79,14 @@ public final class LabCommand extends Subcommand {
     }
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Setup setup = new Setup(
                 simulate.applyTo(Settings.defaults().withThreads(threads).withDevices(devices)), seed, budgetSeconds);
         if (name == null) {
-            list(setup.settings(), terminal);
+            list(setup.settings());
         } else {
             Lab<?> lab = simulate.isOn() ? simulated(Lab.named(name)) : Lab.named(name);
-            run(lab, setup, terminal);
+            run(lab, setup);
         }
         return ExitStatus.DONE;
     }
@@ -98,7 +97,7 @@ public final class LabCommand extends Subcommand {
                         + " has nothing for the simulated GPU to count. Leave out --simulate, or try gpu-memory."));
     }
 
-    private static void list(Settings settings, Terminal terminal) {
+    private void list(Settings settings) {
         ObjectNode json = Json.object();
         Footnotes notes = new Footnotes();
         terminal.line(terminal.styled(Style.BOLD, "Labs") + ", in teaching order: run one with 'gradus lab NAME'");
@@ -119,7 +118,7 @@ public final class LabCommand extends Subcommand {
         terminal.result(json);
     }
 
-    private <M> void run(Lab<M> lab, Setup setup, Terminal terminal) {
+    private <M> void run(Lab<M> lab, Setup setup) {
         lab.obstacle(setup.settings()).ifPresent(obstacle -> {
             throw new UnavailableException("The lab " + lab.name() + " cannot run here: " + obstacle);
         });
@@ -127,12 +126,12 @@ public final class LabCommand extends Subcommand {
         terminal.line(
                 terminal.styled(Style.BOLD, lab.name()) + ": " + lab.card().topic());
         terminal.labelled("On", 3, Figures.machine(machine));
-        section("Question", List.of(lab.card().question()), terminal);
+        section("Question", List.of(lab.card().question()));
         terminal.pauseIf(pause);
 
         long start = System.nanoTime();
         Supplier<OptionalDouble> others = OtherPrograms.HERE.watch(ProcessHandle.current(), threads);
-        M measured = measure(lab, setup, terminal);
+        M measured = measure(lab, setup);
         double seconds = (System.nanoTime() - start) / 1e9;
 
         OptionalDouble busy = others.get();
@@ -151,9 +150,9 @@ public final class LabCommand extends Subcommand {
             terminal.pauseIf(pause);
         }
         Explanation explanation = lab.explain(measured);
-        section("Explanation", lab.card().concept(), terminal);
+        section("Explanation", lab.card().concept());
         terminal.pauseIf(pause);
-        section("In this run", explanation.paragraphs(), terminal);
+        section("In this run", explanation.paragraphs());
         List<String> paragraphs = new ArrayList<>(lab.card().concept());
         paragraphs.addAll(explanation.paragraphs());
         ObjectNode report = Json.object()
@@ -171,8 +170,8 @@ public final class LabCommand extends Subcommand {
     }
 
     /** A lab runs for its budget, so the progress line follows the clock. */
-    private static <M> M measure(Lab<M> lab, Setup setup, Terminal terminal) {
-        try (terminal;
+    private <M> M measure(Lab<M> lab, Setup setup) {
+        try (var _ = terminal;
                 ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor()) {
             terminal.expect(1 + (int) Math.ceil(2 * setup.seconds()));
             var _ = clock.scheduleAtFixedRate(() -> terminal.begin("measuring"), 0, 500, TimeUnit.MILLISECONDS);
@@ -180,7 +179,7 @@ public final class LabCommand extends Subcommand {
         }
     }
 
-    private static void section(String heading, List<String> paragraphs, Terminal terminal) {
+    private void section(String heading, List<String> paragraphs) {
         terminal.heading(heading);
         for (int i = 0; i < paragraphs.size(); i++) {
             if (i > 0) {

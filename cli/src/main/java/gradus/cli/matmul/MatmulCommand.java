@@ -9,7 +9,6 @@ import gradus.cli.simulate.SimulateOption;
 import gradus.cli.simulate.SimulatedRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.Settings;
 import gradus.core.files.MatrixFiles;
 import gradus.core.matmul.Cell;
@@ -71,7 +70,7 @@ public final class MatmulCommand extends Subcommand {
             String error) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Settings settings = simulate.applyTo(workers.applyTo(placement.settings()));
         MatmulVariant asked = Matmul.variant(name());
         if (simulate.isOn()) {
@@ -106,7 +105,7 @@ public final class MatmulCommand extends Subcommand {
                 MatrixFiles.write(Objects.requireNonNull(product.c()), out);
             }
             product.notes().addAll(0, notes);
-            print(product, terminal);
+            print(product);
             return ExitStatus.DONE;
         } catch (WrongResultException e) {
             String problem = variant.name() + " gave a wrong result: " + e.getMessage() + ".";
@@ -120,7 +119,7 @@ public final class MatmulCommand extends Subcommand {
         return Objects.requireNonNullElse(chosen, simulate.isOn() ? SimulateOption.DEFAULT_VARIANT : Matmul.AUTO);
     }
 
-    private void print(CheckedProduct result, Terminal terminal) {
+    private void print(CheckedProduct result) {
         int m = result.shape().m(), n = result.shape().n(), k = result.shape().k();
         String chooser = result.variant().equals(name()) ? "" : ", chosen by " + name();
         String speed = Figures.seconds(result.seconds()) + ", " + Figures.number(result.gflops()) + " GFLOP/s";

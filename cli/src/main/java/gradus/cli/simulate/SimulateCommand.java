@@ -3,7 +3,6 @@ package gradus.cli.simulate;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.core.RunFailedException;
 import gradus.core.Settings;
 import gradus.core.Tier;
@@ -42,7 +41,7 @@ public final class SimulateCommand extends Subcommand {
     private record Report(boolean simulated, @JsonUnwrapped Shape shape, String compiler, List<Entry> results) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         SimulatedProduct.requireQuick(shape);
         String compiler = KernelCompiler.forSimulator().name();
         Settings settings = SimulateOption.simulated(Settings.defaults());

@@ -2,7 +2,6 @@ package gradus.cli.survey;
 
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Words;
@@ -33,7 +32,7 @@ public final class DoctorCommand extends Subcommand {
     private final List<Check> checks = new ArrayList<>();
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Machine machine = Hardware.machine();
         String memory = Figures.gigabytes(machine.memoryBytes()), heap = Figures.gigabytes(machine.heapBytes());
         add("Java", true, machine.java() + " on " + machine.os());

@@ -3,7 +3,6 @@ package gradus.cli.survey;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
@@ -18,7 +17,7 @@ import picocli.CommandLine.Command;
 public final class ListCommand extends Subcommand {
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         ObjectNode json = Json.object();
         Footnotes notes = new Footnotes();
         for (Workload workload : Workload.ALL) {

@@ -6,7 +6,6 @@ import gradus.cli.options.WorkerOptions;
 import gradus.cli.simulate.SimulateOption;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
-import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.core.Settings;
 import gradus.core.Variant;
@@ -75,7 +74,7 @@ public final class VerifyCommand extends Subcommand {
     private record Report(boolean verified, List<Entry> results) {}
 
     @Override
-    protected int run(Terminal terminal) {
+    protected int run() {
         Settings settings = simulate.applyTo(gpu.applyTo(workers.applyTo(placement.settings())));
         List<Workload> workloads = workload == null ? Workload.ALL : List.of(Workload.named(workload));
         List<Variant> variants = Variants.select(
@@ -93,7 +92,7 @@ public final class VerifyCommand extends Subcommand {
         for (Variant variant : variants) {
             terminal.begin(variant.name());
             Entry entry = verify(variant, settings);
-            print(entry, terminal);
+            print(entry);
             notes.add(entry.variant, entry.status == Status.SKIPPED ? entry.reason : null);
             entries.add(entry);
         }
@@ -122,7 +121,7 @@ public final class VerifyCommand extends Subcommand {
                 report.failures());
     }
 
-    private static void print(Entry entry, Terminal terminal) {
+    private void print(Entry entry) {
         String outcome = switch (entry.status) {
             case OK -> terminal.styled(Style.GOOD, "passed") + " all " + entry.cases + " cases";
             case SKIPPED -> terminal.styled(Style.FAINT, "skipped");

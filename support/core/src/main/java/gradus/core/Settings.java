@@ -118,13 +118,8 @@ public final class Settings implements Serializable {
     public Settings without(GpuFeature feature) {
         Set<GpuFeature> withheld = EnumSet.of(feature);
         withheld.addAll(gpu.withheld);
-        return new Settings(
-                threads,
-                devices,
-                timeout,
-                ranks,
-                transport,
-                new GpuShare(gpu.multiprocessors, withheld, gpu.simulated));
+        GpuShare share = new GpuShare(gpu.multiprocessors, withheld, gpu.simulated);
+        return new Settings(threads, devices, timeout, ranks, transport, share);
     }
 
     public Settings withSimulation() {

@@ -36,14 +36,14 @@ record Comparison(
     }
 
     private static Comparison ofBlock(Operand a, Operand b, Product c, int[] rows, int[] cols, Limit limit) {
-        Reference reference = new Reference(a, b, rows, cols);
+        Reference reference = Reference.of(a, b, rows, cols);
         float[] found = c.gather(rows, cols);
         String miss = null;
         long cells = 0, exempt = 0;
         double errors = 0, values = 0, magnitudes = 0, largest = 0, worst = 0;
         for (int at = 0; at < found.length; at++) {
             int i = at / cols.length, j = at % cols.length;
-            double expected = reference.value(i, j), magnitude = reference.magnitude(i, j);
+            double expected = reference.values()[i][j], magnitude = reference.magnitudes()[i][j];
             double allowed = limit.relative * magnitude + limit.absolute, error = Math.abs(found[at] - expected);
             if (magnitude + limit.relative * magnitude > Float.MAX_VALUE && !(error <= allowed)) {
                 exempt++; // Some order of summation overflows, so any answer is excused.

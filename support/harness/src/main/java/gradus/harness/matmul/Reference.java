@@ -5,14 +5,15 @@ import gradus.core.matmul.Operand;
 /**
  * Some cells of A·B in float64, where the given rows meet the given columns, and the same cells of |A||B|. The product
  * of two floats is exact in float64, so only the sums round, some 2²⁹ times finer than a variant's.
+ *
+ * @param magnitudes of finite terms only, so that an infinite input is not mistaken for an overflow, which is exempt
  */
-final class Reference {
-    private final double[][] values;
-    private final double[][] magnitudes;
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Reference(double[][] values, double[][] magnitudes) {
 
-    Reference(Operand a, Operand b, int[] rows, int[] cols) {
-        values = new double[rows.length][cols.length];
-        magnitudes = new double[rows.length][cols.length];
+    static Reference of(Operand a, Operand b, int[] rows, int[] cols) {
+        double[][] values = new double[rows.length][cols.length];
+        double[][] magnitudes = new double[rows.length][cols.length];
         double[] bRow = new double[cols.length];
         double[] bMagnitudes = new double[cols.length];
         for (int p = 0; p < a.cols(); p++) {
@@ -26,15 +27,7 @@ final class Reference {
                 addScaled(magnitudes[i], finiteMagnitude(aip), bMagnitudes);
             }
         }
-    }
-
-    double value(int i, int j) {
-        return values[i][j];
-    }
-
-    /** Counts finite terms only, so that an infinite input is not mistaken for an overflow, which is exempt. */
-    double magnitude(int i, int j) {
-        return magnitudes[i][j];
+        return new Reference(values, magnitudes);
     }
 
     /** No cell of |A||B| is larger than this, which takes O(n²) where the largest cell itself would take O(n³). */

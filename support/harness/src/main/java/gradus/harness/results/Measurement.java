@@ -93,19 +93,15 @@ public record Measurement(
     /** Pools the samples that several JVMs took of the same thing. */
     public static Measurement pooled(List<Measurement> forks) {
         Measurement first = forks.getFirst();
-        return new Measurement(
-                        forks.stream().flatMap(fork -> fork.samples.stream()).toList(),
-                        forks.stream().anyMatch(Measurement::extrapolated),
-                        first.details == null ? null : first.details.pooled(forks),
-                        first.remarks,
-                        first.endToEnd == null
-                                ? null
-                                : Timing.pooled(forks.stream().map(Measurement::endToEnd)),
-                        first.deployment)
-                .disturbedBy(forks.stream()
-                        .flatMap(fork -> Stream.ofNullable(fork.busyCores))
-                        .mapToDouble(Double::doubleValue)
-                        .max());
+        List<Double> samples =
+                forks.stream().flatMap(fork -> fork.samples.stream()).toList();
+        boolean extrapolated = forks.stream().anyMatch(Measurement::extrapolated);
+        Details details = first.details == null ? null : first.details.pooled(forks);
+        Timing endToEnd =
+                first.endToEnd == null ? null : Timing.pooled(forks.stream().map(Measurement::endToEnd));
+        Stream<Double> busy = forks.stream().flatMap(fork -> Stream.ofNullable(fork.busyCores));
+        return new Measurement(samples, extrapolated, details, first.remarks, endToEnd, first.deployment)
+                .disturbedBy(busy.mapToDouble(Double::doubleValue).max());
     }
 
     public Measurement disturbedBy(OptionalDouble cores) {
