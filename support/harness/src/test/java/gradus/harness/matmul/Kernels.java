@@ -21,10 +21,14 @@ public final class Kernels {
     }
 
     public static MatmulVariant jobs(Function<Shape, MatmulJob> jobs) {
+        return jobs(Tier.SEQUENTIAL, jobs);
+    }
+
+    public static MatmulVariant jobs(Tier tier, Function<Shape, MatmulJob> jobs) {
         return new MatmulVariant() {
             @Override
             public Rung rung() {
-                return new Rung("under-test", Tier.SEQUENTIAL, 0, "a test's kernel");
+                return new Rung("under-test", tier, 0, "a test's kernel");
             }
 
             @Override

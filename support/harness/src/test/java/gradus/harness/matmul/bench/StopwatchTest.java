@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.core.Settings;
+import gradus.core.Tier;
 import gradus.core.matmul.HostJob;
+import gradus.core.matmul.MatmulVariant;
+import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
 import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
@@ -57,6 +60,30 @@ class StopwatchTest {
             a[5] = 0;
             return right(shape, a, b, c);
         });
+    }
+
+    @Test
+    void aGpuRungIsVerifiedAndTimedByBothRoutes() {
+        assertThat(measureAsOnAGpu(0).endToEnd().samples()).hasSizeGreaterThanOrEqualTo(3);
+        assertThatThrownBy(() -> measureAsOnAGpu(1))
+                .isInstanceOf(WrongResultException.class)
+                .hasMessageContaining("on uniform values");
+    }
+
+    /** Its steps are right, while its whole call leaves out so many terms. */
+    private static Measurement measureAsOnAGpu(int leftOut) {
+        MatmulVariant variant = Kernels.jobs(Tier.GPU, shape -> new HostJob(shape) {
+            @Override
+            protected Minima compute(float[] a, float[] b, float[] c) {
+                return right(shape, a, b, c);
+            }
+
+            @Override
+            protected Minima doMultiply(float[] a, float[] b, float[] c) {
+                return firstTerms(shape.k() - leftOut, shape, a, b, c);
+            }
+        });
+        return Stopwatch.measure(variant, new SeededProduct(SMALL), Settings.defaults(), 1, new Budget(0.3));
     }
 
     private static void assertWrong(String problem, HostJob.Kernel kernel) {
