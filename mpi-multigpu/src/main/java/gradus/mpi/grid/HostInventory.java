@@ -2,7 +2,6 @@ package gradus.mpi.grid;
 
 import gradus.core.Memory;
 import gradus.core.SystemFiles;
-import gradus.platform.CpuList;
 import gradus.ranks.comm.Comm;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ record HostInventory(List<Entry> entries) {
             return new Entry(
                     world.firstOnHost(),
                     ProcessHandle.current().pid(),
-                    CpuList.parse(SystemFiles.value(Path.of("/proc/self/status"), "Cpus_allowed_list:")
+                    SystemFiles.cpus(SystemFiles.value(Path.of("/proc/self/status"), "Cpus_allowed_list:")
                             .orElse("0-" + (cores - 1))),
                     cores,
                     Memory.available(),

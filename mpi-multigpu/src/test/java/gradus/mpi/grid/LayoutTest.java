@@ -6,8 +6,8 @@ import static gradus.core.matmul.DistributedJob.REDUCTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gradus.core.SystemFiles;
 import gradus.core.matmul.Shape;
-import gradus.platform.CpuList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -45,7 +45,7 @@ class LayoutTest {
         HostInventory census = new HostInventory(Stream.of(ranks.split(" ", -1))
                 .map(rank -> rank.split(":", -1))
                 .map(rank -> new HostInventory.Entry(
-                        Integer.parseInt(rank[0]), 1, CpuList.parse(rank[1]), Integer.parseInt(rank[2]), 0, 0))
+                        Integer.parseInt(rank[0]), 1, SystemFiles.cpus(rank[1]), Integer.parseInt(rank[2]), 0, 0))
                 .toList());
 
         assertThat(census.fairThreads()).isEqualTo(threads);
@@ -77,6 +77,6 @@ class LayoutTest {
     }
 
     private static HostInventory.Entry rank(int host, long pid) {
-        return new HostInventory.Entry(host, pid, CpuList.parse("0"), 1, 1000, 100);
+        return new HostInventory.Entry(host, pid, SystemFiles.cpus("0"), 1, 1000, 100);
     }
 }

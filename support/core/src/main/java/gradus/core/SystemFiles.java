@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,5 +32,15 @@ public final class SystemFiles {
     /** The same for a count, without its unit. */
     public static Optional<Long> number(Path file, String key) {
         return value(file, key).map(value -> Long.valueOf(value.replaceAll("\\D", "")));
+    }
+
+    /** A set of CPUs as Linux writes it, such as "0-3,8". */
+    public static BitSet cpus(String list) {
+        BitSet cpus = new BitSet();
+        for (String range : list.strip().split(",", -1)) {
+            String[] ends = range.split("-", -1);
+            cpus.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
+        }
+        return cpus;
     }
 }

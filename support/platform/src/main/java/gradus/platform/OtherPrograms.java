@@ -90,7 +90,7 @@ public record OtherPrograms(Path root) {
     }
 
     private static List<Integer> cpuList(String text) {
-        return CpuList.parse(text).stream().boxed().toList();
+        return SystemFiles.cpus(text).stream().boxed().toList();
     }
 
     private List<String> lines(String file) {

@@ -44,7 +44,10 @@ public final class Ladder {
         for (Result row : rows) {
             boolean climbs = row.ok() && row.is(Role.RUNG);
             if (row.status() != Status.SKIPPED) {
-                bars.add(bar(row, climbs && !climbed.isEmpty() ? step(run, row, climbed, notes) : ""));
+                String chosen = row.ok() ? row.measurement().remarks().chosen() : null;
+                String step = climbs && !climbed.isEmpty() ? step(run, row, climbed, notes) : "";
+                bars.add(Bar.speed(
+                        row, row.variant(), chosen == null ? row.idea() : "chose " + chosen, group(row), step));
             }
             if (climbs) {
                 climbed.add(row);
@@ -112,11 +115,6 @@ public final class Ladder {
                 .filter(rung ->
                         rung.tier().onGpu() == row.onGpu() && (row.facts().tensorCores() || !rung.tensorCores()))
                 .map(VariantFacts::name);
-    }
-
-    private static Bar bar(Result row, String step) {
-        String chosen = row.ok() ? row.measurement().remarks().chosen() : null;
-        return Bar.speed(row, row.variant(), chosen == null ? row.idea() : "chose " + chosen, group(row), step);
     }
 
     static String group(Result row) {
