@@ -160,7 +160,6 @@ final class AssignmentCheckCommand extends Subcommand {
 
         List<Calibration> speeds = check.calibrations();
         if (!speeds.isEmpty()) {
-
             List<String> advice = new ArrayList<>();
             if (speeds.stream().anyMatch(one -> one.margin() < THIN_MARGIN)) {
                 advice.add("A margin under 10% can be lost to noise. --calibrate writes the suggested thresholds.");

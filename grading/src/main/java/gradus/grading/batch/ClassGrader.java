@@ -105,10 +105,9 @@ public final class ClassGrader {
 
     /** Whether {@link #grade} has more to do than look the grade up. */
     public boolean isDue(Submission submission) {
-        Optional<Entry> stored = store.find(submission.student());
         Graded held = stillHolding(submission);
         return held == null
-                || stored.orElseThrow().fault() != null
+                || store.find(submission.student()).orElseThrow().fault() != null
                 || redo == Redo.ALL
                 || (redo == Redo.WITHHELD && held.grade().withheld() > 0);
     }

@@ -3,6 +3,7 @@ package gradus.grading.batch;
 import gradus.core.Words;
 import gradus.grading.engine.Grade;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A grade as plain text. It quotes the student's names and code, so nothing in it may act on a terminal. */
 public final class Feedback {
@@ -78,13 +79,11 @@ public final class Feedback {
     }
 
     private static String paragraphs(String margin, List<String> paragraphs) {
-        StringBuilder text = new StringBuilder();
-        paragraphs.stream()
+        return paragraphs.stream()
                 .flatMap(String::lines)
                 .map(Words::printable)
-                .flatMap(paragraph ->
-                        paragraph.startsWith(" ") ? paragraph.lines() : Words.wrap(paragraph, WIDTH).stream())
-                .forEach(line -> text.append((margin + line).stripTrailing()).append('\n'));
-        return text.toString();
+                .flatMap(line -> line.startsWith(" ") ? line.lines() : Words.wrap(line, WIDTH).stream())
+                .map(line -> (margin + line).stripTrailing() + "\n")
+                .collect(Collectors.joining());
     }
 }

@@ -56,17 +56,16 @@ public final class Store implements AutoCloseable {
     private final Map<Student, Entry> entries = new HashMap<>();
     private final Map<Student, String> stems = new HashMap<>();
 
-    private Store(Path folder, OutputFolder files, FileChannel lock) {
+    private Store(Path folder) throws IOException {
         this.folder = folder;
-        this.files = files;
-        this.lock = lock;
+        files = OutputFolder.openPrivate(folder);
+        lock = FileChannel.open(folder.resolve(".lock"), CREATE, WRITE);
     }
 
     /** Refuses, and changes nothing, if another run has the folder or a stored grade cannot be understood. */
     public static Store open(Path folder, String assignment) {
-        OutputFolder files = OutputFolder.openPrivate(folder);
         try {
-            Store store = new Store(folder, files, FileChannel.open(folder.resolve(".lock"), CREATE, WRITE));
+            Store store = new Store(folder);
             try {
                 store.lock();
                 store.load(assignment);
@@ -234,10 +233,10 @@ public final class Store implements AutoCloseable {
 
     /** A student's name in files. It is lower-case ASCII, so that the folder can move to any system. A number keeps students apart where that does not. */
     public String key(Student student) {
-        String known = stems.get(student);
-        if (known != null) {
-            return known;
-        }
+        return stems.computeIfAbsent(student, this::unusedStem);
+    }
+
+    private String unusedStem(Student student) {
         String plain = StringUtils.stripAccents(student.label())
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("[^a-z0-9_]+", "-")
@@ -248,7 +247,6 @@ public final class Store implements AutoCloseable {
         for (int number = 2; stems.containsValue(stem); number++) {
             stem = base + "-" + number;
         }
-        stems.put(student, stem);
         return stem;
     }
 }

@@ -111,7 +111,6 @@ public record ShippedAssignment(
             written.forEach(name -> files.put(project + "/" + placeOf(name, name), writtenFile(project, name)));
         }
         onlyInSolution.forEach(path -> addSource(files, CourseFolder.SOLUTION, path));
-
         wrong.stream().map(path -> CourseFolder.WRONG + "/" + path).forEach(path -> files.put(path, text(path)));
         Assignment assignment = assignment();
         files.putAll(assignment.publicFiles());
@@ -131,7 +130,7 @@ public record ShippedAssignment(
     public String writtenFile(String project, String name) {
         String other = borrowed.get(project + "/" + name);
         return other == null
-                ? resource(id + "/" + project + "/" + name)
+                ? text(project + "/" + name)
                 : resource(other)
                         .replaceAll("\\b" + FilenameUtils.getBaseName(other) + "\\b", FilenameUtils.getBaseName(name));
     }
@@ -139,7 +138,7 @@ public record ShippedAssignment(
     /** The folder's README.md, with its shared sections filled in and its links pointing into the student's project. */
     private String handout(Set<String> problemFiles) {
         String text = SHARED_SECTION
-                .matcher(resource(id + "/README.md"))
+                .matcher(text("README.md"))
                 .replaceAll(link -> Matcher.quoteReplacement(resource(link.group(1))));
         return LINK_TO_SOURCE
                 .matcher(text)
@@ -149,7 +148,7 @@ public record ShippedAssignment(
     }
 
     private static void addSource(Map<String, String> files, String project, String path) {
-        files.put(project + "/" + placeOf(path, path.substring(path.lastIndexOf('/') + 1)), resource(path));
+        files.put(project + "/" + placeOf(path, FilenameUtils.getName(path)), resource(path));
     }
 
     /** Where a source file lies in a Maven project. */

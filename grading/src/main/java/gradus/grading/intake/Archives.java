@@ -1,6 +1,7 @@
 package gradus.grading.intake;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import gradus.grading.intake.Item.Kind;
 import gradus.platform.FileErrors;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -27,6 +29,7 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.channels.FilterSeekableByteChannel;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Lists a zip or a tar within an allowance. Its first bytes tell which it is, since its extension may be wrong. */
 final class Archives {
@@ -86,11 +89,9 @@ final class Archives {
                 throw new Refusal("The zip has a password. Hand in one without.");
             }
             // Reading stops at the declared size, so an entry that understates it fails its checksum.
-            try (InputStream in = zip.getInputStream(entry)) {
+            try (var in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
                 byte[] bytes = in.readNBytes(Math.toIntExact(entry.getSize()));
-                CRC32 checksum = new CRC32();
-                checksum.update(bytes);
-                if (checksum.getValue() != entry.getCrc()) {
+                if (in.getChecksum().getValue() != entry.getCrc()) {
                     throw new IOException("wrong checksum");
                 }
                 return bytes;
@@ -139,13 +140,8 @@ final class Archives {
     }
 
     private static Refusal refusal(String name, Throwable failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof Refusal refusal) {
-                return refusal;
-            }
-        }
-        return new Refusal(
-                FileErrors.quote(name) + " is damaged or cut short. Make the archive again, as a plain zip.");
+        String damaged = FileErrors.quote(name) + " is damaged or cut short. Make the archive again, as a plain zip.";
+        return requireNonNullElse(ExceptionUtils.throwableOfType(failure, Refusal.class), new Refusal(damaged));
     }
 
     /** The library loads a zip's whole table of contents before its entries can be counted. This stops it sooner. */

@@ -108,7 +108,6 @@ public record Intake(
             Optional<Site> site =
                     !auto ? Optional.empty() : listed ? Optional.of(Site.GRADESCOPE) : Export.recognise(names);
             if (!auto || site.isPresent() || isClass(path, work)) {
-
                 List<Submission> students = divide(place, level, site);
                 notes.accept(path.getFileName() + ": " + Words.count(students.size(), "student")
                         + site.map(known -> ", as " + known.title + " exports them.")
@@ -193,7 +192,7 @@ public record Intake(
         try {
             return source.isSource()
                     && source.size() <= Unpacker.MAX_SOURCE_BYTES
-                    && main.mayBe(source.name(), source.bytes().read()).isPresent();
+                    && main.mayBe(source.name(), source.bytes().get()).isPresent();
         } catch (IOException reportedWithItsStudent) {
             return true;
         }

@@ -2,13 +2,14 @@ package gradus.grading.intake;
 
 import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * An entry of a folder or an archive. Its path is only a list of names, and never reaches the file system unchecked.
  *
  * @param size the most bytes that reading it costs
  */
-record Item(List<String> path, Kind kind, long size, Bytes bytes) {
+record Item(List<String> path, Kind kind, long size, IOSupplier<byte[]> bytes) {
 
     enum Kind {
         FILE,
@@ -17,11 +18,6 @@ record Item(List<String> path, Kind kind, long size, Bytes bytes) {
         SPECIAL,
         /** Reading it throws the reason. */
         UNREADABLE
-    }
-
-    @FunctionalInterface
-    interface Bytes {
-        byte[] read() throws IOException;
     }
 
     static Item withoutContent(List<String> path, Kind kind) {

@@ -57,7 +57,7 @@ record Roster(Map<String, Roster.Entry> entries) {
         yaml.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
         try {
             return new Roster(Objects.requireNonNullElse(
-                    yaml.readValue(file.bytes().read(), new TypeReference<Map<String, Entry>>() {}), Map.of()));
+                    yaml.readValue(file.bytes().get(), new TypeReference<Map<String, Entry>>() {}), Map.of()));
         } catch (JsonProcessingException e) {
             String line =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();

@@ -34,7 +34,7 @@ public record Starter(SortedMap<String, byte[]> files) {
         if (Files.isDirectory(folder)) {
             FileErrors.reading(folder, () -> FolderReader.list(folder, _ -> true)).stream()
                     .filter(Item::isSource)
-                    .forEach(item -> files.put(item.name(), FileErrors.reading(folder, item.bytes()::read)));
+                    .forEach(item -> files.put(item.name(), FileErrors.reading(folder, item.bytes()::get)));
         }
         return files;
     }
@@ -65,7 +65,6 @@ public record Starter(SortedMap<String, byte[]> files) {
                 }
             });
         }
-
         if (!lent.isEmpty()) {
             remarks.add("Taken from the starter: " + String.join(", ", lent) + ".");
         }

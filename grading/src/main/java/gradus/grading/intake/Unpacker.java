@@ -25,6 +25,7 @@ final class Unpacker {
     private static final int MAX_NESTING = 3;
     private static final int MAX_PATH = 800;
     private static final int MAX_NAME = 255;
+    private static final Pattern ODD = Pattern.compile("[^\\w-]");
 
     private final Deliverables main;
     private final Allowance allowance = Allowance.forStudent();
@@ -77,7 +78,7 @@ final class Unpacker {
     /** What is in an archive, as if it were a folder. */
     static List<Item> entries(Item archive, Allowance allowance, Deliverables wanted) throws IOException {
         allowance.keep(archive.size());
-        var bytes = new SeekableInMemoryByteChannel(archive.bytes().read());
+        var bytes = new SeekableInMemoryByteChannel(archive.bytes().get());
         return Archives.list(archive.name(), bytes, allowance, wanted).stream()
                 .map(entry -> entry.at(Stream.concat(archive.path().stream(), entry.path().stream())
                         .toList()))
@@ -87,7 +88,7 @@ final class Unpacker {
     private static void requireSound(List<Item> items) throws IOException {
         for (Item item : items) {
             if (item.kind() == Kind.UNREADABLE) {
-                item.bytes().read();
+                item.bytes().get();
             }
             if (item.path().contains("..")) {
                 throw new Refusal("The archive's entry " + FileErrors.quote(item.name())
@@ -113,7 +114,7 @@ final class Unpacker {
             if (file != null && (file.size() < 0 || file.size() > MAX_ANSWER_BYTES)) {
                 remarks.add(name + " is over " + MAX_ANSWER_BYTES / Allowance.MEGABYTE + " MB, and was not collected.");
             } else if (file != null) {
-                answers.put(name, file.bytes().read());
+                answers.put(name, file.bytes().get());
             }
         }
         if (!found) {
@@ -135,7 +136,7 @@ final class Unpacker {
                         + MAX_SOURCE_BYTES / Allowance.MEGABYTE + " MB. Hand in only your own sources.");
             }
             room -= source.size();
-            files.put(safePath(source), source.bytes().read());
+            files.put(safePath(source), source.bytes().get());
         }
         if (files.isEmpty()) {
             boolean compiled = items.stream().anyMatch(item -> item.name().endsWith(".class"));
@@ -152,11 +153,8 @@ final class Unpacker {
     private static String safePath(Item source) throws Refusal {
         List<String> names = new ArrayList<>();
         for (String folder : source.path().subList(0, source.path().size() - 1)) {
-            names.add(Pattern.compile("[^\\w-]")
-                    .matcher(folder)
-                    .replaceAll(odd -> odd.group().matches("[ .]")
-                            ? "_"
-                            : "u" + odd.group().codePointAt(0)));
+            String plain = folder.replaceAll("[ .]", "_");
+            names.add(ODD.matcher(plain).replaceAll(odd -> "u" + odd.group().codePointAt(0)));
         }
         names.add(source.plainName().replaceAll("[^\\p{L}\\p{M}\\p{N}_$.-]", "_"));
         String path = String.join("/", names);

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** What a child made of one input. */
 final class Attempt implements CallTrial.Judged<Attempt> {
@@ -38,7 +39,7 @@ final class Attempt implements CallTrial.Judged<Attempt> {
 
     final Fault fault;
     private final Call.Reply reply;
-    private String sentence = "";
+    private @Nullable SubmissionFailure failure;
 
     Attempt(MatmulCase input, Call.Reply reply) {
         this.input = input;
@@ -61,12 +62,7 @@ final class Attempt implements CallTrial.Judged<Attempt> {
 
     @Override
     public Optional<SubmissionFailure> failure() {
-        Part part = fault != Fault.MINIMA
-                ? Part.MAIN
-                : indices.indexOf(rightIndices().getFirst()) == 0 ? Part.DETAIL : Part.DERIVED;
-        return fault == Fault.NONE
-                ? Optional.empty()
-                : Optional.of(new SubmissionFailure(Cause.WRONG, part, sentence, List.of()));
+        return Optional.ofNullable(failure);
     }
 
     @Override
@@ -88,30 +84,29 @@ final class Attempt implements CallTrial.Judged<Attempt> {
 
     private Fault judge() {
         if (!reply.intact()) {
-            return found(Fault.INPUTS, "It changed A or B, which it may only read.");
+            return found(Fault.INPUTS, Part.MAIN, "It changed A or B, which it may only read.");
         }
         if (reply.late()) {
-            return found(Fault.LATE, "C was still changing after the call had returned.");
+            return found(Fault.LATE, Part.MAIN, "C was still changing after the call had returned.");
         }
         try {
             Poison.requireGone(c);
             Product product = Product.of(c);
             input.pattern().judge(new ProductCheck(a, b, product, product.rescan(), Accuracy.PER_CELL));
         } catch (WrongResultException e) {
-            return found(Fault.PRODUCT, StringUtils.capitalize(e.getMessage()) + ".");
+            return found(Fault.PRODUCT, Part.MAIN, StringUtils.capitalize(e.getMessage()) + ".");
         }
         List<Integer> right = input.productOnly() ? indices : rightIndices();
         List<Integer> padded = right.size() == 1 ? List.of(right.getFirst(), -1) : right;
-        return indices.equals(right) || indices.equals(padded)
-                ? Fault.NONE
-                : found(
-                        Fault.MINIMA,
-                        "It gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded)
-                                + ".");
+        if (indices.equals(right) || indices.equals(padded)) {
+            return Fault.NONE;
+        }
+        String words = "It gives the minima as " + cells(indices) + ", but in its own C they are " + cells(padded);
+        return found(Fault.MINIMA, indices.indexOf(right.getFirst()) == 0 ? Part.DETAIL : Part.DERIVED, words + ".");
     }
 
-    private Fault found(Fault kind, String words) {
-        sentence = words;
+    private Fault found(Fault kind, Part part, String sentence) {
+        failure = new SubmissionFailure(Cause.WRONG, part, sentence, List.of());
         return kind;
     }
 

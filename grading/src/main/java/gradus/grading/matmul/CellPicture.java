@@ -49,10 +49,9 @@ final class CellPicture {
         }
         List<String> lines = new ArrayList<>(List.of(title));
         for (int row = 0; row < rows; row++) {
-            StringBuilder line = new StringBuilder(" ");
-            texts.subList(row * cols, (row + 1) * cols)
-                    .forEach(text -> line.repeat(' ', width - text.length()).append(text));
-            lines.add(line.toString().stripTrailing());
+            Object[] cells = texts.subList(row * cols, (row + 1) * cols).toArray();
+            lines.add(
+                    " " + String.format(("%" + width + "s").repeat(cols), cells).stripTrailing());
         }
         return lines;
     }

@@ -74,12 +74,14 @@ public record MatmulProblem(boolean resident, String workers) implements Paralle
 
     @Override
     public List<Trial> suite(Assignment assignment, String suite, long seed) {
-        return Suites.trials(this, suite, usualWorkers(assignment), seed);
+        return new Suites(
+                        this, usualWorkers(assignment), seed, suiteNamed(suite).judges() == Part.MAIN)
+                .named(suite);
     }
 
     @Override
     public List<Trial> probes(Assignment assignment, String shape, long seed) {
-        return Suites.probes(this, shape, usualWorkers(assignment), seed);
+        return new Suites(this, usualWorkers(assignment), seed, false).probes(shape);
     }
 
     @Override

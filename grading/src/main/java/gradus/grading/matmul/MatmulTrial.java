@@ -10,7 +10,10 @@ import gradus.grading.sandbox.Child;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One product. After a wrong answer it finds the smallest input that fails, and names the mistake. */
@@ -35,18 +38,14 @@ final class MatmulTrial extends CallTrial<MatmulCase, Attempt> {
     @Override
     protected List<Axis<MatmulCase>> axes() {
         return List.of(
-                new Axis<>(
-                        in -> in.shape().m(),
-                        (in, m) ->
-                                in.with(new Shape(m, in.shape().n(), in.shape().k()))),
-                new Axis<>(
-                        in -> in.shape().n(),
-                        (in, n) ->
-                                in.with(new Shape(in.shape().m(), n, in.shape().k()))),
-                new Axis<>(
-                        in -> in.shape().k(),
-                        (in, k) -> in.with(new Shape(in.shape().m(), in.shape().n(), k))),
+                side(Shape::m, (shape, m) -> new Shape(m, shape.n(), shape.k())),
+                side(Shape::n, (shape, n) -> new Shape(shape.m(), n, shape.k())),
+                side(Shape::k, (shape, k) -> new Shape(shape.m(), shape.n(), k)),
                 new Axis<>(MatmulCase::threads, MatmulCase::onThreads));
+    }
+
+    private static Axis<MatmulCase> side(ToIntFunction<Shape> size, BiFunction<Shape, Integer, Shape> resized) {
+        return new Axis<>(in -> size.applyAsInt(in.shape()), (in, less) -> in.with(resized.apply(in.shape(), less)));
     }
 
     @Override
@@ -63,7 +62,7 @@ final class MatmulTrial extends CallTrial<MatmulCase, Attempt> {
                 plainer.map(failing).flatMap(Optional::stream).findFirst().orElse(first);
         Optional<Mistake> mistake = switch (first.fault) {
             case PRODUCT -> productMistake(subject, failing);
-            case MINIMA -> MinimaDiagnosis.of(subject);
+            case MINIMA -> minimaMistake(subject);
             case NONE, INPUTS, LATE -> Optional.empty();
         };
         Attempt smallest = Shrinker.shrink(subject.input, subject, axes(), failing);
@@ -81,5 +80,36 @@ final class MatmulTrial extends CallTrial<MatmulCase, Attempt> {
         return Stream.of(random, random.with(TELLING))
                 .flatMap(other -> failing.apply(other).map(WrongCells::new).flatMap(WrongCells::mistake).stream())
                 .min(Comparator.comparing(Mistake.NOTHING_WRITTEN::equals));
+    }
+
+    /** From how the answer differs from the right one, for a C that is right. */
+    private static Optional<Mistake> minimaMistake(Attempt attempt) {
+        float[] c = attempt.c.values();
+        List<Integer> right = attempt.rightIndices();
+        List<Integer> given = attempt.indices;
+        if (right.size() < 2 || given.size() != 2) {
+            return Optional.empty();
+        }
+        boolean inC = given.stream().allMatch(index -> index >= 0 && index < c.length);
+        boolean firstIsRight = given.getFirst().equals(right.getFirst());
+        if (inC && given.getFirst().equals(given.getLast())) {
+            return firstIsRight ? Optional.of(Mistake.SAME_TWICE) : Optional.empty();
+        }
+        if (inC && IntStream.of(0, 1).allMatch(place -> c[given.get(place)] == c[right.get(place)])) {
+            return Optional.of(Mistake.TIE);
+        }
+        if (IntStream.range(0, c.length).anyMatch(index -> !Float.isFinite(c[index]))) {
+            return Optional.of(Mistake.NAN_ORDER);
+        }
+        if (given.equals(right.reversed())) {
+            return Optional.of(Mistake.SWAPPED);
+        }
+        if (firstIsRight) {
+            return Optional.of(Mistake.LOST_SECOND);
+        }
+        float first = inC ? c[given.getFirst()] : 0;
+        boolean nearestToZero =
+                first < 0 && IntStream.range(0, c.length).noneMatch(index -> c[index] < 0 && c[index] > first);
+        return nearestToZero ? Optional.of(Mistake.NEGATIVE_BITS) : Optional.empty();
     }
 }

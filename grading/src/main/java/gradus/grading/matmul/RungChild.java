@@ -16,15 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** A baseline: one public rung on one shape. The arguments are its name, the cores, the ranks, and whether data is resident. */
 final class RungChild implements Callee {
     private final MatmulVariant rung;
-    private final int threads, ranks;
+    private final Settings settings;
     private final boolean resident;
     private @Nullable MatmulJob job;
     private @Nullable MatmulCall given;
 
     private RungChild(String[] args) {
         rung = Variants.named(MatmulVariant.class, args[0]);
-        threads = Integer.parseInt(args[1]);
-        ranks = Integer.parseInt(args[2]);
+        int threads = Integer.parseInt(args[1]), ranks = Integer.parseInt(args[2]);
+        int each = rung instanceof DistributedVariant ? Math.max(1, threads / ranks) : threads;
+        settings = Settings.defaults().withThreads(each).withRanks(ranks);
         resident = Boolean.parseBoolean(args[3]);
     }
 
@@ -36,8 +37,6 @@ final class RungChild implements Callee {
     public void load(Invocation call) {
         given = MatmulCall.of(call.arguments());
         if (job == null) {
-            int each = rung instanceof DistributedVariant ? Math.max(1, threads / ranks) : threads;
-            Settings settings = Settings.defaults().withThreads(each).withRanks(ranks);
             rung.requireAvailable(settings);
             rung.warmUp(settings);
             job = rung.prepare(given.shape(), settings);

@@ -2,7 +2,6 @@ package gradus.grading.matmul;
 
 import gradus.core.matmul.Shape;
 import gradus.grading.assignment.Trial;
-import gradus.grading.sandbox.SubmissionFailure.Part;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -21,25 +20,20 @@ final class Suites {
     private final int threads;
     private final boolean productOnly;
 
-    private Suites(MatmulProblem problem, int threads, long seed, boolean productOnly) {
+    Suites(MatmulProblem problem, int threads, long seed, boolean productOnly) {
         this.problem = problem;
         this.threads = threads;
         this.productOnly = productOnly;
         random = new SplittableRandom(seed);
     }
 
-    static List<Trial> trials(MatmulProblem problem, String suite, int threads, long seed) {
-        return new Suites(problem, threads, seed, problem.suiteNamed(suite).judges() == Part.MAIN).make(suite);
-    }
-
     /** Together these leave a wrong product no room. */
-    static List<Trial> probes(MatmulProblem problem, String shape, int threads, long seed) {
-        Suites suites = new Suites(problem, threads, seed, false);
-        suites.add(shape, InputPattern.INTEGERS, InputPattern.MANTISSA, InputPattern.UNIFORM);
-        return suites.trials;
+    List<Trial> probes(String shape) {
+        add(shape, InputPattern.INTEGERS, InputPattern.MANTISSA, InputPattern.UNIFORM);
+        return trials;
     }
 
-    private List<Trial> make(String suite) {
+    List<Trial> named(String suite) {
         switch (suite) {
             case "shapes" -> {
                 add("2 3 1 7 2x5x3 1x1x257 1x257x1 257x1x1 13x17x19 15 16 17 35x79x19 31x33x32", InputPattern.INTEGERS);

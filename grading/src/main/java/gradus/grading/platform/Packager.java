@@ -58,13 +58,12 @@ public record Packager(
 
     public Written write(Platform platform, Path out) {
         Path starter = folder.resolve("starter").toAbsolutePath().normalize();
-        if (platform != Platform.ACTIONS && out.toAbsolutePath().normalize().startsWith(starter)) {
-            throw new BadInputException("This package has the hidden shapes. Choose an --out outside the starter.");
-        }
         if (platform != Platform.ACTIONS) {
+            if (out.toAbsolutePath().normalize().startsWith(starter)) {
+                throw new BadInputException("This package has the hidden shapes. Choose an --out outside the starter.");
+            }
             assignment.eachPart().forEach(this::requireBaselines);
-        }
-        if (platform == Platform.ACTIONS && java != null) {
+        } else if (java != null) {
             throw new BadInputException("The workflow installs its own Java. Leave --java out.");
         }
         try {

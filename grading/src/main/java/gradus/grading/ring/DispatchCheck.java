@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
  */
 record DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got, Layer layer, List<Origin> expected) {
     private static final int SHOWN_ROWS = 6;
-    private static final Origin NOBODY = new Origin(-1, -1);
 
     DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got) {
         this(traffic, rank, count, got, traffic.layer, traffic.arrivals.get(rank));
@@ -50,10 +49,10 @@ record DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got, Layer
 
     private RingFlaw wrongRows(int firstWrong) {
         Map<FloatBuffer, Origin> owners = new HashMap<>();
-        traffic.origins().forEach(origin -> owners.put(row(traffic.tokens.get(origin.rank()), origin.token()), origin));
+        traffic.origins.forEach(origin -> owners.put(row(traffic.tokens.get(origin.rank()), origin.token()), origin));
         int room = got.values().length / layer.hidden();
         List<Origin> found = IntStream.range(0, Math.clamp(count, 0, room))
-                .mapToObj(row -> owners.getOrDefault(row(got, row), NOBODY))
+                .mapToObj(row -> owners.getOrDefault(row(got, row), Origin.NOBODY))
                 .toList();
         List<String> lines = new ArrayList<>(List.of(line("row", "should hold", "holds")));
         int first = Math.max(0, firstWrong - 1);
@@ -72,18 +71,18 @@ record DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got, Layer
         if (IntStream.range(0, got.values().length).anyMatch(index -> RingFlaw.isStale(got.values()[index]))) {
             return Mistake.STALE_READ;
         }
-        if (rowsAreRight && (found.size() < expected.size() || foundSet.contains(NOBODY))) {
+        if (rowsAreRight && (found.size() < expected.size() || foundSet.contains(Origin.NOBODY))) {
             return Mistake.COUNT;
         }
-        if (found.isEmpty() && expected.stream().anyMatch(origin -> origin.rank() != rank)) {
+        if (found.isEmpty()) {
             return Mistake.NOTHING;
         }
-        if (found.equals(
-                expected.stream().filter(origin -> origin.rank() != rank).toList())) {
-            return found.isEmpty() ? Mistake.NOTHING : Mistake.OWN_RANK;
+        if (found.equals(expected.stream().filter(from -> from.rank() != rank).toList())) {
+            return Mistake.OWN_RANK;
         }
-        if (foundSet.contains(NOBODY)) {
-            return Float.isNaN(got.values()[found.indexOf(NOBODY) * layer.hidden()]) ? Mistake.LOST : Mistake.GARBLED;
+        if (foundSet.contains(Origin.NOBODY)) {
+            float first = got.values()[found.indexOf(Origin.NOBODY) * layer.hidden()];
+            return Float.isNaN(first) ? Mistake.LOST : Mistake.GARBLED;
         }
         if (!expectedSet.containsAll(foundSet)) {
             return Mistake.STRAY;
@@ -128,11 +127,7 @@ record DispatchCheck(RingTraffic traffic, int rank, int count, Tokens got, Layer
     }
 
     private static String describe(List<Origin> origins, int row) {
-        return row >= origins.size()
-                ? "-"
-                : origins.get(row).equals(NOBODY)
-                        ? "no token"
-                        : origins.get(row).toString();
+        return row < origins.size() ? origins.get(row).toString() : "-";
     }
 
     private static String line(Object row, String should, String does) {

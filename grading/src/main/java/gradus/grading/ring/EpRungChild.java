@@ -63,7 +63,6 @@ final class EpRungChild implements ChildLoop.Handler {
     private EpJob prepare(RingCase input) {
         rung.requireAvailable(settings);
         int ranks = input.ranks(), hidden = 2 * input.hidden();
-
         for (int rank = 0; rank < ranks; rank++) {
             tokens.add(Rows.allocate(Arena.global(), input.tokens(), hidden, RowFormat.BF16));
             out.add(Rows.allocate(Arena.global(), input.tokens(), hidden, RowFormat.BF16));

@@ -67,16 +67,9 @@ public final class RingProblem implements GradedProblem {
         for (Sizes of : suite.equals("pressure") ? PRESSURE : USUAL) {
             for (Gate gate : of.gates) {
                 int hidden = random.nextInt(3, 12), experts = of.ranks * of.localExperts;
-                trials.add(new RingTrial(new RingCase(
-                        of.ranks,
-                        of.tokens,
-                        hidden,
-                        of.topK,
-                        experts,
-                        of.slots,
-                        gate,
-                        run,
-                        random.nextLong(1L << 32))));
+                long own = random.nextLong(1L << 32);
+                var input = new RingCase(of.ranks, of.tokens, hidden, of.topK, experts, of.slots, gate, run, own);
+                trials.add(new RingTrial(input));
             }
         }
         return trials;

@@ -13,15 +13,21 @@ final class RingTraffic {
 
     /** A token, by where it starts. */
     record Origin(int rank, int token) {
+        static final Origin NOBODY = new Origin(-1, -1);
+
         @Override
         public String toString() {
-            return "rank " + rank + "'s token " + token;
+            return equals(NOBODY) ? "no token" : "rank " + rank + "'s token " + token;
         }
     }
 
     final Layer layer;
     final List<Routing> routings;
     final List<Tokens> tokens = new ArrayList<>();
+
+    /** Every token, by rank and then by token. */
+    final List<Origin> origins = new ArrayList<>();
+
     final List<List<Origin>> arrivals = new ArrayList<>();
 
     /** Unrelated to the tokens, so that no rank can work out a sum without the rows that come back. */
@@ -32,24 +38,16 @@ final class RingTraffic {
         routings = input.routings();
         SplittableRandom random = new SplittableRandom(input.seed()).split();
         for (Routing routing : routings) {
+            IntStream.range(0, routing.tokens()).forEach(token -> origins.add(new Origin(tokens.size(), token)));
             tokens.add(new Tokens(rows(routing.tokens(), random), routing.experts(), routing.weights()));
         }
         for (int rank = 0; rank < layer.ranks(); rank++) {
             int destination = rank;
-            arrivals.add(origins().stream()
+            arrivals.add(origins.stream()
                     .filter(origin -> slotsFor(origin, destination).findAny().isPresent())
                     .toList());
             results.add(rows(arrivals.getLast().size(), random));
         }
-    }
-
-    /** By rank and then by token. */
-    List<Origin> origins() {
-        return IntStream.range(0, layer.ranks())
-                .boxed()
-                .flatMap(rank ->
-                        IntStream.range(0, routings.get(rank).tokens()).mapToObj(token -> new Origin(rank, token)))
-                .toList();
     }
 
     /** The token's slots whose experts live on the destination. */

@@ -42,7 +42,7 @@ final class RingTrial implements Trial {
         try {
             return run(child, input.run() == Run.TIMED ? RingCodec.FAST : RingCodec.STRICT);
         } catch (SubmissionFailure failure) {
-            if (canRunAgain(failure)) {
+            if (failure.isSurvived()) {
                 reject(new RingTrial(input).race(child), failure.part());
             }
             throw failure;
@@ -68,7 +68,7 @@ final class RingTrial implements Trial {
     private double run(Child child, int rings) {
         RingTraffic traffic = new RingTraffic(input);
         Layer layer = traffic.layer;
-        int room = traffic.origins().size();
+        int room = traffic.origins.size();
         MemorySegment shared = child.exchange(4L * layer.ranks() * room * layer.slotFloats() + 1);
         traffic.tokens.forEach(new RingCodec(shared)::put);
 
@@ -137,13 +137,9 @@ final class RingTrial implements Trial {
         }
     }
 
-    private static boolean canRunAgain(SubmissionFailure failure) {
-        return failure.how() == Cause.WRONG || failure.how() == Cause.THREW;
-    }
-
     @Override
     public Explanation explain(SubmissionFailure failure, Supplier<Child> child) {
-        if (!canRunAgain(failure)) {
+        if (!failure.isSurvived()) {
             return new Explanation(Optional.empty(), List.of(), input.token());
         }
         List<Object> symptom = symptom(failure);

@@ -33,7 +33,7 @@ class ChecksTest {
         assertThat(received(List.of())).contains(Mistake.NOTHING);
         assertThat(received(right.reversed())).contains(Mistake.ORDER);
         assertThat(received(right.subList(0, right.size() - 1))).contains(Mistake.LOST);
-        assertThat(received(traffic.origins())).contains(Mistake.STRAY);
+        assertThat(received(traffic.origins)).contains(Mistake.STRAY);
         assertThat(received(
                         right.stream().filter(origin -> origin.rank() != RANK).toList()))
                 .contains(Mistake.OWN_RANK);
@@ -100,7 +100,7 @@ class ChecksTest {
     }
 
     private Tokens rows(List<Origin> origins) {
-        int room = TOP_K * traffic.origins().size();
+        int room = TOP_K * traffic.origins.size();
         Tokens got = new Tokens(new float[room * HIDDEN], new int[room * TOP_K], new float[room * TOP_K]);
         Arrays.fill(got.values(), Float.NaN);
         Arrays.fill(got.experts(), -1);
