@@ -28,7 +28,7 @@ final class SpeedMeasurement {
     /** The share of a round in which the JIT compilers may still use every core. */
     private static final double UNPINNED = 0.15;
 
-    private static final int FEWEST_PAIRS = 3;
+    private static final int FEWEST_PAIRS = 3, WARMING_CALLS = 3;
 
     private final Assignment assignment;
     private final RubricItem.Speed item;
@@ -130,6 +130,11 @@ final class SpeedMeasurement {
             DoubleSupplier again = () -> frozen(own, () -> ofBaseline(same, () -> same.repeatBaseline(baseline)));
             if (samples.count() == 0) {
                 runProbes(own);
+                // The probes have warmed the submission. A colder baseline would flatter it, and settle later.
+                long catchingUp = System.nanoTime();
+                for (int call = 0; call < WARMING_CALLS && since(catchingUp) < UNPINNED * roundSeconds; call++) {
+                    double _ = again.getAsDouble();
+                }
             }
             List<Integer> cores = others.usableCores();
             if (cores.size() > assignment.threads()) {

@@ -34,7 +34,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ForkJoinPool;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
@@ -45,7 +44,7 @@ import org.apache.commons.io.IOUtils;
 public final class JdkPatch {
     private static final ClassDesc HOOKS = ClassDesc.of(ThreadHooks.class.getName());
     private static final ClassDesc THREAD = ClassDesc.of(Thread.class.getName());
-    private static final Pattern OF_INTEREST = Pattern.compile("nanoTime|park|java/lang/Thread");
+    private static final List<String> OF_INTEREST = List.of("nanoTime", "park", "java/lang/Thread");
 
     /** The private parts of the JDK that the patch relies on, until it has found them. */
     private final Set<String> missing = new TreeSet<>(Set.of("start0", "exit", "join", "sleepNanos", "park", "unpark"));
@@ -78,7 +77,7 @@ public final class JdkPatch {
         }
         for (Path file : files) {
             byte[] bytes = Files.readAllBytes(file);
-            if (OF_INTEREST.matcher(new String(bytes, ISO_8859_1)).find()) {
+            if (OF_INTEREST.stream().anyMatch(new String(bytes, ISO_8859_1)::contains)) {
                 ClassModel type = ClassFile.of().parse(bytes);
                 if (type.methods().stream().anyMatch(method -> needsHooks(type, method))) {
                     write(folder.resolve(base.relativize(file).toString()), patch.rewrite(type));
