@@ -195,9 +195,7 @@ final class AssignmentCheckCommand extends Subcommand {
                     .limit(1)
                     .forEach(item -> explain("The wrong solution " + wrong.name(), item, folder.solution()));
         }
-        if (check.starterIsRefused()) {
-            explain("The starter", starter.items().getFirst(), folder.starter());
-        }
+        SolutionCheck.refusalIn(starter).ifPresent(item -> explain("The starter", item, folder.starter()));
     }
 
     private void explain(String heading, Grade.Item item, Path project) {

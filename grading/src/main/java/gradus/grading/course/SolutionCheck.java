@@ -2,12 +2,14 @@ package gradus.grading.course;
 
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
+import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.AssignmentFile;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
+import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.platform.AtomicFile;
 import gradus.platform.FileErrors;
 import java.nio.file.Files;
@@ -18,13 +20,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/**
- * The staff's solution, the starter and the known-wrong solutions, graded as a student's work would be.
- *
- * @param starterRan whether it got past compiling and the allowed APIs
- */
-public record SolutionCheck(
-        Assignment assignment, Grade solution, Grade starter, boolean starterRan, List<WrongSolution> wrong) {
+/** The staff's solution, the starter and the known-wrong solutions, graded as a student's work would be. */
+public record SolutionCheck(Assignment assignment, Grade solution, Grade starter, List<WrongSolution> wrong) {
 
     /** Whether the assignment is fit for release. */
     public enum Verdict {
@@ -45,15 +42,14 @@ public record SolutionCheck(
             }
         }
         List<Path> wrongFolders = WrongSolution.all(folder);
-        List<String> steps = new ArrayList<>();
-        Grade starter = grade(assignment, folder.starter(), grader, progress.andThen(steps::add));
+        Grade starter = grade(assignment, folder.starter(), grader, progress);
         Grade solution = grade(assignment, folder.solution(), grader, progress);
         List<WrongSolution> wrong = new ArrayList<>();
         for (Path each : wrongFolders) {
             progress.accept(CourseFolder.WRONG + "/" + each.getFileName());
             wrong.add(WrongSolution.of(each, folder, assignment, grader));
         }
-        return new SolutionCheck(assignment, solution, starter, steps.size() > 1, wrong);
+        return new SolutionCheck(assignment, solution, starter, wrong);
     }
 
     private static Grade grade(Assignment assignment, Path project, Grader grader, Consumer<String> progress) {
@@ -94,16 +90,18 @@ public record SolutionCheck(
         if (!free.isEmpty()) {
             problems.add("The starter earns points for " + String.join(", ", free) + ".");
         }
-        if (starterIsRefused()) {
+        if (refusalIn(starter).isPresent()) {
             problems.add("The starter is refused before it runs.");
         }
         wrong.forEach(each -> each.problem().ifPresent(problems::add));
         return problems;
     }
 
-    /** Such a starter earns nothing, but for the wrong reason. */
-    public boolean starterIsRefused() {
-        return !starterRan && starter.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED);
+    /** The item that says why the code, or one part of it, was refused. Such code loses points for the wrong reason. */
+    public static Optional<Grade.Item> refusalIn(Grade grade) {
+        return grade.items().stream()
+                .filter(item -> Words.of(Cause.REFUSED).equals(item.mistake()))
+                .findFirst();
     }
 
     /** Those of the items that were withheld from either project. */

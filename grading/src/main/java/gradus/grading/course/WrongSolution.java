@@ -4,14 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import gradus.core.BadInputException;
-import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grader;
 import gradus.grading.intake.Starter;
-import gradus.grading.sandbox.SubmissionFailure.Cause;
 import gradus.platform.FileErrors;
 import gradus.platform.Scratch;
 import java.io.IOException;
@@ -126,9 +124,8 @@ public record WrongSolution(String name, @Nullable String expected, Grade grade,
     private static WrongSolution graded(
             Path folder, @Nullable String expected, Assignment assignment, Path project, Grader grader) {
         Grade grade = SolutionCheck.withoutFault(grader.grade(assignment, project, _ -> {}), folder);
-        boolean refused =
-                grade.items().stream().anyMatch(item -> Words.of(Cause.REFUSED).equals(item.mistake()));
-        return new WrongSolution(String.valueOf(folder.getFileName()), expected, grade, !refused);
+        boolean ran = SolutionCheck.refusalIn(grade).isEmpty();
+        return new WrongSolution(String.valueOf(folder.getFileName()), expected, grade, ran);
     }
 
     private static Assignment partWith(String item, Assignment whole, Path folder) {

@@ -44,6 +44,6 @@ class CalibrationTest {
                         item.name(), 0, item.points(), speed, "", List.of(), new Timing(2, 1, 2, "", 9), null, null))
                 .toList();
         Grade grade = new Grade(items, null, List.of());
-        return new SolutionCheck(assignment, grade, grade, true, List.of());
+        return new SolutionCheck(assignment, grade, grade, List.of());
     }
 }

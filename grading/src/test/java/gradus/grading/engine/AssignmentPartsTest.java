@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import gradus.core.BadInputException;
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
+import gradus.grading.course.CourseFolder;
+import gradus.grading.course.SolutionCheck;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.intake.Deliverables;
@@ -102,6 +104,28 @@ class AssignmentPartsTest {
         assertThat(Scoring.rescore(grade, AssignmentFile.parse("test.toml", FILE.replace("20", "30")))
                         .score())
                 .isEqualTo(30);
+    }
+
+    @Test
+    void aStarterWithAPartThatDoesNotCompileFailsTheCheck() {
+        for (String entry : List.of("One", "Two")) {
+            String starter = entry.equals("One") ? "return undefined;" : "return new int[2];";
+            Fixture.write(
+                    folder,
+                    "starter/" + entry + ".java",
+                    Fixture.source(starter, "").replace("Matmul", entry));
+            Fixture.write(
+                    folder,
+                    "solution/" + entry + ".java",
+                    Fixture.source(Fixture.HONEST, "").replace("Matmul", entry));
+        }
+
+        var course = new CourseFolder(folder.resolve(AssignmentFile.NAME));
+        SolutionCheck check = SolutionCheck.of(course, WHOLE, Fixture.STAFF, _ -> {});
+
+        assertThat(check.problems()).containsExactly("The starter is refused before it runs.");
+        assertThat(SolutionCheck.refusalIn(check.starter()).orElseThrow().name())
+                .isEqualTo("First: Product");
     }
 
     @Test
