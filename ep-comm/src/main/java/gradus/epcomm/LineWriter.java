@@ -1,14 +1,8 @@
 package gradus.epcomm;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import gradus.core.RunFailedException;
 import gradus.epcomm.Mover.Lines;
 import gradus.platform.NativeLibrary;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,16 +69,6 @@ final class LineWriter {
         }
         first += pending;
         pending = 0;
-        try {
-            Libc.MEMCPY.invokeExact(target, run, bytes);
-        } catch (Throwable e) {
-            throw new RunFailedException("memcpy could not be called: " + e, e);
-        }
-    }
-
-    /** Linked only if it is used. */
-    private static final class Libc {
-        static final MethodHandle MEMCPY =
-                NativeLibrary.LIBC.function("memcpy", FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG));
+        NativeLibrary.memcpy(target, run, bytes);
     }
 }

@@ -1,13 +1,12 @@
 package gradus.epcomm;
 
 import gradus.core.RunFailedException;
+import gradus.core.Words;
 import gradus.epcomm.MemoryMap.Region;
 import gradus.epcomm.channel.Window;
 import gradus.platform.Backoff;
 import gradus.platform.Signals;
 import java.lang.invoke.VarHandle;
-import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.BitSet;
 
 /**
@@ -77,7 +76,8 @@ final class Peers {
         } else if (hasDroppedUs(peer)) {
             why = "it has masked this rank.";
         } else {
-            why = "it did not answer in " + seconds(config.timeout()) + ". If it is only slow, raise the timeout.";
+            why = "it did not answer in " + Words.seconds(config.timeout())
+                    + ". If it is only slow, raise the timeout.";
         }
         leave(blamed >= 0 ? blamed : peer);
         return new RunFailedException(
@@ -125,10 +125,6 @@ final class Peers {
             }
         }
         return any;
-    }
-
-    static String seconds(Duration duration) {
-        return BigDecimal.valueOf(duration.toMillis(), 3).stripTrailingZeros().toPlainString() + " s";
     }
 
     private boolean hasDroppedUs(int peer) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import gradus.core.BadInputException;
 import gradus.core.Memory;
 import gradus.core.RunFailedException;
+import gradus.core.Words;
 import gradus.epcomm.channel.Window;
 import gradus.platform.Backoff;
 import gradus.platform.Cleanup;
@@ -129,7 +130,7 @@ public final class SharedMemory implements AutoCloseable {
                 if (Duration.ofNanos(backoff.pause()).compareTo(patience) > 0) {
                     throw new RunFailedException(
                             "Rank " + rank + " lost rank " + peer + " in joining: it did not come in "
-                                    + Peers.seconds(patience) + ". See whether it started, and its own error.");
+                                    + Words.seconds(patience) + ". See whether it started, and its own error.");
                 }
             }
         }

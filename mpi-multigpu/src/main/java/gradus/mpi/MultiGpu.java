@@ -119,11 +119,9 @@ public final class MultiGpu implements MatmulVariant {
         /** Runs a step on all workers at once, and returns each one's seconds by phase. */
         private List<Map<String, Double>> onEach(Consumer<GpuWorker> step) {
             team.run(number -> {
-                workers.get(number)
-                        .pipeline()
-                        .clock()
-                        .restart(Phases.UPLOAD, Phases.COMPUTE, Phases.DOWNLOAD, REDUCTION);
-                step.accept(workers.get(number));
+                GpuWorker worker = workers.get(number);
+                worker.pipeline().clock().restart(Phases.UPLOAD, Phases.COMPUTE, Phases.DOWNLOAD, REDUCTION);
+                step.accept(worker);
             });
             return workers.stream().map(GpuWorker::phases).toList();
         }

@@ -95,10 +95,8 @@ public final class CublasLibrary implements Multiplier.Factory {
     }
 
     private int property(int which) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocate(JAVA_INT);
-            Sgemm.check(library.call("cublasGetProperty", which, value));
-            return value.get(JAVA_INT, 0);
-        }
+        MemorySegment value = Arena.ofAuto().allocate(JAVA_INT);
+        Sgemm.check(library.call("cublasGetProperty", which, value));
+        return value.get(JAVA_INT, 0);
     }
 }

@@ -1,6 +1,5 @@
 package gradus.cuda.ep;
 
-import gradus.core.BadInputException;
 import gradus.core.ep.Placement;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -35,10 +34,7 @@ public final class GpuLayout {
 
     /** For each node of consecutive ranks, the tokens with at least one expert there. */
     public int[] tokensPerNode(int ranksPerNode) {
-        if (ranksPerNode < 1 || placement.ranks() % ranksPerNode != 0) {
-            throw new BadInputException(placement.ranks() + " ranks do not make whole nodes of " + ranksPerNode + ".");
-        }
-        int[] counts = new int[placement.ranks() / ranksPerNode];
+        int[] counts = new int[placement.inNodesOf(ranksPerNode).ranks()];
         words().forEach(word -> {
             int[] wanted = new int[counts.length];
             for (int rank = 0; rank < placement.ranks(); rank++) {

@@ -20,10 +20,14 @@ public interface Window {
     }
 
     /** Copies bytes into a peer's memory. The source may be reused at once. */
-    void put(int peer, long offset, MemorySegment from, long fromOffset, long bytes);
+    default void put(int peer, long offset, MemorySegment from, long fromOffset, long bytes) {
+        MemorySegment.copy(from, fromOffset, memoryOf(peer), offset, bytes);
+    }
 
     /** Sets a counter in a peer's memory. It must not become visible before any earlier {@link #put} to that peer. */
-    void signal(int peer, long offset, long value);
+    default void signal(int peer, long offset, long value) {
+        Signals.publish(memoryOf(peer), offset, value);
+    }
 
     /** Called when the rank has found nothing to do. A transport that does not move by itself moves here. */
     default void idle() {}
@@ -33,16 +37,6 @@ public interface Window {
         @Override
         public MemorySegment memoryOf(int peer) {
             return memories.get(peer);
-        }
-
-        @Override
-        public void put(int peer, long offset, MemorySegment from, long fromOffset, long bytes) {
-            MemorySegment.copy(from, fromOffset, memories.get(peer), offset, bytes);
-        }
-
-        @Override
-        public void signal(int peer, long offset, long value) {
-            Signals.publish(memories.get(peer), offset, value);
         }
     }
 }

@@ -15,7 +15,7 @@ import gradus.mpi.grid.Devices;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -109,10 +109,8 @@ final class GpuPeers implements AutoCloseable {
             long[] own = rank.longs(Buffer.WAIT_NANOS, rank.firstRank());
             Arrays.setAll(waits, peer -> waits[peer] + own[peer]);
         }
-        int slowest = IntStream.range(0, waits.length)
-                .boxed()
-                .max(Comparator.comparingLong(rank -> waits[rank]))
-                .orElseThrow();
+        List<Long> byRank = Arrays.stream(waits).boxed().toList();
+        int slowest = byRank.indexOf(Collections.max(byRank));
         long staged = ranks.stream().filter(DeviceBuffers::isStaged).count(),
                 all = Arrays.stream(waits).sum();
         return String.format(

@@ -79,7 +79,6 @@ public final class MpiGpuEp extends MpiVariant {
 
         private final int rank;
         private final BufferSizes sizes;
-        private final Settings settings;
         private final KernelLauncher launcher;
         private @Nullable Experts experts;
 
@@ -94,7 +93,6 @@ public final class MpiGpuEp extends MpiVariant {
             super(new DeviceArena(gpu, settings.timeout()), sizes.shape().hidden());
             this.rank = rank;
             this.sizes = sizes;
-            this.settings = settings;
             launcher = new KernelLauncher(arena, settings, multiprocessors);
         }
 
@@ -131,7 +129,7 @@ public final class MpiGpuEp extends MpiVariant {
                 long labels = own(2 * slotCount * Integer.BYTES).address();
                 long count = own(Integer.BYTES).address(), rows = addressOf(received.rows());
                 Inbox inbox = new Inbox(rows, labels, count, 0, addressOf(results));
-                experts = new Experts(inbox, DeviceExperts.prepare(arena, sizes, rank, inbox, settings));
+                experts = new Experts(inbox, DeviceExperts.prepare(arena, sizes, rank, inbox, launcher.settings()));
             }
             int[] ids = routing.experts(), labels = new int[2 * ids.length];
             float[] weights = routing.weights();

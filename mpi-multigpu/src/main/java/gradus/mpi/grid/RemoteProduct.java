@@ -24,18 +24,13 @@ record RemoteProduct(RankGroup<MatmulRank> ranks, Grid grid) implements Product 
         List<float[]> found = ranks.call(VERIFICATION, rank -> {
             Submatrix block = rank.place().blockOfC();
             return rank.block()
-                    .gather(
-                            ownRows(block, rows)
-                                    .map(i -> rows[i] - block.firstRow())
-                                    .toArray(),
-                            ownCols(block, cols)
-                                    .map(j -> cols[j] - block.firstCol())
-                                    .toArray());
+                    .gather(within(rows, block.firstRow(), block.rows()), within(cols, block.firstCol(), block.cols()));
         });
         float[] cells = new float[rows.length * cols.length];
         for (int rank = 0; rank < grid.size(); rank++) {
-            int[] is = ownRows(grid.block(rank), rows).toArray(),
-                    js = ownCols(grid.block(rank), cols).toArray();
+            Submatrix block = grid.block(rank);
+            int[] is = positions(rows, block.firstRow(), block.rows()).toArray();
+            int[] js = positions(cols, block.firstCol(), block.cols()).toArray();
             for (int at = 0; at < is.length * js.length; at++) {
                 cells[is[at / js.length] * cols.length + js[at % js.length]] = found.get(rank)[at];
             }
@@ -73,14 +68,13 @@ record RemoteProduct(RankGroup<MatmulRank> ranks, Grid grid) implements Product 
         return new Minima(sorted.getFirst(), sorted.stream().skip(1).findFirst());
     }
 
-    /** The positions in {@code rows} of the rows that cross the block. */
-    private static IntStream ownRows(Submatrix block, int[] rows) {
-        return IntStream.range(0, rows.length)
-                .filter(i -> rows[i] >= block.firstRow() && rows[i] - block.firstRow() < block.rows());
+    /** The positions of those indices that lie among so many from {@code first} on. */
+    private static IntStream positions(int[] indices, int first, int count) {
+        return IntStream.range(0, indices.length).filter(i -> indices[i] >= first && indices[i] - first < count);
     }
 
-    private static IntStream ownCols(Submatrix block, int[] cols) {
-        return IntStream.range(0, cols.length)
-                .filter(j -> cols[j] >= block.firstCol() && cols[j] - block.firstCol() < block.cols());
+    /** Those indices themselves, counted from {@code first}. */
+    private static int[] within(int[] indices, int first, int count) {
+        return positions(indices, first, count).map(i -> indices[i] - first).toArray();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -16,6 +17,11 @@ public final class Words {
 
     public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** To the millisecond, such as "2.5 s". */
+    public static String seconds(Duration duration) {
+        return decimal(duration.toMillis() / 1e3, 3) + " s";
     }
 
     /** Rounded to so many decimal places, without trailing zeros: 2.5, and not 2.50. */

@@ -51,12 +51,10 @@ public abstract class GpuStream {
 
     /** Waits for all that is queued. A failure or a timeout names the activity, such as "multiplying". */
     public void await(String activity, Duration timeout) {
-
         await(() -> isIdle(activity), activity, timeout);
     }
 
     public void await(GpuEvent event, String activity, Duration timeout) {
-
         await(() -> event.hasHappened(activity), activity, timeout);
     }
 

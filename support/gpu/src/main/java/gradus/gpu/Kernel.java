@@ -43,7 +43,6 @@ public abstract class Kernel {
 
     /** Reads an {@code extern "C" __constant__} array or struct of ints from the kernel's file. */
     public int[] constants(String symbol) {
-
         return MemorySegment.ofArray(variable(symbol)).toArray(JAVA_INT_UNALIGNED);
     }
 

@@ -28,11 +28,10 @@ public final class Nvrtc implements KernelCompiler {
 
     private Nvrtc(NativeLibrary library) {
         this.library = library;
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment major = arena.allocate(JAVA_INT), minor = arena.allocate(JAVA_INT);
-            call("nvrtcVersion", major, minor);
-            version = new Version(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
-        }
+        MemorySegment major = Arena.ofAuto().allocate(JAVA_INT),
+                minor = Arena.ofAuto().allocate(JAVA_INT);
+        call("nvrtcVersion", major, minor);
+        version = new Version(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
         // NVRTC asks the loader for this companion by name, which fails off the loader's path unless it is loaded.
         var _ = CudaToolkit.find("libnvrtc-builtins.so." + version, "nvrtc-builtins64_" + version.digits() + ".dll");
     }
@@ -70,13 +69,11 @@ public final class Nvrtc implements KernelCompiler {
 
     /** The compute capabilities for which this NVRTC makes machine code, ascending, such as 75 and 90. */
     List<Integer> architectures() {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment count = arena.allocate(JAVA_INT);
-            call("nvrtcGetNumSupportedArchs", count);
-            MemorySegment architectures = arena.allocate(JAVA_INT, count.get(JAVA_INT, 0));
-            call("nvrtcGetSupportedArchs", architectures);
-            return Arrays.stream(architectures.toArray(JAVA_INT)).boxed().toList();
-        }
+        MemorySegment count = Arena.ofAuto().allocate(JAVA_INT);
+        call("nvrtcGetNumSupportedArchs", count);
+        MemorySegment architectures = Arena.ofAuto().allocate(JAVA_INT, count.get(JAVA_INT, 0));
+        call("nvrtcGetSupportedArchs", architectures);
+        return Arrays.stream(architectures.toArray(JAVA_INT)).boxed().toList();
     }
 
     /** The target for a GPU: its own machine code or, if it is newer than this NVRTC, PTX for the driver to finish. */

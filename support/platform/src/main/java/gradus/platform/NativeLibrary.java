@@ -49,6 +49,19 @@ public final class NativeLibrary {
         }
     }
 
+    /** The C library's copy, which unlike the JVM's can use streaming stores. */
+    public static void memcpy(MemorySegment to, MemorySegment from, long bytes) {
+        final class Linked { // Only if it is used.
+            static final MethodHandle MEMCPY =
+                    LIBC.function("memcpy", FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG));
+        }
+        try {
+            Linked.MEMCPY.invokeExact(to, from, bytes);
+        } catch (Throwable e) {
+            throw new RunFailedException("memcpy could not be called: " + e, e);
+        }
+    }
+
     public String location() {
         return location;
     }

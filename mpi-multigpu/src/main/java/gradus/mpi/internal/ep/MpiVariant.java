@@ -85,19 +85,7 @@ public abstract class MpiVariant implements EpVariant, Serializable {
         LayerMemory.requireWholeNodes(shape.ranks(), options);
         Transport transport = transport(shape, settings);
         RankGroup<Comm> group = RankGroup.open(transport, shape.ranks(), settings.timeout());
-        return Cleanup.onFailure(group::close, () -> {
-            List<Integer> hosts = hosts(group);
-            splitNode(hosts, options).ifPresent(obstacle -> {
-                throw new BadInputException(obstacle);
-            });
-            String devices = group.call("locate", world -> device(world, settings)).stream()
-                    .filter(device -> !device.isEmpty())
-                    .distinct()
-                    .map(", "::concat)
-                    .collect(Collectors.joining());
-            return new Job(
-                    group, transport, Set.copyOf(hosts).size(), devices, shape, options, factory(shape, settings));
-        });
+        return Cleanup.onFailure(group::close, () -> new Job(this, group, transport, shape, options, settings));
     }
 
     /** Unless a transport is named, a rung's ranks are threads if they are too many for the best one. */
@@ -142,17 +130,24 @@ public abstract class MpiVariant implements EpVariant, Serializable {
         private final String devices;
 
         Job(
+                MpiVariant variant,
                 RankGroup<Comm> group,
                 Transport transport,
-                int hosts,
-                String devices,
                 EpShape shape,
                 EpOptions options,
-                RankFactory factory) {
-            super(group, shape, options, factory);
+                Settings settings) {
+            List<Integer> hostOfRank = hosts(group);
+            splitNode(hostOfRank, options).ifPresent(obstacle -> {
+                throw new BadInputException(obstacle);
+            });
+            devices = group.call("locate", world -> variant.device(world, settings)).stream()
+                    .filter(device -> !device.isEmpty())
+                    .distinct()
+                    .map(", "::concat)
+                    .collect(Collectors.joining());
+            hosts = Set.copyOf(hostOfRank).size();
             this.transport = transport;
-            this.hosts = hosts;
-            this.devices = devices;
+            super(group, shape, options, variant.factory(shape, settings));
         }
 
         @Override

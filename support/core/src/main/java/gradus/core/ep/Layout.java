@@ -1,6 +1,5 @@
 package gradus.core.ep;
 
-import gradus.core.BadInputException;
 import java.util.stream.IntStream;
 
 /** How many of one rank's tokens go to each rank, node and expert, worked out from its routing alone. Immutable. */
@@ -38,11 +37,7 @@ public final class Layout {
 
     /** For each node of consecutive ranks, the tokens with at least one expert there. */
     public int[] tokensPerNode(int ranksPerNode) {
-        if (ranksPerNode < 1 || placement.ranks() % ranksPerNode != 0) {
-            throw new BadInputException(placement.ranks() + " ranks do not make whole nodes of " + ranksPerNode + ".");
-        }
-        return Plan.toRanks(routing, new Placement(placement.ranks() / ranksPerNode, placement.experts()))
-                .counts();
+        return Plan.toRanks(routing, placement.inNodesOf(ranksPerNode)).counts();
     }
 
     public boolean isTokenInRank(int token, int rank) {

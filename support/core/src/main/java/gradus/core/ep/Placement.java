@@ -12,6 +12,14 @@ public record Placement(int ranks, int experts) {
         }
     }
 
+    /** The same experts, with each node of so many consecutive ranks as one rank. */
+    public Placement inNodesOf(int ranksPerNode) {
+        if (ranksPerNode < 1 || ranks % ranksPerNode != 0) {
+            throw new BadInputException(ranks + " ranks do not make whole nodes of " + ranksPerNode + ".");
+        }
+        return new Placement(ranks / ranksPerNode, experts);
+    }
+
     public int localExperts() {
         return experts / ranks;
     }

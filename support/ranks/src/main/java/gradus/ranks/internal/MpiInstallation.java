@@ -39,8 +39,9 @@ public record MpiInstallation(Flavor flavor, @Nullable Path launcher, Path libra
             this.library = Pattern.compile(library);
         }
 
-        public String title() {
-            return title;
+        /** The transport, as users see it. */
+        public String description() {
+            return "native (" + title + ")";
         }
     }
 
@@ -65,17 +66,17 @@ public record MpiInstallation(Flavor flavor, @Nullable Path launcher, Path libra
                     .ifPresent(found::add);
         }
         // A module that was loaded wins over what the system happens to have.
-        Stream.of(
-                        loaderPath.stream(),
-                        folders(environment, "MPICH_DIR").flatMap(MpiInstallation::libraryFolders),
-                        libraryFolders(Path.of("/usr")))
-                .flatMap(folders -> folders)
-                .flatMap(folder -> Stream.of(Flavor.values())
-                        .flatMap(
-                                flavor -> library(flavor, Stream.of(folder))
-                                        .map(file -> new MpiInstallation(flavor, null, file))
-                                        .stream()))
-                .forEach(found::add);
+        List<Path> folders = new ArrayList<>(loaderPath);
+        folders(environment, "MPICH_DIR")
+                .flatMap(MpiInstallation::libraryFolders)
+                .forEach(folders::add);
+        libraryFolders(Path.of("/usr")).forEach(folders::add);
+        for (Path folder : folders) {
+            for (Flavor flavor : Flavor.values()) {
+                library(flavor, Stream.of(folder))
+                        .ifPresent(file -> found.add(new MpiInstallation(flavor, null, file)));
+            }
+        }
         return found;
     }
 

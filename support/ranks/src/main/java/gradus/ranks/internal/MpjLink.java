@@ -21,7 +21,6 @@ public final class MpjLink implements Link {
 
     /** Calls {@code MPI.Init} with a rank, the device's configuration and the device's name. */
     public MpjLink(ClassLoader loader, int rank, String configuration, String device) {
-
         try {
             Class<?> mpi = loader.loadClass("mpi.MPI");
             Class<?> comm = loader.loadClass("mpi.Comm");

@@ -13,26 +13,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Ranks as threads of one JVM. A send meets its receive, and whichever polls first copies from buffer to buffer. Nothing
  * is buffered, so a program that relies on buffering deadlocks here, where that is easy to find.
+ *
+ * @param unmatched on each route, the transfers that only one end has started
  */
-public final class ThreadLink implements Link {
-    private record Route(int from, int to, int tag) {}
-
-    private final int rank;
-
-    /** On each route, the transfers that only one end has started. */
-    private final Map<Route, Queue<Rendezvous>> unmatched;
-
-    private ThreadLink(int rank, Map<Route, Queue<Rendezvous>> unmatched) {
-        this.rank = rank;
-
-        this.unmatched = unmatched;
-    }
+public record ThreadLink(int rank, Map<Route, Queue<Rendezvous>> unmatched) implements Link {
+    record Route(int from, int to, int tag) {}
 
     /** One link for each rank of a new group. */
-    public static List<Link> group(int size) {
+    public static List<ThreadLink> group(int size) {
         Map<Route, Queue<Rendezvous>> unmatched = new ConcurrentHashMap<>();
         return IntStream.range(0, size)
-                .<Link>mapToObj(rank -> new ThreadLink(rank, unmatched))
+                .mapToObj(rank -> new ThreadLink(rank, unmatched))
                 .toList();
     }
 
@@ -63,7 +54,7 @@ public final class ThreadLink implements Link {
         }
     }
 
-    private static final class Rendezvous implements Transfer {
+    static final class Rendezvous implements Transfer {
         private final boolean senderCameFirst;
         private final AtomicBoolean claimed = new AtomicBoolean();
         private volatile @Nullable MemorySegment source;

@@ -1,9 +1,9 @@
 package gradus.ranks.launch;
 
 import gradus.core.RunFailedException;
+import gradus.core.Words;
 import gradus.ranks.internal.Activity;
 import gradus.ranks.launch.Heartbeat.Report;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -164,6 +164,6 @@ final class FailureDetector {
     }
 
     static String seconds(long nanos) {
-        return BigDecimal.valueOf(nanos / 1_000_000, 3).stripTrailingZeros().toPlainString() + " s";
+        return Words.seconds(Duration.ofNanos(nanos));
     }
 }

@@ -14,7 +14,7 @@ record JvmLauncher(String description, Class<?> main, boolean shared, Map<String
         implements RankLauncher {
 
     @Override
-    public List<ProcessBuilder> processes(JobFolder folder) {
+    public List<ProcessBuilder> launch(JobFolder folder) {
         List<ProcessBuilder> jvms = IntStream.range(0, shared ? 1 : folder.ranks())
                 .mapToObj(
                         jvm -> new ProcessBuilder(ChildJvm.command(main, List.of(folder.path(), folder.ranks(), jvm))))

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Ranks that Gradus starts on this host, each connected to the caller by Unix sockets. */
 final class LocalRanks extends RunningRanks {
@@ -33,7 +32,7 @@ final class LocalRanks extends RunningRanks {
 
     private final List<AutoCloseable> openEnds = new CopyOnWriteArrayList<>();
 
-    private @Nullable Cleanup cleanup;
+    private Runnable dismissal = this::hangUpAndWait;
 
     private LocalRanks(RankLauncher launcher, int ranks) {
         super(ranks, launcher.description(), System.nanoTime());
@@ -83,11 +82,7 @@ final class LocalRanks extends RunningRanks {
 
     /** Lets idle ranks leave in good order. */
     void dismiss() {
-        if (cleanup == null) {
-            hangUpAndWait();
-        } else {
-            cleanup.close();
-        }
+        dismissal.run();
     }
 
     private void launch(int ranks, long limitNanos) throws IOException, InterruptedException {
@@ -98,13 +93,12 @@ final class LocalRanks extends RunningRanks {
             openEnds.add(servers[socket]);
             servers[socket].bind(folder.socket(socket)).configureBlocking(false);
         }
-        for (ProcessBuilder builder : launcher.processes(folder)) {
+        for (ProcessBuilder builder : launcher.launch(folder)) {
             processes.add(new ChildProcess(builder, Duration.ZERO));
             processes.getLast().request("", 1000, Long.MAX_VALUE); // Only the shell around an mpirun replies.
             openEnds.add(processes.getLast()::hangUp);
         }
-        cleanup = new Cleanup(this::hangUpAndWait); // The newest runs first, before the processes are killed.
-        launcher.startThreads(folder);
+        dismissal = new Cleanup(this::hangUpAndWait)::close; // The newest runs first, before the processes are killed.
         for (int rank = 0; rank < ranks; rank++) {
             SocketChannel data = accept(servers[2 * rank], rank, limitNanos);
             add(RankChannel.Pair.over(data, accept(servers[2 * rank + 1], rank, limitNanos)));
@@ -145,7 +139,6 @@ final class LocalRanks extends RunningRanks {
      * an exchange, so it must take no lock, and every step bears running twice.
      */
     private void hangUpAndWait() {
-
         for (AutoCloseable end : openEnds) {
             try {
                 end.close();

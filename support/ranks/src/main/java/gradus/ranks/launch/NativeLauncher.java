@@ -61,11 +61,7 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
 
     @Override
     public String description() {
-        return describe(mpi.flavor());
-    }
-
-    static String describe(Flavor flavor) {
-        return "native (" + flavor.title() + ")";
+        return mpi.flavor().description();
     }
 
     @Override
@@ -74,7 +70,7 @@ record NativeLauncher(MpiInstallation mpi) implements RankLauncher {
     }
 
     @Override
-    public List<ProcessBuilder> processes(JobFolder folder) {
+    public List<ProcessBuilder> launch(JobFolder folder) {
         int ranks = folder.ranks();
         String path = folder.path().toString();
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", THEN_CLEAN_UP, path));

@@ -7,16 +7,11 @@ interface RankLauncher {
 
     String description();
 
-    /** The processes to start. Their ranks connect to the caller through {@code folder}. */
-    default List<ProcessBuilder> processes(JobFolder folder) {
-        return List.of();
-    }
+    /** Starts any ranks that live in this JVM, and gives the processes for the others. All connect through the folder. */
+    List<ProcessBuilder> launch(JobFolder folder);
 
     /** The room that their folder needs for shared memory. */
     default long sharedBytes(int ranks) {
         return 0;
     }
-
-    /** Starts the ranks that live in the caller's JVM. */
-    default void startThreads(JobFolder folder) {}
 }

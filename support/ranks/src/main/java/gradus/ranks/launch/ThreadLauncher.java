@@ -1,6 +1,5 @@
 package gradus.ranks.launch;
 
-import gradus.ranks.internal.Link;
 import gradus.ranks.internal.ThreadLink;
 import java.util.List;
 
@@ -13,11 +12,10 @@ record ThreadLauncher() implements RankLauncher {
     }
 
     @Override
-    public void startThreads(JobFolder folder) {
-        List<Link> links = ThreadLink.group(folder.ranks());
-        for (int rank = 0; rank < links.size(); rank++) {
-            Link link = links.get(rank);
-            var _ = folder.serve(rank, () -> link);
+    public List<ProcessBuilder> launch(JobFolder folder) {
+        for (ThreadLink link : ThreadLink.group(folder.ranks())) {
+            var _ = folder.serve(link.rank(), () -> link);
         }
+        return List.of();
     }
 }

@@ -43,7 +43,7 @@ public final class UserLaunch {
             return;
         }
         if (link.rank() == 0) {
-            joined = new LaunchedRanks(link, NativeLauncher.describe(mpi.flavor()));
+            joined = new LaunchedRanks(link, mpi.flavor().description());
             return;
         }
         try {

@@ -35,14 +35,9 @@ class FaultTest {
         }
 
         @Override
-        public List<ProcessBuilder> processes(JobFolder jobFolder) {
+        public List<ProcessBuilder> launch(JobFolder jobFolder) {
             folder.set(jobFolder.path());
-            return launcher.processes(jobFolder);
-        }
-
-        @Override
-        public void startThreads(JobFolder jobFolder) {
-            launcher.startThreads(jobFolder);
+            return launcher.launch(jobFolder);
         }
     }
 

@@ -30,8 +30,8 @@ enum Rig {
         }
 
         @Override
-        public List<ProcessBuilder> processes(JobFolder folder) {
-            List<ProcessBuilder> builders = launcher.processes(folder);
+        public List<ProcessBuilder> launch(JobFolder folder) {
+            List<ProcessBuilder> builders = launcher.launch(folder);
             for (ProcessBuilder builder : builders) {
                 builder.command().addAll(0, prefix);
                 builder.environment().put("JDK_JAVA_OPTIONS", SMALL_JVM);
@@ -59,7 +59,7 @@ enum Rig {
         Optional<MpiInstallation> found = MpiInstallation.all().stream()
                 .filter(mpi -> mpi.flavor() == flavor && mpi.launcher() != null)
                 .findFirst();
-        require(found.isPresent(), flavor.title() + " is not installed");
+        require(found.isPresent(), flavor.description() + " is not installed");
         return found.orElseThrow();
     }
 

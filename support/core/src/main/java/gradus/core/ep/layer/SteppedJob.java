@@ -26,7 +26,9 @@ public abstract class SteppedJob implements EpJob {
 
     // Of the rows that the caller has been shown since the last dispatch.
     private Lease lease = new Lease();
-    private @Nullable Arena shown;
+
+    @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
+    private Arena shown = Arena.ofShared();
 
     protected SteppedJob(EpShape shape, EpOptions options) {
         this.shape = shape;
@@ -110,7 +112,7 @@ public abstract class SteppedJob implements EpJob {
     public final void close() {
         use.close(() -> {
             lease.end("their job is closed.");
-            freeShown();
+            shown.close();
             release();
         });
     }
@@ -133,16 +135,9 @@ public abstract class SteppedJob implements EpJob {
     /** For a job that must copy a rank's arrivals to show them. The memory of the last copy is freed. */
     @SuppressWarnings("MustBeClosedChecker") // The job owns the arena.
     protected final Arena arenaForArrivals() {
-        freeShown();
+        shown.close();
         shown = Arena.ofShared();
         return shown;
-    }
-
-    private void freeShown() {
-        if (shown != null) {
-            shown.close();
-            shown = null;
-        }
     }
 
     private double advance(Step step) {

@@ -2,7 +2,6 @@ package gradus.harness.ep.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import gradus.core.RunFailedException;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
@@ -18,10 +17,7 @@ import gradus.core.ep.Rows;
 import gradus.core.ep.layer.YardstickJob;
 import gradus.harness.bench.CopyBuffers;
 import gradus.platform.NativeLibrary;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
@@ -57,18 +53,11 @@ public final class CopyYardstick implements EpVariant {
 
     /** What each thread copies in one step, and how. */
     private record Copy(long bytes, boolean byMemcpy) {
-        private static final MethodHandle MEMCPY = NativeLibrary.LIBC.function(
-                "memcpy", FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG));
-
         void run(MemorySegment from, MemorySegment to) {
-            if (!byMemcpy) {
+            if (byMemcpy) {
+                NativeLibrary.memcpy(to, from, bytes);
+            } else {
                 MemorySegment.copy(from, 0, to, 0, bytes);
-                return;
-            }
-            try {
-                MEMCPY.invokeExact(to, from, bytes);
-            } catch (Throwable e) {
-                throw new RunFailedException("memcpy could not be called: " + e, e);
             }
         }
 
