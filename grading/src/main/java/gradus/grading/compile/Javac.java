@@ -60,7 +60,8 @@ public final class Javac implements AutoCloseable {
     }
 
     /** Works within {@code folder}, and throws {@link SubmissionFailure} for sources that it refuses. */
-    public Classes compile(Map<String, String> sources, String entry, String method, Allowed allowed, Path folder) {
+    public synchronized Classes compile(
+            Map<String, String> sources, String entry, String method, Allowed allowed, Path folder) {
         return Uncheck.get(() -> {
             Path sourceFolder = folder.resolve("java"), provided = folder.resolve("provided");
             Path output = Files.createDirectory(folder.resolve("classes"));

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** An assignment in parts. Each part is read and graded as an assignment of its own, and so fails alone. */
@@ -71,6 +72,26 @@ final class AssignmentParts {
         String name = top.text("name", word -> AssignmentFile.requireWord("name", word));
         String title = top.has("title") ? top.text("title") : name;
         return parts.getFirst().with(name, title, List.of(rubric), List.copyOf(parts));
+    }
+
+    /** The grades of all parts as one. After a fault in any of them, it is no grade. */
+    static Grade merged(Assignment whole, List<Grade> grades) {
+        Map<String, Item> byName = new HashMap<>();
+        for (Grade grade : grades) {
+            if (grade.fault() != null) {
+                return new Grade(
+                        Grade.allItems(whole.rubric(), Grade.Outcome.WITHHELD, Grader.FAULT),
+                        grade.fault(),
+                        grade.protections());
+            }
+            grade.items().forEach(item -> byName.put(item.name(), item));
+        }
+        List<Item> items = whole.rubric().stream()
+                .map(item -> item instanceof RubricItem.Manual manual
+                        ? Item.unmarked(manual)
+                        : Objects.requireNonNull(byName.get(item.name())))
+                .toList();
+        return new Grade(items, null, grades.getFirst().protections());
     }
 
     /** Makes the replay commands in a part's feedback name the part, as in {@code --replay threads/races}. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import gradus.core.GradusException;
 import gradus.core.RunFailedException;
+import gradus.core.Tier;
 import gradus.core.UnavailableException;
 import gradus.core.Words;
 import gradus.grading.assignment.Assignment;
@@ -23,17 +24,18 @@ import gradus.platform.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
 
 /** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm and it learns the machine's pace. */
 public final class Grader implements AutoCloseable {
+    static final String FAULT = "The grader failed, not the submission.";
+
     private final List<String> protections;
     private final Sandbox sandbox;
     private final Javac javac;
@@ -70,18 +72,30 @@ public final class Grader implements AutoCloseable {
      * @param progress hears of each step as it starts: "compiling", and then the names of the rubric's items
      */
     public Grade grade(Assignment whole, Path submission, Consumer<String> progress) {
-        return unlessFaulty(whole.rubric(), () -> {
-            Map<String, Item> byName = new HashMap<>();
-            for (Assignment part : whole.eachPart()) {
-                examine(whole, part, part.rubric(), submission, progress, Examination::all)
-                        .forEach(item -> byName.put(item.name(), item));
+        Consumer<String> oneAtATime = step -> {
+            synchronized (this) {
+                progress.accept(step);
             }
-            return whole.rubric().stream()
-                    .map(item -> item instanceof RubricItem.Manual manual
-                            ? Item.unmarked(manual)
-                            : Objects.requireNonNull(byName.get(item.name())))
-                    .toList();
-        });
+        };
+        List<Grade> grades = StreamSupport.stream(whole.eachPart().spliterator(), runsSideBySide(whole))
+                .map(part -> unlessFaulty(
+                        part.rubric(),
+                        () -> examine(whole, part, part.rubric(), submission, oneAtATime, Examination::all)))
+                .toList();
+        return AssignmentParts.merged(whole, grades);
+    }
+
+    /** A student waits for a check. Parts that no clock judges, and whose problem files share no state, need not queue. */
+    private boolean runsSideBySide(Assignment whole) {
+        List<Assignment> parts = whole.eachPart();
+        return batch.mode == Mode.STUDENT
+                && whole.rubric().stream().noneMatch(RubricItem.Speed.class::isInstance)
+                && parts.stream().allMatch(part -> part.language().tier() == Tier.MULTICORE)
+                && parts.stream()
+                                .map(part -> part.problem().files(part))
+                                .distinct()
+                                .count()
+                        == parts.size();
     }
 
     /** Runs what a replay command names: one case, as an item without points, or the items of one kind of check. */
@@ -110,14 +124,13 @@ public final class Grader implements AutoCloseable {
         sandbox.close();
     }
 
-    /** After a fault of the grader in any part, the result is no grade. */
     private Grade unlessFaulty(List<RubricItem> rubric, Supplier<List<Item>> items) {
         try {
             return new Grade(items.get(), null, protections);
         } catch (RuntimeException | VirtualMachineError e) {
             String fault =
                     e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
-            return new Grade(withheld(rubric, "The grader failed, not the submission."), fault, protections);
+            return new Grade(withheld(rubric, FAULT), fault, protections);
         }
     }
 

@@ -57,9 +57,10 @@ public record Isolation(boolean namespaces, OptionalInt user, boolean limits) {
         return new Isolation(namespaces, user, new Isolation(namespaces, user, true).works());
     }
 
-    /** The kernel counts a user's threads together, so two children that run side by side need an id each. */
-    Isolation asSecondUser() {
-        return new Isolation(namespaces, user.stream().map(id -> id ^ 1).findFirst(), limits);
+    /** The kernel counts a user's threads together, so children that run side by side take turns with 16 ids. */
+    Isolation asUser(int number) {
+        return new Isolation(
+                namespaces, user.stream().map(id -> id ^ (number & 15)).findFirst(), limits);
     }
 
     /** What is in force and what is not, for people. */

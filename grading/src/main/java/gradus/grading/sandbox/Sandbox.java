@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public final class Sandbox implements AutoCloseable {
     private final Path scratch;
     private final Scratch owned;
     private final Map<Path, Path> copies = new HashMap<>();
+    private final AtomicInteger started = new AtomicInteger();
 
     /** The folder of the patch for java.base, which all scheduled children share. */
     private @Nullable Path jdkPatch;
@@ -51,7 +53,8 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a submission's child, which may read {@code built}. */
     public Child start(Launch launch, Path built, SandboxLimits limits, int cores) {
-        return Uncheck.get(() -> start(isolation, launch, List.of(built), limits, cores, timedFlags(limits, cores)));
+        return Uncheck.get(() ->
+                start(isolation.asUser(nextUser()), launch, List.of(built), limits, cores, timedFlags(limits, cores)));
     }
 
     /** Begins in the background what {@link #startScheduled} needs. A failure is met again there. */
@@ -67,7 +70,7 @@ public final class Sandbox implements AutoCloseable {
         flags.addAll(JdkPatch.jvmFlags(jdkPatch()));
         // By default the common pool has one worker too few for a task on each core, if the caller only waits.
         flags.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + cores);
-        return Uncheck.get(() -> start(isolation.asSecondUser(), launch, readable, limits, cores, flags));
+        return Uncheck.get(() -> start(isolation.asUser(nextUser() + 1), launch, readable, limits, cores, flags));
     }
 
     /** Starts a program of Gradus's own, unconfined and with this process's environment. */
@@ -89,6 +92,11 @@ public final class Sandbox implements AutoCloseable {
     @Override
     public void close() {
         owned.close();
+    }
+
+    /** Even, since the odd ones are for scheduled children, which may have thousands of threads. */
+    private int nextUser() {
+        return 2 * started.getAndIncrement();
     }
 
     private synchronized Path jdkPatch() {
@@ -153,7 +161,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** Java and Gradus may be installed where only root can read them. Then the child's user gets a copy. */
-    private Path reachable(Isolation confined, Path given) throws IOException {
+    private synchronized Path reachable(Isolation confined, Path given) throws IOException {
         Path path = given.toRealPath();
         if (confined.user().isEmpty() || Folders.isOpenToAll(path, !confined.namespaces())) {
             return path;

@@ -10,6 +10,7 @@ import gradus.grading.course.SolutionCheck;
 import gradus.grading.engine.Grade.Item;
 import gradus.grading.engine.Grade.Outcome;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -161,6 +162,25 @@ class ProblemJudgeTest {
         assertThat(graded.fault()).contains("on a hidden case", "gradus assignment check");
         assertThat(graded.toString()).doesNotContain("432");
         assertThat(Fixture.STUDENT.grade(assignment, work, _ -> {}).fault()).contains("line 7", "n = 4321");
+    }
+
+    @Test
+    void aCheckOfUntimedPartsSideBySideGivesTheStaffsPoints() {
+        Fixture.write(folder, "Other.java", ProblemFixture.DOUBLING.replace("class Problem", "class Other"));
+        String item = "{part = '%s', name = 'Right', points = 1, check = 'cases', shapes = ['20']}";
+        Assignment assignment = ProblemFixture.onThreads(
+                folder,
+                ProblemFixture.DOUBLING,
+                "part = [{name = 'a'}, {name = 'b', problem = 'Other.java', entry = 'Idle'}]\nrubric = ["
+                        + item.formatted("b") + ", " + item.formatted("a") + "]");
+        Path work = ProblemFixture.submission(folder.resolve("work"), ProblemFixture.HONEST);
+        Fixture.write(work, "Idle.java", "class Idle { static void twice(int[] in, int[] out) {} }");
+
+        for (Grader grader : List.of(Fixture.STUDENT, Fixture.STAFF)) {
+            assertThat(Fixture.grade(grader, assignment, work).items())
+                    .extracting(each -> each.name() + " " + each.outcome())
+                    .containsExactly("b: Right FAILED", "a: Right PASSED");
+        }
     }
 
     /** The file states a hundredth of the real work, nearly all of which lies in the last elements. */
