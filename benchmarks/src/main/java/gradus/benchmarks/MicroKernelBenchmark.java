@@ -19,7 +19,7 @@ public class MicroKernelBenchmark extends VectorBenchmark {
     private static final int DEEP = 512, SHALLOW = 32;
     private static final Range STRIP = Range.upTo(ROWS), BLOCK = Range.upTo(COLS);
 
-    private final Blocking blocking = new Blocking(ROWS, DEEP, COLS, COLS);
+    private final Blocking blocking = new Blocking(ROWS, DEEP, COLS, true);
     private final PackedA a = new PackedA(blocking);
     private final PackedB b = new PackedB(blocking);
     private final float[] sums = blocking.newSums();
@@ -44,7 +44,7 @@ public class MicroKernelBenchmark extends VectorBenchmark {
 
     private float[] multiply(Range depth) {
         for (int j = 0; j < COLS; j += NR) {
-            MicroKernel.multiply(a, b, STRIP, BLOCK, depth, j, sums);
+            MicroKernel.multiply(a, b, STRIP, depth, j, sums);
         }
         return sums;
     }

@@ -15,7 +15,7 @@ public class PackingBenchmark extends VectorBenchmark {
     private static final Range ALL = Range.upTo(N);
 
     private final Block matrix = Block.of(uniform(N, N), N, N);
-    private final Blocking blocking = Blocking.of(N, N, N, 1);
+    private final Blocking blocking = Blocking.of(N, N, N, 1, true);
     private final PackedA packedA = new PackedA(blocking);
     private final PackedB packedB = new PackedB(blocking);
 

@@ -1,7 +1,6 @@
 package gradus.forkjoin;
 
 import static gradus.simd.gemm.Blocking.STRIP_ROWS;
-import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
@@ -14,12 +13,13 @@ import gradus.simd.VectorVariant;
 import gradus.simd.gemm.Blocking;
 import gradus.simd.gemm.Gemm;
 import gradus.simd.gemm.GemmJob;
-import gradus.simd.gemm.MicroKernel;
 import gradus.simd.gemm.PackedA;
-import gradus.simd.gemm.PackedB;
 import gradus.simd.gemm.Range;
 import gradus.simd.gemm.Sink;
 import gradus.simd.gemm.Source;
+import gradus.simd.gemm.StripWorker;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountedCompleter;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,8 @@ public final class ForkJoin implements VectorVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        return new GemmJob(shape, new Loops(shape.m(), shape.n(), shape.k(), settings.threads()));
+        int threads = settings.threads();
+        return new GemmJob(shape, new Loops(shape.m(), shape.n(), shape.k(), threads, Blocking.paysToPackA(threads)));
     }
 
     /**
@@ -55,8 +56,12 @@ public final class ForkJoin implements VectorVariant {
         private final Range rows, cols;
         private final Leaf leaf;
 
-        /** What is done to a rectangle once it is no larger than {@code height} by {@code width}. */
-        private record Leaf(int height, int width, BiConsumer<Range, Range> work) {}
+        /**
+         * What is done to a rectangle once it is no larger than {@code height} by {@code width}.
+         *
+         * @param share how many rows of that width make one worker's fair share
+         */
+        private record Leaf(int height, int width, long share, BiConsumer<Range, Range> work) {}
 
         private Split(@Nullable Split parent, Range rows, Range cols, Leaf leaf) {
             super(parent);
@@ -67,17 +72,30 @@ public final class ForkJoin implements VectorVariant {
 
         /** Gives {@code work} the whole rectangle, piece by piece, in the caller's pool, and waits for the last piece. */
         static void forEach(Range rows, int height, Range cols, int width, BiConsumer<Range, Range> work) {
-            TaskPool.invoke(new Split(null, rows, cols, new Leaf(height, width, work)));
+            int workers = getPool().getParallelism();
+            long share = height + (long) rows.size() * cols.pieces(width) / workers;
+            TaskPool.invoke(new Split(null, rows, cols, new Leaf(height, width, share, work)));
         }
 
         @Override
         public void compute() {
             if (cols.size() > leaf.width) { // Columns first, so that a worker's part of B stays in its L2.
                 halves(rows, cols.share(0, 2, leaf.width), rows, cols.share(1, 2, leaf.width));
-            } else if (rows.size() > leaf.height) {
-                halves(rows.share(0, 2, leaf.height), cols, rows.share(1, 2, leaf.height), cols);
+                return;
+            }
+            Range rest = rows;
+            if (rows.size() <= leaf.share) {
+                // Work before forking again, or idle workers would take small pieces while large ones are waiting.
+                Range first = rows.piece(0, leaf.height);
+                leaf.work.accept(first, cols);
+                rest = new Range(first.end(), rows.size() - first.size());
+            }
+            if (rest.size() > leaf.height) {
+                halves(rest.share(0, 2, leaf.height), cols, rest.share(1, 2, leaf.height), cols);
             } else {
-                leaf.work.accept(rows, cols);
+                if (rest.size() > 0) {
+                    leaf.work.accept(rest, cols);
+                }
                 tryComplete();
             }
         }
@@ -91,63 +109,67 @@ public final class ForkJoin implements VectorVariant {
 
     /** The loops of {@code simd-packed}, with a tree of tasks for each step. Tuned for m×n×k, and correct for any. */
     static final class Loops implements Gemm {
-        /** The rows of B that one task packs: some ten microseconds of copying. */
-        private static final int PACKED_ROWS = 64;
+        /** A thief must pack a block of B before it can start, so a task has two strips. */
+        private static final int TASK_ROWS = 2 * STRIP_ROWS;
 
         final TaskPool pool;
         private final Blocking blocking;
         private final PackedA packedA;
-        private final PackedB packedB;
+        private final Map<Thread, StripWorker> workers = new ConcurrentHashMap<>();
 
-        @SuppressWarnings("ThreadLocalUsage") // The buffers fit this blocking, and go when the pool's threads do.
-        private final ThreadLocal<float[]> sums;
-
-        Loops(int m, int n, int k, int threads) {
+        Loops(int m, int n, int k, int threads, boolean packsA) {
             int size = Blocking.usefulWorkers(m, n, threads);
-            blocking = Blocking.of(m, n, k, size);
+            blocking = Blocking.of(m, n, k, size, packsA);
             packedA = new PackedA(blocking);
-            packedB = new PackedB(blocking);
-            sums = ThreadLocal.withInitial(blocking::newSums);
             pool = new TaskPool(size);
         }
 
         @Override
         public TwoSmallest multiply(Source a, Source b, Sink c) {
             AtomicTwoSmallest search = new AtomicTwoSmallest();
+            // The pool replaces threads that were idle for long.
+            workers.keySet().removeIf(thread -> !thread.isAlive());
             pool.run(() -> multiplyInPool(a, b, c, search));
             return search.result();
         }
 
         private void multiplyInPool(Source a, Source b, Sink c, AtomicTwoSmallest search) {
             Range m = Range.upTo(a.rows()), n = Range.upTo(b.cols()), k = Range.upTo(a.cols());
-            int width = blocking.taskCols();
             for (Range rows : m.cut(blocking.mc())) {
                 for (Range depth : k.cut(blocking.kc())) {
-                    Split.forEach(rows, STRIP_ROWS, depth, blocking.kc(), (strip, _) -> packedA.pack(a, strip, depth));
-                    for (Range block : n.cut(blocking.nc())) {
-                        Split.forEach(depth, PACKED_ROWS, block, width, (part, cols) -> packedB.pack(b, part, cols));
-                        Split.forEach(rows, STRIP_ROWS, block, width, (strip, cols) -> {
-                            multiplyStrip(strip, cols, depth, c, search);
-                        });
+                    if (blocking.packsA()) {
+                        Split.forEach(
+                                rows, STRIP_ROWS, depth, blocking.kc(), (part, _) -> packedA.pack(a, part, depth));
                     }
+                    workers.values().forEach(StripWorker::startPanel);
+                    Split.forEach(rows, TASK_ROWS, n, blocking.nc(), (part, cols) -> {
+                        StripWorker worker =
+                                workers.computeIfAbsent(Thread.currentThread(), _ -> new StripWorker(blocking));
+                        TwoSmallest own = search.newLocal();
+                        for (Range strip : part.cut(STRIP_ROWS)) {
+                            worker.multiply(a, packedA, b, c, strip, cols, depth, own);
+                        }
+                        search.merge(own);
+                    });
                 }
             }
         }
 
-        private void multiplyStrip(Range strip, Range cols, Range depth, Sink c, AtomicTwoSmallest search) {
-            for (int j = 0; j < cols.size(); j += NR) {
-                MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums.get());
-            }
-            TwoSmallest own = search.newLocal();
-            c.update(sums.get(), strip, cols, depth, own);
-            search.merge(own);
+        @Override
+        public String describe() {
+            return blocking.describe();
         }
 
         @Override
         public void close() {
             pool.close();
             packedA.close();
-            packedB.close();
+            workers.values().forEach(StripWorker::close);
         }
+    }
+
+    @Override
+    public void warmUp(Settings settings) {
+        StripWorker.warmUp(Blocking.paysToPackA(settings.threads()));
     }
 }

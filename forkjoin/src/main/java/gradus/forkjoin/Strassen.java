@@ -93,7 +93,8 @@ public final class Strassen implements VectorVariant {
                     Math.ceilDiv(shape.m(), grid),
                     Math.ceilDiv(shape.n(), grid),
                     Math.ceilDiv(shape.k(), grid),
-                    threads);
+                    threads,
+                    true);
         }
 
         @Override

@@ -45,7 +45,8 @@ final class TaskPool implements AutoCloseable {
         root.quietlyJoin();
         Throwable failure = root.getException();
         if (failure != null) {
-            pool.awaitQuiescence(1, MINUTES);
+            // Not awaitQuiescence: this thread would help, and fork into the common pool.
+            Backoff.spinUntil(pool::isQuiescent, MINUTES.toNanos(1));
             throw new RunFailedException("A task failed: " + failure, failure);
         }
     }

@@ -53,7 +53,7 @@ public final class SimdPacked implements VectorVariant {
 
     /** This rung's loops, tuned for m×n×k products and correct for any. */
     public static Gemm gemm(int m, int n, int k) {
-        return new Loops(Blocking.of(m, n, k, 1));
+        return new Loops(Blocking.of(m, n, k, 1, true));
     }
 
     private static final class Loops implements Gemm {
@@ -80,7 +80,7 @@ public final class SimdPacked implements VectorVariant {
                         packedB.pack(b, depth, cols);
                         for (Range strip : rows.cut(STRIP_ROWS)) {
                             for (int j = 0; j < cols.size(); j += NR) {
-                                MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums);
+                                MicroKernel.multiply(packedA, packedB, strip, depth, j, sums);
                             }
                             // Not after each tile: in long runs, the cache misses on C overlap.
                             c.update(sums, strip, cols, depth, search);

@@ -68,7 +68,7 @@ class SimdPackedTest {
             @ForAll @IntRange(max = Matrix.MAX_CELLS) int n,
             @ForAll @IntRange(max = Matrix.MAX_CELLS) int k,
             @ForAll @IntRange(min = 1, max = 4096) int workers) {
-        Blocking blocking = Blocking.of(m, n, k, workers);
+        Blocking blocking = Blocking.of(m, n, k, workers, true);
         assertThat(blocking.mc() * Blocking.A_ROW_BYTES).isBetween(1L, 20_000_000L);
         assertThat((long) blocking.kc() * blocking.nc() * Float.BYTES)
                 .isBetween(1L, Math.min(20_000_000L, 5_000_000L * workers));

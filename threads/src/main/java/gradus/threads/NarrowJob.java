@@ -132,7 +132,7 @@ final class NarrowJob extends HostJob {
             int done = plan.packsB() ? kernel.wholeSteps(depth.size()) : 0;
             if (done > 0) {
                 for (int j = 0; j < cols.size(); j += kernel.cols()) {
-                    kernel.multiply(a, packedB, strip, cols, depth, j, sums);
+                    kernel.multiply(a, packedB, strip, depth, j, sums);
                 }
             } else {
                 Arrays.fill(sums, 0, strip.size() * SUMS_STRIDE, 0);

@@ -1,7 +1,6 @@
 package gradus.threads;
 
 import static gradus.simd.gemm.Blocking.STRIP_ROWS;
-import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.core.Rung;
 import gradus.core.Settings;
@@ -15,12 +14,11 @@ import gradus.simd.gemm.Blocking;
 import gradus.simd.gemm.Costs;
 import gradus.simd.gemm.Gemm;
 import gradus.simd.gemm.GemmJob;
-import gradus.simd.gemm.MicroKernel;
 import gradus.simd.gemm.PackedA;
-import gradus.simd.gemm.PackedB;
 import gradus.simd.gemm.Range;
 import gradus.simd.gemm.Sink;
 import gradus.simd.gemm.Source;
+import gradus.simd.gemm.StripWorker;
 import gradus.threads.team.TaskCounters;
 import gradus.threads.team.Team;
 import java.util.List;
@@ -31,8 +29,9 @@ import java.util.stream.Stream;
  * Runs the loops of {@code simd-packed} on a {@link Team} of platform threads, in the manner of Pthreads: every thread
  * runs the same method, and its number decides which part is its own.
  *
- * <p>Removes: the single core. The threads pack A and B together, meet at a barrier, and claim strips of C from
- * {@link TaskCounters}. Each searches the cells that it has just finished, and merges its two smallest without a lock.
+ * <p>Removes: the single core. The threads pack a panel of A together, meet at a barrier, and claim strips of C from
+ * {@link TaskCounters}. Each packs the block of B that its strips need, searches the cells that it has just finished,
+ * and merges its two smallest without a lock.
  * A cell gets its panels in the same order whoever computes them, so the bits do not depend on timing.
  *
  * <p>A narrow or small product has too little work between barriers, and goes to {@link NarrowJob}.
@@ -50,30 +49,31 @@ public final class Threads implements VectorVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        return NarrowPlan.suits(shape, settings.threads())
-                ? new NarrowJob(shape, NarrowPlan.of(shape, settings.threads()))
-                : new GemmJob(shape, gemm(shape.m(), shape.n(), shape.k(), settings.threads()));
+        int threads = settings.threads();
+        return NarrowPlan.suits(shape, threads)
+                ? new NarrowJob(shape, NarrowPlan.of(shape, threads))
+                : new GemmJob(shape, gemm(shape.m(), shape.n(), shape.k(), threads, Blocking.paysToPackA(threads)));
     }
 
     /** This rung's loops, tuned for m×n×k products and correct for any, on no more threads than those can use. */
-    public static Gemm gemm(int m, int n, int k, int threads) {
+    public static Gemm gemm(int m, int n, int k, int threads, boolean packsA) {
         int useful = Blocking.usefulWorkers(m, n, threads);
-        return new Loops(Blocking.of(m, n, k, useful), useful);
+        return new Loops(Blocking.of(m, n, k, useful, packsA), useful);
     }
 
     private static final class Loops implements Gemm {
         private final Blocking blocking;
         private final PackedA packedA;
-        private final PackedB packedB;
-        private final List<float[]> sums; // One for each thread. All else is shared.
+        private final List<StripWorker> workers; // One for each thread. All else is shared.
         private final TaskCounters tasks;
         private final Team team;
 
         Loops(Blocking blocking, int threads) {
             this.blocking = blocking;
             packedA = new PackedA(blocking);
-            packedB = new PackedB(blocking);
-            sums = Stream.generate(blocking::newSums).limit(threads).toList();
+            workers = Stream.generate(() -> new StripWorker(blocking))
+                    .limit(threads)
+                    .toList();
             tasks = new TaskCounters(threads);
             team = new Team(threads);
         }
@@ -86,16 +86,15 @@ public final class Threads implements VectorVariant {
                 TwoSmallest own = new TwoSmallest();
                 for (Range rows : m.cut(blocking.mc())) {
                     for (Range depth : k.cut(blocking.kc())) {
-                        packedA.pack(a, rows.share(thread, team.size(), 1), depth);
-                        for (Range block : n.cut(blocking.nc())) {
-                            packedB.pack(b, depth, block.share(thread, team.size(), NR));
-                            if (thread == 0) {
-                                tasks.deal(rows.pieces(STRIP_ROWS) * block.pieces(blocking.taskCols()));
-                            }
-                            team.barrier(); // Nobody reads the buffers until everybody has packed their share.
-                            doTasks(thread, rows, block, depth, c, own);
-                            team.barrier(); // Nobody packs again until everybody has finished reading.
+                        if (blocking.packsA()) {
+                            packedA.pack(a, rows.share(thread, team.size(), 1), depth);
                         }
+                        if (thread == 0) {
+                            tasks.deal(rows.pieces(STRIP_ROWS) * n.pieces(blocking.nc()));
+                        }
+                        team.barrier(); // Nobody starts until the panel is packed and the tasks are dealt.
+                        doTasks(thread, a, b, c, rows, depth, own);
+                        team.barrier(); // Nobody begins the next panel until everybody has finished this one.
                     }
                 }
                 shared.merge(own); // Compare-and-set once for each thread, not once for each cell.
@@ -103,25 +102,34 @@ public final class Threads implements VectorVariant {
             return shared.result();
         }
 
-        /** No two tasks write the same cell of C. Neighbouring tasks have the same columns, which stay in L2. */
-        private void doTasks(int thread, Range rows, Range block, Range depth, Sink c, TwoSmallest search) {
+        /** No two tasks write the same cell of C. Neighbouring tasks have the same block of B, which stays in L2. */
+        private void doTasks(int thread, Source a, Source b, Sink c, Range rows, Range depth, TwoSmallest search) {
+            StripWorker worker = workers.get(thread);
+            worker.startPanel();
             int strips = rows.pieces(STRIP_ROWS);
             for (int task = tasks.claim(thread); task != TaskCounters.NONE; task = tasks.claim(thread)) {
                 Range strip = rows.piece(task % strips, STRIP_ROWS);
-                Range cols = block.piece(task / strips, blocking.taskCols());
-                for (int j = 0; j < cols.size(); j += NR) {
-                    MicroKernel.multiply(packedA, packedB, strip, cols, depth, j, sums.get(thread));
-                }
-                c.update(sums.get(thread), strip, cols, depth, search);
+                Range cols = Range.upTo(b.cols()).piece(task / strips, blocking.nc());
+                worker.multiply(a, packedA, b, c, strip, cols, depth, search);
             }
+        }
+
+        @Override
+        public String describe() {
+            return blocking.describe();
         }
 
         @Override
         public void close() {
             team.close();
             packedA.close();
-            packedB.close();
+            workers.forEach(StripWorker::close);
         }
+    }
+
+    @Override
+    public void warmUp(Settings settings) {
+        StripWorker.warmUp(Blocking.paysToPackA(settings.threads()));
     }
 
     @Override

@@ -13,6 +13,8 @@ import gradus.core.matmul.Shape;
 import gradus.harness.matmul.Conformance;
 import gradus.harness.matmul.Probe;
 import gradus.harness.matmul.ProductCheck;
+import gradus.simd.gemm.Blocking;
+import gradus.simd.gemm.GemmJob;
 import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +54,23 @@ class ThreadsTest {
             Minima minima = job.multiply(a.values(), b.values(), c.values());
             Probe.INTEGERS.check(job, new ProductCheck(a, b, Product.of(c), minima, threads.accuracy()));
             assertThat(job.detail().orElseThrow()).contains(path);
+        }
+    }
+
+    /** Many threads read A in place where the machine allows. A second product must not meet the first one's B. */
+    @ParameterizedTest
+    @CsvSource({"2, 101x333x47", "6, 101x333x47", "6, 301x9x100", "6, 5x700x21"})
+    void theLoopsAreExactOverManyPanelsAndBlocks(int count, String size) {
+        Shape shape = Shape.parse(size);
+        try (MatmulJob job = new GemmJob(shape, Threads.gemm(60, 128, 10, count, Blocking.paysToPackA(count)))) {
+            for (int seed = 1; seed <= 2; seed++) {
+                Matrix a = Probe.INTEGERS.a(shape, seed).toMatrix();
+                Matrix b = Probe.INTEGERS.b(shape, seed).toMatrix();
+                Matrix c = Matrix.allocate("C", shape.m(), shape.n());
+                Arrays.fill(c.values(), Float.NaN);
+                Minima minima = job.multiply(a.values(), b.values(), c.values());
+                Probe.INTEGERS.check(job, new ProductCheck(a, b, Product.of(c), minima, threads.accuracy()));
+            }
         }
     }
 }

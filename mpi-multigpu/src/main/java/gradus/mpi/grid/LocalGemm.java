@@ -38,7 +38,7 @@ public final class LocalGemm {
         if (!warmedUp && 2.0 * block.cells() * rank.shape().k() > WARM_UP_FLOPS) {
             warmUp();
         }
-        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, threads);
+        this.gemm = Threads.gemm(block.rows(), block.cols(), depth, threads, true);
     }
 
     /**

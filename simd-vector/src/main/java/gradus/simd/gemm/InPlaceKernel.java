@@ -20,6 +20,9 @@ public enum InPlaceKernel {
     TWO_VECTORS(2 * LANES, 1),
     FOUR_VECTORS(4 * LANES, 1);
 
+    /** The kernel whose tile is as wide as the {@link MicroKernel}'s. */
+    static final InPlaceKernel WIDEST = Jit.HAS_FMA && Jit.HAS_32_REGISTERS ? FOUR_VECTORS : TWO_VECTORS;
+
     private static final long VECTOR_BYTES = LANES * (long) Float.BYTES;
 
     private final int cols;
@@ -41,7 +44,7 @@ public enum InPlaceKernel {
         if (n <= LANES) {
             return ONE_VECTOR;
         }
-        return n <= 2 * LANES || !Jit.HAS_32_REGISTERS ? TWO_VECTORS : FOUR_VECTORS;
+        return n <= 2 * LANES ? TWO_VECTORS : WIDEST;
     }
 
     /** The width of a tile, and so of the slivers in which B must be packed. */
@@ -55,12 +58,12 @@ public enum InPlaceKernel {
     }
 
     /** As {@link MicroKernel#multiply}, for at least one step: C2 compiles a loop badly if it is often empty. */
-    public void multiply(Block a, PackedB b, Range strip, Range cols, Range depth, int j, float[] sums) {
+    public void multiply(Block a, PackedB b, Range strip, Range depth, int j, float[] sums) {
         float[] data = a.data();
         for (int i = 0; i < strip.size(); i += MR) {
             // A tile at the edge repeats its last row.
             int at = a.index(strip.start() + i, depth.start()), last = Math.min(MR, strip.size() - i) - 1;
-            int stride = a.stride(), bStart = b.sliverStart(cols.start() + j), corner = i * SUMS_STRIDE + j;
+            int stride = a.stride(), bStart = b.sliverStart(j), corner = i * SUMS_STRIDE + j;
             switch (this) {
                 case DOTS -> dots(data, at, stride, last, depth.size(), b, bStart, sums, corner);
                 case ONE_VECTOR -> oneVector(data, at, stride, last, depth.size(), b, bStart, sums, corner);

@@ -37,6 +37,8 @@ public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
     // The kernels need C2 to inline asSlice, which it does only for a method that has been called often. On a first
     // product that is deep, C2 would get to the kernel before that, and leave it 2.6 times slower for good.
     static {
+        // Or the first heap segment of this JVM would throw the compiled kernels away, with the counts below.
+        var _ = MemorySegment.ofArray(new float[0]);
         MemorySegment any = Arena.ofAuto().allocate(1);
         for (int call = 0; call < 30_000; call++) {
             var _ = any.asSlice(0, 1).asSlice(0);
@@ -56,10 +58,10 @@ public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
                 int corner);
     }
 
-    /** Multiplies a strip of A by the sliver that begins j columns into {@code cols}, to the same columns of sums. */
-    public static void multiply(PackedA a, PackedB b, Range strip, Range cols, Range depth, int j, float[] sums) {
+    /** Multiplies a strip of A by the sliver that begins j columns into the block, to the same columns of sums. */
+    public static void multiply(PackedA a, PackedB b, Range strip, Range depth, int j, float[] sums) {
         MemorySegment panel = a.panel(), aligned = b.aligned.memory();
-        int bStart = b.sliverStart(cols.start() + j);
+        int bStart = b.sliverStart(j);
         for (int i = 0, first = a.slot(strip.start()); i < strip.size(); i += MR) {
             BEST.tile.multiply(depth.size(), panel, first + i, aligned, b.array, bStart, sums, i * SUMS_STRIDE + j);
         }

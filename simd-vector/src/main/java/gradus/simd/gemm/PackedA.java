@@ -12,7 +12,7 @@ public final class PackedA implements AutoCloseable {
 
     public PackedA(Blocking blocking) {
         mc = blocking.mc();
-        buffer = new AlignedBuffer(mc * A_ROW_BYTES);
+        buffer = new AlignedBuffer(blocking.packsA() ? mc * A_ROW_BYTES : 0);
     }
 
     /** Packs these rows of the panel. Threads may pack different rows at the same time. */

@@ -21,7 +21,7 @@ public final class PackedB implements AutoCloseable {
 
     final AlignedBuffer aligned;
     final float[] array;
-    private final int kc, nc, sliverCols;
+    private final int kc, sliverCols;
 
     public PackedB(Blocking blocking) {
         this(blocking.kc(), blocking.nc(), NR);
@@ -36,28 +36,26 @@ public final class PackedB implements AutoCloseable {
         aligned = new AlignedBuffer(ALIGNED ? (long) floats * Float.BYTES : 0);
         array = new float[ALIGNED ? 0 : floats];
         this.kc = kc;
-        this.nc = nc;
     }
 
-    /** Packs these cells of the block. Threads may pack different rows, or different slivers, at the same time. */
+    /** Packs these cells of B. */
     public void pack(Source b, Range rows, Range cols) {
         int width = Ints.roundUp(cols.size(), sliverCols), p = 0;
-        int first = sliverStart(cols.start()) + rows.start() % kc * sliverCols;
         // Straight from B's own array, except for last rows whose padding would lie beyond its end.
         for (; b instanceof Block block && p < rows.size(); p++) {
             int start = block.index(rows.start() + p, cols.start());
             if (width > block.data().length - start) {
                 break;
             }
-            spreadRow(block.data(), start, width, first + p * sliverCols);
+            spreadRow(block.data(), start, width, p * sliverCols);
         }
         for (float[] row = new float[p < rows.size() ? width : 0]; p < rows.size() && width > 0; p++) {
             b.copyRow(rows.start() + p, cols.start(), cols.size(), row);
-            spreadRow(row, 0, width, first + p * sliverCols);
+            spreadRow(row, 0, width, p * sliverCols);
         }
     }
 
-    /** As {@link #pack}, for a whole block. The rows of a narrow B are too short to be copied one at a time. */
+    /** As {@link #pack}, for any width. The rows of a narrow B are too short to be copied one at a time. */
     public void packBlock(Block b, Range rows, Range cols) {
         int start = b.index(rows.start(), cols.start());
         if (sliverCols == 1) {
@@ -76,9 +74,9 @@ public final class PackedB implements AutoCloseable {
         aligned.close();
     }
 
-    /** Where the sliver that begins with this column of B lies. Blocks start at the multiples of kc and nc. */
+    /** Where the sliver that begins with this column of the block lies. */
     int sliverStart(int col) {
-        return col % nc * kc;
+        return col * kc;
     }
 
     int nextColumn(int start) {

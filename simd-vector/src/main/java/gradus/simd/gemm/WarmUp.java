@@ -41,7 +41,7 @@ public final class WarmUp {
     }
 
     /** Not zeros: the search would never find a smaller cell, and would be compiled again when it first did. */
-    private static float[] cells(int count) {
+    static float[] cells(int count) {
         float[] cells = new float[count];
         new SeededMatrix(1, count, Fill.UNIFORM, count).copyRow(0, 0, count, cells, 0);
         return cells;
