@@ -44,8 +44,7 @@ public final class ForkJoin implements VectorVariant {
 
     @Override
     public MatmulJob prepare(Shape shape, Settings settings) {
-        int threads = settings.threads();
-        return new GemmJob(shape, new Loops(shape.m(), shape.n(), shape.k(), threads, Blocking.paysToPackA(threads)));
+        return new GemmJob(shape, new Loops(shape.m(), shape.n(), shape.k(), settings.threads()));
     }
 
     /**
@@ -108,18 +107,18 @@ public final class ForkJoin implements VectorVariant {
     }
 
     /** The loops of {@code simd-packed}, with a tree of tasks for each step. Tuned for m×n×k, and correct for any. */
-    static final class Loops implements Gemm {
+    private static final class Loops implements Gemm {
         /** A thief must pack a block of B before it can start, so a task has two strips. */
         private static final int TASK_ROWS = 2 * STRIP_ROWS;
 
-        final TaskPool pool;
+        private final TaskPool pool;
         private final Blocking blocking;
         private final PackedA packedA;
         private final Map<Thread, StripWorker> workers = new ConcurrentHashMap<>();
 
-        Loops(int m, int n, int k, int threads, boolean packsA) {
+        Loops(int m, int n, int k, int threads) {
             int size = Blocking.usefulWorkers(m, n, threads);
-            blocking = Blocking.of(m, n, k, size, packsA);
+            blocking = Blocking.of(m, n, k, size, Blocking.paysToPackA(threads));
             packedA = new PackedA(blocking);
             pool = new TaskPool(size);
         }

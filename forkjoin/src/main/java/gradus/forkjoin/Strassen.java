@@ -23,8 +23,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Multiplies 2×2 blocks with seven products in place of eight, on one level or two. The products run on the loops of
- * {@code forkjoin}.
+ * Multiplies 2×2 blocks with seven products in place of eight, on one level or two. The products run on
+ * {@link StrassenLoops}.
  *
  * <p>Removes: an eighth of the arithmetic per level. The extra additions are folded into work that is done anyway: a
  * {@link BlockSum} is added up as it is packed, and each strip of sums goes to all the blocks of C that need it.
@@ -82,19 +82,18 @@ public final class Strassen implements VectorVariant {
 
     private static final class Job extends HostJob {
         private final int levels;
-        private final ForkJoin.Loops gemm;
+        private final StrassenLoops gemm;
         private Optional<String> fallback = Optional.empty();
 
         Job(Shape shape, int threads, int levels) {
             super(shape);
             this.levels = levels;
             int grid = 1 << levels;
-            gemm = new ForkJoin.Loops(
+            gemm = new StrassenLoops(
                     Math.ceilDiv(shape.m(), grid),
                     Math.ceilDiv(shape.n(), grid),
                     Math.ceilDiv(shape.k(), grid),
-                    threads,
-                    true);
+                    threads);
         }
 
         @Override

@@ -19,6 +19,9 @@ import jdk.incubator.vector.FloatVector;
 public final class PackedB implements AutoCloseable {
     static final boolean ALIGNED = MicroKernel.BEST.readsAlignedB();
 
+    /** The rows that are read together, so that their cache misses overlap. A Xeon gained a sixth at 35x8457x4096. */
+    private static final int SIDE_BY_SIDE = 4;
+
     final AlignedBuffer aligned;
     final float[] array;
     private final int kc, sliverCols;
@@ -38,20 +41,26 @@ public final class PackedB implements AutoCloseable {
         this.kc = kc;
     }
 
-    /** Packs these cells of B. */
+    /** Packs these cells of a block, which starts at a multiple of kc. Threads may pack different rows at the same time. */
     public void pack(Source b, Range rows, Range cols) {
-        int width = Ints.roundUp(cols.size(), sliverCols), p = 0;
-        // Straight from B's own array, except for last rows whose padding would lie beyond its end.
-        for (; b instanceof Block block && p < rows.size(); p++) {
+        int width = Ints.roundUp(cols.size(), sliverCols), p = 0, first = rows.start() % kc;
+        // Straight from B's own array, except for the last few rows, or where the padding would lie beyond its end.
+        for (; b instanceof Block block && p + SIDE_BY_SIDE <= rows.size(); p += SIDE_BY_SIDE) {
             int start = block.index(rows.start() + p, cols.start());
-            if (width > block.data().length - start) {
+            if (width > block.data().length - start - (SIDE_BY_SIDE - 1) * block.stride()) {
                 break;
             }
-            spreadRow(block.data(), start, width, p * sliverCols);
+            for (int j = 0; j < width; j += LANES) {
+                for (int i = 0; i < SIDE_BY_SIDE; i++) {
+                    copyVector(block.data(), start + i * block.stride() + j, first + p + i, j);
+                }
+            }
         }
         for (float[] row = new float[p < rows.size() ? width : 0]; p < rows.size() && width > 0; p++) {
             b.copyRow(rows.start() + p, cols.start(), cols.size(), row);
-            spreadRow(row, 0, width, p * sliverCols);
+            for (int j = 0; j < width; j += LANES) {
+                copyVector(row, j, first + p, j);
+            }
         }
     }
 
@@ -98,17 +107,14 @@ public final class PackedB implements AutoCloseable {
         }
     }
 
-    /** Gives each sliver its piece of one row. The first piece goes to float number {@code to}. */
-    private void spreadRow(float[] from, int start, int width, int to) {
-        MemorySegment memory = aligned.memory();
-        for (int j = 0; j < width; j += LANES) {
-            int inSliver = j & (sliverCols - 1), at = to + (j - inSliver) * kc + inSliver;
-            FloatVector vector = FloatVector.fromArray(SPECIES, from, start + j);
-            if (ALIGNED) {
-                vector.intoMemorySegment(memory, (long) at * Float.BYTES, ByteOrder.nativeOrder());
-            } else {
-                vector.intoArray(array, at);
-            }
+    /** Copies one vector to its sliver, as the cells of the block from (row, col) on. */
+    private void copyVector(float[] from, int start, int row, int col) {
+        int inSliver = col & (sliverCols - 1), at = (col - inSliver) * kc + row * sliverCols + inSliver;
+        FloatVector vector = FloatVector.fromArray(SPECIES, from, start);
+        if (ALIGNED) {
+            vector.intoMemorySegment(aligned.memory(), (long) at * Float.BYTES, ByteOrder.nativeOrder());
+        } else {
+            vector.intoArray(array, at);
         }
     }
 }
