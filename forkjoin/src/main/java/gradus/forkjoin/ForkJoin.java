@@ -71,8 +71,7 @@ public final class ForkJoin implements VectorVariant {
 
         /** Gives {@code work} the whole rectangle, piece by piece, in the caller's pool, and waits for the last piece. */
         static void forEach(Range rows, int height, Range cols, int width, BiConsumer<Range, Range> work) {
-            int workers = getPool().getParallelism();
-            long share = height + (long) rows.size() * cols.pieces(width) / workers;
+            long share = (long) rows.size() * cols.pieces(width) / getPool().getParallelism();
             TaskPool.invoke(new Split(null, rows, cols, new Leaf(height, width, share, work)));
         }
 
@@ -80,23 +79,23 @@ public final class ForkJoin implements VectorVariant {
         public void compute() {
             if (cols.size() > leaf.width) { // Columns first, so that a worker's part of B stays in its L2.
                 halves(rows, cols.share(0, 2, leaf.width), rows, cols.share(1, 2, leaf.width));
-                return;
-            }
-            Range rest = rows;
-            if (rows.size() <= leaf.share) {
-                // Work before forking again, or idle workers would take small pieces while large ones are waiting.
-                Range first = rows.piece(0, leaf.height);
-                leaf.work.accept(first, cols);
-                rest = new Range(first.end(), rows.size() - first.size());
-            }
-            if (rest.size() > leaf.height) {
+            } else if (rows.size() > leaf.height) {
+                Range rest = isOneShare() ? doFirstLeaf() : rows;
                 halves(rest.share(0, 2, leaf.height), cols, rest.share(1, 2, leaf.height), cols);
             } else {
-                if (rest.size() > 0) {
-                    leaf.work.accept(rest, cols);
-                }
+                leaf.work.accept(rows, cols);
                 tryComplete();
             }
+        }
+
+        private boolean isOneShare() {
+            return rows.size() > Math.max(leaf.share / 2, 2L * leaf.height) && rows.size() <= leaf.share + leaf.height;
+        }
+
+        /** While this worker works and does not fork, the idle ones find only whole shares to steal. Returns the rest. */
+        private Range doFirstLeaf() {
+            leaf.work.accept(rows.piece(0, leaf.height), cols);
+            return new Range(rows.start() + leaf.height, rows.size() - leaf.height);
         }
 
         private void halves(Range nearRows, Range nearCols, Range farRows, Range farCols) {

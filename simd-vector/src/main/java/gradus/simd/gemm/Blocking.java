@@ -27,7 +27,7 @@ public record Blocking(int mc, int kc, int nc, boolean packsA) {
     private static final int IN_PLACE_MC = 1 << 20, IN_PLACE_KC = 2048;
 
     /** Narrower blocks visit C in runs that are too short. */
-    private static final int MIN_NC = 128, MAX_NC = 1024;
+    private static final int MIN_NC = 64, MAX_NC = 1024;
 
     private static final int L2_BYTES = l2Bytes();
 
@@ -60,8 +60,9 @@ public record Blocking(int mc, int kc, int nc, boolean packsA) {
         int mc = evenPiece(m, packsA ? MAX_MC : IN_PLACE_MC, MR);
         int kc = evenPiece(k, packsA ? MAX_KC : IN_PLACE_KC, 1);
         int fitsCache = Math.clamp(L2_FLOATS / kc / NR, 1, MAX_NC / NR) * NR;
-        // Workers that have the same block each pack it. With few rows, only narrow blocks give every worker a task.
-        int ownBlock = Math.max(MIN_NC, Math.ceilDiv(n, workers));
+        // Workers that have the same block each pack it. But A is read once for each block, which counts if A is tall.
+        int ownBlock = Math.max(m / 2 > n ? 2 * MIN_NC : MIN_NC, Math.ceilDiv(n, workers));
+        // With few rows, only narrow blocks give every worker a task.
         int enoughTasks = Math.ceilDiv(n, Math.ceilDiv(workers, Math.ceilDiv(mc, STRIP_ROWS)));
         int widest = Ints.roundUp(Math.clamp(Math.min(ownBlock, enoughTasks), 1, fitsCache), NR);
         return new Blocking(mc, kc, evenPiece(n, widest, NR), packsA);
