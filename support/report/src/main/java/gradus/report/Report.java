@@ -1,6 +1,7 @@
 package gradus.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.samskivert.mustache.Mustache;
 import gradus.core.Words;
@@ -30,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The page for one or more results files: one HTML file, with its scripts and its data inside. */
-public final class Report {
+public record Report(Page page, List<RunComparison.Difference> differences) {
     private static final String ECHARTS = "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
 
     /** In the order in which they use each other. */
@@ -51,9 +52,6 @@ public final class Report {
     /** What the scripts are given. */
     record Page(List<RunCard> runs, List<Section> sections) {}
 
-    private final Page page;
-    private final List<RunComparison.Difference> differences;
-
     public Report(List<Run> runs) {
         RunComparison comparison = new RunComparison(runs);
         List<Section> sections = new ArrayList<>();
@@ -73,8 +71,7 @@ public final class Report {
                 sections.add(new Section(workload.id(), workload.facts().title(), figures(workload.id(), runs)));
             }
         }
-        page = new Page(runs.stream().map(Report::card).toList(), sections);
-        differences = comparison.differences();
+        this(new Page(runs.stream().map(Report::card).toList(), sections), comparison.differences());
     }
 
     private static List<Figure> figures(String workload, List<Run> runs) {
@@ -89,14 +86,6 @@ public final class Report {
                 .mapToObj(
                         i -> Run.of(files.size() == 1 ? "" : label(i, files.get(i)), ResultsReader.read(files.get(i))))
                 .toList());
-    }
-
-    public List<RunComparison.Difference> differences() {
-        return differences;
-    }
-
-    Page page() {
-        return page;
     }
 
     private static RunCard card(Run run) {
@@ -126,10 +115,7 @@ public final class Report {
     }
 
     String html() {
-        StringBuilder scripts = new StringBuilder();
-        for (String script : SCRIPTS) {
-            scripts.append(resource(script + ".js"));
-        }
+        String scripts = SCRIPTS.stream().map(name -> resource(name + ".js")).collect(joining());
         // No text from a file can then end the script element that holds it.
         String data = Json.tree(page).toString().replace("<", "\\u003c");
         return Mustache.compiler()

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,18 +83,16 @@ public final class Bench {
 
     /** The results so far of the points that were asked for. */
     public List<Result> results() {
-        return replies.keySet().stream()
-                .filter(asked::contains)
-                .map(this::result)
-                .toList();
+        return resultsOf(asked::contains);
     }
 
     /** The results so far of what was measured only for the ratios. */
     public List<Result> baselines() {
-        return replies.keySet().stream()
-                .filter(point -> !asked.contains(point))
-                .map(this::result)
-                .toList();
+        return resultsOf(point -> !asked.contains(point));
+    }
+
+    private List<Result> resultsOf(Predicate<Point> wanted) {
+        return replies.keySet().stream().filter(wanted).map(this::result).toList();
     }
 
     /** The result of a point that has been tried, with the ratios that are known so far. */

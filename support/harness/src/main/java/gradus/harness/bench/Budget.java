@@ -40,16 +40,6 @@ public record Budget(double seconds) implements Serializable {
         return seconds / 20;
     }
 
-    /** The JIT compiler needs about as long whatever the budget. */
-    double warmUp() {
-        return Math.min(seconds / 8, 1.5);
-    }
-
-    /** Ranks keep every core busy, so the compiler gets little of the time that passes. */
-    double crowdedWarmUp() {
-        return Math.min(seconds / 4, 5);
-    }
-
     double sampling() {
         return seconds / 8;
     }

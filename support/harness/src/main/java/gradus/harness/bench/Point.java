@@ -17,13 +17,8 @@ public record Point(String workloadId, String name, Workload.Input input, int th
 
     /** A variant that does not use threads is the same point at every thread count. */
     public static Point of(Variant variant, Workload.Input input, int threads) {
-        return new Point(
-                variant.workload(),
-                variant.name(),
-                input,
-                Math.min(input.threads(variant, threads), variant.mostThreads()),
-                OPEN,
-                OPEN);
+        int used = Math.min(input.threads(variant, threads), variant.mostThreads());
+        return new Point(variant.workload(), variant.name(), input, used, OPEN, OPEN);
     }
 
     /** Every variant on every input and thread count, input by input. */

@@ -16,12 +16,13 @@ public final class Sampler {
 
     /** The seconds of each timed call. The call has been made before, so a slow one needs no more warming. */
     public static List<Double> sample(Runnable call, Budget budget) {
+        double warmUp = Math.min(budget.seconds() / 8, 1.5); // The JIT compiler needs about as long in any budget.
         List<Double> samples = new ArrayList<>();
         double each = seconds(call);
-        if (each > budget.warmUp()) {
+        if (each > warmUp) {
             samples.add(each);
         }
-        for (double spent = each; spent < budget.warmUp(); ) {
+        for (double spent = each; spent < warmUp; ) {
             int batch = batch(each);
             each = secondsEach(call, batch);
             spent += each * batch;
@@ -36,8 +37,10 @@ public final class Sampler {
 
     /** For a call that times itself: what it returned after the warm-up, often enough for a 99th percentile. */
     public static <T> List<T> collect(Supplier<T> call, Budget budget) {
+        // Ranks keep every core busy, so the compiler gets little of the time that passes.
+        double warmUp = Math.min(budget.seconds() / 4, 5);
         List<T> results = new ArrayList<>();
-        for (double spent = 0; spent < budget.crowdedWarmUp(); results.clear()) {
+        for (double spent = 0; spent < warmUp; results.clear()) {
             spent += seconds(() -> results.add(call.get()));
         }
         for (double spent = 0; results.size() < FEWEST || (spent < budget.sampling() && results.size() < 10 * MOST); ) {

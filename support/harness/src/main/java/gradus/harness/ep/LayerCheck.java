@@ -155,7 +155,7 @@ final class LayerCheck {
         boolean full = drawnForFullCheck();
         Span span = full ? new Span(0, batch.hidden()) : randomGroup();
         float[] got = Formats.read(out, token, span.first, span.count);
-        if (!full && !oracle.isChannelWise()) {
+        if (!full && options.expert() instanceof Expert.Network) { // Its channels depend on the whole token.
             boolean written = Float.floatToRawIntBits(got[0]) >> 16 != EpRig.POISON;
             return written ? Optional.empty() : Optional.of("never been written");
         }

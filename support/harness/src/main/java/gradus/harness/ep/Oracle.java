@@ -35,11 +35,6 @@ final class Oracle {
         network = options.expert() instanceof Expert.Network layers ? new NetworkOracle(layers, batch.hidden()) : null;
     }
 
-    /** Whether a channel of the output depends on its own group of the token alone. */
-    boolean isChannelWise() {
-        return network == null;
-    }
-
     /** Some channels of a token as they arrive. */
     float[] sent(int source, int token, int first, int count) {
         return Formats.throughFormat(Formats.read(batch.tokens().get(source), token, first, count), options.format());
@@ -48,8 +43,9 @@ final class Oracle {
     Expected combined(int source, int token, int first, int count) {
         float[] x = round(sent(source, token, first, count));
         Routing routing = batch.routings().get(source);
+        int localExperts = batch.experts() / batch.ranks();
         double[] tolerance = new double[count];
-        boolean exact = isChannelWise() && !options.logFmt();
+        boolean exact = network == null && !options.logFmt();
         boolean twoHops = options.ranksPerNode().isPresent();
         // A node's sum is rounded too, after which the last rounding may fall the other way.
         double roundings = (exact ? 0 : ROUNDINGS) + (twoHops ? ROUNDINGS : 0);
@@ -62,16 +58,13 @@ final class Oracle {
             if (expert < 0) {
                 continue;
             }
-            int rank = options.mode() == Mode.NORMAL ? expert / (batch.experts() / batch.ranks()) : 0;
+            int rank = options.mode() == Mode.NORMAL ? expert / localExperts : 0;
             float weight = routing.weight(token, slot);
             double[] error = new double[count];
             float[] y = round(output(batch.logicalExpert(expert), x, error)),
                     sum = partialSums.computeIfAbsent(rank, _ -> new float[count]);
             if (options.logFmt() && twoHops) {
-                int node = expert
-                        / (batch.experts()
-                                / batch.ranks()
-                                * options.ranksPerNode().getAsInt());
+                int node = expert / localExperts / options.ranksPerNode().getAsInt();
                 nodeSums.computeIfAbsent(node, _ -> new NodeSum(count)).add(weight, y, error);
             } else if (options.logFmt()) {
                 addLogFmtError(y, error);

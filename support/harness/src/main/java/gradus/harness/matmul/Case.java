@@ -1,43 +1,26 @@
 package gradus.harness.matmul;
 
 import gradus.core.matmul.MatmulJob;
-import gradus.core.matmul.Matrix;
 import gradus.core.matmul.Matrix.Cells;
 import gradus.core.matmul.Shape;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 
 /**
  * One input of the conformance suite, and how its product is judged.
  *
  * @param threads 0 leaves the count to the settings
  */
-record Case(
-        String what,
-        Shape shape,
-        Supplier<Matrix> a,
-        Supplier<Matrix> b,
-        BiConsumer<MatmulJob, ProductCheck> judge,
-        int threads) {
+record Case(String what, Shape shape, Cells a, Cells b, BiConsumer<MatmulJob, ProductCheck> judge, int threads) {
 
     static Case of(Probe probe, Shape shape) {
         long seed = shape.toString().hashCode();
-        return new Case(
-                probe.toString(),
-                shape,
-                probe.a(shape, seed)::toMatrix,
-                probe.b(shape, seed)::toMatrix,
-                probe::check,
-                0);
+        Cells a = probe.a(shape, seed)::get, b = probe.b(shape, seed)::get;
+        return new Case(probe.toString(), shape, a, b, probe::check, 0);
     }
 
     /** Held to the limit of the variant's accuracy class. */
     static Case of(String what, Shape shape, Cells a, Cells b) {
-        Supplier<Matrix> madeA =
-                () -> Matrix.allocate("A", shape.m(), shape.k()).fill(a);
-        Supplier<Matrix> madeB =
-                () -> Matrix.allocate("B", shape.k(), shape.n()).fill(b);
-        return new Case(what, shape, madeA, madeB, (_, product) -> product.anyInput(), 0);
+        return new Case(what, shape, a, b, (_, product) -> product.anyInput(), 0);
     }
 
     /** For inputs of small whole numbers, whose product and hence whose minima have one right answer. */

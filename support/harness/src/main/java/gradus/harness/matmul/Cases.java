@@ -17,8 +17,8 @@ final class Cases {
     /** Spans several tiles and workers of every rung, and ends in a ragged edge on all three sides. */
     private static final Shape RAGGED = new Shape(133, 147, 71);
 
-    private static final Cells X = uniform(1);
-    private static final Cells Y = uniform(2);
+    private static final Cells X = SeededMatrix.a(Shape.square(256), 1)::get;
+    private static final Cells Y = SeededMatrix.a(Shape.square(256), 2)::get;
 
     private Cases() {}
 
@@ -77,6 +77,7 @@ final class Cases {
     }
 
     private static List<Case> order() {
+        Cells descending = (p, j) -> p == 0 ? -RAGGED.n() : p == 1 ? -j : 0;
         return List.of(
                 row("NaN first and a tie", NaN, 3, 1, 1),
                 row("only NaN", NaN, NaN),
@@ -89,12 +90,8 @@ final class Cases {
                 Case.of("signed zeros", new Shape(3, 37, 1), (_, _) -> 1e-30, (_, j) -> j < 9 ? 0 : -1e-30),
                 Case.of("every cell ties", RAGGED, (_, _) -> 1, (_, _) -> 1).exact(),
                 Case.of("every cell is zero", RAGGED, (_, _) -> 0, (_, _) -> -1).exact(),
-                Case.of("each cell beats the last", RAGGED, (i, p) -> p == 0 ? i : 1, Cases::descending)
+                Case.of("each cell beats the last", RAGGED, (i, p) -> p == 0 ? i : 1, descending)
                         .exact());
-    }
-
-    private static double descending(int p, int j) {
-        return p == 0 ? -RAGGED.n() : p == 1 ? -j : 0;
     }
 
     private static Case row(String what, double... cells) {
@@ -166,10 +163,6 @@ final class Cases {
                 Case.of(Probe.INTEGERS, shape),
                 Case.of(Probe.MANTISSA, shape),
                 Case.of(Probe.UNIFORM, shape));
-    }
-
-    private static Cells uniform(long seed) {
-        return SeededMatrix.a(Shape.square(256), seed)::get;
     }
 
     private static Cells with(Cells cells, int row, int col, double value) {

@@ -53,12 +53,14 @@ public final class Conformance {
 
     private static void run(MatmulVariant variant, Settings settings, Case test) {
         Settings own = test.threads() == 0 ? settings : settings.withThreads(test.threads());
-        try (MatmulJob job = variant.prepare(test.shape(), own)) {
-            boolean once = settings.simulated() && SimulatedProduct.steps(test.shape()) > SIMULATED_STEPS / 10;
+        Shape shape = test.shape();
+        try (MatmulJob job = variant.prepare(shape, own)) {
+            boolean once = settings.simulated() && SimulatedProduct.steps(shape) > SIMULATED_STEPS / 10;
             if (!once) {
-                leaveStaleState(job, test.shape());
+                leaveStaleState(job, shape);
             }
-            Matrix a = test.a().get(), b = test.b().get();
+            Matrix a = Matrix.allocate("A", shape.m(), shape.k()).fill(test.a());
+            Matrix b = Matrix.allocate("B", shape.k(), shape.n()).fill(test.b());
             Consumer<Outcome> judge = outcome -> {
                 test.judge()
                         .accept(job, new ProductCheck(a, b, Product.of(outcome.c), outcome.minima, variant.accuracy()));

@@ -105,29 +105,19 @@ public record Measurement(
     }
 
     public Measurement disturbedBy(OptionalDouble cores) {
-        Double busy = cores.isPresent() ? cores.getAsDouble() : null;
-        return new Measurement(
-                medianSeconds, intervalSeconds, extrapolated, busy, details, remarks, endToEnd, deployment, samples);
+        return with(cores.isPresent() ? cores.getAsDouble() : null, details);
     }
 
     public Measurement with(Details others) {
+        return with(busyCores, others);
+    }
+
+    private Measurement with(@Nullable Double busy, @Nullable Details others) {
         return new Measurement(
-                medianSeconds,
-                intervalSeconds,
-                extrapolated,
-                busyCores,
-                others,
-                remarks,
-                endToEnd,
-                deployment,
-                samples);
+                medianSeconds, intervalSeconds, extrapolated, busy, others, remarks, endToEnd, deployment, samples);
     }
 
     public <D extends Details> D details(Class<D> type) {
         return type.cast(requireNonNull(details));
-    }
-
-    public Estimate seconds() {
-        return new Estimate(medianSeconds, intervalSeconds.getFirst(), intervalSeconds.getLast());
     }
 }

@@ -92,7 +92,8 @@ public record Result(
     }
 
     public Estimate seconds() {
-        return measurement().seconds();
+        List<Double> ends = measurement().intervalSeconds();
+        return new Estimate(measurement().medianSeconds(), ends.getFirst(), ends.getLast());
     }
 
     /** From Java's memory to Java's memory, which differs from {@link #seconds} only on a GPU. */

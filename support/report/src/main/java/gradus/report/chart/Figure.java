@@ -40,7 +40,8 @@ public record Figure(String id, String title, String reading, String command, Li
         }
 
         static Panel of(Run run, String choice, Table table) {
-            Table named = new Table(run.named(table.title()), table.headings(), table.rows(), table.notes());
+            String title = run.label().isEmpty() ? table.title() : run.label() + ": " + table.title();
+            Table named = new Table(title, table.headings(), table.rows(), table.notes());
             return new Panel(run.label(), run.hardware(), choice, "", null, named, table.notes());
         }
     }

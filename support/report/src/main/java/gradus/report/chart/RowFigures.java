@@ -25,11 +25,8 @@ public record RowFigures(Table.Builder table, Run run, Result row, boolean onPag
     }
 
     public void seconds(String heading, String brief, @Nullable Double seconds) {
-        figure(
-                heading,
-                brief,
-                seconds,
-                value -> row.marked(onPage ? Figures.milliseconds(value) : Figures.seconds(value)));
+        DoubleFunction<String> spelling = onPage ? Figures::milliseconds : Figures::seconds;
+        figure(heading, brief, seconds, value -> row.marked(spelling.apply(value)));
     }
 
     public void number(String heading, String brief, @Nullable Double number) {

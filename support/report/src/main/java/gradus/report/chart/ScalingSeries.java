@@ -56,10 +56,8 @@ record ScalingSeries(Run run, boolean weak, List<Result> rows) {
     }
 
     double speedup(Prediction model) {
-        return problem(model).work()
-                / model.modelSeconds()
-                * workers(first())
-                / rate(first()).median();
+        double modelled = problem(model).work() / model.modelSeconds();
+        return modelled * workers(first()) / rate(first()).median();
     }
 
     /** For each core or GPU that the workers really had. */
@@ -82,18 +80,16 @@ record ScalingSeries(Run run, boolean weak, List<Result> rows) {
     /** Why this row's speedup is outside what either law allows, which is from 1 to the growth of the hardware. */
     Optional<String> anomaly(Result row) {
         double p = hardwareGrowth(row), s = rate(row).over(rate(first()));
-        boolean busy = row.wasDisturbed() || first().wasDisturbed();
-        String start = "with " + workers(row) + " " + kind() + " it ", end = ", which no serial fraction explains. ";
-        if (p > 1 && s < 1) {
-            return Optional.of(start + "got less done in a second than with " + workers(first()) + end
-                    + (busy ? "Other programs were busy." : "Sharing out the work cost more than it saved."));
+        if (p <= 1 || (s >= 1 && s <= p * (1 + 1e-9))) {
+            return Optional.empty();
         }
-        return p > 1 && s > p * (1 + 1e-9)
-                ? Optional.of(start + "scaled better than ideally" + end
-                        + (busy
-                                ? "Other programs were busy."
-                                : "More cores bring more cache, or the first run was slowed by chance."))
-                : Optional.empty();
+        String what = s < 1 ? "got less done in a second than with " + workers(first()) : "scaled better than ideally";
+        String cause = s < 1
+                ? "Sharing out the work cost more than it saved."
+                : "More cores bring more cache, or the first run was slowed by chance.";
+        return Optional.of(
+                "with " + workers(row) + " " + kind() + " it " + what + ", which no serial fraction explains. "
+                        + (row.wasDisturbed() || first().wasDisturbed() ? "Other programs were busy." : cause));
     }
 
     /** Marks a figure that compares this row with the first. */
@@ -107,17 +103,14 @@ record ScalingSeries(Run run, boolean weak, List<Result> rows) {
 
     /** The rank counts that the run's model of this series speaks of. */
     List<Prediction> predictions() {
+        String sizes = first().problem().sizes();
         return run.stored().models().stream()
                 .filter(model -> model.variant().equals(first().variant())
                         && model.scaling().equals(weak ? "weak" : "strong")
                         && model.threadsPerRank() == first().threads())
                 .map(ScalingModel::predictions)
-                .filter(all -> all.stream()
-                        .limit(1)
-                        .anyMatch(start -> start.ranks() == workers(first())
-                                && problem(start)
-                                        .sizes()
-                                        .equals(first().problem().sizes())))
+                .filter(all -> !all.isEmpty() && all.getFirst().ranks() == workers(first()))
+                .filter(all -> problem(all.getFirst()).sizes().equals(sizes))
                 .findFirst()
                 .orElse(List.of());
     }

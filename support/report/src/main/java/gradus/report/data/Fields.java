@@ -114,14 +114,13 @@ record Fields(JsonNode node, String file, String path, Map<Class<?>, Function<Fi
     }
 
     private Object record(Class<?> type, String prefix) {
+        List<RecordComponent> components = List.of(type.getRecordComponents());
+        Class<?>[] types = components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
         @Nullable
-        Object[] values = Stream.of(type.getRecordComponents())
-                .map(part -> component(part, prefix))
-                .toArray();
+        Object[] values =
+                components.stream().map(part -> component(part, prefix)).toArray();
         try {
-            Constructor<?> canonical = type.getDeclaredConstructor(Stream.of(type.getRecordComponents())
-                    .map(RecordComponent::getType)
-                    .toArray(Class<?>[]::new));
+            Constructor<?> canonical = type.getDeclaredConstructor(types);
             canonical.setAccessible(true);
             return canonical.newInstance(values);
         } catch (ReflectiveOperationException e) {

@@ -23,6 +23,7 @@ import gradus.report.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -80,13 +81,8 @@ public final class ResultsReader {
                 .flatMap(list -> fields.get(list).elements().stream())
                 .map(result -> facts(result, ladder))
                 .toList();
-        ((ObjectNode) root)
-                .set(
-                        "variants",
-                        Json.tree(ladder.stream()
-                                .filter(facts -> used.contains(facts) || listed.contains(facts))
-                                .distinct()
-                                .toList()));
+        ladder.removeIf(facts -> !used.contains(facts) && !listed.contains(facts));
+        ((ObjectNode) root).set("variants", Json.tree(new LinkedHashSet<>(ladder)));
         return fields.as(Results.class);
     }
 

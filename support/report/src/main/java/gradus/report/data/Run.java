@@ -53,11 +53,6 @@ public record Run(String label, Results stored, List<Result> rows) {
                                 && Math.abs(other.seconds().over(row.seconds()) / ratio - 1) < 1e-9);
     }
 
-    /** A title that also names this run, if there are several. */
-    public String named(String title) {
-        return label.isEmpty() ? title : label + ": " + title;
-    }
-
     public String hardware() {
         return Figures.machine(stored.machine());
     }

@@ -1,6 +1,7 @@
 package gradus.report.data;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.averagingDouble;
 
 import gradus.core.Variant.Role;
 import gradus.harness.results.Result;
@@ -80,10 +81,7 @@ public record Summary(
                 worst.problem().options(),
                 String.valueOf(worst.ratios().vendor()),
                 rows.size(),
-                Math.exp(rows.stream()
-                        .mapToDouble(row -> Math.log(ratio(row)))
-                        .average()
-                        .orElseThrow()),
+                Math.exp(rows.stream().collect(averagingDouble(row -> Math.log(ratio(row))))),
                 ratio(worst),
                 worst.problem().sizes(),
                 rows.stream().anyMatch(row -> run.isExtrapolated(row, ratio(row))));

@@ -68,12 +68,9 @@ final class EpTrafficCharts {
                 .toList();
         double mean = tokens.stream().mapToLong(Long::longValue).average().orElseThrow();
         boolean banded = load.balance() == null && perRank > 0 && perRank % each == 0;
+        String busiest = mean > 0 ? Figures.factor(Collections.max(tokens) / mean) : null;
         Footnotes notes = new Footnotes()
-                .add(
-                        mean > 0
-                                ? "The busiest expert has " + Figures.factor(Collections.max(tokens) / mean)
-                                        + " the mean."
-                                : null)
+                .add(busiest == null ? null : "The busiest expert has " + busiest + " the mean.")
                 .add(each > 1 ? "A column is the busiest of " + each + " experts." : null)
                 .add(banded ? "The shade changes with the rank that holds them." : null);
         Columns plot = new Columns(spans(experts, each), columns, banded ? perRank / each : columns.size(), mean);

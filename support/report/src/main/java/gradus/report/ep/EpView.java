@@ -58,20 +58,17 @@ public final class EpView extends WorkloadView {
     @Override
     protected void addNotes(Result row, Footnotes notes) {
         EpLayer layer = (EpLayer) row.problem();
-        EpDetails details = EpDetails.of(row);
         notes.add("Dispatch moves " + Figures.bytes(layer.dispatchBytes()) + " and combine "
                 + Figures.bytes(layer.combineBytes()) + ".");
         layer.routingNotes().forEach(notes::add);
-        if (details.links() != null && details.ratios().dispatchAlltoallvRatio() != null) {
+        Double there = EpStep.DISPATCH.alltoallvRatio(row), back = EpStep.COMBINE.alltoallvRatio(row);
+        if (EpDetails.of(row).links() != null && there != null) {
             notes.add(
                     row.variant(),
-                    "dispatch has " + Figures.number(details.ratios().dispatchAlltoallvRatio())
-                            + " of the speed of alltoallv, and combine "
-                            + Figures.number(details.ratios().combineAlltoallvRatio()) + ".");
+                    "dispatch has " + Figures.number(there) + " of the speed of alltoallv, and combine "
+                            + Figures.number(back) + ".");
         }
-        notes.add(
-                row.variant(),
-                row.samples().size() < ROUNDS_FOR_P99 ? "too few rounds for p99, which needs 100." : null);
+        notes.add(row.variant(), EpStep.DISPATCH.p99(row) == null ? "too few rounds for p99, which needs 100." : null);
     }
 
     @Override

@@ -4,21 +4,18 @@ import gradus.core.ep.layer.Links;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
+import java.util.function.LongFunction;
 
 /** The bytes on each kind of link, with two hops beside the flat path. */
 public final class LinkTable {
     static final String ONE_HOP = "each host counts as a node. --ranks-per-node takes two hops.";
-    private static final List<String> HEADINGS =
-            List.of("path", "dispatch: network", "in nodes", "combine: network", "in nodes");
 
     private LinkTable() {}
 
     public static Table of(String title, List<Map.Entry<String, Links>> byVariant) {
-        List<List<String>> rows = new ArrayList<>();
+        var table = new Table.Builder();
         Footnotes notes = new Footnotes();
         for (Map.Entry<String, Links> entry : byVariant) {
             String variant = entry.getKey();
@@ -26,19 +23,21 @@ public final class LinkTable {
             if (links.ranksPerNode() == null) {
                 notes.add(variant, ONE_HOP);
             } else {
-                rows.add(row(variant + ", two hops", links.linkBytes()));
+                addRow(table, variant + ", two hops", links.linkBytes());
                 notes.add(variant, comparison(network(links.linkBytes()), network(links.flatLinkBytes())));
             }
-            rows.add(row(variant + ", flat", links.flatLinkBytes()));
+            addRow(table, variant + ", flat", links.flatLinkBytes());
         }
-        return new Table(title, HEADINGS, rows, notes.lines());
+        return table.titled(title, notes.lines());
     }
 
-    private static List<String> row(String path, Links.Bytes sent) {
-        List<String> row = new ArrayList<>(List.of(path));
-        LongStream.of(sent.dispatchNetwork(), sent.dispatchNode(), sent.combineNetwork(), sent.combineNode())
-                .forEach(bytes -> row.add(Figures.bytes(bytes).replace("bytes", "B")));
-        return row;
+    private static void addRow(Table.Builder table, String path, Links.Bytes sent) {
+        LongFunction<String> brief = bytes -> Figures.bytes(bytes).replace("bytes", "B");
+        table.row("path", path)
+                .cell("dispatch: network", brief.apply(sent.dispatchNetwork()))
+                .cell("in nodes", brief.apply(sent.dispatchNode()))
+                .cell("combine: network", brief.apply(sent.combineNetwork()))
+                .cell("in nodes", brief.apply(sent.combineNode()));
     }
 
     private static String comparison(long twoHops, long flat) {

@@ -119,14 +119,13 @@ public final class MatmulView extends WorkloadView {
         var table = new Table.Builder();
         for (ScalingModel.Prediction run : model.predictions()) {
             Double measured = run.measuredSeconds(), error = run.error();
+            String off = error == null ? "-" : String.format(Locale.ROOT, "%+d%%", Math.round(100 * error));
             table.row("ranks", "" + run.ranks())
                     .cell("size", run.m() + "x" + run.n() + "x" + run.k())
                     .cell("measured", measured == null ? "-" : Figures.seconds(measured))
                     .cell("efficiency", (measured == null ? "~" : "") + Figures.percent(run.efficiency()))
                     .cell("model", "~" + Figures.seconds(run.modelSeconds()))
-                    .cell(
-                            "model error",
-                            error == null ? "-" : String.format(Locale.ROOT, "%+d%%", Math.round(100 * error)));
+                    .cell("model error", off);
         }
         return table.titled(title, notes);
     }

@@ -57,11 +57,10 @@ final class PhaseCharts {
 
     private static Panel phases(Run run, List<Result> rows) {
         boolean ranks = rows.getFirst().ranks() != null;
-        Footnotes notes = Footnotes.caveats(rows)
-                .add(
-                        ranks
-                                ? "A single call of median length, on its slowest rank, so there is no interval."
-                                : "A single call in three steps, so there is no interval. A call from end to end overlaps them.");
+        String noInterval = ranks
+                ? "A single call of median length, on its slowest rank, so there is no interval."
+                : "A single call in three steps, so there is no interval. A call from end to end overlaps them.";
+        Footnotes notes = Footnotes.caveats(rows).add(noInterval);
         List<String> parts = rows.stream()
                 .flatMap(row -> timed(row).keySet().stream())
                 .distinct()
@@ -142,11 +141,8 @@ final class PhaseCharts {
     private static Series times(String label, Stream<Result> rows, Function<Result, Estimate> time) {
         Stream<Dot> dots = rows.map(row -> {
             String figure = row.marked(time.apply(row).describe(Figures::time));
-            return new Dot(
-                    row.problem().size(),
-                    time.apply(row),
-                    row.isExtrapolated(),
-                    List.of(row.label(), row.problem().sizes(), figure));
+            List<String> tip = List.of(row.label(), row.problem().sizes(), figure);
+            return new Dot(row.problem().size(), time.apply(row), row.isExtrapolated(), tip);
         });
         return new Series(label, label, LineStyle.MEASURED, dots.toList());
     }

@@ -75,10 +75,8 @@ public final class Figures {
 
     /** Empty if there are none. */
     public static String repaired(long cells) {
-        return cells == 0
-                ? ""
-                : String.format(
-                        Locale.ROOT, "%,d %s made again in FP32", cells, cells == 1 ? "cell was" : "cells were");
+        String subject = cells == 1 ? "cell was" : "cells were";
+        return cells == 0 ? "" : String.format(Locale.ROOT, "%,d %s made again in FP32", cells, subject);
     }
 
     public static String busy(double cores) {

@@ -33,11 +33,9 @@ public final class Footnotes {
             notes.add(name, result.wasDisturbed() ? "timed while other programs kept the machine busy." : null);
             notes.add(name, result.isNormWise() ? Result.NORM_WISE : null);
             // On GPUs and over MPI, the detail of a problem with ranks says what hardware those ranks shared.
-            notes.add(
-                    name,
-                    result.problem().hasRanks() && result.facts().tier().compareTo(Tier.GPU) >= 0
-                            ? remarks.detail()
-                            : null);
+            if (result.problem().hasRanks() && result.facts().tier().compareTo(Tier.GPU) >= 0) {
+                notes.add(name, remarks.detail());
+            }
             Stream.of(remarks.doubt(), remarks.fallback(), remarks.warning(), remarks.caveat())
                     .forEach(remark -> notes.add(name, remark));
         }

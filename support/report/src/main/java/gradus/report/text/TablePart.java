@@ -65,12 +65,10 @@ record TablePart(List<String> headings, List<List<String>> rows, List<Boolean> n
     }
 
     private TablePart withRowNumbers() {
-        return new TablePart(
-                with(headings, "row"),
-                IntStream.range(0, rows.size())
-                        .mapToObj(i -> with(rows.get(i), Integer.toString(i + 1)))
-                        .toList(),
-                with(numeric, true));
+        List<List<String>> numbered = IntStream.range(0, rows.size())
+                .mapToObj(i -> with(rows.get(i), Integer.toString(i + 1)))
+                .toList();
+        return new TablePart(with(headings, "row"), numbered, with(numeric, true));
     }
 
     private TablePart only(List<Integer> columns) {

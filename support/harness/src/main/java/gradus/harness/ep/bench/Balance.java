@@ -7,7 +7,6 @@ import gradus.core.ep.inputs.BatchSource;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +30,9 @@ public record Balance(
         long[] before = balanced.original().traffic().rowsPerRank(Mode.LOW_LATENCY);
         long[] after = balanced.traffic().rowsPerRank(Mode.LOW_LATENCY);
         return new Balance(
-                LongStream.of(before).boxed().toList(),
+                EpLoad.boxed(before),
                 RoutingLoad.imbalance(before),
-                LongStream.of(after).boxed().toList(),
+                EpLoad.boxed(after),
                 RoutingLoad.imbalance(after),
                 IntStream.range(0, source.experts())
                         .mapToObj(source.replicas()::logicalExpert)

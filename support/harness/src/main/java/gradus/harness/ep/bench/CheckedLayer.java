@@ -23,7 +23,6 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,10 +115,7 @@ public record CheckedLayer(
             }
 
             RoutingLoad traffic = input.source().traffic();
-            List<Long> experts =
-                    LongStream.of(traffic.tokensPerExpert()).boxed().toList();
-            List<Long> ranks =
-                    LongStream.of(traffic.rowsPerRank(options.mode())).boxed().toList();
+            long[] experts = traffic.tokensPerExpert(), ranks = traffic.rowsPerRank(options.mode());
             long pairs = traffic.rows(Mode.LOW_LATENCY), trips = traffic.rows(Mode.NORMAL);
             int hidden = input.shape().hidden();
             long thereAndBack = options.format().rowBytes(hidden) + RowFormat.BF16.rowBytes(hidden);
@@ -132,10 +128,10 @@ public record CheckedLayer(
                     Estimate.of(rounds, Round::dispatch).median(),
                     Estimate.of(rounds, Round::experts).median(),
                     Estimate.of(rounds, Round::combine).median(),
-                    experts,
-                    RoutingLoad.imbalance(traffic.tokensPerExpert()),
-                    ranks,
-                    RoutingLoad.imbalance(traffic.rowsPerRank(options.mode())),
+                    EpLoad.boxed(experts),
+                    RoutingLoad.imbalance(experts),
+                    EpLoad.boxed(ranks),
+                    RoutingLoad.imbalance(ranks),
                     Balance.of(input.source()),
                     pairs,
                     trips,

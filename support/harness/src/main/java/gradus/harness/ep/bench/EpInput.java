@@ -74,6 +74,9 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
     public Measurement measure(Variant asked, Settings settings, long seed, Budget budget) {
         EpVariant variant = (EpVariant) asked;
         LayerMemory.requireRoom(variant, shape, options, settings);
+        double pilotPairs = options.expert() instanceof Expert.Network
+                ? PILOT_ROWS * shape.experts()
+                : PILOT_CHANNELS / shape.hidden();
         try (Arena arena = Arena.ofShared()) {
             Batch whole = source.load(arena);
             // A yardstick is always whole: a part of it would fit the cache better, and spoil every ratio.
@@ -83,7 +86,7 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                     ? shape.maxTokens()
                     : budget.affordable(
                             shape.maxTokens(),
-                            pilotPairs() / shape.ranks() / shape.topK(),
+                            pilotPairs / shape.ranks() / shape.topK(),
                             pilot -> pilotSeconds(variant, firstTokens(whole, pilot), settings, budget));
             Batch batch = tokens < shape.maxTokens() ? firstTokens(whole, tokens) : whole;
             try (EpJob job = variant.prepare(batch.shape(options.mode()), options, settings)) {
@@ -120,12 +123,6 @@ public record EpInput(BatchSource source, EpOptions options, EpShape shape, EpLa
                         null);
             }
         }
-    }
-
-    private double pilotPairs() {
-        return options.expert() instanceof Expert.Network
-                ? PILOT_ROWS * shape.experts()
-                : PILOT_CHANNELS / shape.hidden();
     }
 
     /** What reading the batch lost, and what the rig's check left in doubt. */

@@ -49,6 +49,7 @@ public record EpLayer(
         EpShape shape = traffic.shape(options.mode());
         int experts = traffic.tokensPerExpert().length;
         Balance balance = Balance.of(source);
+        Expert.Network network = options.expert() instanceof Expert.Network layers ? layers : null;
         return new EpLayer(
                 shape.ranks(),
                 shape.maxTokens(),
@@ -61,10 +62,8 @@ public record EpLayer(
                 options.mode() == Mode.NORMAL ? Words.of(options.path()) : null,
                 options.logFmt(),
                 options.expert().name(),
-                options.expert() instanceof Expert.Network network ? network.inner() : null,
-                options.expert() instanceof Expert.Network network
-                        ? traffic.rows(Mode.LOW_LATENCY) * network.flops(shape.hidden())
-                        : null,
+                network == null ? null : network.inner(),
+                network == null ? null : traffic.rows(Mode.LOW_LATENCY) * network.flops(shape.hidden()),
                 traffic.dispatchBytes(options),
                 traffic.combineBytes(options),
                 balance == null ? null : shape.experts() - experts,

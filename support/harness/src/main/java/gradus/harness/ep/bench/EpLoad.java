@@ -60,7 +60,7 @@ public record EpLoad(
                 Balance.of(source));
     }
 
-    private static List<Long> boxed(long[] counts) {
+    static List<Long> boxed(long[] counts) {
         return LongStream.of(counts).boxed().toList();
     }
 }

@@ -40,10 +40,8 @@ public final class EpWorkload implements Workload {
         boolean fair = traits.tiedToThisJvm()
                 || point.threads() <= Runtime.getRuntime().availableProcessors();
         return variants().stream()
-                .filter(peer -> traits.distributed()
-                        && fair
-                        && peer.role() == Role.YARDSTICK
-                        && peer.traits().distributed())
+                .filter(_ -> traits.distributed() && fair)
+                .filter(peer -> peer.role() == Role.YARDSTICK && peer.traits().distributed())
                 .map(peer -> Point.of(peer, point.input(), 1))
                 .limit(1)
                 .toList();
@@ -54,10 +52,8 @@ public final class EpWorkload implements Workload {
     public Optional<Integer> peerThreads(Point point, @Nullable Deployment ranks) {
         boolean isCopy = point.variant().role() == Role.YARDSTICK
                 && !point.variant().traits().distributed();
-        return Optional.of(
-                isCopy
-                        ? point.threads()
-                        : Math.min(point.threads(), Runtime.getRuntime().availableProcessors()));
+        int cores = Runtime.getRuntime().availableProcessors();
+        return Optional.of(isCopy ? point.threads() : Math.min(point.threads(), cores));
     }
 
     @Override

@@ -80,11 +80,10 @@ record OpenBlas(MethodHandle sgemm, MethodHandle setThreads, String kernel, int 
     }
 
     private static String text(NativeLibrary library, String function) {
+        MethodHandle getter = library.function(function, FunctionDescriptor.of(ADDRESS));
         try {
-            return ((MemorySegment) library.function(function, FunctionDescriptor.of(ADDRESS))
-                            .invokeExact())
-                    .reinterpret(Long.MAX_VALUE)
-                    .getString(0);
+            MemorySegment text = (MemorySegment) getter.invokeExact();
+            return text.reinterpret(Long.MAX_VALUE).getString(0);
         } catch (Throwable e) {
             throw new RunFailedException("OpenBLAS failed: " + e, e);
         }
