@@ -78,8 +78,6 @@ final class Gradus {
     @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Print a stack trace with an error.")
     boolean verbose;
 
-    private record ErrorJson(String error, int exitCode) {}
-
     public static void main(String[] args) {
         UserLaunch.enter();
         Scratch.clearLeftovers();
@@ -176,7 +174,7 @@ final class Gradus {
     private int fail(String message, int status, PrintWriter out, PrintWriter err) {
         Terminal.error(err, message);
         if (json) {
-            out.println(Json.text(new ErrorJson(message, status)));
+            out.println(Json.text(Json.object().put("error", message).put("exitCode", status)));
         }
         return status;
     }

@@ -51,14 +51,10 @@ final class CacheCliff implements Lab<CacheCliff.Measured> {
     }
 
     private static Map<Integer, Estimate> rates(String rung, List<Integer> sizes, Setup setup, double budget) {
+        // Neither rung holds anything that needs closing.
         Map<Integer, MatmulJob> jobs =
                 sizes.stream().collect(Collectors.toMap(n -> n, n -> setup.product(rung, shape(n))));
-        try {
-            return Rounds.estimate(
-                    budget, sizes, n -> shape(n).flops() / Sampler.seconds(Rounds.of(jobs, n)::run) / 1e9);
-        } finally {
-            jobs.values().forEach(MatmulJob::close);
-        }
+        return Rounds.estimate(budget, sizes, n -> shape(n).flops() / Sampler.seconds(Rounds.of(jobs, n)::run) / 1e9);
     }
 
     private static Shape shape(int n) {

@@ -60,8 +60,7 @@ public record Explanation(boolean shown, List<String> paragraphs) {
     }
 
     Explanation and(String paragraph) {
-        return new Explanation(
-                shown, Stream.concat(paragraphs.stream(), Stream.of(paragraph)).toList());
+        return and(new Explanation(false, List.of(paragraph)));
     }
 
     /** Formats the same in any locale. */

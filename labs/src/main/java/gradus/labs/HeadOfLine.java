@@ -57,7 +57,11 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     }
 
     /** How long the typical small message waited, and how long the long one took. */
-    record Delay(Policy policy, Estimate smallMicros, Estimate longMillis) {}
+    record Delay(Policy policy, Estimate smallMicros, Estimate longMillis) {
+        Bar bar() {
+            return new Bar(policy.label, smallMicros.median(), text("%5.1f ms", longMillis.median()));
+        }
+    }
 
     /** Each list is in the order of the policies. */
     record Measured(LabThreads threads, List<Delay> behindLarge, List<Delay> behindSlow) {}
@@ -196,18 +200,10 @@ final class HeadOfLine implements Lab<HeadOfLine.Measured> {
     @Override
     public List<Picture> draw(Measured measured) {
         return List.of(
-                draw("Behind 16 MiB to the same peer: microseconds waited", measured.behindLarge)
+                Picture.bars("Behind 16 MiB to the same peer: microseconds waited", measured.behindLarge, Delay::bar)
                         .noting("Bars are the median small message. On the right: what the long one took."),
-                draw("Behind 384 KiB to a slow peer: microseconds waited", measured.behindSlow)
+                Picture.bars("Behind 384 KiB to a slow peer: microseconds waited", measured.behindSlow, Delay::bar)
                         .noting("That peer is made to take one 16 KiB slice a millisecond."));
-    }
-
-    private static Picture draw(String title, List<Delay> delays) {
-        return Picture.bars(
-                title,
-                delays,
-                delay -> new Bar(
-                        delay.policy.label, delay.smallMicros.median(), text("%5.1f ms", delay.longMillis.median())));
     }
 
     @Override

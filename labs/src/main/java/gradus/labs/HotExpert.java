@@ -25,7 +25,6 @@ import gradus.threads.ep.ThreadsEp;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,8 +56,8 @@ final class HotExpert implements Lab<HotExpert.Measured> {
     /** {@code load} is the tokens that each rank receives. */
     record Routed(List<Long> load, Runs runs) {
         double imbalance() {
-            return Collections.max(load)
-                    / load.stream().mapToLong(tokens -> tokens).average().orElseThrow();
+            return RoutingLoad.imbalance(
+                    load.stream().mapToLong(tokens -> tokens).toArray());
         }
     }
 

@@ -10,7 +10,6 @@ import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.Shape;
 import gradus.harness.bench.Fork;
 import gradus.labs.Picture.Bar;
-import gradus.labs.Picture.Bars;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -41,7 +40,12 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
      * @param bytes what each allocated
      * @param endsAt seconds since the first call began
      */
-    record Stage(long lastCall, double seconds, double bytes, double endsAt) implements Serializable {}
+    record Stage(long lastCall, double seconds, double bytes, double endsAt) implements Serializable {
+        Bar bar() {
+            String label = text(lastCall == 1 ? "call %d" : "to %,d", lastCall);
+            return new Bar(label, SHAPE.flops() / seconds / 1e6, text("%5.2f s %,6.0f KB", endsAt, bytes / 1e3));
+        }
+    }
 
     record Measured(List<Stage> stages, @Nullable String warning) implements Serializable {}
 
@@ -102,13 +106,7 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
 
     @Override
     public List<Picture> draw(Measured measured) {
-        List<Bar> bars = measured.stages.stream()
-                .map(stage -> new Bar(
-                        text(stage.lastCall == 1 ? "call %d" : "to %,d", stage.lastCall),
-                        SHAPE.flops() / stage.seconds / 1e6,
-                        text("%5.2f s %,6.0f KB", stage.endsAt, stage.bytes / 1e3)))
-                .toList();
-        return List.of(Picture.measured("A 64 x 64 product on the simd rung: MFLOP/s", new Bars(bars))
+        return List.of(Picture.bars("A 64 x 64 product on the simd rung: MFLOP/s", measured.stages, Stage::bar)
                 .noting("On the right: the time since the start, and the garbage from one call."));
     }
 
@@ -129,11 +127,10 @@ final class JitWarmup implements Lab<JitWarmup.Measured> {
                                     + " --budget.",
                             last.lastCall));
         }
-        Stage settled = measured.stages.stream()
-                .filter(stage -> stage.seconds < 2 * last.seconds)
-                .findFirst()
-                .orElseThrow();
-        Stage before = measured.stages.get(measured.stages.indexOf(settled) - 1);
+        Stage before = measured.stages.stream()
+                .takeWhile(stage -> stage.seconds >= 2 * last.seconds)
+                .toList()
+                .getLast();
         return Explanation.shown(
                 text(
                         "%s That is a factor of %,.0f. The first call left %,.0f KB of garbage, and the last ones %,.0f bytes.",

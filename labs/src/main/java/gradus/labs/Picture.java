@@ -67,10 +67,9 @@ public record Picture(String title, Origin origin, Drawing drawing, String note)
 
     /** A bar for each case's median. */
     static <C> Picture medians(String title, Map<C, Estimate> estimates, Function<C, String> label) {
-        return bars(
-                title,
-                estimates.keySet(),
-                one -> new Bar(label.apply(one), Rounds.of(estimates, one).median(), ""));
+        Function<C, Bar> bar =
+                one -> new Bar(label.apply(one), Rounds.of(estimates, one).median(), "");
+        return bars(title, estimates.keySet(), bar);
     }
 
     Picture noting(String text) {

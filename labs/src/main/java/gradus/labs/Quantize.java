@@ -12,6 +12,7 @@ import gradus.labs.Picture.Grid;
 import gradus.labs.Picture.Row;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -163,13 +164,10 @@ final class Quantize implements Lab<Quantize.Measured> {
 
     @Override
     public List<Picture> draw(Measured measured) {
-        List<Row> rows = Stream.concat(
-                        Stream.of(row("float32", measured.examples)),
-                        measured.plain.stream().map(trip -> row(trip.format.label, trip.examples)))
-                .toList();
-        List<String> headings = Stream.concat(
-                        Stream.of("format"), IntStream.range(0, EXAMPLES).mapToObj(i -> "channel " + i))
-                .toList();
+        List<Row> rows = new ArrayList<>(List.of(row("float32", measured.examples)));
+        measured.plain.forEach(trip -> rows.add(row(trip.format.label, trip.examples)));
+        List<String> headings = new ArrayList<>(List.of("format"));
+        IntStream.range(0, EXAMPLES).forEach(i -> headings.add("channel " + i));
         return List.of(
                 Picture.measured("Four values, there and back", new Grid(headings, rows)),
                 draw("Error in percent", measured.plain)
@@ -179,10 +177,9 @@ final class Quantize implements Lab<Quantize.Measured> {
     }
 
     private static Row row(String label, List<Float> values) {
-        return new Row(
-                Stream.concat(Stream.of(label), values.stream().map(value -> text("%.7f", value)))
-                        .toList(),
-                false);
+        List<String> cells = new ArrayList<>(List.of(label));
+        values.forEach(value -> cells.add(text("%.7f", value)));
+        return new Row(cells, false);
     }
 
     private static Picture draw(String title, List<Trip> trips) {

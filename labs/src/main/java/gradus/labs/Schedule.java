@@ -14,13 +14,7 @@ import java.util.stream.Stream;
 record Schedule(List<Lane> lanes) {
 
     /** One thread's record. */
-    static final class Log {
-        private final List<Span> spans = new ArrayList<>();
-        private final long start;
-
-        private Log(long start) {
-            this.start = start;
-        }
+    record Log(long start, List<Span> spans) {
 
         /** Does the work, and notes it. Steps of one activity in a row become one span. */
         void during(String activity, Runnable work) {
@@ -33,13 +27,12 @@ record Schedule(List<Lane> lanes) {
 
     /** Runs the body on every thread, with its log and its number. A lane is named {@code noun} and that number. */
     static Schedule of(Team team, String noun, ObjIntConsumer<Log> body) {
+        List<Lane> lanes = IntStream.range(0, team.size())
+                .mapToObj(thread -> new Lane(noun + " " + thread, new ArrayList<>()))
+                .toList();
         long start = System.nanoTime();
-        List<Log> logs =
-                Stream.generate(() -> new Log(start)).limit(team.size()).toList();
-        team.run(thread -> body.accept(logs.get(thread), thread));
-        return new Schedule(IntStream.range(0, team.size())
-                .mapToObj(thread -> new Lane(noun + " " + thread, logs.get(thread).spans))
-                .toList());
+        team.run(thread -> body.accept(new Log(start, lanes.get(thread).spans()), thread));
+        return new Schedule(lanes);
     }
 
     /** Until the last thread finished. */

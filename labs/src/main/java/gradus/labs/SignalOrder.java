@@ -36,7 +36,12 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
      * @param tick since the message was posted
      * @param slot the number of the message in each half of its slot
      */
-    record Step(long tick, String what, List<Long> slot, long tail, boolean stale) {}
+    record Step(long tick, String what, List<Long> slot, long tail, boolean stale) {
+        Row row() {
+            String halves = text("[%d|%d]", slot.getFirst(), slot.getLast());
+            return new Row(List.of(Long.toString(tick), what, halves, Long.toString(tail)), stale);
+        }
+    }
 
     /** The two traces are of the first stale message, or are empty if there was none. */
     record Measured(List<FabricTrial> trials, long message, List<Step> unfenced, List<Step> fenced) {}
@@ -164,15 +169,7 @@ final class SignalOrder implements Lab<SignalOrder.Measured> {
     }
 
     private static Picture draw(String title, List<Step> steps) {
-        List<Row> rows = steps.stream()
-                .map(step -> new Row(
-                        List.of(
-                                Long.toString(step.tick),
-                                step.what,
-                                text("[%d|%d]", step.slot.getFirst(), step.slot.getLast()),
-                                Long.toString(step.tail)),
-                        step.stale))
-                .toList();
+        List<Row> rows = steps.stream().map(Step::row).toList();
         return new Picture(title, Origin.SIMULATED, new Grid(List.of("tick", "event", "slot", "counter"), rows), "");
     }
 

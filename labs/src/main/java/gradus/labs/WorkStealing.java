@@ -11,6 +11,7 @@ import gradus.threads.team.Team;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /**
  * The work of multiplying two upper triangular matrices in blocks, of which the top row has by far the most. Threads
@@ -67,9 +68,7 @@ final class WorkStealing implements Lab<WorkStealing.Measured> {
                     doRow.accept(row);
                 }
             } else {
-                for (int row = first; row < end; row++) {
-                    doRow.accept(row);
-                }
+                IntStream.range(first, end).forEach(doRow);
             }
         });
     }

@@ -1,6 +1,6 @@
 package gradus.cli.bench;
 
-import gradus.cli.survey.Hardware;
+import gradus.cli.survey.DoctorCommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Release;
 import gradus.cli.terminal.Terminal;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BenchRun implements AutoCloseable {
     private final String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-    private final Machine machine = Hardware.machine();
+    private final Machine machine = DoctorCommand.machine();
     private final String command;
     private final long seed;
     private final List<EpLoad> loads;

@@ -1,7 +1,7 @@
 package gradus.cli.bench;
 
 import gradus.cli.ep.EpInputs;
-import gradus.cli.survey.Hardware;
+import gradus.cli.survey.DoctorCommand;
 import gradus.cli.terminal.Subcommand;
 import gradus.core.Ints;
 import gradus.core.Settings;
@@ -71,7 +71,7 @@ public final class DemoCommand extends Subcommand {
 
         Bench bench = new Bench(settings, SEED, BUDGET);
         try (BenchRun run = new BenchRun("gradus demo", SEED, ep, ResultFiles.in(folder()), false, terminal)) {
-            terminal.labelled("On", 3, Figures.machine(Hardware.machine()));
+            terminal.labelled("On", 3, Figures.machine(DoctorCommand.machine()));
             terminal.line("Each rung is verified, then timed. A figure with ~ is extrapolated.");
             climb(matmul, bench, run);
             climb(ep, bench, run);

@@ -119,7 +119,7 @@ final class AssignmentCheckCommand extends Subcommand {
         return json;
     }
 
-    private static ObjectNode json(Grade grade) {
+    static ObjectNode json(Grade grade) {
         return Json.object()
                 .put("score", grade.score())
                 .put("maxScore", grade.maxScore())
@@ -151,11 +151,9 @@ final class AssignmentCheckCommand extends Subcommand {
                 new Table(check.assignment().title(), List.of("", "points", "solution", "starter"), rows, List.of()));
 
         if (!check.wrong().isEmpty()) {
-            terminal.print(new Table(
-                    "The wrong solutions",
-                    List.of("", "loses", ""),
-                    check.wrong().stream().map(AssignmentCheckCommand::row).toList(),
-                    List.of()));
+            List<List<String>> losses =
+                    check.wrong().stream().map(AssignmentCheckCommand::row).toList();
+            terminal.print(new Table("The wrong solutions", List.of("", "loses", ""), losses, List.of()));
         }
 
         List<Calibration> speeds = check.calibrations();

@@ -30,10 +30,9 @@ public final class AssignmentNewCommand extends Subcommand {
         terminal.line("Wrote " + shipped.id() + " to " + directory + ":");
         Map<String, String> written = new LinkedHashMap<>();
         written.put(AssignmentFile.NAME, "the shapes, rubric and limits, for the staff");
-        shipped.assignment()
-                .publicFiles()
-                .keySet()
-                .forEach(file -> written.put(file, "the problem: its inputs and its reference"));
+        for (String file : shipped.assignment().publicFiles().keySet()) {
+            written.put(file, "the problem: its inputs and its reference");
+        }
         written.put("starter/", "what students get; README.md is the handout");
         written.put("solution/", "the staff's solution");
         if (!shipped.wrong().isEmpty()) {

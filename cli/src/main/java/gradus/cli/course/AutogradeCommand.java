@@ -58,17 +58,14 @@ public final class AutogradeCommand extends Subcommand {
         }
         String summary = System.getenv("GITHUB_STEP_SUMMARY");
         if (summary != null) {
-            append(Path.of(summary), Platform.stepSummary(assignment.title(), submission.remarks(), grade));
+            String text = Platform.stepSummary(assignment.title(), submission.remarks(), grade);
+            try {
+                Files.writeString(Path.of(summary), text, CREATE, APPEND);
+            } catch (IOException e) {
+                throw new RunFailedException(summary + " could not be written: " + FileErrors.reason(e) + ".", e);
+            }
         }
         boolean failed = grade.items().stream().anyMatch(item -> item.outcome() == Grade.Outcome.FAILED);
         return failed || grade.fault() != null ? ExitStatus.FAILED : ExitStatus.DONE;
-    }
-
-    private static void append(Path file, String text) {
-        try {
-            Files.writeString(file, text, CREATE, APPEND);
-        } catch (IOException e) {
-            throw new RunFailedException(file + " could not be written: " + FileErrors.reason(e) + ".", e);
-        }
     }
 }

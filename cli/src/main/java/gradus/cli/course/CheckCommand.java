@@ -2,6 +2,7 @@ package gradus.cli.course;
 
 import static gradus.grading.batch.Feedback.points;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.bench.BenchRun;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.ShellCommand;
@@ -28,6 +29,7 @@ import gradus.harness.results.Result;
 import gradus.harness.results.Status;
 import gradus.report.ResultFiles;
 import gradus.report.text.Figures;
+import gradus.report.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -80,14 +82,6 @@ public final class CheckCommand extends Subcommand {
             paramLabel = "SHAPE",
             description = "A shape for the report, instead of the rubric's. Repeat it for several.")
     List<String> sizes = List.of();
-
-    private record Report(
-            String assignment,
-            double score,
-            double maxScore,
-            double withheld,
-            List<Item> items,
-            List<String> protections) {}
 
     @Override
     protected int run() {
@@ -150,13 +144,8 @@ public final class CheckCommand extends Subcommand {
             String command = ShellCommand.of(spec.commandLine().getParseResult().originalArgs());
             BenchRun.report(command, SpeedupSurvey.SEED, timed, files, terminal);
         }
-        terminal.result(new Report(
-                assignment.name(),
-                grade.score(),
-                grade.maxScore(),
-                grade.withheld(),
-                grade.items(),
-                grade.protections()));
+        ObjectNode json = Json.object().put("assignment", assignment.name()).setAll(AssignmentCheckCommand.json(grade));
+        terminal.result(json.putPOJO("protections", grade.protections()));
         if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)
                 || timed.stream().anyMatch(row -> row.status() == Status.FAILED)) {
             return ExitStatus.FAILED;
@@ -260,10 +249,8 @@ public final class CheckCommand extends Subcommand {
     /** So that a replay command works from where the student stands. */
     static String withFolder(String text, Path given) {
         String folder = given.toString();
-        if (folder.isEmpty()) {
-            return text;
-        }
-        return text.replace("gradus check --replay", "gradus check " + ShellCommand.quote(folder) + " --replay");
+        String replay = "gradus check " + ShellCommand.quote(folder) + " --replay";
+        return folder.isEmpty() ? text : text.replace("gradus check --replay", replay);
     }
 
     static void paragraph(String text, Terminal terminal) {

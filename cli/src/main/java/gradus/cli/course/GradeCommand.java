@@ -141,7 +141,8 @@ public final class GradeCommand extends Subcommand {
     }
 
     private int grade(Assignment assignment, List<Submission> found, @Nullable GradeSheet gradeSheet, Path kept) {
-        String digest = Sha256.of(AssignmentFile.fileIn(folder));
+        Path file = AssignmentFile.fileIn(folder);
+        String digest = Sha256.of(file);
         Redo redo = regrade ? Redo.ALL : withheld ? Redo.WITHHELD : Redo.NONE;
         try (Store store = Store.open(kept, assignment.name());
                 Grader grader = new Grader(Mode.STAFF)) {
@@ -165,11 +166,8 @@ public final class GradeCommand extends Subcommand {
             notes.forEach(terminal::remark);
 
             gradeEach(students, due, alone, batch, classFolder);
-            ClassFolder.Findings findings = classFolder.finish(
-                    KnownCode.of(
-                            AssignmentFile.fileIn(folder),
-                            Deliverables.of(assignment).entries()),
-                    batch.resubmitted());
+            KnownCode known = KnownCode.of(file, Deliverables.of(assignment).entries());
+            ClassFolder.Findings findings = classFolder.finish(known, batch.resubmitted());
             List<FinalGrade> grades = paths.isEmpty()
                     ? classFolder.grades()
                     : students.stream()

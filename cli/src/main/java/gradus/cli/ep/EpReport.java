@@ -33,12 +33,9 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
         if (balance != null) {
             terminal.line("");
             terminal.labelled("balance", layer.spareExperts() + " spare experts" + replicated(balance));
-            printLoad(
-                    "before",
-                    balance.loadBefore(),
-                    "pairs of token and expert on each rank",
-                    balance.imbalanceBefore());
-            printLoad("after", balance.loadAfter(), "pairs of token and expert on each rank", balance.imbalanceAfter());
+            String unit = "pairs of token and expert on each rank";
+            printLoad("before", balance.loadBefore(), unit, balance.imbalanceBefore());
+            printLoad("after", balance.loadAfter(), unit, balance.imbalanceAfter());
         }
         if (balance == null || options.mode() == Mode.NORMAL) { // Otherwise the rows are those pairs.
             printLoad("ranks", result.rowsPerRank(), "rows each", result.rankImbalance());
@@ -49,11 +46,10 @@ record EpReport(CheckedLayer result, EpOptions options, Terminal terminal) {
             terminal.labelled("dispatch", moved(layer.dispatchBytes(), result.dispatchSeconds()));
             terminal.labelled("compute", Figures.seconds(result.expertSeconds()) + " in the experts");
             terminal.labelled("combine", moved(layer.combineBytes(), result.combineSeconds()));
-        }
-        if (!simulate.isOn() && result.layerSeconds() != null) {
-            terminal.labelled(
-                    "in all",
-                    Figures.seconds(result.layerSeconds()) + ": " + Figures.number(result.layerTflops()) + " TFLOP/s");
+            if (result.layerSeconds() != null) {
+                String rate = Figures.number(result.layerTflops()) + " TFLOP/s";
+                terminal.labelled("in all", Figures.seconds(result.layerSeconds()) + ": " + rate);
+            }
         }
         if (result.links() != null) {
             terminal.print(LinkTable.of("Bytes sent", List.of(Map.entry(result.variant(), result.links()))));

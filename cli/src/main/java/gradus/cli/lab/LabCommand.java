@@ -3,7 +3,7 @@ package gradus.cli.lab;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.cli.simulate.SimulateOption;
 import gradus.cli.simulate.SimulatedRun;
-import gradus.cli.survey.Hardware;
+import gradus.cli.survey.DoctorCommand;
 import gradus.cli.terminal.ExitStatus;
 import gradus.cli.terminal.Subcommand;
 import gradus.cli.terminal.Terminal.Style;
@@ -122,7 +122,7 @@ public final class LabCommand extends Subcommand {
         lab.obstacle(setup.settings()).ifPresent(obstacle -> {
             throw new UnavailableException("The lab " + lab.name() + " cannot run here: " + obstacle);
         });
-        Machine machine = Hardware.machine();
+        Machine machine = DoctorCommand.machine();
         terminal.line(
                 terminal.styled(Style.BOLD, lab.name()) + ": " + lab.card().topic());
         terminal.labelled("On", 3, Figures.machine(machine));

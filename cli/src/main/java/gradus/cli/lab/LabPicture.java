@@ -17,7 +17,6 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Draws a lab's pictures for a projector: wide solid shapes, no faint text, and nothing told by colour alone. */
 record LabPicture(Terminal terminal) {
@@ -94,13 +93,11 @@ record LabPicture(Terminal terminal) {
         int width = widest(corners, corner -> corner) + 2, gap = cycle.across().length() + 12;
         String dashes = "---- " + cycle.across() + " ----";
         BinaryOperator<String> sides = (west, east) -> MARGIN + left(west, width + gap + 1) + east;
-        Stream.of(
-                        MARGIN + left(corners.get(0), width) + dashes + ">  " + corners.get(1),
-                        sides.apply("   ^", "  |"),
-                        sides.apply(cycle.upAndDown(), cycle.upAndDown()),
-                        sides.apply("   |", "  v"),
-                        MARGIN + left(corners.get(3), width) + "<" + dashes + "  " + corners.get(2))
-                .forEach(terminal::line);
+        terminal.line(MARGIN + left(corners.get(0), width) + dashes + ">  " + corners.get(1));
+        terminal.line(sides.apply("   ^", "  |"));
+        terminal.line(sides.apply(cycle.upAndDown(), cycle.upAndDown()));
+        terminal.line(sides.apply("   |", "  v"));
+        terminal.line(MARGIN + left(corners.get(3), width) + "<" + dashes + "  " + corners.get(2));
     }
 
     private void print(Grid grid) {
@@ -118,9 +115,8 @@ record LabPicture(Terminal terminal) {
                     List<String> below = grid.rows().stream()
                             .map(row -> row.cells().get(column))
                             .toList();
-                    int width = Math.max(
-                            widest(below, text -> text),
-                            grid.headings().get(column).length());
+                    int heading = grid.headings().get(column).length();
+                    int width = Math.max(heading, widest(below, text -> text));
                     boolean numbers = below.stream().allMatch(text -> text.matches("[-\\d.,]+"));
                     return numbers ? right(cells.get(column), width) : left(cells.get(column), width);
                 })

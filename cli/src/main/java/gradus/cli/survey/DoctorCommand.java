@@ -33,7 +33,7 @@ public final class DoctorCommand extends Subcommand {
 
     @Override
     protected int run() {
-        Machine machine = Hardware.machine();
+        Machine machine = machine();
         String memory = Figures.gigabytes(machine.memoryBytes()), heap = Figures.gigabytes(machine.heapBytes());
         add("Java", true, machine.java() + " on " + machine.os());
         add("CPU", true, machine.cpu() + ", " + Words.count(machine.cores(), "usable core"));
@@ -54,6 +54,11 @@ public final class DoctorCommand extends Subcommand {
         }
         terminal.result(new Report(machine, checks));
         return ExitStatus.DONE;
+    }
+
+    /** This machine, as results and headings name it. */
+    public static Machine machine() {
+        return Machine.here(CudaInstallation.gpus().stream().map(Gpu::name).toList());
     }
 
     private void add(String name, boolean ok, String detail) {
@@ -80,10 +85,8 @@ public final class DoctorCommand extends Subcommand {
                 ? ", the default"
                 : transport.opensPorts() ? ". It opens ports to the network, so it is not the default." : "";
         Optional<String> usage = transport.description().map(found -> "--transport " + found + remark);
-        add(
-                "MPI " + transport,
-                transport.obstacle().isEmpty(),
-                usage.or(transport::obstacle).orElseThrow());
+        Optional<String> obstacle = transport.obstacle();
+        add("MPI " + transport, obstacle.isEmpty(), usage.orElseGet(obstacle::orElseThrow));
     }
 
     /** The variant that uses a thing knows best whether it works. */

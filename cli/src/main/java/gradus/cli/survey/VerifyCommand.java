@@ -112,13 +112,9 @@ public final class VerifyCommand extends Subcommand {
         if (report.cases() == 0) {
             return Entry.skipped(variant, "no case of the suite can run with these options.");
         }
-        return new Entry(
-                workload,
-                variant.name(),
-                report.passed() ? Status.OK : Status.FAILED,
-                report.passed() ? null : report.failures().size() + " of " + report.cases() + " cases failed",
-                report.cases(),
-                report.failures());
+        Status status = report.passed() ? Status.OK : Status.FAILED;
+        String reason = report.passed() ? null : report.failures().size() + " of " + report.cases() + " cases failed";
+        return new Entry(workload, variant.name(), status, reason, report.cases(), report.failures());
     }
 
     private void print(Entry entry) {

@@ -127,7 +127,8 @@ public final class Terminal implements Progress, AutoCloseable {
 
     /** A label, then text that wraps within its own column. With no text there is no line. */
     public void labelled(String label, int labelWidth, String text) {
-        String margin = label + " ".repeat(Math.max(1, labelWidth - plainLength(label)));
+        String unstyled = label.replaceAll("\033\\[\\d+m", "");
+        String margin = label + " ".repeat(Math.max(1, labelWidth - unstyled.length()));
         for (String line : Words.wrap(text, WIDTH - labelWidth)) {
             line(margin + line);
             margin = " ".repeat(labelWidth);
@@ -229,9 +230,5 @@ public final class Terminal implements Progress, AutoCloseable {
             err.print(ERASE_LINE);
             err.flush();
         }
-    }
-
-    private static int plainLength(String text) {
-        return text.replaceAll("\033\\[\\d+m", "").length();
     }
 }

@@ -28,15 +28,14 @@ public record Batch(int experts, List<Rows> tokens, List<Routing> routings, Repl
         if (routings.size() != tokens.size()) {
             throw new BadInputException(tokens.size() + " ranks need as many routings, not " + routings.size() + ".");
         }
+        int topK = routings.getFirst().topK();
         for (int rank = 0; rank < tokens.size(); rank++) {
             Rows x = tokens.get(rank);
             Routing routing = routings.get(rank);
             x.requireBf16("Rank " + rank + "'s tokens", tokens.getFirst().hidden());
-            if (routing.tokens() != x.count()
-                    || routing.topK() != routings.getFirst().topK()) {
-                throw new BadInputException(
-                        "Rank " + rank + " needs top-" + routings.getFirst().topK() + " routing for " + x.count()
-                                + " tokens, but has top-" + routing.topK() + " for " + routing.tokens() + ".");
+            if (routing.tokens() != x.count() || routing.topK() != topK) {
+                throw new BadInputException("Rank " + rank + " needs top-" + topK + " routing for " + x.count()
+                        + " tokens, but has top-" + routing.topK() + " for " + routing.tokens() + ".");
             }
             routing.validate(rank, experts);
         }

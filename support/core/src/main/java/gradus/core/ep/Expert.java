@@ -77,14 +77,13 @@ public sealed interface Expert extends Serializable {
     private static Matrix weights(Network network, int expert, int matrix, int rows, int cols) {
         LayerLimits.within("The weights in one layer of an expert", (long) rows * cols, 1, LayerLimits.ARRAY);
         long number = (long) network.matrices() * expert + matrix;
-        var uniform = new SeededMatrix(rows, cols, SeededMatrix.Fill.UNIFORM, network.seed() + ((number + 1) << 32));
+        var uniform =
+                new SeededMatrix(1, rows * cols, SeededMatrix.Fill.UNIFORM, network.seed() + ((number + 1) << 32));
         float[] weights = new float[rows * cols];
         float scale = (float) (1 / Math.sqrt(rows));
-        for (int row = 0; row < rows; row++) {
-            for (int col = 0; col < cols; col++) {
-                float weight = scale * uniform.get(row, col);
-                weights[row * cols + col] = network instanceof Swiglu ? Bf16.decode(Bf16.encode(weight)) : weight;
-            }
+        for (int i = 0; i < weights.length; i++) {
+            float weight = scale * uniform.get(0, i);
+            weights[i] = network instanceof Swiglu ? Bf16.decode(Bf16.encode(weight)) : weight;
         }
         return new Matrix(rows, cols, weights);
     }

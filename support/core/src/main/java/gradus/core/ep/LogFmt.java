@@ -135,8 +135,7 @@ public class LogFmt {
         return true;
     }
 
-    private long pack(int count, MemorySegment message, long start) {
-        long at = start;
+    private long pack(int count, MemorySegment message, long at) {
         for (int first = 0; first < count; first += PACK, at += PACK_BYTES) {
             long low = 0, high = 0;
             int signs = 0;
@@ -160,8 +159,7 @@ public class LogFmt {
         return index < count ? values[index] : 0;
     }
 
-    private long unpack(int count, MemorySegment message, long start) {
-        long at = start;
+    private long unpack(int count, MemorySegment message, long at) {
         for (int first = 0; first < count; first += PACK, at += PACK_BYTES) {
             int signs = message.get(Bf16.LAYOUT, at + 18);
             for (int j = 0; j < PACK; j++) {

@@ -117,8 +117,7 @@ enum Spelling {
         return at < cell.length() && (cell.charAt(at) == '-' || cell.charAt(at) == '+') ? at + 1 : at;
     }
 
-    private static int skipDigits(String cell, int from) {
-        int at = from;
+    private static int skipDigits(String cell, int at) {
         while (at < cell.length() && cell.charAt(at) >= '0' && cell.charAt(at) <= '9') {
             at++;
         }

@@ -57,7 +57,9 @@ final class TableLayout {
         if (numeric.isEmpty()) {
             throw noValues(file, rows);
         }
-        boolean named = 2 * numeric.stream().filter(TableLayout::hasName).count() > numeric.size() - corners(numeric);
+        // The first row does not count if it is indented, as a numeric header is over row names.
+        int corners = numeric.getFirst().start() > numeric.getLast().start() ? 1 : 0;
+        boolean named = 2 * numeric.stream().filter(TableLayout::hasName).count() > numeric.size() - corners;
         int width = numeric.stream().mapToInt(TextRow::end).max().orElseThrow();
         int top = firstRowOfValues(rows, named);
         int left = rows.subList(top, rows.size()).stream()
@@ -97,7 +99,7 @@ final class TableLayout {
     }
 
     static BadInputException notANumber(TextRow row, int column, String otherCure) {
-        boolean dressed = matches(DRESSED_NUMBER, row.cell(column));
+        boolean dressed = DRESSED_NUMBER.matcher(row.cell(column)).matches();
         String cure = dressed
                 ? "Save real numbers without currency signs, percent signs or brackets"
                 : "Correct or remove it";
@@ -111,12 +113,7 @@ final class TableLayout {
                 || (row.end() > first + 1
                         && row.quoted().get(first)
                         && row.quoted().cardinality() == 1
-                        && matches(INTEGER, row.cell(first)));
-    }
-
-    /** 1 if the first row is indented, as a numeric header is over row names. */
-    private static int corners(List<TextRow> numeric) {
-        return numeric.getFirst().start() > numeric.getLast().start() ? 1 : 0;
+                        && INTEGER.matcher(row.cell(first)).matches());
     }
 
     private static int firstRowOfValues(List<TextRow> rows, boolean named) {
@@ -221,7 +218,7 @@ final class TableLayout {
         boolean counting = cells.size() > 1
                 && areIntegers(cells)
                 && countsFrom(Long.parseLong(cells.getFirst()), cells)
-                && (named || matches(YEAR, cells.getFirst()));
+                && (named || YEAR.matcher(cells.getFirst()).matches());
         if (corner || counting || countsFrom(0, cells)) {
             throw first.refuse(first.quote() + " may be a header or a row of values. Give --header yes to skip it,"
                     + " or --header no to keep it.");
@@ -243,7 +240,7 @@ final class TableLayout {
         String name = header == null ? "" : header.cell(margin);
         if ((cells.size() > 1 && countsFrom(0, cells))
                 || (countsFrom(1, cells) && (headerIsShort || name.equals("X")))
-                || (areIntegers(cells) && matches(INDEX_NAME, name))) {
+                || (areIntegers(cells) && INDEX_NAME.matcher(name).matches())) {
             throw first.refuse(
                     margin,
                     "begins a column that may number the rows or hold values. Give --index yes to skip it, or"
@@ -254,7 +251,7 @@ final class TableLayout {
 
     /** A first column of values, many of them mistyped, must not be skipped as row names. */
     private void requireNoDamagedColumn(List<TextRow> body) {
-        Predicate<String> value = cell -> matches(DRESSED_NUMBER, cell)
+        Predicate<String> value = cell -> DRESSED_NUMBER.matcher(cell).matches()
                 || cell.matches(ERROR_VALUE)
                 || (Spelling.of(cell).isNumber() && Spelling.of(cell) != Spelling.PLAIN);
         if (column(body, margin).stream().anyMatch(value)) {
@@ -302,10 +299,6 @@ final class TableLayout {
     }
 
     private static boolean areIntegers(List<String> cells) {
-        return cells.stream().allMatch(cell -> matches(INTEGER, cell));
-    }
-
-    private static boolean matches(Pattern pattern, String cell) {
-        return pattern.matcher(cell).matches();
+        return cells.stream().allMatch(INTEGER.asMatchPredicate());
     }
 }

@@ -54,13 +54,6 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
             LayerLimits.within("The size of " + file, Math.max(rows * cols, cols), 0, LayerLimits.ARRAY);
             return new Sizes(file, (int) rows, (int) cols);
         }
-
-        void requireRowsOf(Sizes other) {
-            if (rows != other.rows) {
-                throw new BadInputException(file + " has " + rows + " rows, but " + other.file + " has " + other.rows
-                        + ". Each needs one for each of the rank's tokens.");
-            }
-        }
     }
 
     /** Reads the headers alone, and refuses a folder whose files do not fit together. */
@@ -68,10 +61,15 @@ public record BatchFolder(String origin, int ranks, int experts, int hidden, int
         int ranks = countRanks(folder);
         List<Sizes> tokens = new ArrayList<>(), slots = new ArrayList<>();
         for (int rank = 0; rank < ranks; rank++) {
-            tokens.add(Sizes.of(rankFolder(folder, rank).resolve(TOKENS)));
+            Sizes x = Sizes.of(rankFolder(folder, rank).resolve(TOKENS));
+            tokens.add(x);
             for (String name : List.of(IDS, WEIGHTS)) {
-                slots.add(Sizes.of(rankFolder(folder, rank).resolve(name)));
-                slots.getLast().requireRowsOf(tokens.getLast());
+                Sizes own = Sizes.of(rankFolder(folder, rank).resolve(name));
+                if (own.rows != x.rows) {
+                    throw new BadInputException(own.file + " has " + own.rows + " rows, but " + x.file + " has "
+                            + x.rows + ". Each needs one for each of the rank's tokens.");
+                }
+                slots.add(own);
             }
         }
         int hidden = commonColumns(tokens, "hidden size"), topK = commonColumns(slots, "top-k");

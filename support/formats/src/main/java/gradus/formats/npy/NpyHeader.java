@@ -27,9 +27,9 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
     private static final String MAGIC = "\u0093NUMPY";
     private static final int MAX_BYTES = 1 << 16;
     private static final int ALIGNMENT = 64;
-    private static final Pattern DESCR = entry("descr", "(\\[|['\"][^'\"]*['\"])");
-    private static final Pattern FORTRAN_ORDER = entry("fortran_order", "(True|False)");
-    private static final Pattern SHAPE = entry("shape", "\\(((?:\\s*+\\d{1,18}+L?\\s*+(?:,|(?=\\)))){0,64})\\s*\\)");
+    private static final String DESCR = "(\\[|['\"][^'\"]*['\"])";
+    private static final String FORTRAN_ORDER = "(True|False)";
+    private static final String SHAPE = "\\(((?:\\s*+\\d{1,18}+L?\\s*+(?:,|(?=\\)))){0,64})\\s*\\)";
 
     /**
      * Named by NumPy's codes: the kind (bool, integer, unsigned, float), then the width in bytes. NumPy has no BF16, and
@@ -80,12 +80,12 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
             throw damaged(file, end > Files.size(file) ? "is cut short" : "is too long for an array of numbers");
         }
         String dictionary = text.substring(0, (int) end);
-        String descr = value(file, dictionary, DESCR, "dtype").replaceAll("['\"]", "");
+        String descr = value(file, dictionary, "descr", DESCR, "dtype").replaceAll("['\"]", "");
         var header = new NpyHeader(
                 type(file, descr),
                 descr.startsWith(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN,
-                value(file, dictionary, FORTRAN_ORDER, "order").equals("True"),
-                shape(file, value(file, dictionary, SHAPE, "shape")),
+                value(file, dictionary, "fortran_order", FORTRAN_ORDER, "order").equals("True"),
+                shape(file, value(file, dictionary, "shape", SHAPE, "shape")),
                 end);
         header.requireLength(file);
         return header;
@@ -155,12 +155,9 @@ record NpyHeader(Dtype type, ByteOrder order, boolean fortranOrder, List<Long> s
         return shape.toString().replace('[', '(').replace(']', ')');
     }
 
-    private static Pattern entry(String key, String value) {
-        return Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*" + value);
-    }
-
-    private static String value(Path file, String dictionary, Pattern entry, String name) {
-        Matcher matcher = entry.matcher(dictionary);
+    private static String value(Path file, String dictionary, String key, String syntax, String name) {
+        Matcher matcher =
+                Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*" + syntax).matcher(dictionary);
         if (!matcher.find()) {
             throw damaged(file, "has no valid " + name);
         }

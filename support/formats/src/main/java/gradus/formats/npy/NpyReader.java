@@ -15,7 +15,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Reads a .npy array of any shape, real dtype and layout, as row-major floats or ints. The caller
@@ -55,13 +54,10 @@ public final class NpyReader {
     /** Refuses integers of 8 or 16 bits. Programs save FP8 and BF16 that way, since NumPy has no such types. */
     public void requireNoRawBits() {
         if (header.type().isInteger() && header.type() != Dtype.B1 && header.type().bytes <= 2) {
-            throw new BadInputException(String.format(
-                    Locale.ROOT,
-                    "%s holds %d-bit integers, which may be the raw bits of %s values. Save the values as float32"
-                            + " instead: x.float().numpy() in PyTorch, or a.astype('float32') for real integers.",
-                    file,
-                    Byte.SIZE * header.type().bytes,
-                    header.type().bytes == 2 ? "BF16" : "FP8"));
+            String bits = header.type().bytes == 2 ? "16" : "8", values = header.type().bytes == 2 ? "BF16" : "FP8";
+            throw new BadInputException(file + " holds " + bits + "-bit integers, which may be the raw bits of "
+                    + values + " values. Save the values as float32 instead: x.float().numpy() in PyTorch, or"
+                    + " a.astype('float32') for real integers.");
         }
     }
 
@@ -72,10 +68,7 @@ public final class NpyReader {
 
     /** Like {@link #read(float[])}, and counts what the rounding loses. */
     public void read(float[] into, RoundingLoss loss) {
-        read(
-                MemorySegment.ofArray(into),
-                Dtype.F4,
-                (raw, position) -> Float.floatToRawIntBits(nextFloat(raw, position, loss)));
+        read(MemorySegment.ofArray(into), Dtype.F4, loss);
     }
 
     /** Refuses a floating-point dtype, and values beyond 32 bits. */
@@ -83,15 +76,10 @@ public final class NpyReader {
         if (!header.type().isInteger()) {
             throw new BadInputException(file + " holds floats, but integers are needed. Save a.astype('int64').");
         }
-        read(MemorySegment.ofArray(into), Dtype.I4, this::nextInt);
+        read(MemorySegment.ofArray(into), Dtype.I4, new RoundingLoss(file));
     }
 
-    /** Takes the value at a position of the file from a buffer, and gives the 32 bits of its float or int. */
-    private interface Converter {
-        int next(ByteBuffer raw, long position);
-    }
-
-    private void read(MemorySegment into, Dtype wanted, Converter converter) {
+    private void read(MemorySegment into, Dtype wanted, RoundingLoss loss) {
         long cells = shape().stream().reduce(1L, Math::multiplyExact);
         if (into.byteSize() != cells * Integer.BYTES) {
             throw new IllegalArgumentException("the array must have " + cells + " cells");
@@ -111,7 +99,9 @@ public final class NpyReader {
                     raw.asIntBuffer().get(bits, 0, count);
                 } else {
                     for (int i = 0; i < count; i++) {
-                        bits[i] = converter.next(raw, first + i);
+                        bits[i] = wanted == Dtype.I4
+                                ? nextInt(raw, first + i)
+                                : Float.floatToRawIntBits(nextFloat(raw, first + i, loss));
                     }
                 }
                 place(bits, count, first, into);

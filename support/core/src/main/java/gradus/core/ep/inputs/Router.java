@@ -26,7 +26,8 @@ public enum Router {
         int local = placement.localExperts();
         int groups = Math.max(Math.ceilDiv(topK, local), Math.min(MOST_GROUPS, Math.ceilDiv(placement.ranks(), 2)));
         int[] ranks = IntStream.range(0, placement.ranks()).toArray();
-        double[] harmonic = harmonicNumbers(this == ZIPF ? placement.experts() : 0);
+        double[] harmonic = new double[this == ZIPF ? placement.experts() : 0];
+        Arrays.setAll(harmonic, i -> (i == 0 ? 0 : harmonic[i - 1]) + 1.0 / (i + 1));
         int[] namedUpTo = new int[placement.experts()];
         int[] ids = new int[tokens * topK];
         for (int token = 0; token < tokens; token++) {
@@ -78,14 +79,6 @@ public enum Router {
             values[other] = values[i];
             values[i] = drawn;
         }
-    }
-
-    private static double[] harmonicNumbers(int count) {
-        double[] sums = new double[count];
-        for (int i = 0; i < count; i++) {
-            sums[i] = (i == 0 ? 0 : sums[i - 1]) + 1.0 / (i + 1);
-        }
-        return sums;
     }
 
     private static int firstAbove(double[] ascending, double value) {
