@@ -39,7 +39,7 @@ record NarrowPlan(InPlaceKernel kernel, boolean packsB, int threads, int mc, int
      */
     private static final int STREAMED_COLS = 576, STREAMED_DEPTH = 128;
 
-    /** At 512x3000x1536, 16 Xeon cores were a sixth faster with a packed A, and at 256 rows no faster. */
+    /** With more rows, the finer tasks of {@link Threads} were faster on 16 Xeon cores. */
     private static final int MAX_ROWS = 256;
 
     /** Up to so many rows, B is not packed. At 8x8457x2560 that is half as fast again, and at 12 rows a fifth faster. */

@@ -31,10 +31,11 @@ import java.util.stream.Stream;
  *
  * <p>Removes: the single core. The threads pack a panel of A together, meet at a barrier, and claim strips of C from
  * {@link TaskCounters}. Each packs the block of B that its strips need, searches the cells that it has just finished,
- * and merges its two smallest without a lock.
- * A cell gets its panels in the same order whoever computes them, so the bits do not depend on timing.
+ * and merges its two smallest without a lock. A cell gets its panels in the same order whoever computes them, so the
+ * bits do not depend on timing.
  *
- * <p>A narrow or small product has too little work between barriers, and goes to {@link NarrowJob}.
+ * <p>Many threads leave A where it lies: see {@link Blocking#paysToPackA}. A narrow or small product has too little work
+ * between barriers, and goes to {@link NarrowJob}.
  *
  * <p>Next bottleneck: the programmer. Barriers, counters and failures are all handled by hand.
  *

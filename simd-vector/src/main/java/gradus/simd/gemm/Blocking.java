@@ -69,8 +69,8 @@ public record Blocking(int mc, int kc, int nc, boolean packsA) {
     }
 
     /**
-     * Whether so many workers should share a packed A. Writing a buffer that many cores have read is slow: 16 Xeon cores spent
-     * up to a quarter of their time on it. The kernel for an A in place is as fast only if it has 32 registers.
+     * Whether so many workers should share a packed A. Writing a buffer that many cores have read is slow: 16 Xeon cores
+     * spent up to a quarter of their time on it. The kernel for an A in place is as fast only with 32 registers.
      */
     public static boolean paysToPackA(int workers) {
         return workers <= 4 || InPlaceKernel.WIDEST != InPlaceKernel.FOUR_VECTORS;

@@ -37,7 +37,7 @@ public record MicroKernel(int cols, boolean readsAlignedB, Tile tile) {
     // The kernels need C2 to inline asSlice, which it does only for a method that has been called often. On a first
     // product that is deep, C2 would get to the kernel before that, and leave it 2.6 times slower for good.
     static {
-        // Or the first heap segment of this JVM would throw the compiled kernels away, with the counts below.
+        // Loaded later, the class of heap segments would make the JVM throw the compiled kernels away.
         var _ = MemorySegment.ofArray(new float[0]);
         MemorySegment any = Arena.ofAuto().allocate(1);
         for (int call = 0; call < 30_000; call++) {
