@@ -59,7 +59,7 @@ final class RubricPage {
         return "The deadline is " + DEADLINE.format(policy.due())
                 + (policy.grace().isZero()
                         ? ""
-                        : ", with " + Words.count((int) policy.grace().toMinutes(), "minute") + " of grace")
+                        : ", with " + Words.count(policy.grace().toMinutes(), "minute") + " of grace")
                 + ". Each day that has begun after that costs " + plain(policy.percentPerDay())
                 + "% of the assignment's points"
                 + (policy.mostPercent() < 100 ? ", up to " + plain(policy.mostPercent()) + "%" : "") + ".\n\n";
