@@ -12,6 +12,7 @@ import gradus.core.ep.layer.EpRank;
 import gradus.core.ep.layer.Step;
 import gradus.core.ep.layer.SteppedJob;
 import gradus.ranks.comm.Comm;
+import gradus.ranks.launch.RankCall;
 import gradus.ranks.launch.RankGroup;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
@@ -30,6 +31,14 @@ public class RemoteJob extends SteppedJob {
     /** Travels to every rank's JVM, where they all call it together. The arena outlives the rank. */
     public interface RankFactory extends Serializable {
         EpRank open(Comm world, EpOptions options, Arena arena);
+    }
+
+    /** Not a lambda, which equals no earlier call and so would be serialized for every step. */
+    private record Take(Step step) implements RankCall<RemoteRank, long[]> {
+        @Override
+        public long[] on(RemoteRank rank) {
+            return rank.take(step);
+        }
     }
 
     final RankGroup<RemoteRank> ranks;
@@ -63,7 +72,7 @@ public class RemoteJob extends SteppedJob {
 
     @Override
     protected final double take(Step step) {
-        List<long[]> spans = ranks.call(Words.of(step), rank -> rank.take(step));
+        List<long[]> spans = ranks.call(Words.of(step), new Take(step));
         long firstStart = spans.stream().mapToLong(span -> span[0]).min().orElseThrow();
         long lastFinish = spans.stream().mapToLong(span -> span[1]).max().orElseThrow();
         return Math.max(1, lastFinish - firstStart) / 1e9;

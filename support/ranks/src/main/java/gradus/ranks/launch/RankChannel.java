@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ final class RankChannel {
     private static final long REPLY_MARK = 0x5245_504c_592d_2d2dL;
 
     private static final long SERIALIZED = -1;
+    private static final int RECENT_ORDERS = 16;
 
     /** The two channels of a rank. Reports have their own, so that they never queue behind a matrix. */
     record Pair(RankChannel data, RankChannel status) {
@@ -44,8 +47,8 @@ final class RankChannel {
     private final ByteBuffer in;
     private final ByteBuffer out;
 
-    /** Both ends remember the latest orders. Serializing one again would show in the time of a short product. */
-    private final @Nullable Order[] recent = new Order[16];
+    /** Both ends remember the latest orders. Serializing one again would show in the time of a short call. */
+    private final List<Order> recent = new ArrayList<>();
 
     RankChannel(ByteChannel stream, int bufferBytes) {
         this.stream = stream;
@@ -54,18 +57,16 @@ final class RankChannel {
     }
 
     void writeOrder(Order order) {
-        int slot = Math.floorMod(order.hashCode(), recent.length);
-        writeLong(slot);
-        writeObject(order.equals(recent[slot]) ? null : order);
-        recent[slot] = order;
+        int known = recent.indexOf(order);
+        writeLong(known);
+        if (known < 0) {
+            writeObject(remember(order));
+        }
     }
 
     Order readOrder() {
-        int slot = (int) readLong();
-        if (readObject() instanceof Order order) {
-            recent[slot] = order;
-        }
-        return requireNonNull(recent[slot]);
+        int known = (int) readLong();
+        return known < 0 ? remember((Order) requireNonNull(readObject())) : recent.get(known);
     }
 
     void writeReply(Reply reply) {
@@ -175,6 +176,14 @@ final class RankChannel {
         } catch (IOException alreadyBroken) {
             // The other end is gone, which is all that closing has to achieve.
         }
+    }
+
+    private Order remember(Order order) {
+        if (recent.size() == RECENT_ORDERS) {
+            recent.removeFirst();
+        }
+        recent.add(order);
+        return order;
     }
 
     private void writeBytes(byte[] bytes) {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +63,34 @@ class RankGroupTest {
         try (RankGroup<Comm> group = RankGroup.open(launcher, 2, Rig.PATIENT)) {
             List<Long> wrongMarks = group.call("send", Giant::wrongMarks);
             assertThat(wrongMarks).containsOnly(0L);
+        }
+    }
+
+    @Test
+    void anEqualCallIsSerializedOnceWhileItIsRecent() {
+        int calls = 120; // Many more than a rank remembers.
+        try (RankGroup<Comm> group = Rig.THREADS.open(1, Rig.PATIENT)) {
+            for (int first = 0; first < calls; first += 3) {
+                for (int repeat = 0; repeat < 9; repeat++) {
+                    int number = first + repeat % 3;
+                    assertThat(group.call("count", new Counted(number))).containsExactly(number);
+                }
+            }
+        }
+        assertThat(Counted.SERIALIZED).hasValue(calls);
+    }
+
+    private record Counted(int number) implements RankCall<Comm, Integer> {
+        static final AtomicInteger SERIALIZED = new AtomicInteger();
+
+        @Override
+        public Integer on(Comm world) {
+            return number;
+        }
+
+        private Object writeReplace() {
+            SERIALIZED.incrementAndGet();
+            return this;
         }
     }
 
