@@ -27,9 +27,9 @@ public interface MatmulVariant extends Variant {
     }
 
     /**
-     * How long a warm {@link MatmulJob#multiply} should take here, transfers included, for {@code auto} to compare.
-     * Empty if it should not pick this variant for this shape, as when rounding would spoil so long a sum. Asked only
-     * when there is no obstacle.
+     * How long a warm {@link MatmulJob#multiply} should take here, transfers included, for {@code auto} to compare and
+     * for {@code bench} to plan with. Empty if {@code auto} should not pick this variant for this shape, as when rounding
+     * would spoil so long a sum. Asked only when there is no obstacle.
      */
     default OptionalDouble estimateSeconds(Shape shape, Settings settings) {
         return OptionalDouble.empty();

@@ -65,7 +65,7 @@ final class Stopwatch {
                 ? whole.m()
                 : budget.affordable(
                         whole.m(),
-                        PILOT_FLOPS * whole.m() / whole.flops(),
+                        whole.m() * firstPilotShare(variant, whole, settings, budget),
                         pilot -> pilotSeconds(variant, new Shape(pilot, whole.n(), whole.k()), settings, budget));
         Shape shape = new Shape(rows, whole.n(), whole.k());
         double scale = (double) whole.m() / rows;
@@ -177,7 +177,14 @@ final class Stopwatch {
         return Objects.hash(rig.hashC(), minima);
     }
 
+    /** As much of the product as the rung expects to end in a moment: a few rows may say little about the rest. */
+    private static double firstPilotShare(MatmulVariant variant, Shape whole, Settings settings, Budget budget) {
+        double estimate = variant.estimateSeconds(whole, settings).orElse(Double.POSITIVE_INFINITY);
+        return Math.max(PILOT_FLOPS / whole.flops(), budget.slice() / 4 / estimate);
+    }
+
     private static double pilotSeconds(MatmulVariant variant, Shape pilot, Settings settings, Budget budget) {
+        variant.warmUp(pilot, settings); // Fewer rows may get another kernel.
         try (MatmulJob job = variant.prepare(pilot, settings)) {
             Rig rig = Rig.of(job, pilot, true);
             rig.generate(SeededMatrix.a(pilot, 0), SeededMatrix.b(pilot, 0));

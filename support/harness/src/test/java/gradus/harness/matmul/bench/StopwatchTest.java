@@ -5,9 +5,11 @@ import static gradus.harness.matmul.Kernels.right;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
 import gradus.core.matmul.HostJob;
+import gradus.core.matmul.MatmulJob;
 import gradus.core.matmul.MatmulVariant;
 import gradus.core.matmul.Minima;
 import gradus.core.matmul.Shape;
@@ -15,6 +17,9 @@ import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.matmul.Kernels;
 import gradus.harness.results.Measurement;
+import java.util.HashSet;
+import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -38,6 +43,56 @@ class StopwatchTest {
         });
         assertThat(measured.details(MatmulDetails.class).measuredRows()).isLessThan(100);
         assertThat(measured.samples()).allMatch(seconds -> seconds > 9);
+    }
+
+    @Test
+    void aPilotIsWarmedForItsOwnShape() {
+        ColdForEachShape variant = new ColdForEachShape(OptionalDouble.empty());
+        assertThat(variant.measure().extrapolated()).isFalse();
+        assertThat(variant.warmed).hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void aRungThatExpectsToBeQuickNeedsNoPilot() {
+        ColdForEachShape variant = new ColdForEachShape(OptionalDouble.of(1e-3));
+        assertThat(variant.measure().extrapolated()).isFalse();
+        assertThat(variant.warmed).containsExactly(ColdForEachShape.WHOLE);
+    }
+
+    /** Has a kernel for each shape, which is slow until it has been warmed. */
+    private record ColdForEachShape(OptionalDouble estimate, Set<Shape> warmed) implements MatmulVariant {
+        static final Shape WHOLE = Shape.square(200);
+
+        ColdForEachShape(OptionalDouble estimate) {
+            this(estimate, new HashSet<>());
+        }
+
+        Measurement measure() {
+            return Stopwatch.measure(this, new SeededProduct(WHOLE), Settings.defaults(), 1, new Budget(4));
+        }
+
+        @Override
+        public Rung rung() {
+            return new Rung("cold", Tier.SEQUENTIAL, 0, "a test's kernel");
+        }
+
+        @Override
+        public MatmulJob prepare(Shape shape, Settings settings) {
+            return HostJob.of(shape, (s, a, b, c) -> {
+                LockSupport.parkNanos(warmed.contains(s) ? 0 : 1_000_000_000L);
+                return right(s, a, b, c);
+            });
+        }
+
+        @Override
+        public void warmUp(Shape shape, Settings settings) {
+            warmed.add(shape);
+        }
+
+        @Override
+        public OptionalDouble estimateSeconds(Shape shape, Settings settings) {
+            return estimate;
+        }
     }
 
     @Test
