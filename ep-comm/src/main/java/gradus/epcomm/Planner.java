@@ -1,7 +1,5 @@
 package gradus.epcomm;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import gradus.core.BadInputException;
 import gradus.core.ep.Labels;
 import gradus.core.ep.Placement;
@@ -109,18 +107,11 @@ final class Planner {
         Plan trips = toRanks.startingAt(firstAtRank);
         Route route = new Route(trips, firstArrival, trips, null);
 
-        Labels sent = new Labels(routing.tokens(), config.topK(), 1),
-                got = new Labels(route.arrivals(), config.topK(), 1);
-        long pitch = sent.pitch(), index = Labels.bytes(config.topK());
-        MemorySegment out = sent.memory(), in = mover.area(Area.LABELS, route.arrivals() * pitch);
-        for (int token = 0; token < routing.tokens(); token++) {
-            sent.set(token, routing, token);
-            out.set(JAVA_INT, token * pitch + index, token);
-        }
-        mover.scatter(route, new Lines(out, pitch, pitch), new Lines(in, pitch, pitch));
-        got.memory().copyFrom(in.asSlice(0, route.arrivals() * pitch));
-        int[] sourceTokens = new int[route.arrivals()];
-        Arrays.setAll(sourceTokens, arrival -> in.get(JAVA_INT, arrival * pitch + index));
+        Labels sent = Labels.numbered(routing), got = Labels.numbered(route.arrivals(), config.topK());
+        long pitch = sent.pitch(), bytes = route.arrivals() * pitch;
+        MemorySegment in = mover.area(Area.LABELS, bytes);
+        mover.scatter(route, new Lines(sent.memory(), pitch, pitch), new Lines(in, pitch, pitch));
+        got.memory().copyFrom(in.asSlice(0, bytes));
         Routing arrived = got.readBy(rank, placement, route.arrivals());
 
         Routing byRow;
@@ -135,7 +126,7 @@ final class Planner {
         } else {
             byRow = padded(arrived, rows);
         }
-        return new Handle(id, route, arrived, byRow, sourceTokens, expertCounts, expertStarts, arrivalOfRow);
+        return new Handle(id, route, arrived, byRow, got.sourceTokens(), expertCounts, expertStarts, arrivalOfRow);
     }
 
     /** Adds spare rows, which name no expert. */

@@ -16,14 +16,28 @@ public final class Labels {
     private final long[] words;
 
     public Labels(int rows, int topK) {
-        this(rows, topK, 0);
+        this(rows, topK, topK);
     }
 
-    /** With so many words after each label, for the caller's own use. */
-    public Labels(int rows, int topK, int spareWords) {
+    private Labels(int rows, int topK, int stride) {
         this.topK = topK;
-        stride = topK + spareWords;
+        this.stride = stride;
         words = new long[Math.multiplyExact(rows, stride)];
+    }
+
+    /** Room for labels that each end with their token's number at its source. */
+    public static Labels numbered(int rows, int topK) {
+        return new Labels(rows, topK, topK + 1);
+    }
+
+    /** A numbered label for each token. */
+    public static Labels numbered(Routing routing) {
+        Labels labels = numbered(routing.tokens(), routing.topK());
+        for (int token = 0; token < routing.tokens(); token++) {
+            labels.set(token, routing, token);
+            labels.words[token * labels.stride + labels.topK] = token;
+        }
+        return labels;
     }
 
     /** The bytes in one label. */
@@ -60,6 +74,15 @@ public final class Labels {
             long weight = Float.floatToRawIntBits(routing.weights[from + slot]);
             words[to + slot] = (weight << 32) | Integer.toUnsignedLong(routing.experts[from + slot]);
         }
+    }
+
+    /** The number that each label ends with, if they are {@link #numbered}. */
+    public int[] sourceTokens() {
+        int[] tokens = new int[words.length / stride];
+        for (int row = 0; row < tokens.length; row++) {
+            tokens[row] = (int) words[row * stride + topK];
+        }
+        return tokens;
     }
 
     /** The first labels as a rank reads them: its own experts by local id, and in every other slot -1 and weight 0. */
