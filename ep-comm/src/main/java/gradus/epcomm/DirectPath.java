@@ -3,8 +3,8 @@ package gradus.epcomm;
 import gradus.core.ep.Plan;
 import gradus.epcomm.channel.Window;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The direct path: once the counts are known, every row's final place is known, so nothing needs a queue. Dispatch
@@ -54,10 +54,12 @@ final class DirectPath implements Mover {
         // In the expanded layout a rank's rows are cut up by expert, into runs that are too short to stream.
         boolean streams = route.expansion() == null
                 && config.streams(area.at(route.toRows().trips()));
-        return IntStream.range(0, config.ranks)
-                .mapToObj(peer -> new Lines(window.memoryOf(peer).asSlice(offsetOf(area)), area.pitch(), area.bytes()))
-                .map(inbox -> new LineWriter(inbox, streams ? gathered : null))
-                .toList();
+        List<LineWriter> writers = new ArrayList<>();
+        for (int peer = 0; peer < config.ranks; peer++) {
+            Lines inbox = new Lines(window.memoryOf(peer).asSlice(offsetOf(area)), area.pitch(), area.bytes());
+            writers.add(new LineWriter(inbox, streams ? gathered : null));
+        }
+        return writers;
     }
 
     @Override

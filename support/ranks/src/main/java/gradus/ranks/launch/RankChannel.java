@@ -118,13 +118,18 @@ final class RankChannel {
     }
 
     void writeLong(long value) {
-        write(MemorySegment.ofArray(new long[] {value}));
+        if (out.remaining() < Long.BYTES) {
+            flush();
+        }
+        out.putLong(value);
     }
 
     long readLong() {
-        long[] value = new long[1];
-        read(MemorySegment.ofArray(value));
-        return value[0];
+        flush();
+        while (in.remaining() < Long.BYTES) {
+            refill();
+        }
+        return in.getLong();
     }
 
     void writeText(String text) {
@@ -199,7 +204,7 @@ final class RankChannel {
 
     private void refill() {
         try {
-            if (stream.read(in.clear()) < 0) {
+            if (stream.read(in.compact()) < 0) {
                 throw new EOFException();
             }
         } catch (IOException e) {
