@@ -44,7 +44,6 @@ public final class Blocked implements MatmulVariant {
         float[][] block = new float[Math.min(KC, k)][Math.min(NC, n)];
         float[] sums = new float[Math.min(NC, n)], earlier = new float[sums.length];
         LongSums longSums = new LongSums(m * n, k, KC);
-        Arrays.fill(c, 0f);
         for (int col = 0, cols; col < n; col += cols) {
             cols = Math.min(NC, n - col);
             for (int top = 0, depth; top < k; top += depth) {
@@ -58,8 +57,10 @@ public final class Blocked implements MatmulVariant {
                         addScaled(a[i * k + top + p], block[p], sums, cols);
                     }
                     int cell = i * n + col;
-                    System.arraycopy(c, cell, earlier, 0, cols);
-                    addScaled(1, earlier, sums, cols);
+                    if (top > 0) {
+                        System.arraycopy(c, cell, earlier, 0, cols);
+                        addScaled(1, earlier, sums, cols);
+                    }
                     System.arraycopy(sums, 0, c, cell, cols);
                     if (longSums.isDue(top, top + depth)) {
                         longSums.carry(c, cell, cell, cols, top + depth);

@@ -48,7 +48,7 @@ public final class Simd implements VectorVariant {
     private static final class Job extends HostJob {
         private static final int MR = 4;
         private static final int NR = 2 * LANES;
-        private static final int KC = 128;
+        private static final int KC = 96;
         private static final int NC = 512;
 
         private final int m, n, k;
@@ -101,13 +101,14 @@ public final class Simd implements VectorVariant {
             FloatVector c21 = FloatVector.fromArray(SPECIES, c, cAt + 2 * n + LANES);
             FloatVector c30 = FloatVector.fromArray(SPECIES, c, cAt + 3 * n);
             FloatVector c31 = FloatVector.fromArray(SPECIES, c, cAt + 3 * n + LANES);
-            for (int p = 0; p < depth; p++) {
-                FloatVector b0 = FloatVector.fromArray(SPECIES, b, bAt + p * n);
-                FloatVector b1 = FloatVector.fromArray(SPECIES, b, bAt + p * n + LANES);
-                FloatVector a0 = FloatVector.broadcast(SPECIES, a[aAt + p]);
-                FloatVector a1 = FloatVector.broadcast(SPECIES, a[aAt + k + p]);
-                FloatVector a2 = FloatVector.broadcast(SPECIES, a[aAt + 2 * k + p]);
-                FloatVector a3 = FloatVector.broadcast(SPECIES, a[aAt + 3 * k + p]);
+            // A step goes one column along A, and one row down B.
+            for (int end = aAt + depth; aAt < end; aAt++, bAt += n) {
+                FloatVector b0 = FloatVector.fromArray(SPECIES, b, bAt);
+                FloatVector b1 = FloatVector.fromArray(SPECIES, b, bAt + LANES);
+                FloatVector a0 = FloatVector.broadcast(SPECIES, a[aAt]);
+                FloatVector a1 = FloatVector.broadcast(SPECIES, a[aAt + k]);
+                FloatVector a2 = FloatVector.broadcast(SPECIES, a[aAt + 2 * k]);
+                FloatVector a3 = FloatVector.broadcast(SPECIES, a[aAt + 3 * k]);
                 // HAS_FMA is a constant, so C2 compiles only one side of each choice.
                 c00 = Jit.HAS_FMA ? a0.fma(b0, c00) : a0.mul(b0).add(c00);
                 c01 = Jit.HAS_FMA ? a0.fma(b1, c01) : a0.mul(b1).add(c01);
