@@ -7,6 +7,7 @@ import static gradus.core.ep.LayerLimits.WIDTH;
 import static gradus.core.ep.LayerLimits.within;
 
 import gradus.core.BadInputException;
+import gradus.core.SystemFiles;
 import gradus.core.ep.Placement;
 import gradus.core.ep.RowFormat;
 import gradus.core.ep.StreamingStores;
@@ -26,8 +27,10 @@ public final class EpConfig {
 
     /**
      * Fewer rows than this, on all ranks together, are better left in the cache, where the experts will look for them.
+     * With 300 MB of L3, streaming 89 MB made a layer take a third longer.
      */
-    private static final long STREAMED_BYTES = 64 << 20;
+    private static final long STREAMED_BYTES =
+            Math.max(64 << 20, SystemFiles.cacheBytes(3).orElse(0L));
 
     final int ranks;
     final int receivedRows;

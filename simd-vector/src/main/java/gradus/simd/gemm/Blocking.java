@@ -4,9 +4,7 @@ import static gradus.simd.gemm.MicroKernel.MR;
 import static gradus.simd.gemm.MicroKernel.NR;
 
 import gradus.core.Ints;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import gradus.core.SystemFiles;
 
 /**
  * How a product is cut to fit the caches. A panel of A has mc×kc cells. A block of B has kc×nc, and stays in the L2 of the
@@ -29,7 +27,8 @@ public record Blocking(int mc, int kc, int nc, boolean packsA) {
     /** Narrower blocks visit C in runs that are too short. */
     private static final int MIN_NC = 64, MAX_NC = 1024;
 
-    private static final int L2_BYTES = l2Bytes();
+    private static final int L2_BYTES =
+            Math.toIntExact(SystemFiles.cacheBytes(2).orElse(2L << 20));
 
     /**
      * Half of a large L2. A block that fits a small L2 is so narrow that B and C are visited in short runs; on Zen 3,
@@ -96,15 +95,5 @@ public record Blocking(int mc, int kc, int nc, boolean packsA) {
     public static int evenPiece(int total, int limit, int multiple) {
         int size = Math.max(total, 1);
         return Ints.roundUp(Math.ceilDiv(size, Math.ceilDiv(size, limit)), multiple);
-    }
-
-    /** The size of one core's L2 cache. Java has no call for it, so it is asked of Linux, and guessed elsewhere. */
-    private static int l2Bytes() {
-        try {
-            String size = Files.readString(Path.of("/sys/devices/system/cpu/cpu0/cache/index2/size"));
-            return Integer.parseInt(size.strip().replace("K", "")) * 1024;
-        } catch (IOException | NumberFormatException unknown) {
-            return 2 << 20;
-        }
     }
 }

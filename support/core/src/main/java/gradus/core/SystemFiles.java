@@ -34,6 +34,12 @@ public final class SystemFiles {
         return value(file, key).map(value -> Long.valueOf(value.replaceAll("\\D", "")));
     }
 
+    /** The size of the first core's cache of level 2 or 3. */
+    public static Optional<Long> cacheBytes(int level) {
+        return number(Path.of("/sys/devices/system/cpu/cpu0/cache/index" + level + "/size"), "")
+                .map(kilobytes -> 1024 * kilobytes);
+    }
+
     /** A set of CPUs as Linux writes it, such as "0-3,8". */
     public static BitSet cpus(String list) {
         BitSet cpus = new BitSet();
