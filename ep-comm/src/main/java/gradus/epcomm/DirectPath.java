@@ -70,14 +70,18 @@ final class DirectPath implements Mover {
             exchange.setField(peer, PITCH, exposed.pitch());
         }
         exchange.run(phase, subject);
+        long[] starts = new long[config.ranks], pitches = new long[config.ranks];
+        for (int peer = 0; peer < config.ranks; peer++) {
+            starts[peer] = exchange.field(peer, START);
+            pitches[peer] = exchange.field(peer, PITCH);
+        }
 
         Plan plan = route.toRanks();
         for (int token = 0; token < plan.tokens(); token++) {
             reducer.begin(token);
             for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
                 int peer = plan.rank(trip);
-                long line = exchange.field(peer, START) + plan.row(trip) * exchange.field(peer, PITCH);
-                reducer.add(token, window.memoryOf(peer), line);
+                reducer.add(token, window.memoryOf(peer), starts[peer] + plan.row(trip) * pitches[peer]);
             }
             reducer.end(token);
         }

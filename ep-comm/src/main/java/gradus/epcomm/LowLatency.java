@@ -236,21 +236,18 @@ public final class LowLatency {
 
     private Rows reduce(Routing sent, Rows out) {
         // An expert's rows from this rank are in token order, so counting finds each token's.
-        int[] nextRow = new int[placement.experts()];
-        Arrays.setAll(nextRow, expert -> {
-            int peer = placement.rankOf(expert);
-            return peers.isMasked(peer) ? NO_ROWS : exchange.forExpert(peer, placement.localId(expert));
-        });
+        long[] nextResult = new long[placement.experts()];
+        Arrays.setAll(nextResult, this::firstResult);
         Rows plain = decoded.rows(config.logFmt ? config.topK() : 0, config.hidden(), RowFormat.BF16);
         for (int token = 0; token < sent.tokens(); token++) {
             for (int slot = 0; slot < sent.topK(); slot++) {
                 int expert = sent.expert(token, slot);
-                if (expert == Routing.NONE || nextRow[expert] == NO_ROWS) {
+                if (expert == Routing.NONE || nextResult[expert] == NO_ROWS) {
                     continue;
                 }
                 MemorySegment memory = window.memoryOf(placement.rankOf(expert));
-                long offset = config.map.resultSlots.at(exchange.field(placement.rankOf(expert), HALF))
-                        + nextRow[expert]++ * config.map.resultPitch;
+                long offset = nextResult[expert];
+                nextResult[expert] += config.map.resultPitch;
                 if (config.logFmt) {
                     logFmt.decode(memory, offset, plain, slot);
                     sum.add(plain, slot, sent.weight(token, slot));
@@ -261,6 +258,15 @@ public final class LowLatency {
             sum.writeTo(out, token);
         }
         return out;
+    }
+
+    /** Where an expert's results for this rank begin in its rank's memory, or {@link #NO_ROWS}. */
+    private long firstResult(int expert) {
+        int peer = placement.rankOf(expert);
+        int row = peers.isMasked(peer) ? NO_ROWS : exchange.forExpert(peer, placement.localId(expert));
+        return row == NO_ROWS
+                ? NO_ROWS
+                : config.map.resultSlots.at(exchange.field(peer, HALF)) + row * config.map.resultPitch;
     }
 
     private <T> Hook<T> hook(Supplier<T> finish) {

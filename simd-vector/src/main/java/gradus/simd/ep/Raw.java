@@ -26,6 +26,11 @@ final class Raw {
         return memory.address() + offset;
     }
 
+    /** The same address, since none uses its top bits. C2 then knows that it lies in {@link #ALL}, and checks nothing. */
+    static long inBounds(long address) {
+        return address & (Long.MAX_VALUE >> 1);
+    }
+
     static long writable(MemorySegment memory, long offset, long bytes) {
         if (memory.isReadOnly()) {
             throw new BadInputException("The output rows are read-only.");

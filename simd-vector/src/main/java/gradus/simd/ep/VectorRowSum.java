@@ -44,7 +44,9 @@ final class VectorRowSum extends RowSum {
         while (i <= hidden - STRIP && sumStrip(2L * i, target)) {
             i += STRIP;
         }
-        super.sumFrom(i, out, offset);
+        if (i < hidden) {
+            super.sumFrom(i, out, offset);
+        }
         Reference.reachabilityFence(out);
         Reference.reachabilityFence(this);
     }
@@ -53,24 +55,25 @@ final class VectorRowSum extends RowSum {
     private boolean sumStrip(long strip, long target) {
         FloatVector even0 = FloatVector.zero(FLOATS), odd0 = even0, even1 = even0, odd1 = even0;
         for (int term = 0; term < terms; term++) {
+            long from = Raw.inBounds(addresses[term] + strip);
             FloatVector weight = FloatVector.broadcast(FLOATS, weights[term]);
-            IntVector pairs0 = IntVector.fromMemorySegment(INTS, Raw.ALL, addresses[term] + strip, LITTLE_ENDIAN);
-            IntVector pairs1 =
-                    IntVector.fromMemorySegment(INTS, Raw.ALL, addresses[term] + strip + BYTES, LITTLE_ENDIAN);
+            IntVector pairs0 = IntVector.fromMemorySegment(INTS, Raw.ALL, from, LITTLE_ENDIAN);
+            IntVector pairs1 = IntVector.fromMemorySegment(INTS, Raw.ALL, from + BYTES, LITTLE_ENDIAN);
             even0 = pairs0.lanewise(LSHL, 16).reinterpretAsFloats().fma(weight, even0);
             odd0 = pairs0.and(HIGH_HALF).reinterpretAsFloats().fma(weight, odd0);
             even1 = pairs1.lanewise(LSHL, 16).reinterpretAsFloats().fma(weight, even1);
             odd1 = pairs1.and(HIGH_HALF).reinterpretAsFloats().fma(weight, odd1);
         }
         if (!even0.add(odd0).add(even1.add(odd1)).test(IS_NAN).anyTrue()) {
+            long to = Raw.inBounds(target + strip);
             IntVector a = even0.reinterpretAsInts(), b = odd0.reinterpretAsInts();
             IntVector c = even1.reinterpretAsInts(), d = odd1.reinterpretAsInts();
             a = a.add(0x7FFF).add(a.lanewise(LSHR, 16).and(1));
             b = b.add(0x7FFF).add(b.lanewise(LSHR, 16).and(1));
             c = c.add(0x7FFF).add(c.lanewise(LSHR, 16).and(1));
             d = d.add(0x7FFF).add(d.lanewise(LSHR, 16).and(1));
-            a.lanewise(LSHR, 16).or(b.and(HIGH_HALF)).intoMemorySegment(Raw.ALL, target + strip, LITTLE_ENDIAN);
-            c.lanewise(LSHR, 16).or(d.and(HIGH_HALF)).intoMemorySegment(Raw.ALL, target + strip + BYTES, LITTLE_ENDIAN);
+            a.lanewise(LSHR, 16).or(b.and(HIGH_HALF)).intoMemorySegment(Raw.ALL, to, LITTLE_ENDIAN);
+            c.lanewise(LSHR, 16).or(d.and(HIGH_HALF)).intoMemorySegment(Raw.ALL, to + BYTES, LITTLE_ENDIAN);
             return true;
         }
         return false;

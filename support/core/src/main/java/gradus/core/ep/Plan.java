@@ -14,7 +14,6 @@ import java.util.Arrays;
  * #startingAt} moves them to where the receivers want them.
  */
 public final class Plan {
-    private final int destinationsPerRank;
     private final int[] firstTrips;
 
     // By trip. A position counts the earlier trips to the same destination.
@@ -23,15 +22,17 @@ public final class Plan {
     private final float[] weights;
 
     // By destination.
+    private final int[] ranks;
     private final int[] counts;
     private final int[] firstRows;
 
-    private Plan(int ranks, int destinationsPerRank, int[] firstTrips, int[] destinations, float[] weights) {
-        this.destinationsPerRank = destinationsPerRank;
+    private Plan(int rankCount, int destinationsPerRank, int[] firstTrips, int[] destinations, float[] weights) {
         this.firstTrips = firstTrips;
         this.destinations = destinations;
         this.weights = weights;
-        counts = new int[ranks * destinationsPerRank];
+        ranks = new int[rankCount * destinationsPerRank]; // A division for each trip would show beside a short row.
+        Arrays.setAll(ranks, destination -> destination / destinationsPerRank);
+        counts = new int[ranks.length];
         positions = new int[trips()];
         for (int trip = 0; trip < positions.length; trip++) {
             positions[trip] = counts[destinations[trip]]++;
@@ -43,11 +44,11 @@ public final class Plan {
     }
 
     private Plan(Plan plan, int[] firstRows) {
-        destinationsPerRank = plan.destinationsPerRank;
         firstTrips = plan.firstTrips;
         destinations = plan.destinations;
         positions = plan.positions;
         weights = plan.weights;
+        ranks = plan.ranks;
         counts = plan.counts;
         this.firstRows = firstRows;
     }
@@ -120,7 +121,7 @@ public final class Plan {
     }
 
     public int rank(int trip) {
-        return destinations[trip] / destinationsPerRank;
+        return ranks[destinations[trip]];
     }
 
     public int row(int trip) {

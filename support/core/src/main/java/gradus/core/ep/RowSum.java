@@ -5,8 +5,8 @@ import java.util.Arrays;
 
 /**
  * A weighted sum of BF16 rows. It starts from +0, takes one float32 fused multiply-add for each term in the order
- * given, and rounds once. Terms are only noted until {@link #writeTo} reads them all in one pass, so they must not
- * change before then. The output may be one of them.
+ * given, and rounds once. Terms are only noted until {@link #writeTo} reads them, so they must not change before
+ * then. The output may be one of them.
  */
 public class RowSum {
     protected final int hidden;
@@ -14,9 +14,11 @@ public class RowSum {
     protected long[] offsets = new long[8];
     protected float[] weights = new float[8];
     protected int terms;
+    private final float[] sums;
 
     protected RowSum(int hidden) {
         this.hidden = hidden;
+        sums = new float[hidden];
     }
 
     public final RowSum add(Rows rows, int row, float weight) {
@@ -49,12 +51,14 @@ public class RowSum {
 
     /** Sums the channels from {@code first} on, into the row that begins at {@code offset}. */
     protected void sumFrom(int first, MemorySegment out, long offset) {
-        for (int i = first; i < hidden; i++) {
-            float sum = 0;
-            for (int term = 0; term < terms; term++) {
-                sum = Math.fma(weights[term], Bf16.read(memories[term], offsets[term], i), sum);
+        Arrays.fill(sums, first, hidden, 0);
+        for (int term = 0; term < terms; term++) {
+            for (int i = first; i < hidden; i++) {
+                sums[i] = Math.fma(weights[term], Bf16.read(memories[term], offsets[term], i), sums[i]);
             }
-            Bf16.write(out, offset, i, sum);
+        }
+        for (int i = first; i < hidden; i++) {
+            Bf16.write(out, offset, i, sums[i]);
         }
     }
 }

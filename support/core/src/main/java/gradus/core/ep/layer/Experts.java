@@ -82,11 +82,14 @@ public final class Experts {
                 kernels.cast(x, inputs.slice(0, count));
                 x = inputs;
             }
-            for (int i = 0; i < count * slots; i++) {
-                int local = routing.expert(first + i / slots, i % slots);
-                experts[i] = local == Routing.NONE ? Routing.NONE : shape.logicalExpert(rank * localExperts + local);
-                if (local != Routing.NONE && options.expert() instanceof Expert.Scale) {
-                    sum.add(x, i / slots, experts[i] + 1).writeTo(outputs, i);
+            for (int row = 0; row < count; row++) {
+                for (int slot = 0, i = row * slots; slot < slots; slot++, i++) {
+                    int local = routing.expert(first + row, slot);
+                    experts[i] =
+                            local == Routing.NONE ? Routing.NONE : shape.logicalExpert(rank * localExperts + local);
+                    if (local != Routing.NONE && options.expert() instanceof Expert.Scale) {
+                        sum.add(x, row, experts[i] + 1).writeTo(outputs, i);
+                    }
                 }
             }
             if (network != null) {
