@@ -19,7 +19,9 @@ import java.util.stream.IntStream;
  * limit on the multiprocessors applies to them.
  */
 public final class DeviceExperts {
-    private static final int WARP_CHANNELS = 512;
+    // What one warp takes of a row, in channelwise.cu. These only size the grid.
+    private static final int SUMMED_CHANNELS = 512;
+    private static final int STORED_CHANNELS = 1024;
 
     /** The first rank's buffers of these names in layer.cuh. {@code arrivals} is 0 unless rows are reserved. */
     public record Inbox(long rows, long labels, long rowCounts, long arrivals, long results) {}
@@ -49,9 +51,10 @@ public final class DeviceExperts {
             DeviceArena arena, BufferSizes sizes, int firstRank, Inbox inbox, Settings settings) {
         KernelLauncher launcher = new KernelLauncher(arena, settings, OptionalInt.empty());
         Struct inboxes = struct(sizes, inbox);
+        int warpChannels = sizes.order() == Order.COMPACT ? SUMMED_CHANNELS : STORED_CHANNELS;
         long warps = (long) sizes.ownRanks()
                 * sizes.maxRows()
-                * Math.ceilDiv(sizes.shape().hidden(), WARP_CHANNELS);
+                * Math.ceilDiv(sizes.shape().hidden(), warpChannels);
         int[] logicalExperts = IntStream.range(0, sizes.ownRanks() * sizes.localExperts())
                 .map(own -> sizes.shape().logicalExpert(firstRank * sizes.localExperts() + own))
                 .toArray();

@@ -33,36 +33,69 @@ struct Inboxes {
     }
 };
 
-// Writes each row's result, so many vectors for each lane. `output(x, pair, expert, first)` gives eight channels of one
-// expert's output, in BF16. The lanes look at the row's slots together, since most of them name no expert here.
+// So many vectors of a row for each lane of a warp. All their loads are in flight before the first is needed.
+template <int VECTORS>
+struct RowSpan {
+    static constexpr int STRIDE = WARP * Eight::CHANNELS;
+    unsigned row, first, hidden;
+    uint4 x[VECTORS] = {};  // The compiler drops these loads if nothing uses them.
+
+    __device__ unsigned channel(int v) const { return first + v * STRIDE; }
+    __device__ bool has(int v) const { return channel(v) < hidden; }
+};
+
+template <int VECTORS, class Visit>
+__device__ void forEachSpan(const Inboxes& in, Visit visit) {
+    constexpr int CHANNELS = VECTORS * RowSpan<VECTORS>::STRIDE;
+    unsigned spans = ceilDiv(in.hidden, CHANNELS);
+    for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
+        RowSpan<VECTORS> span{i / spans, i % spans * CHANNELS + lane() * Eight::CHANNELS, unsigned(in.hidden)};
+        if (!in.exists(span.row)) continue;
+#pragma unroll
+        for (int v = 0; v < VECTORS; v++) {
+            if (span.has(v)) span.x[v] = in.input(span.row, span.channel(v));
+        }
+        visit(span);
+    }
+}
+
+// Writes each weighted row's result. `output(x, pair, expert, first)` gives eight channels of one expert's output, in
+// BF16. The lanes look at the row's slots together, since most of them name no expert here.
 template <int VECTORS, class Output>
 __device__ void sumOutputs(const Inboxes& in, Output output) {
-    constexpr int STRIDE = WARP * Eight::CHANNELS;
-    unsigned spans = ceilDiv(in.hidden, VECTORS * STRIDE);
-    for (unsigned i = thisWarp(); i < in.allRows() * spans; i += allWarps()) {
-        unsigned row = i / spans, first = i % spans * VECTORS * STRIDE + lane() * Eight::CHANNELS;
-        if (!in.exists(row)) continue;
-        uint4 x[VECTORS] = {};  // The compiler drops these loads if `output` has no use for them.
-        for (int v = 0; v < VECTORS; v++) {
-            if (first + v * STRIDE < in.hidden) x[v] = in.input(row, first + v * STRIDE);
-        }
+    forEachSpan<VECTORS>(in, [&](const RowSpan<VECTORS>& span) {
         Eight sums[VECTORS];
         for (int base = 0; base < in.slots; base += WARP) {
-            Label own = base + lane() < in.slots ? in.label(row, base + lane()) : Label{-1, 0};
+            Label own = base + lane() < in.slots ? in.label(span.row, base + lane()) : Label{-1, 0};
             for (unsigned left = __ballot_sync(EVERY_LANE, own.expert >= 0); left != 0; left &= left - 1) {
                 int source = __ffs(left) - 1, expert = __shfl_sync(EVERY_LANE, own.expert, source);
-                float weight = __shfl_sync(EVERY_LANE, in.weighted ? own.weight : 1, source);
-                unsigned pair = row * in.slots + base + source;
+                float weight = __shfl_sync(EVERY_LANE, own.weight, source);
+                unsigned pair = span.row * in.slots + base + source;
                 uint4 y[VECTORS] = {};
                 for (int v = 0; v < VECTORS; v++) {
-                    if (first + v * STRIDE < in.hidden) y[v] = output(x[v], pair, expert, first + v * STRIDE);
+                    if (span.has(v)) y[v] = output(span.x[v], pair, expert, span.channel(v));
                 }
                 for (int v = 0; v < VECTORS; v++) sums[v].add(weight, y[v]);
             }
         }
-        char* result = in.result(row);
+        char* result = in.result(span.row);
         for (int v = 0; v < VECTORS; v++) {
-            if (first + v * STRIDE < in.hidden) storeVector(result + 2 * (first + v * STRIDE), sums[v].rounded());
+            if (span.has(v)) storeVector(result + 2 * span.channel(v), sums[v].rounded());
         }
-    }
+    });
+}
+
+// The same for rows that are not weighted. Each has one output, which is its result.
+template <int VECTORS, class Output>
+__device__ void storeOutputs(const Inboxes& in, Output output) {
+    forEachSpan<VECTORS>(in, [&](const RowSpan<VECTORS>& span) {
+        int expert = in.label(span.row, 0).expert;
+        char* result = in.result(span.row);
+#pragma unroll
+        for (int v = 0; v < VECTORS; v++) {
+            if (!span.has(v)) continue;
+            uint4 y = expert < 0 ? uint4{} : output(span.x[v], span.row, expert, span.channel(v));
+            storeVector(result + 2 * span.channel(v), y);
+        }
+    });
 }
