@@ -19,14 +19,14 @@ public final class ScaledRows {
     /** Adds a strip of A times these cells of B to {@code sums}. */
     public static void add(Block a, Block b, Range strip, Range cols, Range depth, float[] sums) {
         int grouped = depth.end() - depth.size() % ROWS, vectored = SPECIES.loopBound(cols.size());
-        for (int p = depth.start(); p < depth.end(); p++) {
-            if (p < grouped && (p - depth.start()) % ROWS == 0) {
-                int aAt = a.index(strip.start(), p), bAt = b.index(p, cols.start());
-                for (int j = 0; j < vectored; j += LANES) {
-                    eightRows(a.data(), aAt, a.stride(), strip.size(), b.data(), bAt + j, b.stride(), sums, j);
-                }
+        for (int p = depth.start(); p < grouped; p += ROWS) {
+            int aAt = a.index(strip.start(), p), bAt = b.index(p, cols.start());
+            for (int j = 0; j < vectored; j += LANES) {
+                eightRows(a.data(), aAt, a.stride(), strip.size(), b.data(), bAt + j, b.stride(), sums, j);
             }
-            // The last few columns, or the last few rows.
+        }
+        // The last few columns, and the last few rows.
+        for (int p = vectored < cols.size() ? depth.start() : grouped; p < depth.end(); p++) {
             for (int i = 0, j = p < grouped ? vectored : 0; i < strip.size() && j < cols.size(); i++) {
                 float aip = a.data()[a.index(strip.start() + i, p)];
                 FloatRuns.addScaled(
