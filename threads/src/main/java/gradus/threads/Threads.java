@@ -148,7 +148,9 @@ public final class Threads implements VectorVariant {
             return Costs.unlessEmulated(NarrowPlan.of(shape, settings.threads()).seconds(shape));
         }
         int threads = Blocking.usefulWorkers(shape.m(), shape.n(), settings.threads());
-        double barriers = 2.0 * Math.ceilDiv(shape.k(), Blocking.MAX_KC);
+        Blocking blocking =
+                Blocking.of(shape.m(), shape.n(), shape.k(), threads, Blocking.paysToPackA(settings.threads()));
+        double barriers = 2.0 * Math.ceilDiv(shape.k(), blocking.kc());
         return Costs.unlessEmulated(
                 Costs.crowded(Costs.packed(shape) / threads, threads) + barriers * Team.phaseSeconds(threads));
     }
