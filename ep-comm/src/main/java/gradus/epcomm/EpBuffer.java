@@ -212,7 +212,7 @@ public final class EpBuffer implements AutoCloseable {
             throw checks.refusal("worstRows must be from 0 to maxReceivedRows, which is " + config.receivedRows
                     + ", not " + worstRows + ".");
         }
-        return new Planner(rank(), config, exchange, routing).plan(format, worstRows, mover);
+        return new Planner(rank(), config, exchange, routing).plan(format, worstRows, mover, outgoing);
     }
 
     private Received send(Rows x, Handle handle) {

@@ -44,7 +44,7 @@ final class Planner {
     }
 
     /** Plans for an output of exactly {@code fixedRows} rows, or if that is 0, of as many as arrive. */
-    Handle plan(RowFormat format, int fixedRows, Mover mover) {
+    Handle plan(RowFormat format, int fixedRows, Mover mover, GrowingBuffer outgoing) {
         long needed = exchange.collective(() -> {
             sendCounts(format);
             return sendOffsets(fixedRows > 0 ? fixedRows : config.receivedRows);
@@ -57,7 +57,7 @@ final class Planner {
                         + ". Raise worstRows if it is given, or else maxReceivedRows.");
             }
         }
-        return exchange.collective(() -> sendLabels(fixedRows > 0 ? fixedRows : (int) needed, mover));
+        return exchange.collective(() -> sendLabels(fixedRows > 0 ? fixedRows : (int) needed, mover, outgoing));
     }
 
     private void sendCounts(RowFormat format) {
@@ -98,7 +98,7 @@ final class Planner {
         return needed;
     }
 
-    private Handle sendLabels(int rows, Mover mover) {
+    private Handle sendLabels(int rows, Mover mover, GrowingBuffer outgoing) {
         // Both plans read the offsets now, because sending the labels is the next exchange.
         long id = exchange.number();
         int[] firstAtRank = new int[config.ranks], firstAtExpert = new int[config.expanded ? placement.experts() : 0];
@@ -110,7 +110,9 @@ final class Planner {
         Labels sent = Labels.numbered(routing), got = Labels.numbered(route.arrivals(), config.topK());
         long pitch = sent.pitch(), bytes = route.arrivals() * pitch;
         MemorySegment in = mover.area(Area.LABELS, bytes);
-        mover.scatter(route, new Lines(sent.memory(), pitch, pitch), new Lines(in, pitch, pitch));
+        // The rows go through the same copy as the labels. It makes virtual calls once it has seen heap memory too.
+        MemorySegment out = outgoing.atLeast(routing.tokens() * pitch).copyFrom(sent.memory());
+        mover.scatter(route, new Lines(out, pitch, pitch), new Lines(in, pitch, pitch));
         got.memory().copyFrom(in.asSlice(0, bytes));
         Routing arrived = got.readBy(rank, placement, route.arrivals());
 
