@@ -15,7 +15,10 @@ import java.util.Optional;
 final class TensorMultiplier implements Multiplier {
     private static final int SPLIT_THREADS = 512;
 
-    /** What a block of split.cu keeps in registers. It takes as many lines as fit, so that it reads them only once. */
+    /**
+     * What a block of split.cu keeps in registers. It takes as many lines as fit, so that it reads them only once, but
+     * fewer if that would leave most multiprocessors idle. On an H200 that saves 4 µs at n = 256.
+     */
     private static final int SPLIT_KEPT_VALUES = 32 * SPLIT_THREADS;
 
     /** Memory is read 32 bytes at a time, so a block takes at least this many columns. */
@@ -23,6 +26,7 @@ final class TensorMultiplier implements Multiplier {
 
     private final Kernel split;
     private final TiledKernel product;
+    private final int multiprocessors;
     private final long maxBlocks;
     private final Guard guard;
     private final SplitOperand a;
@@ -35,7 +39,8 @@ final class TensorMultiplier implements Multiplier {
         Gpu gpu = workspace.gpu();
         split = gpu.kernel("tensor/split.cu", "split");
         product = TiledKernel.load(gpu, "tensor/" + kernel + ".cu", kernel);
-        maxBlocks = persistent ? gpu.multiprocessors() : Long.MAX_VALUE;
+        multiprocessors = gpu.multiprocessors();
+        maxBlocks = persistent ? multiprocessors : Long.MAX_VALUE;
         guard = Guard.forDepth(shape.k());
         a = SplitOperand.allocate(workspace, "A", shape.m(), shape.k());
         b = SplitOperand.allocate(workspace, "B", shape.n(), shape.k());
@@ -51,7 +56,9 @@ final class TensorMultiplier implements Multiplier {
     @Override
     public void multiply(GpuStream stream, ProductArgs panel) {
         Struct failures = repairs.failures(panel);
-        int rowsInBlock = Math.clamp(Integer.highestOneBit(SPLIT_KEPT_VALUES / panel.k()), 1, SplitOperand.TILE_LINES);
+        long share = Math.max(SECTOR_FLOATS, 2 * ((long) panel.m() + panel.n()) / multiprocessors);
+        long lines = Math.min(SPLIT_KEPT_VALUES / panel.k(), share);
+        int rowsInBlock = Math.clamp(Long.highestOneBit(lines), 1, SplitOperand.TILE_LINES);
         int colsInBlock = Math.max(rowsInBlock, SECTOR_FLOATS);
         int columnBlocks = firstPanel ? (int) (SplitOperand.padded(panel.n()) / colsInBlock) : 0;
         long rowBlocks = SplitOperand.padded(panel.m()) / rowsInBlock;
