@@ -90,8 +90,11 @@ public final class ForkJoinEp implements VectorEpVariant {
                 case DISPATCH -> {
                     forEachRank(Rank::count);
                     assignRows();
-                    forEachRank(rank -> split(0, rank.tokens(), grain, rank::send));
-                    forEachRank(Rank::readLabels);
+                    forEachRank(Rank::sendLabels);
+                    forEachRank(rank -> {
+                        rank.readLabels();
+                        split(0, rank.tokens(), grain, rank::send);
+                    });
                 }
                 case EXPERTS ->
                     forEachRank(rank -> split(0, rank.arrivals().rows().count(), expertGrain, rank::runExperts));

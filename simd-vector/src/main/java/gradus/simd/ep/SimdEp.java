@@ -60,8 +60,9 @@ public final class SimdEp implements VectorEpVariant {
             if (step == Step.DISPATCH) {
                 ranks.forEach(Rank::count);
                 assignRows();
-                ranks.forEach(Rank::dispatch);
+                ranks.forEach(Rank::sendLabels);
                 ranks.forEach(Rank::readLabels);
+                ranks.forEach(Rank::dispatch);
             } else {
                 ranks.forEach(step::takeOn);
             }
@@ -105,6 +106,20 @@ public final class SimdEp implements VectorEpVariant {
                 plan = Plan.of(options.mode(), routing, placement);
             }
 
+            /** Ahead of the rows, which would push the labels out of the cache before they are read. */
+            public void sendLabels() {
+                for (int token = 0; normal && token < tokens(); token++) {
+                    for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
+                        ranks.get(plan.rank(trip)).labels.set(plan.row(trip), routing, token);
+                    }
+                }
+            }
+
+            /** Once every rank has sent its labels. */
+            public void readLabels() {
+                arrived(incoming);
+            }
+
             /**
              * Casts each token into its first row, and copies it from there, while it is in the cache, to the others.
              */
@@ -113,22 +128,14 @@ public final class SimdEp implements VectorEpVariant {
                     Rows from = x;
                     int fromRow = token;
                     for (int trip = plan.firstTrip(token); trip < plan.firstTrip(token + 1); trip++) {
-                        Rank peer = ranks.get(plan.rank(trip));
-                        kernels.cast(from, fromRow, peer.inbox, plan.row(trip));
+                        Rows to = ranks.get(plan.rank(trip)).inbox;
+                        kernels.cast(from, fromRow, to, plan.row(trip));
                         if (from.format() != options.format()) {
-                            from = peer.inbox;
+                            from = to;
                             fromRow = plan.row(trip);
-                        }
-                        if (normal) {
-                            peer.labels.set(plan.row(trip), routing, token);
                         }
                     }
                 }
-            }
-
-            /** Once every rank has sent all its tokens. */
-            public void readLabels() {
-                arrived(incoming);
             }
 
             /** Sums each token's results in one pass, from where the experts left them. */

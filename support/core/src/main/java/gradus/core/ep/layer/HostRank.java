@@ -55,7 +55,7 @@ public abstract class HostRank extends EpRank {
                 (cast + LayerMemory.rowBytes(rows + threads * Experts.scratchRows(shape, options), shape.hidden()));
     }
 
-    /** Ends dispatch, once the inbox has so many rows: one count in normal mode, and otherwise one for each expert. */
+    /** Reads the labels of so many rows of the inbox: one count in normal mode, and otherwise one for each expert. */
     protected final void arrived(int... counts) {
         Routing local = lowLatency ? Labels.ofGroups(counts, counts.length) : labels.readBy(rank, placement, counts[0]);
         arrivals = new Arrivals(inbox.slice(0, local.tokens()), local);
