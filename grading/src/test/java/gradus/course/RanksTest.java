@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gradus.course.Exchange.Layer;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.function.Failable;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Test;
 
@@ -97,7 +96,7 @@ class RanksTest {
         node.run(rank -> {
             SharedMemory memory = node.memory(rank);
             if (rank == 0) {
-                LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
+                Failable.run(() -> Thread.sleep(500));
                 memory.to(1).publishTail(1);
             }
             while (rank == 1 && memory.from(0).tail() == 0) {

@@ -11,9 +11,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.function.Failable;
 
 /** Gives any submission a {@link Grade}: the engine's, a failure with its reason, or one that is marked as a fault. */
 public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engine) {
@@ -52,7 +52,7 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
             }
             Grade grade = engine.apply(scratch.path());
             if (grade.items().stream().anyMatch(item -> item.outcome() == Outcome.FAILED)) {
-                LockSupport.parkNanos(SIGNAL_DELAY.toNanos());
+                Failable.run(() -> Thread.sleep(SIGNAL_DELAY));
             }
             return grade;
         }

@@ -5,11 +5,10 @@ import static java.util.stream.Collectors.joining;
 import gradus.grading.sandbox.Child;
 import gradus.platform.ChildOutput;
 import java.lang.reflect.Array;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +61,7 @@ public record Call(Invocation invocation, Copies copies, int resultRoom) {
 
     /** Whether an output has changed after a pause. The reply must be the child's latest. */
     boolean changesLater(Reply reply, Child child) {
-        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        Failable.run(() -> Thread.sleep(50));
         return child.call(CallChild.FINISH).text().equals(CallChild.LATE) || !holds(reply.arguments, slots(child));
     }
 

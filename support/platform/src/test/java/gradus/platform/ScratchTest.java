@@ -36,7 +36,9 @@ class ScratchTest {
             Scratch.file(TemporarySpace.FOLDER, "test", "It", 0, "");
             AtomicFile.write(TemporarySpace.FOLDER.resolve("result"), _ -> {
                 System.out.println(mark + "ready");
-                LockSupport.parkNanos(Duration.ofMinutes(1).toNanos());
+                while (true) {
+                    LockSupport.park();
+                }
             });
         } catch (UnavailableException e) {
             System.out.println(mark + e.getMessage());

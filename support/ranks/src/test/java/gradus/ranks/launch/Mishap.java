@@ -3,8 +3,8 @@ package gradus.ranks.launch;
 import gradus.core.BadInputException;
 import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 
 /** What one rank does in phase "compute" while the others wait for it at a barrier. */
 enum Mishap {
@@ -38,11 +38,11 @@ enum Mishap {
             case THROW -> throw new ArithmeticException("as planned");
             case REFUSE -> throw new BadInputException("Too large.");
             case KILL, FREEZE -> {
-                LockSupport.parkNanos(100_000_000); // Lets the news of the phase leave the process.
+                sleep(Duration.ofMillis(100)); // Lets the news of the phase leave the process.
                 Run.signal(
                         this == KILL ? "KILL" : "STOP", ProcessHandle.current().pid());
             }
-            case SLEEP -> LockSupport.parkNanos(Rig.PATIENT.toNanos());
+            case SLEEP -> sleep(Rig.PATIENT);
             case DEADLOCK -> world.receive(Check.blank(1), world.rank(), 0);
             case COMPUTE_ON_A_WORKER ->
                 CompletableFuture.runAsync(Mishap::compute, task -> new Thread(task).start())
@@ -54,6 +54,15 @@ enum Mishap {
     private static void compute() {
         for (long start = System.nanoTime(); System.nanoTime() - start < COMPUTE_NANOS; ) {
             Thread.onSpinWait();
+        }
+    }
+
+    /** Not a park, which ends at once if an earlier wait left its permit. */
+    private static void sleep(Duration time) {
+        try {
+            Thread.sleep(time);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

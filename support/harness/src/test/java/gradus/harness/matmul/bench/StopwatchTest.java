@@ -17,11 +17,11 @@ import gradus.harness.WrongResultException;
 import gradus.harness.bench.Budget;
 import gradus.harness.matmul.Kernels;
 import gradus.harness.results.Measurement;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class StopwatchTest {
@@ -38,7 +38,7 @@ class StopwatchTest {
     @Test
     void aSlowKernelIsTimedOnSomeRowsAndScaledUp() {
         Measurement measured = measure(new Shape(10_000, 500, 500), (shape, a, b, c) -> {
-            LockSupport.parkNanos(shape.m() * 1_000_000L);
+            sleep(Duration.ofMillis(shape.m()));
             return right(shape, a, b, c);
         });
         assertThat(measured.details(MatmulDetails.class).measuredRows()).isLessThan(100);
@@ -79,7 +79,7 @@ class StopwatchTest {
         @Override
         public MatmulJob prepare(Shape shape, Settings settings) {
             return HostJob.of(shape, (s, a, b, c) -> {
-                LockSupport.parkNanos(warmed.contains(s) ? 0 : 1_000_000_000L);
+                sleep(Duration.ofSeconds(warmed.contains(s) ? 0 : 1));
                 return right(s, a, b, c);
             });
         }
@@ -150,5 +150,14 @@ class StopwatchTest {
     private static Measurement measure(Shape shape, HostJob.Kernel kernel) {
         return Stopwatch.measure(
                 Kernels.variant(kernel), new SeededProduct(shape), Settings.defaults(), 1, new Budget(0.3));
+    }
+
+    /** Not a park, which ends at once if an earlier wait left its permit. */
+    private static void sleep(Duration time) {
+        try {
+            Thread.sleep(time);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }
