@@ -6,12 +6,13 @@ import gradus.core.Tier;
 import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
 import gradus.core.ep.Expert;
 import gradus.core.ep.layer.HostRank;
 import gradus.core.ep.layer.ResultSum;
 import gradus.core.ep.layer.Step;
+import gradus.simd.UsesVectorApi;
 import gradus.simd.ep.SimdEp;
-import gradus.simd.ep.VectorEpVariant;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -30,7 +31,7 @@ import java.util.function.Consumer;
  *
  * <p>{@code ./gradus ep --variant forkjoin --routing zipf --expert ffn}, and the same with {@code threads}
  */
-public final class ForkJoinEp implements VectorEpVariant {
+public final class ForkJoinEp implements EpVariant, UsesVectorApi {
     /** A task handles about this many channels, which takes far longer than stealing it. */
     private static final int TASK_CHANNELS = 1 << 16;
 

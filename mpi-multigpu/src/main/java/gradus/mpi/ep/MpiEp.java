@@ -25,7 +25,7 @@ import gradus.ranks.comm.Collectives;
 import gradus.ranks.comm.Comm;
 import gradus.ranks.comm.Parts;
 import gradus.ranks.comm.Request;
-import gradus.simd.ep.VectorEpVariant;
+import gradus.simd.UsesVectorApi;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code ./gradus bench ep --variants processes,mpi --hidden 7168}
  */
-public final class MpiEp extends MpiVariant implements VectorEpVariant {
+public final class MpiEp extends MpiVariant implements UsesVectorApi {
 
     @Override
     public Rung rung() {

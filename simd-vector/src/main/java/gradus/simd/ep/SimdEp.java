@@ -7,6 +7,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
 import gradus.core.ep.Plan;
 import gradus.core.ep.RowKernels;
 import gradus.core.ep.Rows;
@@ -16,6 +17,7 @@ import gradus.core.ep.layer.LocalJob;
 import gradus.core.ep.layer.ResultSum;
 import gradus.core.ep.layer.Step;
 import gradus.simd.SimdPacked;
+import gradus.simd.UsesVectorApi;
 
 /**
  * Plans first, and then touches each token once, a vector at a time. Every rank counts its tokens for each destination,
@@ -28,7 +30,7 @@ import gradus.simd.SimdPacked;
  *
  * <p>{@code ./gradus bench ep --variants sequential,simd --dtype fp8}
  */
-public final class SimdEp implements VectorEpVariant {
+public final class SimdEp implements EpVariant, UsesVectorApi {
 
     @Override
     public Rung rung() {

@@ -7,6 +7,7 @@ import gradus.core.ep.EpJob;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpOptions.Mode;
 import gradus.core.ep.EpShape;
+import gradus.core.ep.EpVariant;
 import gradus.core.ep.Plan;
 import gradus.core.ep.Rows;
 import gradus.core.ep.StreamingStores;
@@ -17,7 +18,7 @@ import gradus.epcomm.Delivery;
 import gradus.epcomm.EpBuffer;
 import gradus.epcomm.EpGroup;
 import gradus.platform.ParallelTimer;
-import gradus.simd.ep.VectorEpVariant;
+import gradus.simd.UsesVectorApi;
 import gradus.threads.team.Team;
 import java.lang.foreign.Arena;
 import java.util.Map;
@@ -33,7 +34,7 @@ import java.util.Map;
  *
  * <p>{@code ./gradus bench ep --variants simd,threads}, and the same with {@code --path ring}
  */
-public class ThreadsEp implements VectorEpVariant {
+public class ThreadsEp implements EpVariant, UsesVectorApi {
 
     @Override
     public Rung rung() {

@@ -1,13 +1,13 @@
-package gradus.simd.ep;
+package gradus.simd;
 
 import gradus.core.Settings;
+import gradus.core.Variant;
 import gradus.core.VectorModule;
-import gradus.core.ep.EpVariant;
 import gradus.simd.gemm.Jit;
 import java.util.Optional;
 
-/** What every rung on the vector row kernels says about this JVM. */
-public interface VectorEpVariant extends EpVariant {
+/** What every rung on the Vector API says about this JVM, whatever its workload. */
+public interface UsesVectorApi extends Variant {
 
     @Override
     default Optional<String> obstacle(Settings settings) {
