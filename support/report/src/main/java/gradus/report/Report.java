@@ -18,16 +18,14 @@ import gradus.report.data.Run;
 import gradus.report.text.Figures;
 import gradus.report.text.Footnotes;
 import gradus.report.text.Json;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** The page for one or more results files: one HTML file, with its scripts and its data inside. */
@@ -126,10 +124,6 @@ public record Report(Page page, List<RunComparison.Difference> differences) {
     }
 
     private static String resource(String name) {
-        try (InputStream bytes = Objects.requireNonNull(Report.class.getResourceAsStream(name), name)) {
-            return new String(bytes.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> IOUtils.toString(Report.class.getResource(name), UTF_8));
     }
 }

@@ -2,12 +2,11 @@ package gradus.ranks.internal;
 
 import gradus.platform.MappedFile;
 import gradus.platform.Signals;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Small messages between processes, through a mapped file with one box for each sender and receiver. A box knows no
@@ -32,12 +31,8 @@ public final class MailboxLink implements Link {
         this.size = size;
         sends = new long[size];
         receives = new long[size];
-        try {
-            file.toFile().createNewFile();
-            boxes = MappedFile.map(file, box(size, 0), Arena.ofAuto());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(file.toFile()::createNewFile);
+        boxes = Uncheck.get(() -> MappedFile.map(file, box(size, 0), Arena.ofAuto()));
     }
 
     @Override

@@ -2,8 +2,6 @@ package gradus.ranks.internal;
 
 import gradus.core.UnavailableException;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,12 +94,7 @@ public record MpiInstallation(Flavor flavor, @Nullable Path launcher, Path libra
     }
 
     private static Optional<MpiInstallation> of(Path launcher, List<Path> loaderPath) {
-        Path real;
-        try {
-            real = launcher.toRealPath();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path real = Uncheck.get(launcher::toRealPath);
         boolean hydra = real.toString().endsWith("hydra") || !Files.exists(real.resolveSibling("ompi_info"));
         Flavor flavor = hydra ? Flavor.MPICH : Flavor.OPEN_MPI;
         return library(

@@ -1,7 +1,6 @@
 package gradus.ranks.launch;
 
 import java.io.File;
-import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -10,6 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** MPJ Express, found when Gradus runs: it is not on Maven Central, so nothing is compiled against it. */
 public record MpjInstallation(Path home, List<Path> jars) {
@@ -76,14 +77,6 @@ public record MpjInstallation(Path home, List<Path> jars) {
     }
 
     private URL[] urls() {
-        URL[] urls = new URL[jars.size()];
-        for (int i = 0; i < urls.length; i++) {
-            try {
-                urls[i] = jars.get(i).toUri().toURL();
-            } catch (MalformedURLException e) {
-                throw new IllegalStateException(e);
-            }
-        }
-        return urls;
+        return Uncheck.apply(FileUtils::toURLs, jars.stream().map(Path::toFile).toArray(File[]::new));
     }
 }

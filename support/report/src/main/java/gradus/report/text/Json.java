@@ -1,6 +1,5 @@
 package gradus.report.text;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,7 +9,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gradus.core.Tier;
 import gradus.core.Variant;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /** JSON that any parser takes in any locale: ASCII only, with NaN and the infinities as strings. */
 public final class Json {
@@ -28,11 +27,7 @@ public final class Json {
     private Json() {}
 
     public static String text(Object value) {
-        try {
-            return MAPPER.writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.apply(MAPPER::writeValueAsString, value);
     }
 
     /** For an answer that is only printed, and that no code reads. */
