@@ -20,7 +20,7 @@ final class StrassenGuard {
     /** One level puts at most 12 products of two blocks into a cell of C. */
     private static final int TERMS_PER_LEVEL = 12;
 
-    static final Accuracy ACCURACY = new Accuracy(/* normWise= */ true, TERMS_PER_LEVEL * TERMS_PER_LEVEL);
+    static final Accuracy ACCURACY = Accuracy.ofRecursion(TERMS_PER_LEVEL, 2);
 
     private static final int SCANNED_ROWS = 32, MIN_SCANNED_COLS = 128, MAX_SCANNED_COLS = 4096;
 

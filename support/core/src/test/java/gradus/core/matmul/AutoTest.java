@@ -46,7 +46,8 @@ class AutoTest {
         assertThat(pick(
                         rung("slow", Tier.SEQUENTIAL, 9, Optional::empty),
                         rung("fast", Tier.MULTICORE, 5, Optional::empty),
-                        new Declared("loose", Tier.MULTICORE, Role.RUNG, new Accuracy(true, 16), 3, Optional::empty),
+                        new Declared(
+                                "loose", Tier.MULTICORE, Role.RUNG, Accuracy.ofRecursion(4, 2), 3, Optional::empty),
                         rung("absent", Tier.GPU, 2, () -> Optional.of("no driver")),
                         new Declared("theirs", Tier.MULTICORE, Role.YARDSTICK, Accuracy.PER_CELL, 1, Optional::empty)))
                 .isEqualTo("fast");

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class ProductCheckTest {
     private static final Shape LONG_SUMS = new Shape(24, 24, 16_384);
     private static final Shape SAMPLED = new Shape(900, 900, 128);
-    private static final Accuracy NORM_WISE = new Accuracy(true, 16);
+    private static final Accuracy NORM_WISE = Accuracy.ofRecursion(4, 2);
 
     @Test
     void honestRoundingPassesAndIsMeasured() {

@@ -2,6 +2,7 @@ package gradus.ranks.internal;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -64,8 +65,10 @@ public final class MpjLink implements Link {
     private static @Nullable Object call(Method method, @Nullable Object target, Object... arguments) {
         try {
             return method.invoke(target, arguments);
-        } catch (ReflectiveOperationException e) {
+        } catch (InvocationTargetException e) {
             throw new IllegalStateException("MPJ's " + method.getName() + " failed: " + e.getCause(), e);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
         }
     }
 }
