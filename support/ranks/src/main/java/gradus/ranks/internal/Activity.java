@@ -39,7 +39,7 @@ public final class Activity {
 
     /** The rank, numbered as in the whole job, that this one is blocked on; or {@link #NOBODY}. */
     public int waitingFor() {
-        return waitingFor.getOpaque();
+        return waitingFor.getAcquire();
     }
 
     /** A count that changes whenever data has moved. */
@@ -56,7 +56,7 @@ public final class Activity {
     }
 
     void waitFor(int rank) {
-        waitingFor.setOpaque(rank);
+        waitingFor.setRelease(rank);
     }
 
     void notePiece() {

@@ -26,6 +26,7 @@ final class FailureDetector {
     private final Supplier<String> deathDetails;
     private @Nullable RuntimeException thrown;
     private int firstDead = NONE;
+    private long lastFinishedAt;
     private boolean abandoned;
 
     /** Skips the time for which the caller itself was suspended, when every rank would seem silent. */
@@ -60,6 +61,7 @@ final class FailureDetector {
 
     synchronized void finished(int rank) {
         working.clear(rank);
+        lastFinishedAt = clock;
         if (working.isEmpty()) {
             notifyAll();
         }
@@ -100,7 +102,7 @@ final class FailureDetector {
         }
     }
 
-    private synchronized void heard(int rank, Report report) {
+    synchronized void heard(int rank, Report report) {
         latest[rank] = report;
         heardAt[rank] = clock;
         if (report.failure() != null) {
@@ -124,7 +126,8 @@ final class FailureDetector {
     private void findStall(Duration timeout) {
         // A shorter limit could expire between two reports of a healthy rank.
         long limit = Math.max(TimeUnit.NANOSECONDS.convert(timeout), 3 * Heartbeat.PERIOD_NANOS);
-        boolean allStuck = true;
+        // A rank that has just finished may have sent the very message that the others were last seen waiting for.
+        boolean allStuck = clock - lastFinishedAt > limit;
         for (int rank : working.stream().toArray()) {
             boolean quiet = latest[rank].quietNanos() > limit;
             if (clock - heardAt[rank] > limit) {

@@ -102,15 +102,17 @@ final class Heartbeat {
                     continue;
                 }
                 long cpu = cpuNanos(clocks);
+                // Read once, and before the pieces: a wait that has just ended must come with the piece that ended it.
+                int waitingFor = activity.waitingFor();
                 long pieces = activity.pieces();
                 // Polling for a message is no work. The sum falls when a worker thread ends.
-                boolean worked = activity.waitingFor() == Activity.NOBODY && Math.abs(cpu - lastCpu) > WORK_NANOS;
+                boolean worked = waitingFor == Activity.NOBODY && Math.abs(cpu - lastCpu) > WORK_NANOS;
                 if (worked || pieces != lastPieces) {
                     lastProgress = System.nanoTime();
                 }
                 lastCpu = cpu;
                 lastPieces = pieces;
-                send(activity.waitingFor(), null);
+                send(waitingFor, null);
             }
         } catch (RankChannel.ClosedException e) {
             onCallerGone.run();

@@ -58,7 +58,7 @@ enum Mishap {
     }
 
     /** Not a park, which ends at once if an earlier wait left its permit. */
-    private static void sleep(Duration time) {
+    static void sleep(Duration time) {
         try {
             Thread.sleep(time);
         } catch (InterruptedException e) {
