@@ -1,7 +1,7 @@
 package gradus.grading.batch;
 
-import gradus.core.GradusException;
 import gradus.grading.assignment.Assignment;
+import gradus.grading.assignment.RubricItem;
 import gradus.grading.engine.Grade;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.intake.Submission;
@@ -25,23 +25,13 @@ public record SubmissionGrader(Assignment assignment, Function<Path, Grade> engi
     private static final Duration SIGNAL_DELAY = Duration.ofMillis(200);
 
     public Grade mark(Submission.Content content) {
-        try {
-            return switch (content) {
-                case Submission.Sources(var files) -> run(files);
-                case Submission.Refused(String reason) ->
-                    new Grade(Grade.allItems(assignment.rubric(), Outcome.FAILED, reason), null, List.of());
-                case Submission.Unreadable(String reason) -> fault(assignment, reason);
-            };
-        } catch (GradusException e) {
-            return fault(assignment, String.valueOf(e.getMessage()));
-        } catch (IOException | RuntimeException | VirtualMachineError e) {
-            return fault(assignment, "The grader failed with " + e + ".");
-        }
-    }
-
-    public static Grade fault(Assignment assignment, String reason) {
-        return new Grade(
-                Grade.allItems(assignment.rubric(), Outcome.WITHHELD, "The grader failed."), reason, List.of());
+        List<RubricItem> rubric = assignment.rubric();
+        return switch (content) {
+            case Submission.Sources(var files) -> Grade.unlessFaulty(rubric, List.of(), () -> run(files));
+            case Submission.Refused(String reason) ->
+                new Grade(Grade.allItems(rubric, Outcome.FAILED, reason), null, List.of());
+            case Submission.Unreadable(String reason) -> Grade.faulty(rubric, reason, List.of());
+        };
     }
 
     private Grade run(Map<String, byte[]> files) throws IOException {

@@ -79,10 +79,7 @@ final class AssignmentParts {
         Map<String, Item> byName = new HashMap<>();
         for (Grade grade : grades) {
             if (grade.fault() != null) {
-                return new Grade(
-                        Grade.allItems(whole.rubric(), Grade.Outcome.WITHHELD, Grader.FAULT),
-                        grade.fault(),
-                        grade.protections());
+                return Grade.faulty(whole.rubric(), grade.fault(), grade.protections());
             }
             grade.items().forEach(item -> byName.put(item.name(), item));
         }

@@ -1,11 +1,14 @@
 package gradus.grading.engine;
 
+import gradus.core.GradusException;
 import gradus.core.Words;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.assignment.Trial;
 import gradus.grading.sandbox.SubmissionFailure;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,6 +135,23 @@ public record Grade(List<Item> items, @Nullable String fault, List<String> prote
                         ? Item.unmarked(manual)
                         : Item.of(item, outcome, reason, List.of(), null))
                 .toList();
+    }
+
+    /** No grade, since the grader itself has failed. */
+    public static Grade faulty(List<RubricItem> rubric, String fault, List<String> protections) {
+        return new Grade(
+                allItems(rubric, Outcome.WITHHELD, "The grader failed, not the submission."), fault, protections);
+    }
+
+    /** Whatever the work throws becomes the grade's fault. */
+    public static Grade unlessFaulty(List<RubricItem> rubric, List<String> protections, IOSupplier<Grade> work) {
+        try {
+            return work.get();
+        } catch (IOException | RuntimeException | VirtualMachineError e) {
+            String fault =
+                    e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
+            return faulty(rubric, fault, protections);
+        }
     }
 
     public double score() {

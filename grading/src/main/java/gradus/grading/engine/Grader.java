@@ -2,7 +2,6 @@ package gradus.grading.engine;
 
 import static java.util.stream.Collectors.toCollection;
 
-import gradus.core.GradusException;
 import gradus.core.RunFailedException;
 import gradus.core.Tier;
 import gradus.core.UnavailableException;
@@ -34,7 +33,6 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Grades submissions, one at a time and from one thread. Keep it for a whole batch, since its compiler stays warm and it learns the machine's pace. */
 public final class Grader implements AutoCloseable {
-    static final String FAULT = "The grader failed, not the submission.";
 
     private final List<String> protections;
     private final Sandbox sandbox;
@@ -125,13 +123,7 @@ public final class Grader implements AutoCloseable {
     }
 
     private Grade unlessFaulty(List<RubricItem> rubric, Supplier<List<Item>> items) {
-        try {
-            return new Grade(items.get(), null, protections);
-        } catch (RuntimeException | VirtualMachineError e) {
-            String fault =
-                    e instanceof GradusException ? String.valueOf(e.getMessage()) : "The grader failed with " + e + ".";
-            return new Grade(withheld(rubric, FAULT), fault, protections);
-        }
+        return Grade.unlessFaulty(rubric, protections, () -> new Grade(items.get(), null, protections));
     }
 
     private List<Item> examine(
@@ -152,7 +144,7 @@ public final class Grader implements AutoCloseable {
         } catch (SubmissionFailure e) {
             return refused(rubric, e);
         } catch (UnavailableException e) {
-            return withheld(rubric, "This machine cannot run it: " + e.getMessage());
+            return Grade.allItems(rubric, Outcome.WITHHELD, "This machine cannot run it: " + e.getMessage());
         }
     }
 
@@ -169,10 +161,6 @@ public final class Grader implements AutoCloseable {
             });
             return new SubmissionProcess(sandbox, program, folder, part, 0);
         });
-    }
-
-    private static List<Item> withheld(List<RubricItem> rubric, String reason) {
-        return Grade.allItems(rubric, Outcome.WITHHELD, reason);
     }
 
     /** The first item has the details. */

@@ -12,8 +12,8 @@ import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.Baseline;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.batch.Feedback;
-import gradus.grading.batch.SubmissionGrader;
 import gradus.grading.engine.AssignmentFile;
+import gradus.grading.engine.Grade;
 import gradus.grading.intake.Starter;
 import gradus.platform.FileErrors;
 import gradus.platform.OutputFolder;
@@ -139,15 +139,14 @@ public record Packager(
 
     /** The layout of the self-contained bundle, whose launcher it uses. Its install script supplies the runtime. */
     private ArchiveWriter grader(Platform platform, String faultFile) throws IOException {
-        String fault =
-                platform.report(assignment.title(), List.of(), SubmissionGrader.fault(assignment, DID_NOT_FINISH));
+        Grade unfinished = Grade.faulty(assignment.rubric(), DID_NOT_FINISH, List.of());
         ArchiveWriter archive = new ArchiveWriter()
                 .resource("gradus", EXECUTABLE)
                 .resource("jdk", EXECUTABLE)
                 .resource("install", EXECUTABLE)
                 .bytes("gradus.jar", PLAIN, jarWithoutAssignments())
                 .file(ASSIGNMENT, PRIVATE, AssignmentFile.fileIn(folder))
-                .text(faultFile, PLAIN, fault);
+                .text(faultFile, PLAIN, platform.report(assignment.title(), List.of(), unfinished));
         assignment.files().forEach((name, text) -> archive.text("assignment/" + name, PRIVATE, text));
         Starter.of(AssignmentFile.fileIn(folder))
                 .files()

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gradus.core.BadInputException;
 import gradus.core.Spreadsheet;
 import gradus.grading.batch.ClassGrader.Redo;
+import gradus.grading.engine.Grade;
 import gradus.grading.intake.Packed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,7 +137,7 @@ class ClassGraderTest {
         var engine = room.engine;
         room.engine = text -> {
             if (text.equals("2")) {
-                return SubmissionGrader.fault(Classroom.ASSIGNMENT, "The disk is full.");
+                return Grade.faulty(Classroom.ASSIGNMENT.rubric(), "The disk is full.", List.of());
             }
             throw new IllegalStateException("a bug");
         };
