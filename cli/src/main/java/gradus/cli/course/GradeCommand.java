@@ -27,8 +27,8 @@ import gradus.grading.marks.FinalGrade;
 import gradus.grading.marks.Gradebook;
 import gradus.grading.sheet.GradeSheet;
 import gradus.platform.AtomicFile;
+import gradus.platform.OutputFolder;
 import gradus.platform.Scratch;
-import gradus.platform.Sha256;
 import gradus.report.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -142,7 +142,7 @@ public final class GradeCommand extends Subcommand {
 
     private int grade(Assignment assignment, List<Submission> found, @Nullable GradeSheet gradeSheet, Path kept) {
         Path file = AssignmentFile.fileIn(folder);
-        String digest = Sha256.of(file);
+        String digest = OutputFolder.digestOf(file);
         Redo redo = regrade ? Redo.ALL : withheld ? Redo.WITHHELD : Redo.NONE;
         try (Store store = Store.open(kept, assignment.name());
                 Grader grader = new Grader(Mode.STAFF)) {

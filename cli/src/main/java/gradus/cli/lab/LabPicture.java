@@ -1,5 +1,8 @@
 package gradus.cli.lab;
 
+import static org.apache.commons.lang3.StringUtils.leftPad;
+import static org.apache.commons.lang3.StringUtils.rightPad;
+
 import gradus.cli.terminal.Terminal;
 import gradus.cli.terminal.Terminal.Style;
 import gradus.labs.Picture;
@@ -51,8 +54,8 @@ record LabPicture(Terminal terminal) {
         double most = bars.stream().mapToDouble(Bar::value).max().orElseThrow();
         for (Bar bar : bars) {
             int length = (int) Math.round(room * bar.value() / most);
-            terminal.line(MARGIN + left(bar.label(), labels) + "  " + right(Figures.number(bar.value()), values) + " "
-                    + terminal.bar(length) + " ".repeat(room - length + 2) + right(bar.remark(), remarks));
+            terminal.line(MARGIN + rightPad(bar.label(), labels) + "  " + leftPad(Figures.number(bar.value()), values)
+                    + " " + terminal.bar(length) + " ".repeat(room - length + 2) + leftPad(bar.remark(), remarks));
         }
     }
 
@@ -62,9 +65,9 @@ record LabPicture(Terminal terminal) {
             String cells = IntStream.range(0, room)
                     .mapToObj(cell -> ink(activityAt(timeline, lane, (cell + 0.5) / room * timeline.seconds())))
                     .collect(Collectors.joining());
-            terminal.line(MARGIN + left(lane.label(), labels) + " " + cells);
+            terminal.line(MARGIN + rightPad(lane.label(), labels) + " " + cells);
         }
-        terminal.line(MARGIN + " ".repeat(labels) + " 0" + right(Figures.seconds(timeline.seconds()), room - 1));
+        terminal.line(MARGIN + " ".repeat(labels) + " 0" + leftPad(Figures.seconds(timeline.seconds()), room - 1));
         String legend = IntStream.range(0, timeline.activities().size())
                 .mapToObj(
                         activity -> ink(activity) + " " + timeline.activities().get(activity) + "   ")
@@ -92,12 +95,12 @@ record LabPicture(Terminal terminal) {
         List<String> corners = cycle.corners();
         int width = widest(corners, corner -> corner) + 2, gap = cycle.across().length() + 12;
         String dashes = "---- " + cycle.across() + " ----";
-        BinaryOperator<String> sides = (west, east) -> MARGIN + left(west, width + gap + 1) + east;
-        terminal.line(MARGIN + left(corners.get(0), width) + dashes + ">  " + corners.get(1));
+        BinaryOperator<String> sides = (west, east) -> MARGIN + rightPad(west, width + gap + 1) + east;
+        terminal.line(MARGIN + rightPad(corners.get(0), width) + dashes + ">  " + corners.get(1));
         terminal.line(sides.apply("   ^", "  |"));
         terminal.line(sides.apply(cycle.upAndDown(), cycle.upAndDown()));
         terminal.line(sides.apply("   |", "  v"));
-        terminal.line(MARGIN + left(corners.get(3), width) + "<" + dashes + "  " + corners.get(2));
+        terminal.line(MARGIN + rightPad(corners.get(3), width) + "<" + dashes + "  " + corners.get(2));
     }
 
     private void print(Grid grid) {
@@ -118,20 +121,12 @@ record LabPicture(Terminal terminal) {
                     int heading = grid.headings().get(column).length();
                     int width = Math.max(heading, widest(below, text -> text));
                     boolean numbers = below.stream().allMatch(text -> text.matches("[-\\d.,]+"));
-                    return numbers ? right(cells.get(column), width) : left(cells.get(column), width);
+                    return numbers ? leftPad(cells.get(column), width) : rightPad(cells.get(column), width);
                 })
                 .collect(Collectors.joining("   "));
     }
 
     private static <T> int widest(List<T> items, Function<T, String> text) {
         return items.stream().map(text).mapToInt(String::length).max().orElseThrow();
-    }
-
-    private static String left(String text, int width) {
-        return text + " ".repeat(width - text.length());
-    }
-
-    private static String right(String text, int width) {
-        return " ".repeat(width - text.length()) + text;
     }
 }

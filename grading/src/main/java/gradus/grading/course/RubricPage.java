@@ -10,7 +10,6 @@ import gradus.grading.assignment.LatePolicy;
 import gradus.grading.assignment.ParallelProblem;
 import gradus.grading.assignment.RubricItem;
 import gradus.grading.sandbox.SandboxLimits;
-import java.time.Duration;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,8 +96,8 @@ final class RubricPage {
                 | Output | %s KB in one call |
                 %s""".formatted(
                         assignment.threads(),
-                        seconds(limits.call()),
-                        seconds(limits.total()),
+                        Words.seconds(limits.call()),
+                        Words.seconds(limits.total()),
                         limits.memoryMb(),
                         limits.outputKb(),
                         apis(assignment));
@@ -197,10 +196,6 @@ final class RubricPage {
             sentences.add(
                     start + (others.isEmpty() ? "" : "`" + others + "`" + between) + "`" + names.getLast() + "`.");
         }
-    }
-
-    private static String seconds(Duration duration) {
-        return plain(duration.toMillis() / 1e3) + " s";
     }
 
     private static String plain(double number) {

@@ -1,6 +1,7 @@
 package gradus.grading.engine;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import gradus.grading.assignment.Assignment;
 import gradus.grading.assignment.RubricItem;
@@ -9,7 +10,6 @@ import gradus.grading.engine.Grade.Observation;
 import gradus.grading.engine.Grade.Outcome;
 import gradus.grading.engine.Grade.Timing;
 import gradus.grading.sandbox.SandboxLimits;
-import gradus.platform.Sha256;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -34,10 +34,10 @@ public final class Scoring {
                             .<Object>map(Scoring::runDigest)
                             .toList())
                     .toList();
-            return Sha256.of(order.toString());
+            return sha256Hex(order.toString());
         }
         SandboxLimits limits = assignment.limits();
-        return Sha256.of(List.of(
+        return sha256Hex(List.of(
                                 assignment.api().name(),
                                 assignment.entry(),
                                 assignment.threads(),

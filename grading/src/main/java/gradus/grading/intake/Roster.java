@@ -1,5 +1,7 @@
 package gradus.grading.intake;
 
+import static org.apache.commons.lang3.StringUtils.firstNonBlank;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
@@ -73,7 +75,8 @@ record Roster(Map<String, Roster.Entry> entries) {
         List<Submitter> submitters = entry == null || entry.submitters() == null ? List.of() : entry.submitters();
         return submitters.stream()
                 .filter(Objects::nonNull)
-                .map(who -> new Student(first(who.name(), who.email(), folder), first(who.sid(), who.email(), folder)))
+                .map(who -> new Student(
+                        firstNonBlank(who.name(), who.email(), folder), firstNonBlank(who.sid(), who.email(), folder)))
                 .toList();
     }
 
@@ -89,9 +92,5 @@ record Roster(Map<String, Roster.Entry> entries) {
     /** Some exports name a folder by the submission's number alone. */
     private @Nullable Entry entry(String folder) {
         return entries.getOrDefault(folder, entries.get("submission_" + folder));
-    }
-
-    private static String first(@Nullable String best, @Nullable String next, String last) {
-        return best != null && !best.isBlank() ? best : next != null && !next.isBlank() ? next : last;
     }
 }

@@ -34,7 +34,7 @@ public record Starter(SortedMap<String, byte[]> files) {
         if (Files.isDirectory(folder)) {
             FileErrors.reading(folder, () -> FolderReader.list(folder, _ -> true)).stream()
                     .filter(Item::isSource)
-                    .forEach(item -> files.put(item.name(), FileErrors.reading(folder, item.bytes()::get)));
+                    .forEach(item -> files.put(item.name(), FileErrors.reading(folder, item.bytes())));
         }
         return files;
     }

@@ -1,6 +1,7 @@
 package gradus.grading.intake;
 
-import gradus.platform.Sha256;
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
@@ -24,11 +25,11 @@ public record Submission(
     public sealed interface Content {
         /** Tells whether a stored grade is of this work. File times play no part, so a folder may be copied or moved. */
         default String digest() {
-            return Sha256.of(
+            return sha256Hex(
                     switch (this) {
                         case Sources(var files) ->
                             files.entrySet().stream()
-                                    .map(file -> Sha256.of(file.getValue()) + " " + file.getKey() + "\n")
+                                    .map(file -> sha256Hex(file.getValue()) + " " + file.getKey() + "\n")
                                     .collect(Collectors.joining());
                         case Refused(String reason) -> reason;
                         case Unreadable(String reason) -> reason;

@@ -1,6 +1,7 @@
 package gradus.grading.batch;
 
 import static gradus.grading.intake.Packed.files;
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
@@ -17,7 +18,6 @@ import gradus.grading.intake.ExportLayout;
 import gradus.grading.intake.Intake;
 import gradus.grading.intake.Starter;
 import gradus.grading.sheet.GradeSheet;
-import gradus.platform.Sha256;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -119,12 +119,12 @@ public final class Classroom {
             var folder = new ClassFolder(
                     store,
                     assignment,
-                    Sha256.of(toml),
+                    sha256Hex(toml),
                     sheet == null ? null : new GradeSheet(sheet, column, assignment));
             var batch = new ClassGrader(
                     store,
                     new SubmissionGrader(assignment, sources -> grade(sources, assignment)),
-                    Sha256.of(toml),
+                    sha256Hex(toml),
                     redo);
             batch.rescore();
             var found = new Intake(

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** Opens a file that may be gzipped, as collections serve their matrices and as NumPy and pandas can save theirs. */
 public final class InputFile {
@@ -33,12 +34,8 @@ public final class InputFile {
 
     /** UTF-8 without its byte-order mark. Other bytes become U+FFFD: harmless in a label, and refused in a number. */
     public static BufferedReader text(Path file) throws IOException {
-        var in = new BufferedReader(new InputStreamReader(bytes(file), UTF_8));
-        in.mark(1);
-        if (in.read() != '\uFEFF') {
-            in.reset();
-        }
-        return in;
+        InputStream in = BOMInputStream.builder().setInputStream(bytes(file)).get();
+        return new BufferedReader(new InputStreamReader(in, UTF_8));
     }
 
     /** The most bytes that {@link #bytes} can give, known without reading them. */

@@ -1,8 +1,9 @@
 package gradus.gpu;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import gradus.core.GradusException;
 import gradus.platform.AtomicFile;
-import gradus.platform.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,7 +44,7 @@ record KernelCache(Path folder) {
     }
 
     byte[] get(List<String> key, Supplier<byte[]> compiler) {
-        Path entry = folder.resolve(Sha256.of(String.join("\0", key)));
+        Path entry = folder.resolve(sha256Hex(String.join("\0", key)));
         try (InputStream stored = Files.newInputStream(entry)) {
             return new GZIPInputStream(stored).readAllBytes();
         } catch (IOException absentOrCorrupt) {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.zip.ZipException;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Puts trouble with files into a user's words. */
 public final class FileErrors {
@@ -30,15 +31,10 @@ public final class FileErrors {
         }
     }
 
-    /** Work that reads a file. */
-    public interface Reading<T> {
-        T run() throws IOException;
-    }
-
     /** Does the work, and refuses the file if it cannot be read. */
-    public static <T> T reading(Path file, Reading<T> work) {
+    public static <T> T reading(Path file, IOSupplier<T> work) {
         try {
-            return work.run();
+            return work.get();
         } catch (IOException e) {
             throw unreadable(file, e);
         } catch (UncheckedIOException e) {

@@ -2,6 +2,7 @@ package gradus.platform;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.APPEND;
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import gradus.core.BadInputException;
 import gradus.core.RunFailedException;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A folder in which Gradus chooses the files' names. Gradus replaces or deletes a file there only if it wrote the file
@@ -85,7 +87,7 @@ public final class OutputFolder {
                 throw refusal(List.of(name));
             }
             // Listed before the rename, so that a run which is killed in between still knows its own file.
-            record(Sha256.of(temporary) + " " + name);
+            record(digestOf(temporary) + " " + name);
         });
     }
 
@@ -112,7 +114,7 @@ public final class OutputFolder {
 
     /** Whether Gradus wrote this content to a file that is still there, even if somebody has edited it since. */
     public synchronized boolean wrote(String name, byte[] content) {
-        return written.contains(Sha256.of(content) + " " + name);
+        return written.contains(sha256Hex(content) + " " + name);
     }
 
     /**
@@ -150,7 +152,7 @@ public final class OutputFolder {
                 && file.toAbsolutePath()
                         .normalize()
                         .startsWith(root.toAbsolutePath().normalize())
-                && written.contains(Sha256.of(file) + " " + name);
+                && written.contains(digestOf(file) + " " + name);
     }
 
     private BadInputException refusal(List<String> names) {
@@ -184,7 +186,7 @@ public final class OutputFolder {
             Set<String> unedited = Set.copyOf(own);
             written.removeIf(old -> unedited.contains(nameIn(old)) || !Files.exists(resolve(nameIn(old))));
             for (String name : own) {
-                written.add(Sha256.of(resolve(name)) + " " + name);
+                written.add(digestOf(resolve(name)) + " " + name);
             }
             List<String> lines =
                     Stream.concat(Stream.of(HEADER), written.stream()).toList();
@@ -206,6 +208,11 @@ public final class OutputFolder {
         } catch (IOException e) {
             throw new BadInputException("The folder " + folder + " cannot be made: " + FileErrors.reason(e) + ".", e);
         }
+    }
+
+    /** The file's SHA-256, in hexadecimal. */
+    public static String digestOf(Path file) {
+        return FileErrors.reading(file, () -> new DigestUtils("SHA-256").digestAsHex(file));
     }
 
     private static Path folderOf(Path file) {

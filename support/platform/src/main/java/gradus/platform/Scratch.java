@@ -59,18 +59,11 @@ public final class Scratch implements AutoCloseable {
     /** An empty file. If the folder has no room for so many bytes, this refuses {@code what}, and gives the cure. */
     public static Scratch file(Path parent, String purpose, String what, long bytes, String cure) {
         Scratch file = create(parent, purpose, false);
-        try {
-            Memory.require(
-                    what,
-                    bytes,
-                    TemporarySpace.free(parent),
-                    parent.toString(),
-                    cure + " " + TemporarySpace.cure(parent));
+        String cures = cure + " " + TemporarySpace.cure(parent);
+        return Cleanup.onFailure(file::close, () -> {
+            Memory.require(what, bytes, TemporarySpace.free(parent), parent.toString(), cures);
             return file;
-        } catch (RuntimeException e) {
-            file.close();
-            throw e;
-        }
+        });
     }
 
     /**

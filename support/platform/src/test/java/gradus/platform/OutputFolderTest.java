@@ -68,7 +68,8 @@ class OutputFolderTest {
         Path outside = Files.writeString(folder.resolve("outside"), "text");
         Path inner = Files.createDirectory(folder.resolve("inner"));
         Files.write(
-                inner.resolve(OutputFolder.MANIFEST), List.of("gradus-files 1", Sha256.of(outside) + " ../outside"));
+                inner.resolve(OutputFolder.MANIFEST),
+                List.of("gradus-files 1", OutputFolder.digestOf(outside) + " ../outside"));
 
         assertThat(OutputFolder.open(inner).ownFiles()).isEmpty();
     }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** Reads NIST's Matrix Market format, dense or sparse, into a dense matrix. */
 final class MatrixMarket {
@@ -212,14 +213,10 @@ final class MatrixMarket {
     }
 
     private static long count(TextRow line, int column) {
-        try {
-            long count = Long.parseLong(line.cell(column));
-            if (count >= 0) {
-                return count;
-            }
-        } catch (NumberFormatException e) {
-            // Refused below, as a negative number is.
+        long count = NumberUtils.toLong(line.cell(column), -1);
+        if (count < 0) {
+            throw line.refuse(column, "is not a possible size or index. Write a whole number from 1.");
         }
-        throw line.refuse(column, "is not a possible size or index. Write a whole number from 1.");
+        return count;
     }
 }

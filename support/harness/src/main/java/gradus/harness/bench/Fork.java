@@ -9,7 +9,6 @@ import gradus.harness.results.Status;
 import gradus.platform.ChildJvm;
 import gradus.platform.ChildOutput;
 import gradus.platform.ChildProcess;
-import gradus.platform.Serialized;
 import gradus.platform.TemporarySpace;
 import java.io.IOException;
 import java.io.Serializable;
@@ -18,6 +17,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.lang3.SerializationUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,10 +109,10 @@ public final class Fork {
     }
 
     private static String encode(Serializable value) {
-        return Base64.getEncoder().encodeToString(Serialized.bytes(value));
+        return Base64.getEncoder().encodeToString(SerializationUtils.serialize(value));
     }
 
     private static Object decode(String text) {
-        return Serialized.object(Base64.getDecoder().decode(text.strip()));
+        return SerializationUtils.deserialize(Base64.getDecoder().decode(text.strip()));
     }
 }

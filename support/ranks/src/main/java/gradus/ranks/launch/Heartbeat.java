@@ -6,11 +6,10 @@ import gradus.core.RunFailedException;
 import gradus.core.UnavailableException;
 import gradus.platform.TemporarySpace;
 import gradus.ranks.internal.Activity;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,9 +71,8 @@ final class Heartbeat {
     void reportFailure(Throwable thrown) {
         Throwable failure =
                 TemporarySpace.explain(thrown).map(Throwable.class::cast).orElse(thrown);
-        StringWriter trace = new StringWriter();
-        failure.printStackTrace(new PrintWriter(trace));
-        Throwable cause = new IllegalStateException("on rank " + rank + ": " + trace);
+
+        Throwable cause = new IllegalStateException("on rank " + rank + ": " + ExceptionUtils.getStackTrace(failure));
         String text = "Rank " + rank + " failed in phase '" + activity.phase() + "': "
                 + (failure instanceof GradusException ? failure.getMessage() : failure);
         send(

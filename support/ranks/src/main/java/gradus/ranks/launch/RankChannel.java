@@ -3,9 +3,10 @@ package gradus.ranks.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import gradus.platform.Serialized;
+import gradus.core.RunFailedException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.SerializationException;
+import org.apache.commons.lang3.SerializationUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A buffered stream each way between the caller and one rank. A read first sends what was written. */
@@ -147,7 +150,7 @@ final class RankChannel {
             write(MemorySegment.ofArray(numbers));
         } else {
             writeLong(SERIALIZED);
-            writeBytes(value == null ? new byte[0] : Serialized.bytes(value));
+            writeBytes(value == null ? new byte[0] : SerializationUtils.serialize((Serializable) value));
         }
     }
 
@@ -160,7 +163,14 @@ final class RankChannel {
             return numbers;
         }
         byte[] bytes = readBytes();
-        return bytes.length == 0 ? null : Serialized.object(bytes);
+        try {
+            return bytes.length == 0 ? null : SerializationUtils.deserialize(bytes);
+        } catch (SerializationException e) {
+            throw new RunFailedException(
+                    "A message from another JVM cannot be read (" + e.getCause()
+                            + "). Install the same Gradus on every host.",
+                    e);
+        }
     }
 
     void flush() {
