@@ -17,13 +17,13 @@ import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -111,7 +111,11 @@ public final class RankHooks {
      */
     private synchronized void pace() {
         long due = (long) Math.min(PACED_NANOS, multiplications.sum() * nanosEach);
-        LockSupport.parkNanos(due - pausedNanos);
+        try {
+            Thread.sleep(Duration.ofNanos(due - pausedNanos)); // Not a park, which an earlier wait's permit would end.
+        } catch (InterruptedException jobHasEnded) {
+            Thread.currentThread().interrupt();
+        }
         pausedNanos = due;
     }
 

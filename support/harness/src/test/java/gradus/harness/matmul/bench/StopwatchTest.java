@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.function.Failable;
 import org.junit.jupiter.api.Test;
 
 class StopwatchTest {
@@ -154,10 +155,6 @@ class StopwatchTest {
 
     /** Not a park, which ends at once if an earlier wait left its permit. */
     private static void sleep(Duration time) {
-        try {
-            Thread.sleep(time);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Failable.run(() -> Thread.sleep(time));
     }
 }
