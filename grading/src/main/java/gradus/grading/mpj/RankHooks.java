@@ -111,6 +111,9 @@ public final class RankHooks {
      */
     private synchronized void pace() {
         long due = (long) Math.min(PACED_NANOS, multiplications.sum() * nanosEach);
+        if (due <= pausedNanos) {
+            return; // Even a sleep of no time counts as a wait, which DeadlockWatch takes for progress.
+        }
         try {
             Thread.sleep(Duration.ofNanos(due - pausedNanos)); // Not a park, which an earlier wait's permit would end.
         } catch (InterruptedException jobHasEnded) {
