@@ -22,7 +22,8 @@ final class GrowingBuffer implements AutoCloseable {
                     "One rank's result", bytes, Memory.physical(), "this machine", "Send fewer tokens in a call.");
             close();
             arena = Arena.ofShared();
-            memory = arena.allocate(bytes + bytes / 4, EpConfig.ALIGNMENT);
+            // A copy's speed depends on where in their pages the two rows begin, so that is not left to malloc.
+            memory = arena.allocate(bytes + bytes / 4, Memory.PAGE_BYTES);
         }
         return memory;
     }

@@ -1,5 +1,7 @@
 package gradus.mpi.grid;
 
+import static gradus.core.Memory.PAGE_BYTES;
+
 import gradus.core.Settings;
 import gradus.core.matmul.Shape;
 import gradus.mpi.grid.Submatrix.Of;
@@ -12,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's place in the grid, and the memory and the processor that go with it. All are freed when the job ends. */
 public final class GridRank implements AutoCloseable {
-    private static final int PAGE_BYTES = 4096;
-
     private final Comm world;
     private final Grid grid;
     private final Submatrix block;

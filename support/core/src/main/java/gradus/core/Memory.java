@@ -7,6 +7,8 @@ import java.util.Locale;
 
 /** Refuses work that cannot fit before anything is allocated for it. */
 public final class Memory {
+    public static final int PAGE_BYTES = 4096;
+
     private Memory() {}
 
     /** Refuses {@code what}, such as "A 9x9x9 product", unless the Java heap can take this many more bytes. */

@@ -1,5 +1,7 @@
 package gradus.mpi.internal.ep;
 
+import static gradus.core.Memory.PAGE_BYTES;
+
 import gradus.core.ep.Arrivals;
 import gradus.core.ep.EpOptions;
 import gradus.core.ep.EpShape;
@@ -24,8 +26,6 @@ public final class CpuRowProcessor extends RowProcessor {
     private static final long ROUND_BYTES = 1 << 20;
 
     private static final long SHORTEST_MESSAGE_BYTES = 128 << 10;
-
-    private static final int PAGE_BYTES = 4096;
 
     private final int rank;
     private final Arena arena;
