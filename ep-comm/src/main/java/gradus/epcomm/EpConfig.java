@@ -25,12 +25,17 @@ public final class EpConfig {
      */
     private static final long RING_BYTES = 1 << 20;
 
+    private static final boolean STREAMING_STORES = StreamingStores.areOn();
+
     /**
      * Fewer rows than this, on all ranks together, are better left in the cache, where the experts will look for them.
      * With 300 MB of L3, streaming 89 MB made a layer take a third longer.
      */
     private static final long STREAMED_BYTES =
             Math.max(64 << 20, SystemFiles.cacheBytes(3).orElse(0L));
+
+    /** Two cores do not fill the memory bus. On Zen 5, gathering rows to stream them cost two ranks a tenth. */
+    private static final int FEWEST_STREAMING_RANKS = 3;
 
     final int ranks;
     final int receivedRows;
@@ -49,7 +54,7 @@ public final class EpConfig {
     private final DataPath path;
     private final int counterStride;
     private final Duration timeout;
-    private final long streamedBytes;
+    private final boolean alwaysStreams;
 
     private EpConfig(Builder builder) {
         ranks = within("ranks", builder.ranks, 1, RANKS);
@@ -78,7 +83,7 @@ public final class EpConfig {
         if (counterStride < Long.BYTES || counterStride % Long.BYTES != 0) {
             throw new BadInputException("counterStride must be a positive multiple of 8, not " + counterStride + ".");
         }
-        streamedBytes = builder.streamedBytes;
+        alwaysStreams = builder.alwaysStreams;
         timeout = builder.timeout;
         if (!timeout.isPositive() || timeout.toDays() > 365) {
             throw new BadInputException("The timeout must be more than zero seconds and at most a year.");
@@ -145,7 +150,11 @@ public final class EpConfig {
 
     /** Whether a rank that writes so many bytes in a dispatch should use streaming stores. */
     boolean streams(long bytes) {
-        return bytes >= streamedBytes / ranks;
+        return alwaysStreams || (STREAMING_STORES && paysToStream(bytes));
+    }
+
+    boolean paysToStream(long bytes) {
+        return ranks >= FEWEST_STREAMING_RANKS && bytes >= STREAMED_BYTES / ranks;
     }
 
     /** The most rows that one token can become on one rank when rows are grouped by expert. */
@@ -180,7 +189,7 @@ public final class EpConfig {
         private boolean logFmt;
         private int counterStride = ALIGNMENT;
         private Duration timeout = Duration.ofSeconds(60);
-        private long streamedBytes = StreamingStores.areOn() ? STREAMED_BYTES : Long.MAX_VALUE;
+        private boolean alwaysStreams;
 
         private Builder() {}
 
@@ -274,7 +283,7 @@ public final class EpConfig {
 
         /** For tests, whose rows are few. */
         Builder alwaysStreaming() {
-            streamedBytes = 0;
+            alwaysStreams = true;
             return this;
         }
 
