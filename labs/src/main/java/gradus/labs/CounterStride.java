@@ -1,5 +1,6 @@
 package gradus.labs;
 
+import static gradus.core.Memory.PAGE_BYTES;
 import static gradus.labs.Explanation.text;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -82,7 +83,7 @@ final class CounterStride implements Lab<CounterStride.Measured> {
 
     private static Map<Integer, Estimate> onCpu(Setup setup, double budget) {
         int threads = setup.settings().threads();
-        MemorySegment memory = Arena.ofAuto().allocate((long) threads * STRIDES.getLast(), 4096);
+        MemorySegment memory = Arena.ofAuto().allocate((long) threads * STRIDES.getLast(), PAGE_BYTES);
         try (Team team = new Team(threads)) {
             return Rounds.estimate(budget, STRIDES, stride -> {
                 memory.fill((byte) 0);

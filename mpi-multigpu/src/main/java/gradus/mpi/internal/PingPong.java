@@ -1,5 +1,7 @@
 package gradus.mpi.internal;
 
+import static gradus.core.Memory.PAGE_BYTES;
+
 import gradus.core.BadInputException;
 import gradus.core.matmul.DistributedVariant.Ping;
 import gradus.ranks.comm.Collectives;
@@ -66,7 +68,7 @@ public final class PingPong {
         }
         Comm pair = world.subgroup(0, last);
         try (Arena arena = Arena.ofShared()) {
-            MemorySegment message = arena.allocate(bytes, 4096).fill((byte) 1);
+            MemorySegment message = arena.allocate(bytes, PAGE_BYTES).fill((byte) 1);
             long[] trips = {1};
             double[] seconds = new double[BATCHES];
             // Rank 0 sizes each batch by the one before. The first half of the batches is the warm-up.
