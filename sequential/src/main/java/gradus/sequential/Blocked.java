@@ -1,5 +1,6 @@
 package gradus.sequential;
 
+import gradus.core.Ints;
 import gradus.core.Rung;
 import gradus.core.Settings;
 import gradus.core.Tier;
@@ -41,8 +42,9 @@ public final class Blocked implements MatmulVariant {
     private static Minima multiply(Shape shape, float[] a, float[] b, float[] c) {
         int m = shape.m(), n = shape.n(), k = shape.k();
         TwoSmallest search = new TwoSmallest();
-        float[][] block = new float[Math.min(KC, k)][Math.min(NC, n)];
-        float[] sums = new float[Math.min(NC, n)], earlier = new float[sums.length];
+        int width = padded(Math.min(NC, n));
+        float[][] block = new float[Math.min(KC, k)][width];
+        float[] sums = new float[width], earlier = new float[width];
         LongSums longSums = new LongSums(m * n, k, KC);
         for (int col = 0, cols; col < n; col += cols) {
             cols = Math.min(NC, n - col);
@@ -78,6 +80,15 @@ public final class Blocked implements MatmulVariant {
         for (int j = 0; j < count; j++) {
             sums[j] += factor * row[j];
         }
+    }
+
+    /**
+     * A length at which an array and its header fill whole cache lines. Arrays made one after another then start at the
+     * same place in a line, so when C2 aligns its stores to one of them, its loads from the others are aligned too.
+     */
+    private static int padded(int length) {
+        int lineFloats = 16, headerFloats = 4;
+        return Ints.roundUp(length + headerFloats, lineFloats) - headerFloats;
     }
 
     @Override
