@@ -37,6 +37,9 @@ public final class Pipeline extends GuardedJob {
     /** Enough panels to keep every copying thread busy. Two were 4% slower at n = 8192 on an H100. */
     private static final int UPLOADS_AHEAD = 4;
 
+    /** Several GPUs' pipelines share the copying threads, and one's later panels would delay another's first. */
+    private static final int SHARED_UPLOADS_AHEAD = 2;
+
     /** What a multiprocessor works on at once. A panel is whole waves of these, so that few sit idle. */
     private static final int TILE_ROWS = 128;
 
@@ -115,10 +118,7 @@ public final class Pipeline extends GuardedJob {
             return finish(multiplySmall(), DOWNLOAD);
         }
         if (panelRows == whole.m()) { // Nothing can overlap, and a whole product is launched as one graph.
-            doLoad(a, b, c);
-            Minima minima = doRun();
-            doFetch();
-            return minima;
+            return super.doMultiply(a, b, c);
         }
         workspace.transfer(this::multiplyInPanels);
         return finish(device.await(), DOWNLOAD);
@@ -136,9 +136,10 @@ public final class Pipeline extends GuardedJob {
         }
         Pending allOfB = uploadB(transfers);
         List<Pending> panelsOfA = new ArrayList<>();
+        int ahead = uploadsB ? UPLOADS_AHEAD : SHARED_UPLOADS_AHEAD;
         device.queueBegin();
         for (int panel = 0; panel <= panels; panel++) {
-            for (int next = panelsOfA.size(); next < Math.min(panels, panel + 1 + UPLOADS_AHEAD); next++) {
+            for (int next = panelsOfA.size(); next < Math.min(panels, panel + 1 + ahead); next++) {
                 panelsOfA.add(uploadPanel(transfers, next * panelRows, rowsOf(next)));
             }
             if (panel < panels) {
