@@ -24,7 +24,7 @@ public final class CudaSimpleEp extends OneGpuVariant {
         long ranks = sizes.shape().ranks(), tokens = ranks * sizes.maxTokens();
         long slots = tokens * sizes.shape().topK();
 
-        Runnable layout = inOrder(kernels.clearTrips(), kernels.warps("ep/simple.cu:simple_layout", ranks));
+        Runnable layout = inOrder(kernels.clearTripRows(), kernels.warps("ep/simple.cu:simple_layout", ranks));
         Runnable send = kernels.warps("ep/simple.cu:simple_dispatch", slots);
         Runnable combine = inOrder(
                 sizes.options().logFmt() ? kernels.warps("ep/simple.cu:simple_logfmt", slots) : inOrder(),

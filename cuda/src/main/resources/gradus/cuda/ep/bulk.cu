@@ -38,7 +38,7 @@ KERNEL dispatch_bulk(Layer layer, int pieceBytes) {
                          : "memory");
         }
         for (int slot = lane(); slot < layer.topK; slot += WARP) {
-            char* row = layer.trips[token * layer.topK + slot].row;
+            char* row = layer.tripRows[token * layer.topK + slot];
             // This waits for the GPU's own memory and for no other rank, so it needs no timeout.
             asm volatile("{ .reg .pred full; again: mbarrier.try_wait.parity.shared::cta.b64 full, [%0], %1; "
                          "@!full bra again; }" ::"r"(barrier), "r"(parity) : "memory");

@@ -10,7 +10,7 @@
 template <class Piece>
 __device__ void deliver(const Layer& layer, unsigned token, const Piece& piece) {
     for (int slot = lane(); slot - int(lane()) < layer.topK; slot += WARP) {
-        char* row = slot < layer.topK ? layer.trips[token * layer.topK + slot].row : nullptr;
+        char* row = slot < layer.topK ? layer.tripRows[token * layer.topK + slot] : nullptr;
         for (unsigned left = __ballot_sync(EVERY_LANE, row != nullptr); left != 0; left &= left - 1) {
             piece.storeIn(pointerOfLane(row, __ffs(left) - 1));
         }

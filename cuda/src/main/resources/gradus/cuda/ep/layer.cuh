@@ -12,12 +12,12 @@ enum Order {
 
 enum Error { TOO_MANY_ROWS = 1, SILENT_PEER };  // As DeviceErrorFlag.java reads them.
 
-// One copy of a token, there and back. A slot that sends nothing has neither a row nor a result.
+// What combine needs to know of one copy of a token. The row that dispatch puts it in is kept apart, so that each
+// kernel loads only what it uses: on an H200, one struct for both cost a small dispatch up to 4%.
 struct __align__(16) Trip {
-    const char* result;  // Where combine finds what the experts made of it.
+    const char* result;  // What the experts made of it. Null if the slot sends nothing.
     float weight;
     int lastOfRank;
-    char* row;  // Where dispatch puts it.
 };
 
 // A rank's window is the memory that other ranks reach. Every window has the same parts, at the same offsets.
@@ -34,6 +34,7 @@ struct Layer {
     const float* weights;
     unsigned* marks;  // [word][bucket]: a bit for each of 32 tokens that goes there.
     Trip* trips;      // [token][slot], in the order of the sum.
+    char** tripRows;  // [token][slot]: the row that each trip goes to, or null.
     char* out;
 
     // The receiving side.

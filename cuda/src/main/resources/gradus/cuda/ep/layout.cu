@@ -141,14 +141,16 @@ KERNEL plan_trips(Layer layer) {
         bool compact = layer.order == COMPACT, travels = rank < layer.ranks && (firstOfRank || !compact);
         unsigned bucket = rank * bucketsPerRank(layer) + (compact ? layer.localExperts : label.expert);
         unsigned row = travels ? rowIn(layer, token, bucket) : layer.maxRows;
-        Trip trip = {nullptr, compact ? 1 : label.weight, lastOfRank, nullptr};
+        Trip trip = {nullptr, compact ? 1 : label.weight, lastOfRank};
+        char* to = nullptr;
         if (row < layer.maxRows) {
-            trip.row = layer.receivedRow(rank, row);
+            to = layer.receivedRow(rank, row);
             trip.result = layer.returnedRow(rank, row);
             Label whole = {label.expert, layer.order == EXPANDED ? label.weight : 1};
             if (!compact) layer.at(rank, layer.labels)[row] = whole;
         }
         layer.trips[token * layer.topK + position] = trip;
+        layer.tripRows[token * layer.topK + position] = to;
     }
 }
 

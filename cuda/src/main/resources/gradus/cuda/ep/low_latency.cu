@@ -53,7 +53,7 @@ __device__ void send(const Layer& layer, unsigned pieces, Load load) {
             }
             if (i % pieces == 0 && slot < layer.topK) {  // The result will be in the same row: combine needs no more.
                 unsigned trip = token * layer.topK + slot;
-                layer.trips[trip] = {to ? layer.returnedRow(rank, row) : nullptr, layer.weights[trip], false, to};
+                layer.trips[trip] = {to ? layer.returnedRow(rank, row) : nullptr, layer.weights[trip], false};
             }
         }
     }

@@ -20,18 +20,18 @@ __device__ int slotFor(const Layer& layer, unsigned token, int first, int count)
 __device__ void label(const Layer& layer, int rank, int row, unsigned token, int slot) {
     Label* labels = layer.at(rank, layer.labels);
     if (layer.order == LOW_LATENCY) {
-        labels[row] = {layer.ids[token * layer.topK + slot] % layer.localExperts, 1};
+        labels[row] = {layer.ids[token * layer.topK + slot] - rank * layer.localExperts, 1};
         return;
     }
     for (int k = 0; k < layer.topK; k++) {
         int expert = layer.ids[token * layer.topK + k];
-        Label here = {expert % layer.localExperts, layer.weights[token * layer.topK + k]};
+        Label here = {expert - rank * layer.localExperts, layer.weights[token * layer.topK + k]};
         labels[row * layer.topK + k] = layer.rankOf(expert) == rank ? here : Label{-1, 0};
     }
 }
 
 // A warp for each rank goes through every token, 32 at a time, and gives the next rows to those that it wants. In
-// low-latency mode it does so once for each expert. The trips start as zeros, and stay in the order of the slots.
+// low-latency mode it does so once for each expert. The trips stay in the order of the slots, and start with no row.
 KERNEL simple_layout(Layer layer) {
     int atOnce = layer.order == LOW_LATENCY ? 1 : layer.localExperts;
     for (int rank = thisWarp(); rank < layer.ranks; rank += allWarps()) {
@@ -42,9 +42,8 @@ KERNEL simple_layout(Layer layer) {
                 int slot = exists ? slotFor(layer, token, expert, atOnce) : -1;
                 int row = claim(slot >= 0, received);
                 if (slot >= 0) {
-                    Trip& trip = layer.trips[token * layer.topK + slot];
-                    trip.row = layer.receivedRow(rank, row);
-                    trip.result = layer.ownResult(rank, row);
+                    layer.tripRows[token * layer.topK + slot] = layer.receivedRow(rank, row);
+                    layer.trips[token * layer.topK + slot].result = layer.ownResult(rank, row);
                     label(layer, rank, row, token, slot);
                 }
             }
@@ -56,7 +55,7 @@ KERNEL simple_layout(Layer layer) {
 // A warp for each slot copies its token to its row.
 KERNEL simple_dispatch(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        char* row = layer.trips[i].row;
+        char* row = layer.tripRows[i];
         if (row == nullptr) continue;
         const Bf16* x = reinterpret_cast<const Bf16*>(layer.tokens + i / layer.topK * layer.pitch);
         if (layer.format == BF16) {
@@ -74,12 +73,12 @@ KERNEL simple_dispatch(Layer layer) {
     }
 }
 
-// A warp for each slot encodes its result in LogFMT, and rerows it by what that decodes to.
+// A warp for each slot encodes its result in LogFMT, and replaces it by what that decodes to.
 KERNEL simple_logfmt(Layer layer) {
     for (unsigned i = thisWarp(); i < layer.ownTokens() * layer.topK; i += allWarps()) {
-        if (layer.trips[i].row == nullptr) continue;
+        if (layer.tripRows[i] == nullptr) continue;
         int rank = layer.rankOf(layer.ids[i]);
-        int row = (layer.trips[i].row - layer.receivedRow(rank, 0)) / layer.receivedPitch;
+        int row = (layer.tripRows[i] - layer.receivedRow(rank, 0)) / layer.receivedPitch;
         char *result = layer.ownResult(rank, row), *message = layer.returnedRow(rank, row);
         encodeLogFmt(result, layer.hidden, message);
         __syncwarp();
@@ -103,8 +102,8 @@ KERNEL simple_combine(Layer layer) {
             for (int trip = 0; trip < (bySlot ? layer.topK : layer.ranks); trip++) {
                 int slot = bySlot ? trip : slotFor(layer, token, trip * layer.localExperts, layer.localExperts);
                 unsigned i = token * layer.topK + slot;
-                const Bf16* y = slot < 0 ? nullptr : reinterpret_cast<const Bf16*>(layer.trips[i].result);
-                if (y == nullptr) continue;
+                if (slot < 0 || layer.tripRows[i] == nullptr) continue;
+                const Bf16* y = reinterpret_cast<const Bf16*>(layer.trips[i].result);
                 sum = fmaf(bySlot ? layer.weights[i] : 1, fromBf16(y[c]), sum);
             }
             reinterpret_cast<Bf16*>(layer.out + token * layer.pitch)[c] = toBf16(sum);

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public record BufferSizes(EpShape shape, EpOptions options, Order order, int alignment, Peers peers) {
     private static final int PART_ALIGNMENT = 256;
     private static final int LABEL_BYTES = 8;
-    private static final int TRIP_BYTES = 32;
+    private static final int TRIP_BYTES = 16;
 
     /** How ranks reach each other. */
     public enum Peers {
@@ -41,6 +41,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
         WEIGHTS,
         MARKS,
         TRIPS,
+        TRIP_ROWS,
         OUT,
         ROW_COUNTS,
         ARRIVALS,
@@ -142,6 +143,7 @@ public record BufferSizes(EpShape shape, EpOptions options, Order order, int ali
             case IDS, WEIGHTS -> slots * Integer.BYTES;
             case MARKS, COUNTS, STARTS -> (double) marks() * Integer.BYTES;
             case TRIPS -> slots * TRIP_BYTES;
+            case TRIP_ROWS -> slots * Long.BYTES;
             case EXPERT_COUNTS -> localExperts() * Integer.BYTES;
             case FIRST_ROWS -> (localExperts() + 1) * Integer.BYTES;
             case ROWS_PER_EXPERT -> localExperts() * Long.BYTES;

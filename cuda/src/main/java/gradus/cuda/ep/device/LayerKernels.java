@@ -48,10 +48,10 @@ public final class LayerKernels {
         return launcher.warps(kernel, warps, layer);
     }
 
-    public Runnable clearTrips() {
-        long trips = buffers.address(Buffer.TRIPS, buffers.firstRank());
-        long words = sizes.ownRanks() * (long) sizes.bytes(Buffer.TRIPS) / Integer.BYTES;
-        return () -> buffers.arena().stream().fill(trips, 0, words);
+    public Runnable clearTripRows() {
+        long rows = buffers.address(Buffer.TRIP_ROWS, buffers.firstRank());
+        long words = sizes.ownRanks() * (long) sizes.bytes(Buffer.TRIP_ROWS) / Integer.BYTES;
+        return () -> buffers.arena().stream().fill(rows, 0, words);
     }
 
     public Runnable markTokens() {
